@@ -1,0 +1,179 @@
+//! Sets of dimensions cut out by linear conditions: implication, bounds and small points.
+
+use itertools::Itertools;
+
+use super::{DimId, Size};
+
+/// Elimination gives up past this many inequalities, or coefficients this large. It then knows
+/// less, which is safe: it only ever concludes that a range is empty.
+const MOST_INEQUALITIES: usize = 400;
+const LARGEST_COEFFICIENT: i64 = 1 << 30;
+
+/// The condition `slack >= 0`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Condition {
+    slack: Size,
+}
+
+impl Condition {
+    pub fn at_least(larger: &Size, smaller: &Size) -> Self {
+        Self { slack: (larger - smaller).tightened() }
+    }
+
+    pub fn greater(larger: &Size, smaller: &Size) -> Self {
+        Self::at_least(larger, &(smaller + 1))
+    }
+
+    pub fn non_negative(slack: &Size) -> Self {
+        Self { slack: slack.clone().tightened() }
+    }
+
+    /// By how much the condition holds.
+    pub fn slack(&self) -> &Size {
+        &self.slack
+    }
+
+    pub fn negated(&self) -> Self {
+        Self::greater(&Size::literal(0), &self.slack)
+    }
+
+    pub fn holds_at(&self, dims: &[i64]) -> bool {
+        self.slack.at(dims) >= 0
+    }
+}
+
+/// The positive integer dimensions at which every condition holds.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Range {
+    conditions: Vec<Condition>,
+}
+
+impl FromIterator<Condition> for Range {
+    fn from_iter<I: IntoIterator<Item = Condition>>(conditions: I) -> Self {
+        Self { conditions: conditions.into_iter().unique().collect() }
+    }
+}
+
+impl Range {
+    pub fn conditions(&self) -> &[Condition] {
+        &self.conditions
+    }
+
+    pub fn and(&self, more: impl IntoIterator<Item = Condition>) -> Range {
+        self.conditions.iter().cloned().chain(more).collect()
+    }
+
+    pub fn contains(&self, dims: &[i64]) -> bool {
+        dims.iter().all(|&dim| dim >= 1) && self.conditions.iter().all(|c| c.holds_at(dims))
+    }
+
+    /// True only if there is no point. A range with no integer point can go unnoticed.
+    pub fn is_empty(&self) -> bool {
+        self.project(None).iter().any(|slack| slack.as_literal().is_some_and(|value| value < 0))
+    }
+
+    /// True only if the condition holds at every point.
+    pub fn implies(&self, condition: &Condition) -> bool {
+        self.and([condition.negated()]).is_empty()
+    }
+
+    /// Bounds that every point respects: the least value, and the greatest if there is one.
+    pub fn bounds(&self, dim: DimId) -> (i64, Option<i64>) {
+        let (mut least, mut greatest) = (1, None::<i64>);
+        for slack in self.project(Some(dim)) {
+            match slack.terms() {
+                [(_, 1)] => least = least.max(-slack.constant()),
+                [(_, -1)] => greatest = Some(greatest.map_or(slack.constant(), |g| g.min(slack.constant()))),
+                _ => {}
+            }
+        }
+        (least, greatest)
+    }
+
+    /// The range where `dim` has that value. The result no longer speaks of `dim`.
+    pub fn with(&self, dim: DimId, value: &Size) -> Range {
+        let positive = Condition::at_least(value, &Size::one());
+        let conditions = self.conditions.iter().map(|c| Condition::non_negative(&c.slack.with(dim, value)));
+        conditions.chain([positive]).filter(|c| c.slack.as_literal().is_none_or(|slack| slack < 0)).collect()
+    }
+
+    /// The same range, without the conditions that the others imply.
+    pub fn simplified(&self) -> Range {
+        let mut kept = self.clone();
+        for at in (0..kept.conditions.len()).rev() {
+            let condition = kept.conditions.remove(at);
+            if !kept.implies(&condition) {
+                kept.conditions.insert(at, condition);
+            }
+        }
+        kept
+    }
+
+    /// The point of `count` dimensions at which each in turn is the value nearest to its wish
+    /// that the earlier ones allow. `wish` is given the dimension and its least value.
+    pub fn point(&self, count: usize, mut wish: impl FnMut(DimId, i64) -> i64) -> Option<Vec<i64>> {
+        let (mut rest, mut point) = (self.clone(), Vec::new());
+        for dim in (0..count).map(DimId) {
+            let (least, greatest) = rest.bounds(dim);
+            let value = wish(dim, least).min(greatest.unwrap_or(i64::MAX)).max(least);
+            rest = rest.with(dim, &Size::literal(value));
+            point.push(value);
+        }
+        self.contains(&point).then_some(point)
+    }
+
+    /// Distinct points, the smallest first, up to `reach` steps in all above the least values.
+    pub fn points(&self, count: usize, reach: usize) -> impl Iterator<Item = Vec<i64>> + '_ {
+        let steps = (0..=reach).flat_map(move |total| (0..count).combinations_with_replacement(total));
+        let above = |steps: &[usize], dim: DimId| steps.iter().filter(|&&step| step == dim.0).count() as i64;
+        steps.filter_map(move |steps| self.point(count, |dim, least| least + above(&steps, dim))).unique()
+    }
+
+    /// Fourier–Motzkin elimination of every dimension but `keep`. Each result is a valid `slack >= 0`.
+    fn project(&self, keep: Option<DimId>) -> Vec<Size> {
+        let dims = self.conditions.iter().flat_map(|c| c.slack.dims()).unique().collect_vec();
+        let positive = dims.iter().map(|&dim| &Size::dim(dim) + -1);
+        let slacks = self.conditions.iter().map(|c| c.slack.clone()).chain(positive).collect();
+        dims.iter().filter(|&&dim| Some(dim) != keep).fold(slacks, |slacks, &dim| eliminate(slacks, dim))
+    }
+}
+
+fn eliminate(slacks: Vec<Size>, dim: DimId) -> Vec<Size> {
+    let moderate = |slack: &&Size| {
+        let numbers = slack.terms().iter().map(|term| term.1).chain([slack.constant()]);
+        numbers.map(i64::abs).all(|number| number <= LARGEST_COEFFICIENT)
+    };
+    let side = |sign: i64| slacks.iter().filter(move |slack| slack.coefficient(dim).signum() == sign);
+    let combined = side(1)
+        .filter(moderate)
+        .cartesian_product(side(-1).filter(moderate))
+        .map(|(lower, upper)| (&(lower * -upper.coefficient(dim)) + &(upper * lower.coefficient(dim))).tightened());
+    side(0).cloned().chain(combined).unique().take(MOST_INEQUALITIES).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn dims() -> (Size, Size) {
+        (Size::dim(DimId(0)), Size::dim(DimId(1)))
+    }
+
+    #[test]
+    fn implication_uses_that_dimensions_are_positive_integers() {
+        let (n, m) = dims();
+        let range: Range = [Condition::greater(&m, &(&n + 1))].into_iter().collect();
+        assert!(range.implies(&Condition::at_least(&m, &Size::literal(3))));
+        assert!(!range.implies(&Condition::at_least(&m, &Size::literal(4))));
+        let odd = range.and([Condition::at_least(&(&n * 2), &Size::literal(3))]);
+        assert_eq!(odd.bounds(DimId(0)), (2, None));
+        assert!(odd.and([Condition::at_least(&Size::literal(3), &m)]).is_empty());
+    }
+
+    #[test]
+    fn points_start_at_the_least_and_stay_inside() {
+        let (n, m) = dims();
+        let range: Range = [Condition::greater(&n, &(&m + 99))].into_iter().collect();
+        assert_eq!(range.points(2, 2).collect_vec(), [[101, 1], [102, 1], [103, 1], [102, 2]]);
+    }
+}

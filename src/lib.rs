@@ -1,0 +1,7 @@
+//! Proves, refutes and derives identities for expectations of Gaussian random matrices.
+
+mod budget;
+mod domain;
+mod model;
+mod notation;
+mod verdict;

@@ -1,0 +1,181 @@
+//! The expression graph.
+
+use indexmap::IndexSet;
+use num_rational::BigRational;
+
+use super::{Comparison, Dim, Law, Symbol, SymbolId};
+use crate::domain::{DimId, Shape, Size};
+
+/// A position in a model's list of nodes. Operands come before the node that uses them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct NodeId(pub usize);
+
+/// Which member of a family is meant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Index {
+    /// `x_3`, counted from 1.
+    Named(i64),
+    /// The index of an enclosing `Sum`. A sum never reuses the number of one that encloses it.
+    Bound(usize),
+}
+
+/// What an expectation averages over. A frame of `Orthonormal` vectors is listed whole or not at all.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Averaged {
+    /// A random symbol, or a whole family.
+    Symbol(SymbolId),
+    Member(SymbolId, Index),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Op {
+    Number(BigRational),
+    Dim(DimId),
+    Symbol(SymbolId),
+    Member(SymbolId, Index),
+    Identity,
+    Zero,
+    /// Terms of one shape.
+    Add(Vec<NodeId>),
+    Negate(NodeId),
+    /// The 1 by 1 factors are scalars. The others, in order, form a well-shaped matrix product.
+    Product(Vec<NodeId>),
+    /// Anything, over a scalar.
+    Divide(NodeId, NodeId),
+    Transpose(NodeId),
+    /// Of a square matrix. A negative power is a power of an `Inverse`.
+    Power(NodeId, u32),
+    Inverse(NodeId),
+    PseudoInverse(NodeId),
+    /// Of a scalar, or of a matrix that is positive semidefinite by its form.
+    Sqrt(NodeId),
+    Trace(NodeId),
+    /// The sum of the squared entries. A norm is its `Sqrt`.
+    SquaredNorm(NodeId),
+    /// `over` is always spelled out, for a plain `E` too.
+    Expect {
+        over: Vec<Averaged>,
+        body: NodeId,
+    },
+    /// `E[left right'] - E[left] E[right]'`.
+    Covariance {
+        over: Vec<Averaged>,
+        left: NodeId,
+        right: NodeId,
+    },
+    /// Of a scalar. The order is at least 1.
+    Cumulant {
+        over: Vec<Averaged>,
+        order: u32,
+        body: NodeId,
+    },
+    /// Over `Index::Bound(index)` from 1 to `count`, which is the size of every family that it indexes.
+    Sum {
+        index: usize,
+        count: Size,
+        body: NodeId,
+    },
+    Diff {
+        body: NodeId,
+        scalar: SymbolId,
+    },
+    Argmin {
+        body: NodeId,
+        scalar: SymbolId,
+    },
+    Limit {
+        body: NodeId,
+        dim: DimId,
+    },
+    Series {
+        body: NodeId,
+        dim: DimId,
+        terms: u32,
+    },
+    /// Of a comparison of scalars.
+    Probability {
+        over: Vec<Averaged>,
+        event: Comparison,
+    },
+    OpNorm(NodeId),
+    Log(NodeId),
+    Exp(NodeId),
+    Abs(NodeId),
+}
+
+impl Op {
+    pub fn operands(&self) -> Vec<NodeId> {
+        use Op::*;
+        match self {
+            Number(_) | Dim(_) | Symbol(_) | Member(..) | Identity | Zero => vec![],
+            Add(nodes) | Product(nodes) => nodes.clone(),
+            Divide(left, right) | Covariance { left, right, .. } => vec![*left, *right],
+            Probability { event, .. } => vec![event.left, event.right],
+            Negate(a) | Transpose(a) | Power(a, _) | Inverse(a) | PseudoInverse(a) | Sqrt(a) => vec![*a],
+            Trace(a) | SquaredNorm(a) | OpNorm(a) | Log(a) | Exp(a) | Abs(a) => vec![*a],
+            Expect { body, .. } | Cumulant { body, .. } | Sum { body, .. } => vec![*body],
+            Diff { body, .. } | Argmin { body, .. } | Limit { body, .. } | Series { body, .. } => vec![*body],
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Node {
+    pub op: Op,
+    pub shape: Shape,
+}
+
+/// The dimensions and symbols that one statement uses, in order of declaration, and its graph.
+/// Equal expressions are one node. The arguments of a symbol's law come before any node that names it.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Model {
+    pub dims: Vec<Dim>,
+    pub symbols: Vec<Symbol>,
+    nodes: IndexSet<Node>,
+}
+
+impl Model {
+    pub fn add(&mut self, op: Op, shape: Shape) -> NodeId {
+        NodeId(self.nodes.insert_full(Node { op, shape }).0)
+    }
+
+    pub fn node(&self, id: NodeId) -> &Node {
+        &self.nodes[id.0]
+    }
+
+    pub fn node_count(&self) -> usize {
+        self.nodes.len()
+    }
+
+    pub fn symbol(&self, id: SymbolId) -> &Symbol {
+        &self.symbols[id.0]
+    }
+
+    /// The nodes that `roots` need, the arguments of laws included, operands first.
+    pub fn needed(&self, roots: &[NodeId]) -> Vec<NodeId> {
+        let mut seen = vec![false; self.nodes.len()];
+        let mut pending = roots.to_vec();
+        while let Some(id) = pending.pop() {
+            if std::mem::replace(&mut seen[id.0], true) {
+                continue;
+            }
+            let op = &self.node(id).op;
+            pending.extend(op.operands());
+            if let Op::Symbol(symbol) | Op::Member(symbol, _) = op {
+                pending.extend(self.symbol(*symbol).law.iter().flat_map(Law::arguments));
+            }
+        }
+        (0..seen.len()).filter(|&at| seen[at]).map(NodeId).collect()
+    }
+}
+
+impl Law {
+    pub fn arguments(&self) -> Vec<NodeId> {
+        match self {
+            Law::Normal { mean, rows, cols } => [*mean, *rows, *cols].into_iter().flatten().collect(),
+            Law::Wishart { scale, .. } => scale.iter().copied().collect(),
+            Law::Noise { variance } => vec![*variance],
+            Law::Goe | Law::Haar => vec![],
+        }
+    }
+}

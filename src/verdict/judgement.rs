@@ -1,0 +1,72 @@
+//! What is known of a statement once it is judged.
+
+use crate::notation::Formula;
+
+/// How a statement came out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Verdict {
+    /// Equal by exact arithmetic, at every dimension of the range.
+    Proved,
+    /// False, with a witness.
+    Refuted,
+    /// Neither proved nor refuted, or without a closed form.
+    Undecided,
+    /// The closed form was found.
+    Derived,
+    /// A numerical search found no counterexample. This is no proof.
+    Tested,
+}
+
+/// A value in a witness. Each entry is `.wick` text, such as `1/2`.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(untagged)]
+pub enum Value {
+    /// A number, or `undefined` for a side that does not exist.
+    Scalar(String),
+    /// A column.
+    Vector(Vec<String>),
+    /// A list of rows.
+    Matrix(Vec<Vec<String>>),
+}
+
+/// Dimensions and values at which a statement is false.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Witness {
+    /// Each name with its value, dimensions first.
+    pub at: Vec<(String, Value)>,
+    /// The left side there.
+    pub lhs: Value,
+    /// The right side there.
+    pub rhs: Value,
+}
+
+/// One trace monomial of a false equation, with its coefficient on each side.
+#[derive(Clone, Debug)]
+pub(crate) struct Mismatch {
+    pub monomial: Formula,
+    pub left: Formula,
+    pub right: Formula,
+    pub differs: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Judgement {
+    pub verdict: Verdict,
+    /// The closed form of the left side: of the false link, if there is one.
+    pub value: Option<Formula>,
+    /// Where the result holds, as the text of an `if` clause: `N > n + 3, n >= 2`.
+    pub condition: Option<String>,
+    /// Why it is undecided, what a refutation rests on, or how far a test went.
+    pub reason: Option<String>,
+    /// Left side minus right side.
+    pub difference: Option<Formula>,
+    pub coefficients: Vec<Mismatch>,
+    /// A repair that has itself been proved.
+    pub hint: Option<String>,
+    /// The first false link of a chain, from 1.
+    pub step: Option<usize>,
+    pub witness: Option<Witness>,
+}

@@ -1,0 +1,5 @@
+//! From a statement to its verdict.
+
+mod judgement;
+
+pub(crate) use judgement::{Judgement, Mismatch, Value, Verdict, Witness};
