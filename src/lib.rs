@@ -4,4 +4,5 @@ mod budget;
 mod domain;
 mod model;
 mod notation;
+mod numeric;
 mod verdict;

@@ -1,0 +1,109 @@
+//! Arithmetic on single matrices. The factorisations are faer's.
+
+use faer::linalg::solvers::DenseSolveCore;
+use faer::{MatRef, Side};
+
+use crate::model::Array;
+
+/// Past this condition number a matrix counts as singular. faer's LU does not report singularity.
+const WORST_CONDITION: f64 = 1e14;
+
+impl Array {
+    pub(super) fn tabulate(rows: usize, cols: usize, mut entry: impl FnMut(usize, usize) -> f64) -> Array {
+        Array { rows, cols, entries: (0..rows * cols).map(|at| entry(at / cols, at % cols)).collect() }
+    }
+
+    pub(super) fn filled(rows: usize, cols: usize, value: f64) -> Array {
+        Array { rows, cols, entries: vec![value; rows * cols] }
+    }
+
+    pub(super) fn unit(size: usize) -> Array {
+        Array::tabulate(size, size, |row, col| f64::from(row == col))
+    }
+
+    pub(super) fn entry(&self, row: usize, col: usize) -> f64 {
+        self.entries[row * self.cols + col]
+    }
+
+    pub(super) fn mapped(&self, function: impl FnMut(f64) -> f64) -> Array {
+        Array { entries: self.entries.iter().copied().map(function).collect(), ..*self }
+    }
+
+    pub(super) fn zipped(&self, other: &Array, function: impl Fn(f64, f64) -> f64) -> Array {
+        Array { entries: self.entries.iter().zip(&other.entries).map(|(&a, &b)| function(a, b)).collect(), ..*self }
+    }
+
+    pub(super) fn flipped(&self) -> Array {
+        Array::tabulate(self.cols, self.rows, |row, col| self.entry(col, row))
+    }
+
+    /// `self self'`.
+    pub(super) fn gram(&self) -> Array {
+        let mut gram = Array::filled(self.rows, self.rows, 0.0);
+        multiply(&mut gram.entries, &self.entries, &self.entries, self.cols);
+        gram
+    }
+
+    pub(super) fn all_finite(&self) -> bool {
+        self.entries.iter().all(|entry| entry.is_finite())
+    }
+
+    /// The largest absolute entry.
+    pub(super) fn peak(&self) -> f64 {
+        self.entries.iter().fold(0.0, |peak, entry| entry.abs().max(peak))
+    }
+
+    pub(super) fn frobenius(&self) -> f64 {
+        let peak = self.peak().max(f64::MIN_POSITIVE);
+        peak * self.entries.iter().map(|entry| (entry / peak).powi(2)).sum::<f64>().sqrt()
+    }
+
+    /// Not a number throughout, if the matrix is singular to working precision.
+    pub(super) fn inverted(&self) -> Array {
+        let inverse = self.view().partial_piv_lu().inverse();
+        let inverse = Array::tabulate(self.rows, self.cols, |row, col| inverse[(row, col)]);
+        let regular = inverse.all_finite() && self.frobenius() * inverse.frobenius() < WORST_CONDITION;
+        if regular { inverse } else { self.mapped(|_| f64::NAN) }
+    }
+
+    /// The positive semidefinite root. Eigenvalues that rounding has made negative count as zero.
+    pub(super) fn root(&self) -> Array {
+        let Some((values, vectors)) = self.eigen() else { return self.mapped(|_| f64::NAN) };
+        let weights: Vec<f64> = values.iter().map(|value| value.max(0.0).sqrt().sqrt()).collect();
+        Array::tabulate(self.rows, self.cols, |row, col| vectors.entry(row, col) * weights[col]).gram()
+    }
+
+    /// The least and the greatest eigenvalue of a symmetric matrix.
+    pub(super) fn spectrum_ends(&self) -> (f64, f64) {
+        self.eigen().map_or((f64::NAN, f64::NAN), |(values, _)| (values[0], values[values.len() - 1]))
+    }
+
+    /// Eigenvalues in rising order, and eigenvectors in columns.
+    fn eigen(&self) -> Option<(Vec<f64>, Array)> {
+        if self.rows == 1 {
+            return self.all_finite().then(|| (self.entries.clone(), Array::unit(1)));
+        }
+        // faer squares entries, so they are first brought near 1.
+        let peak = self.all_finite().then(|| self.peak().max(f64::MIN_POSITIVE))?;
+        let eigen = self.mapped(|entry| entry / peak).view().self_adjoint_eigen(Side::Lower).ok()?;
+        let values = eigen.S().column_vector().iter().map(|value| value * peak).collect();
+        Some((values, Array::tabulate(self.rows, self.cols, |row, col| eigen.U()[(row, col)])))
+    }
+
+    fn view(&self) -> MatRef<'_, f64> {
+        MatRef::from_row_major_slice(&self.entries, self.rows, self.cols)
+    }
+}
+
+/// `out = left right'`, where both have rows of length `inner`.
+pub(super) fn multiply(out: &mut [f64], left: &[f64], right: &[f64], inner: usize) {
+    let (rows, cols) = (left.len() / inner, right.len() / inner);
+    faer::linalg::matmul::matmul(
+        faer::MatMut::from_column_major_slice_mut(out, cols, rows),
+        faer::Accum::Replace,
+        MatRef::from_row_major_slice(right, cols, inner),
+        MatRef::from_column_major_slice(left, inner, rows),
+        1.0,
+        faer::Par::Seq,
+    );
+}

@@ -1,0 +1,140 @@
+//! What an estimate says about a closed form.
+
+use itertools::Itertools;
+
+use super::run::Estimate;
+use super::{Agreement, MonteCarlo};
+use crate::model::{Array, Model, Point};
+
+/// The relative error that `agrees` promises to have seen.
+const VISIBLE_ERROR: f64 = 0.05;
+/// In standard errors: an estimate further off is suspect, and an error of `SURELY_SEEN` would be further off.
+const SUSPECT: f64 = 3.5;
+const SURELY_SEEN: f64 = 7.5;
+/// The closed form is evaluated in floating point too, where its terms may cancel.
+const EXACT_ROUNDING: f64 = 1e-9;
+/// Values are of order 1, so a smaller difference may be all that is left of such terms.
+const LEAST_DIFFERENCE: f64 = 1e-9;
+
+pub(super) struct Comparison {
+    pub estimate: Estimate,
+    pub exact: Array,
+    pub rounding: Array,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Outcome {
+    Agrees,
+    Noisy,
+    HeavyTails,
+    NearPole,
+    /// Too far off to agree, and not far enough to be sure.
+    Suspect,
+    Differs,
+}
+
+impl Comparison {
+    /// The entry that is furthest off, and by how many standard errors.
+    fn worst(&self) -> (usize, f64) {
+        let floor = (EXACT_ROUNDING * self.exact.peak()).max(f64::MIN_POSITIVE);
+        let errors = self.estimate.errors[0].zipped(&self.rounding, |error, rounding| error + rounding + floor);
+        let z = self.differences().zipped(&errors, |difference, error| difference / error).entries;
+        let worst = z.iter().position_max_by(|a, b| a.abs().total_cmp(&b.abs())).unwrap_or(0);
+        (worst, z[worst].clamp(-1e300, 1e300))
+    }
+
+    fn differences(&self) -> Array {
+        self.estimate.values[0].zipped(&self.exact, |estimate, exact| estimate - exact)
+    }
+
+    fn spread(&self) -> f64 {
+        self.estimate.errors[0].peak() * (self.estimate.samples as f64).sqrt()
+    }
+
+    /// Whether the closed form is zero, but for rounding.
+    fn vanishes(&self) -> bool {
+        self.exact.peak() <= self.rounding.peak().max(1e-13 * self.spread())
+    }
+
+    /// The error that would surely have been seen.
+    fn visible(&self) -> f64 {
+        let beyond = self.estimate.allowing_for_entries(SUSPECT) - SUSPECT;
+        (SURELY_SEEN + beyond) * (self.estimate.errors[0].peak() + self.rounding.peak())
+    }
+
+    /// The visible error relative to the closed form, or to the spread of one sample if the closed form is zero.
+    fn resolution(&self) -> f64 {
+        match self.vanishes() {
+            true if self.spread() <= self.rounding.peak() => 0.0,
+            true => self.visible() / self.spread(),
+            false => self.visible() / self.exact.peak(),
+        }
+    }
+
+    /// A sample that is constant but for rounding needs no tails.
+    fn lacking_support(&self) -> f64 {
+        if self.spread() <= self.rounding.peak() && self.worst().1.abs() < 1.0 {
+            return 0.0;
+        }
+        Estimate::LEAST_SUPPORT / self.estimate.support
+    }
+
+    pub fn samples_needed(&self) -> f64 {
+        let needed =
+            self.estimate.samples as f64 * (self.resolution() / VISIBLE_ERROR).powi(2).max(self.lacking_support());
+        if needed.is_nan() { f64::INFINITY } else { needed }
+    }
+
+    pub fn outcome(&self) -> Outcome {
+        let (entry, z) = self.worst();
+        if !self.estimate.is_finite() || self.lacking_support() > 1.0 {
+            Outcome::HeavyTails
+        } else if z.abs() > self.estimate.certain() && self.is_appreciable(entry) {
+            Outcome::Differs
+        } else if z.abs() > self.estimate.allowing_for_entries(SUSPECT) {
+            Outcome::Suspect
+        } else if self.resolution() <= VISIBLE_ERROR {
+            Outcome::Agrees
+        } else {
+            Outcome::Noisy
+        }
+    }
+
+    /// Only a sample without noise can be precise enough to see the closed form's own rounding.
+    fn is_appreciable(&self, entry: usize) -> bool {
+        self.spread() > self.rounding.peak() || self.differences().entries[entry].abs() > LEAST_DIFFERENCE
+    }
+
+    pub fn report(&self, outcome: Outcome, model: &Model, point: &Point) -> MonteCarlo {
+        if !self.estimate.is_finite() {
+            return MonteCarlo::inconclusive("some samples overflow or are undefined in floating point".into());
+        }
+        let (entry, z) = self.worst();
+        let (status, reason) = match outcome {
+            Outcome::Agrees => (Agreement::Agrees, format!("an error of {} would show", self.visible_error())),
+            Outcome::Differs => (Agreement::Contradicts, "a second, larger sample confirms it".into()),
+            Outcome::Noisy => {
+                (Agreement::Inconclusive, format!("too noisy to see an error below {}", self.visible_error()))
+            }
+            Outcome::HeavyTails => (Agreement::Inconclusive, "a few samples carry most of the variance".into()),
+            Outcome::NearPole => (Agreement::Inconclusive, "so near a pole the variance may be infinite".into()),
+            Outcome::Suspect => (Agreement::Inconclusive, "the estimate is off, but by too little to be sure".into()),
+        };
+        let bare = MonteCarlo::bare(model, point, &self.estimate, entry);
+        MonteCarlo {
+            status: Some(status),
+            exact: Some(self.exact.entries[entry]),
+            z: Some(z),
+            reason: Some(reason),
+            ..bare
+        }
+    }
+
+    fn visible_error(&self) -> String {
+        match 100.0 * self.resolution() {
+            _ if self.vanishes() => format!("{:.0e}", self.visible().max(LEAST_DIFFERENCE)),
+            percent if percent > 1000.0 => "1000%".into(),
+            percent => format!("{}%", percent.ceil().max(1.0)),
+        }
+    }
+}

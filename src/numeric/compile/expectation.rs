@@ -1,0 +1,173 @@
+//! Expectations as draws.
+//!
+//! In a polynomial, `E[a]` may be replaced by `a` on a fresh draw without changing the mean, provided that the
+//! factors of each product draw independently. Copies form a tree for that purpose: factors take different
+//! branches, while terms of a sum share theirs, so that their noise cancels. Elsewhere a true average is needed.
+
+use super::lower::Context;
+use super::{Compiler, Inner, Instruction, Register};
+use crate::model::{Averaged, Comparison, NodeId};
+use crate::numeric::{Fallible, refuse};
+
+/// The binomial weights of a higher cumulant cancel beyond what floating point holds.
+const HIGHEST_CUMULANT: usize = 24;
+
+impl Compiler<'_> {
+    /// A copy below `copy` in the tree. Its number is greater than that of any copy above it.
+    pub(super) fn branch(&mut self, copy: usize, number: usize) -> usize {
+        let next = self.branches.len() + 1;
+        *self.branches.entry((copy, number)).or_insert(next)
+    }
+
+    fn branched(&mut self, context: &Context, number: usize) -> Context {
+        Context { copy: self.branch(context.copy, number), ..context.clone() }
+    }
+
+    /// The factors of a product, with independent draws for the expectations in each.
+    pub(super) fn independent(&mut self, factors: &[NodeId], context: &Context) -> Fallible<Vec<Register>> {
+        let shared = context.pointwise || factors.iter().filter(|&&factor| self.has_expectation(factor)).count() < 2;
+        let lower = |(at, &factor)| {
+            let context = if shared { context.clone() } else { self.branched(context, at) };
+            self.lower(factor, &context)
+        };
+        factors.iter().enumerate().map(lower).collect()
+    }
+
+    /// The context of the body of an expectation.
+    fn inside(&mut self, over: &[Averaged], context: &Context) -> Fallible<Context> {
+        let mut inside = Context { pointwise: false, ..self.branched(context, 0) };
+        for averaged in over {
+            inside.drawn.push(match *averaged {
+                Averaged::Symbol(symbol) => (symbol, None, context.copy),
+                Averaged::Member(symbol, index) => {
+                    (symbol, Some(self.member(symbol, index, context)?.member), context.copy)
+                }
+            });
+        }
+        Ok(inside)
+    }
+
+    fn depends_on_outer_draws(&self, register: Register, context: &Context) -> bool {
+        self.program.facts(register).first_copy.is_some_and(|copy| copy < context.copy)
+    }
+
+    /// An expectation, given a way to estimate it from one sample without bias.
+    fn averaged(
+        &mut self,
+        context: &Context,
+        estimate: impl Fn(&mut Self, &Context) -> Fallible<Register>,
+    ) -> Fallible<Register> {
+        let single = estimate(self, context)?;
+        if !context.pointwise {
+            return Ok(single);
+        }
+        if !self.depends_on_outer_draws(single, context) {
+            return Ok(self.program.mean(single));
+        }
+        let Inner::Average(count) = self.inner else {
+            return refuse("an inner expectation that is still random enters non-polynomially, so sampling is biased");
+        };
+        self.biased = true;
+        let total = self.total(count, |this, at| {
+            let context = this.branched(context, at);
+            estimate(this, &context)
+        })?;
+        Ok(self.program.times(1.0 / count as f64, total))
+    }
+
+    pub(super) fn expect(&mut self, over: &[Averaged], body: NodeId, context: &Context) -> Fallible<Register> {
+        self.averaged(context, |this, context| {
+            let inside = this.inside(over, context)?;
+            this.lower(body, &inside)
+        })
+    }
+
+    pub(super) fn probability(&mut self, over: &[Averaged], event: &Comparison, at: &Context) -> Fallible<Register> {
+        self.averaged(at, |this, context| {
+            let inside = this.inside(over, context)?;
+            let (left, right) = (this.pointwise(event.left, &inside)?, this.pointwise(event.right, &inside)?);
+            Ok(this.program.push(Instruction::Indicator(left, event.relation, right), (1, 1)))
+        })
+    }
+
+    /// Half the product of the differences between two draws.
+    pub(super) fn covariance(&mut self, over: &[Averaged], a: NodeId, b: NodeId, at: &Context) -> Fallible<Register> {
+        self.averaged(at, |this, context| {
+            let (first, second) = (this.replica(over, &[a, b], context, 0)?, this.replica(over, &[a, b], context, 1)?);
+            let (a, b) = (this.program.subtract(first[0], second[0]), this.program.subtract(first[1], second[1]));
+            let b = this.program.transpose(b);
+            let product = this.program.multiply(a, b);
+            Ok(this.program.times(0.5, product))
+        })
+    }
+
+    /// Factors on one draw of `over`, which is independent of the draws with other numbers.
+    fn replica(
+        &mut self,
+        over: &[Averaged],
+        factors: &[NodeId],
+        at: &Context,
+        number: usize,
+    ) -> Fallible<Vec<Register>> {
+        let branch = self.branched(at, number);
+        let inside = self.inside(over, &branch)?;
+        self.independent(factors, &inside)
+    }
+
+    /// From the sample's central moments if it can be, since that is far less noisy than one draw for each moment.
+    pub(super) fn cumulant(
+        &mut self,
+        over: &[Averaged],
+        order: usize,
+        body: NodeId,
+        at: &Context,
+    ) -> Fallible<Register> {
+        match order {
+            1 => return self.expect(over, body, at),
+            2 => return self.covariance(over, body, body, at),
+            _ if order > HIGHEST_CUMULANT => {
+                return refuse(format!("a cumulant of order above {HIGHEST_CUMULANT} cannot be sampled"));
+            }
+            _ => {}
+        }
+        let values = self.replica(over, &vec![body; order], at, 0)?;
+        if !self.depends_on_outer_draws(values[0], at) {
+            let centre = self.program.mean(values[0]);
+            let moments: Vec<_> =
+                self.powers(&values, centre).into_iter().map(|power| self.program.mean(power)).collect();
+            return Ok(self.cumulant_from(&vec![moments; order]));
+        }
+        self.averaged(at, |this, context| {
+            let centre = this.replica(over, &[body], context, order)?[0];
+            let moments = (0..order).map(|number| {
+                this.replica(over, &vec![body; order], context, number).map(|values| this.powers(&values, centre))
+            });
+            let moments = moments.collect::<Fallible<Vec<_>>>()?;
+            Ok(this.cumulant_from(&moments))
+        })
+    }
+
+    /// The running products of the values' distances from a centre.
+    fn powers(&mut self, values: &[Register], centre: Register) -> Vec<Register> {
+        let mut powers = Vec::new();
+        for &value in values {
+            let distance = self.program.subtract(value, centre);
+            powers.push(powers.last().map_or(distance, |&last| self.program.scale(last, distance)));
+        }
+        powers
+    }
+
+    /// κₙ = mₙ − Σ C(n−1, j−1) κⱼ mₙ₋ⱼ, where κₙ takes its moments from row n, so that no product uses a row twice.
+    fn cumulant_from(&mut self, moments: &[Vec<Register>]) -> Register {
+        let mut cumulants = Vec::new();
+        for (n, row) in moments.iter().enumerate() {
+            let lower = cumulants.iter().enumerate();
+            cumulants.push(lower.fold(row[n], |sum, (j, &cumulant)| {
+                let product = self.program.scale(cumulant, row[n - j - 1]);
+                let term = self.program.times(-(num_integer::binomial(n as u64, j as u64) as f64), product);
+                self.program.add(sum, term)
+            }));
+        }
+        cumulants[moments.len() - 1]
+    }
+}

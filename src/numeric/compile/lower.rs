@@ -1,0 +1,266 @@
+//! One step or a few for each node of the graph.
+
+use std::collections::BTreeSet;
+
+use num_traits::ToPrimitive;
+use rustc_hash::FxHashMap;
+
+use super::chain::LONGEST_CHAIN;
+use super::{Function, Instruction, Program, Register, Source};
+use crate::budget::Budget;
+use crate::domain::{Shape, Size};
+use crate::model::{Averaged, Index, Model, NodeId, Op, SymbolId};
+use crate::numeric::{Fallible, refuse};
+
+/// What a step takes in the program, in the tables that build it and in its schedule.
+const STEP_BYTES: usize = 512;
+const STEEP_EXPONENT: u32 = 8;
+
+/// What to do with an expectation that depends on an outer draw and enters non-polynomially.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Inner {
+    Refuse,
+    /// Average this many draws within each sample, which leaves a bias.
+    Average(usize),
+}
+
+/// Where in the formula a node stands.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(super) struct Context {
+    /// The symbols, or single members, that are being averaged over, each with its copy. Later entries win.
+    pub drawn: Vec<(SymbolId, Option<usize>, usize)>,
+    /// The member that each sum's index stands for.
+    pub indices: Vec<(usize, usize)>,
+    /// Scalars that a derivative or a minimiser has moved.
+    pub moved: Vec<(SymbolId, Register)>,
+    /// The copy that an expectation here draws.
+    pub copy: usize,
+    /// Whether the value itself is needed. If not, anything with the right mean will do.
+    pub pointwise: bool,
+}
+
+/// What a node holds, its operands included.
+#[derive(Clone, Debug, Default)]
+struct Contents {
+    expectation: bool,
+    indexed_expectation: bool,
+    free_indices: BTreeSet<usize>,
+}
+
+pub(crate) struct Compiler<'a> {
+    pub program: Program,
+    /// Whether `Inner::Average` was used.
+    pub biased: bool,
+    pub(super) model: &'a Model,
+    pub(super) inner: Inner,
+    pub(super) branches: FxHashMap<(usize, usize), usize>,
+    dims: &'a [i64],
+    budget: &'a Budget,
+    contents: Vec<Contents>,
+    lowered: FxHashMap<(NodeId, Context), Register>,
+}
+
+impl<'a> Compiler<'a> {
+    pub fn new(model: &'a Model, dims: &'a [i64], inner: Inner, budget: &'a Budget) -> Self {
+        let (program, branches, lowered) = Default::default();
+        Self { program, biased: false, model, inner, branches, dims, budget, contents: Vec::new(), lowered }
+    }
+
+    /// A register whose mean is the node's value.
+    pub fn unbiased(&mut self, node: NodeId) -> Fallible<Register> {
+        self.lower(node, &Context::default())
+    }
+
+    /// The node's value, with each random symbol outside an expectation drawn afresh in every sample.
+    pub fn sampled(&mut self, node: NodeId) -> Fallible<Register> {
+        let random = self.model.symbols.iter().enumerate().filter(|(_, symbol)| symbol.law.is_some());
+        let drawn = random.map(|(at, _)| (SymbolId(at), None, 0)).collect();
+        let context = Context { drawn, copy: self.branch(0, 0), pointwise: true, ..Context::default() };
+        self.lower(node, &context)
+    }
+
+    /// Whether an outermost expectation in the node names the index of a sum that lies outside that expectation.
+    pub fn has_indexed_expectation(&mut self, node: NodeId) -> bool {
+        self.contents(node).indexed_expectation
+    }
+
+    pub(super) fn has_expectation(&mut self, node: NodeId) -> bool {
+        self.contents(node).expectation
+    }
+
+    fn contents(&mut self, node: NodeId) -> &Contents {
+        while self.contents.len() <= node.0 {
+            self.contents.push(contents(&self.model.node(NodeId(self.contents.len())).op, &self.contents));
+        }
+        &self.contents[node.0]
+    }
+
+    pub(super) fn size(&self, size: &Size) -> Fallible<usize> {
+        match size.at(self.dims) {
+            value if value < 1 => refuse(format!("a size is {value} at these dimensions")),
+            value => Ok(value as usize),
+        }
+    }
+
+    pub(super) fn shape(&self, shape: &Shape) -> Fallible<(usize, usize)> {
+        Ok((self.size(&shape.rows)?, self.size(&shape.cols)?))
+    }
+
+    /// Asks for room for this many more steps.
+    pub(super) fn reserve(&self, steps: usize) -> Fallible<()> {
+        let steps = steps.saturating_add(self.program.length().max(self.lowered.len()));
+        Ok(self.budget.admit(steps.saturating_mul(STEP_BYTES))?)
+    }
+
+    pub(super) fn lower(&mut self, node: NodeId, context: &Context) -> Fallible<Register> {
+        let mut key = (node, context.clone());
+        let contents = self.contents(node);
+        key.1.indices.retain(|(index, _)| contents.free_indices.contains(index));
+        if !contents.expectation {
+            (key.1.copy, key.1.pointwise) = (0, false);
+        }
+        self.reserve(1)?;
+        if let Some(&register) = self.lowered.get(&key) {
+            return Ok(register);
+        }
+        let register = stacker::maybe_grow(128 << 10, 2 << 20, || self.translate(node, &key.1))?;
+        self.lowered.insert(key, register);
+        Ok(register)
+    }
+
+    pub(super) fn pointwise(&mut self, node: NodeId, context: &Context) -> Fallible<Register> {
+        self.lower(node, &Context { pointwise: true, ..context.clone() })
+    }
+
+    fn translate(&mut self, id: NodeId, context: &Context) -> Fallible<Register> {
+        let node = self.model.node(id);
+        let shape = self.shape(&node.shape)?;
+        match &node.op {
+            Op::Number(number) => Ok(self.program.number(number.to_f64().unwrap_or(f64::NAN))),
+            Op::Dim(dim) => Ok(self.program.number(self.dims[dim.0] as f64)),
+            Op::Identity => Ok(self.program.push(Instruction::Identity, shape)),
+            Op::Zero => Ok(self.program.push(Instruction::Constant(0), shape)),
+            Op::Symbol(symbol) => self.symbol(Source { symbol: *symbol, member: 0 }, context),
+            Op::Member(symbol, index) => self.symbol(self.member(*symbol, *index, context)?, context),
+            Op::Add(terms) => self.total(terms.len(), |this, at| this.lower(terms[at], context)),
+            Op::Sum { index, count, body } => self.total(self.size(count)?, |this, member| {
+                let mut context = context.clone();
+                context.indices.push((*index, member));
+                this.lower(*body, &context)
+            }),
+            Op::Negate(a) => self.lower(*a, context).map(|a| self.program.times(-1.0, a)),
+            Op::Transpose(a) => self.lower(*a, context).map(|a| self.program.transpose(a)),
+            Op::Product(_) => self.product(id, false, context),
+            Op::Trace(a) => self.product(*a, true, context),
+            Op::Power(base, exponent) => self.power(*base, *exponent, context),
+            Op::SquaredNorm(a) => self.independent(&[*a, *a], context).map(|a| self.program.dot(a[0], a[1])),
+            Op::Divide(a, b) => {
+                let (a, b) = (self.lower(*a, context)?, self.pointwise(*b, context)?);
+                let reciprocal = self.program.inverse(b);
+                Ok(self.program.scale(reciprocal, a))
+            }
+            Op::Inverse(a) => self.pointwise(*a, context).map(|a| self.program.inverse(a)),
+            Op::PseudoInverse(a) => self.pointwise(*a, context).map(|a| self.program.pseudo_inverse(a)),
+            Op::Sqrt(a) => self.pointwise(*a, context).map(|a| self.program.root(a)),
+            Op::OpNorm(a) => self.pointwise(*a, context).map(|a| self.program.operator_norm(a)),
+            Op::Log(a) => self.pointwise(*a, context).map(|a| self.program.apply(Function::Log, a)),
+            Op::Exp(a) => self.pointwise(*a, context).map(|a| self.program.apply(Function::Exp, a)),
+            Op::Abs(a) => self.pointwise(*a, context).map(|a| self.program.apply(Function::Abs, a)),
+            Op::Expect { over, body } => self.expect(over, *body, context),
+            Op::Covariance { over, left, right } => self.covariance(over, *left, *right, context),
+            Op::Cumulant { over, order, body } => self.cumulant(over, *order as usize, *body, context),
+            Op::Probability { over, event } => self.probability(over, event, context),
+            Op::Diff { body, scalar } => self.derivative(*body, *scalar, context),
+            Op::Argmin { body, scalar } => self.minimiser(*body, *scalar, context),
+            Op::Limit { .. } | Op::Series { .. } => refuse("a limit or a series cannot be sampled at a finite size"),
+        }
+    }
+
+    pub(super) fn member(&self, symbol: SymbolId, index: Index, context: &Context) -> Fallible<Source> {
+        let family = self.model.symbol(symbol);
+        let count = family.members.as_ref().map_or(Ok(1), |members| self.size(members))?;
+        let member = match index {
+            Index::Named(number) => usize::try_from(number - 1).ok(),
+            Index::Bound(index) => context.indices.iter().rfind(|bound| bound.0 == index).map(|bound| bound.1),
+        };
+        match member {
+            Some(member) if member < count => Ok(Source { symbol, member }),
+            _ => refuse(format!("the family `{}` has no such member at these dimensions", family.name.ascii)),
+        }
+    }
+
+    /// Adds each term as soon as it is there, so that few are held at once.
+    pub(super) fn total(
+        &mut self,
+        count: usize,
+        mut term: impl FnMut(&mut Self, usize) -> Fallible<Register>,
+    ) -> Fallible<Register> {
+        self.reserve(count)?;
+        let first = term(self, 0)?;
+        (1..count).try_fold(first, |sum, at| term(self, at).map(|next| self.program.add(sum, next)))
+    }
+
+    fn product(&mut self, id: NodeId, traced: bool, context: &Context) -> Fallible<Register> {
+        let node = self.model.node(id);
+        let mut factors = if let Op::Product(factors) = &node.op { factors.clone() } else { vec![id] };
+        if node.shape.rows.is_one() || node.shape.cols.is_one() {
+            factors = self.opened(factors);
+        }
+        let factors = self.independent(&factors, context)?;
+        Ok(self.program.product(&factors, traced))
+    }
+
+    /// Opens the products among the factors: next to a vector, `X (X' b)` is cheaper than `(X X') b`.
+    fn opened(&self, factors: Vec<NodeId>) -> Vec<NodeId> {
+        let parts = |id: NodeId| match self.model.node(id) {
+            node if node.shape.rows.is_one() || node.shape.cols.is_one() => vec![id],
+            node => match &node.op {
+                Op::Product(parts) => parts.clone(),
+                Op::Power(base, exponent @ 2..=4) => vec![*base; *exponent as usize],
+                _ => vec![id],
+            },
+        };
+        let opened: Vec<_> = factors.iter().flat_map(|&id| parts(id)).collect();
+        if opened.len() <= factors.len() || opened.len() > LONGEST_CHAIN { factors } else { self.opened(opened) }
+    }
+
+    fn power(&mut self, base: NodeId, exponent: u32, context: &Context) -> Fallible<Register> {
+        let power = if self.has_expectation(base) && !context.pointwise && exponent > 0 {
+            self.reserve(exponent as usize)?;
+            let factors = self.independent(&vec![base; exponent as usize], context)?;
+            self.program.product(&factors, false)
+        } else {
+            self.lower(base, context).map(|base| self.program.power(base, exponent))?
+        };
+        if exponent >= STEEP_EXPONENT {
+            self.program.mark_steep(power);
+        }
+        Ok(power)
+    }
+}
+
+fn contents(op: &Op, earlier: &[Contents]) -> Contents {
+    let mut contents = Contents::default();
+    for operand in op.operands() {
+        contents.expectation |= earlier[operand.0].expectation;
+        contents.indexed_expectation |= earlier[operand.0].indexed_expectation;
+        contents.free_indices.extend(&earlier[operand.0].free_indices);
+    }
+    match op {
+        Op::Member(_, Index::Bound(index)) => contents.free_indices.extend([index]),
+        Op::Sum { index, .. } => contents.free_indices.retain(|free| free != index),
+        Op::Expect { over, .. }
+        | Op::Covariance { over, .. }
+        | Op::Cumulant { over, .. }
+        | Op::Probability { over, .. } => {
+            contents.expectation = true;
+            contents.free_indices.extend(over.iter().filter_map(|averaged| match averaged {
+                Averaged::Member(_, Index::Bound(index)) => Some(index),
+                _ => None,
+            }));
+            contents.indexed_expectation = !contents.free_indices.is_empty();
+        }
+        _ => {}
+    }
+    contents
+}

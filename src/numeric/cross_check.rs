@@ -1,0 +1,194 @@
+//! Holds each closed form against an estimate of its expectation.
+
+use itertools::Itertools;
+
+use super::comparison::{Comparison, Outcome};
+use super::compile::{Compiler, Inner};
+use super::points::{Setting, distinct_sizes};
+use super::run::{Estimate, Estimator};
+use super::stream::Seed;
+use super::{Agreement, Fallible, MonteCarlo, Sampling, attempted, refuse};
+use crate::budget::Budget;
+use crate::domain::{Condition, Range};
+use crate::model::{Array, NodeId, Op, Point, Statement};
+
+/// What all the targets of a statement may cost together, and below what cost no better point is looked for.
+const STATEMENT_COST: f64 = 6e8;
+const CHEAP: f64 = 1.5e7;
+/// The least dimension at each point that is tried. Small is cheap, but large is less noisy.
+const FLOORS: [i64; 4] = [2, 4, 3, 7];
+const PILOT: f64 = 4096.0;
+/// How many times larger the fresh sample is that must confirm a disagreement.
+const CONFIRMATION: u64 = 8;
+/// Closer to a pole than this, the variance may well be infinite.
+const LEAST_CLEARANCE: i64 = 4;
+
+type Exact<'a> = &'a dyn Fn(NodeId, &Point) -> Option<Array>;
+
+/// Checks every outermost expectation that has a closed form. `poles` are the conditions of `range` at whose edge
+/// a moment diverges. The result is that of the first target among those that came out worst.
+pub(crate) fn cross_check(
+    statement: &Statement,
+    range: &Range,
+    poles: &[Condition],
+    exact: &dyn Fn(NodeId, &Point) -> Option<Array>,
+    sampling: &Sampling,
+    budget: &Budget,
+) -> Option<MonteCarlo> {
+    let targets = targets(statement, budget);
+    let allowance = STATEMENT_COST / targets.len().max(2) as f64;
+    let mut check = Check { statement, range, poles, exact, sampling, budget, allowance, points: Vec::new() };
+    let mut results = Vec::new();
+    for (number, &target) in targets.iter().enumerate() {
+        let result = check.target(target, Seed(sampling.seed).named("check").child(number as u64));
+        results.extend(result.unwrap_or_else(|failure| Some(MonteCarlo::inconclusive(failure.into()))));
+        if budget.check().is_err() && results.last().is_some_and(|last| last.status != Some(Agreement::Agrees)) {
+            break;
+        }
+    }
+    let worst_first = [Agreement::Contradicts, Agreement::Inconclusive, Agreement::Agrees];
+    results.into_iter().min_by_key(|result| worst_first.iter().position(|&status| Some(status) == result.status))
+}
+
+/// The outermost expectations from left to right, or the sum around one that names the sum's index.
+fn targets(statement: &Statement, budget: &Budget) -> Vec<NodeId> {
+    let model = &statement.model;
+    let mut compiler = Compiler::new(model, &[], Inner::Refuse, budget);
+    let (mut seen, mut targets) = (vec![false; model.node_count()], Vec::new());
+    let mut pending = statement.sides.iter().rev().copied().collect_vec();
+    while let Some(node) = pending.pop() {
+        if std::mem::replace(&mut seen[node.0], true) {
+            continue;
+        }
+        match &model.node(node).op {
+            Op::Expect { .. } | Op::Covariance { .. } | Op::Cumulant { .. } => targets.push(node),
+            Op::Sum { .. } if compiler.has_indexed_expectation(node) => targets.push(node),
+            op => pending.extend(op.operands().into_iter().rev()),
+        }
+    }
+    targets
+}
+
+struct Check<'a> {
+    statement: &'a Statement,
+    range: &'a Range,
+    poles: &'a [Condition],
+    exact: Exact<'a>,
+    sampling: &'a Sampling,
+    budget: &'a Budget,
+    allowance: f64,
+    /// By floor, as far as they were needed.
+    points: Vec<Result<Point, String>>,
+}
+
+/// A target at one point.
+struct Trial {
+    point: Point,
+    estimator: Estimator,
+    comparison: Comparison,
+    seed: Seed,
+}
+
+impl Trial {
+    /// What it would cost to see an error of 5%.
+    fn price(&self) -> f64 {
+        self.comparison.samples_needed() * self.estimator.sample_cost()
+    }
+
+    fn sample(&self, purpose: &str, samples: u64) -> Fallible<Estimate> {
+        self.estimator.estimate(&self.point, self.seed.named(purpose).child(samples), samples)
+    }
+}
+
+impl Check<'_> {
+    fn target(&mut self, target: NodeId, seed: Seed) -> Fallible<Option<MonteCarlo>> {
+        let Some(mut trial) = self.cheapest_trial(target, seed)? else { return Ok(None) };
+        match self.sampling.samples {
+            Some(samples) => trial.comparison.estimate = trial.sample("asked", samples)?,
+            None => self.refine(&mut trial)?,
+        }
+        let mut outcome = trial.comparison.outcome();
+        if matches!(outcome, Outcome::Suspect | Outcome::Differs) {
+            let samples = trial.comparison.estimate.samples.saturating_mul(CONFIRMATION).max(PILOT as u64);
+            trial.comparison.estimate = trial.sample("fresh", samples)?;
+            outcome = trial.comparison.outcome();
+        }
+        if self.poles.iter().any(|pole| pole.slack().at(&trial.point.dims) < LEAST_CLEARANCE) {
+            outcome = Outcome::NearPole;
+        }
+        Ok(Some(trial.comparison.report(outcome, &self.statement.model, &trial.point)))
+    }
+
+    /// Absent if the target has no closed form.
+    fn cheapest_trial(&mut self, target: NodeId, seed: Seed) -> Fallible<Option<Trial>> {
+        let (mut best, mut failure) = (None::<Trial>, None);
+        for number in 0..FLOORS.len() {
+            let trial = self.point(number).and_then(|point| self.trial(target, point, seed.child(number as u64)));
+            match attempted(trial)? {
+                Ok(trial) => best = best.into_iter().chain(trial).min_by(|a, b| a.price().total_cmp(&b.price())),
+                Err(reason) => failure = failure.or(Some(reason)),
+            }
+            if best.as_ref().is_some_and(|best| best.price() < CHEAP) {
+                break;
+            }
+        }
+        failure.filter(|_| best.is_none()).map_or(Ok(best), refuse)
+    }
+
+    fn point(&mut self, number: usize) -> Fallible<Point> {
+        if self.points.len() <= number {
+            self.points.push(attempted(self.far_from_poles(number))?);
+        }
+        self.points[number].clone().or_else(refuse)
+    }
+
+    /// A pole's constant grows with the order of the moment, and so does the distance that tames its tail.
+    fn far_from_poles(&self, number: usize) -> Fallible<Point> {
+        let seed = Seed(self.sampling.seed).child(number as u64);
+        let at = |nearness: i64| {
+            let distance = |pole: &Condition| (12 + 6 * pole.slack().constant().abs().min(40)) / nearness;
+            let clear = self.poles.iter().map(|pole| Condition::non_negative(&(pole.slack() + -distance(pole))));
+            let clear = clear.filter(|condition| condition.slack().as_literal().is_none());
+            let setting = Setting::new(self.statement, &self.range.and(clear), self.budget);
+            setting.typical_point(&distinct_sizes(&self.statement.model, &setting.range, FLOORS[number]), seed)
+        };
+        for nearness in [1, 2, 4].into_iter().filter(|_| !self.poles.is_empty()) {
+            if let Ok(point) = attempted(at(nearness))? {
+                return Ok(point);
+            }
+        }
+        at(i64::MAX)
+    }
+
+    fn trial(&self, target: NodeId, point: Point, seed: Seed) -> Fallible<Option<Trial>> {
+        let Some(exact) = (self.exact)(target, &point) else { return Ok(None) };
+        let mut compiler = Compiler::new(&self.statement.model, &point.dims, Inner::Refuse, self.budget);
+        let output = compiler.unbiased(target)?;
+        let estimator = Estimator::of_means(compiler.program, &[output], self.budget)?;
+        if estimator.sample_cost() * 64.0 > self.allowance && self.sampling.samples.is_none() {
+            return refuse("a sample costs too much at these sizes (ask for some with --samples)");
+        }
+        let samples = (self.allowance / 32.0 / estimator.sample_cost()).clamp(32.0, PILOT) as u64;
+        let estimate = estimator.estimate(&point, seed, samples)?;
+        let rounding = estimator.rounding(&point, seed, u64::MAX)?.remove(0);
+        if !(estimate.is_finite() && exact.all_finite() && rounding.all_finite()) {
+            return refuse("the values overflow or are undefined in floating point");
+        }
+        Ok(Some(Trial { point, estimator, comparison: Comparison { estimate, exact, rounding }, seed }))
+    }
+
+    /// Adds samples until an error of 5% would show, unless that is out of reach.
+    fn refine(&self, trial: &mut Trial) -> Fallible<()> {
+        let most = self.allowance / trial.estimator.sample_cost();
+        loop {
+            let (had, needed) = (trial.comparison.estimate.samples as f64, trial.comparison.samples_needed());
+            let hopeless = needed > 2.0 * most && had >= most / 32.0;
+            if needed <= had || had >= most.floor() || hopeless || trial.comparison.outcome() == Outcome::Differs {
+                return Ok(());
+            }
+            let wanted = if needed > 2.0 * most { most / 32.0 } else { (1.05 * needed).min(32.0 * had).min(most) };
+            let more = trial.sample("more", (wanted - had).max(had / 8.0).ceil() as u64)?;
+            trial.comparison.estimate = trial.comparison.estimate.pooled(&more);
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! The floating-point side: a formula is evaluated as written, and its expectations are sampled.
+//!
+//! `compile` turns the graph into a program for given sizes, `run` executes and averages it, and `points`
+//! chooses values for the symbols. This side shares no algebra with the exact one, which it checks.
+
+mod array;
+mod comparison;
+mod compile;
+mod cross_check;
+mod monte_carlo;
+mod points;
+mod run;
+mod search;
+mod simulate;
+mod stream;
+
+pub(crate) use cross_check::cross_check;
+pub use monte_carlo::{Agreement, MonteCarlo};
+pub(crate) use points::{remote_point, seeded_point};
+pub(crate) use search::{Search, search};
+pub(crate) use simulate::{draws, evaluate, simulate};
+
+use crate::budget::Exhausted;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Sampling {
+    pub seed: u64,
+    /// Absent if the count should follow the noise. It then depends on the seed, never on the clock.
+    pub samples: Option<u64>,
+}
+
+/// Why there is no number.
+#[derive(Clone, Debug, thiserror::Error)]
+enum Failure {
+    #[error(transparent)]
+    Exhausted(#[from] Exhausted),
+    #[error("{0}")]
+    Refused(String),
+}
+
+impl From<Failure> for String {
+    fn from(failure: Failure) -> String {
+        failure.to_string()
+    }
+}
+
+type Fallible<T> = Result<T, Failure>;
+
+fn refuse<T>(reason: impl Into<String>) -> Fallible<T> {
+    Err(Failure::Refused(reason.into()))
+}
+
+/// Separates a refusal, after which something else may be tried, from the end of the budget.
+fn attempted<T>(result: Fallible<T>) -> Fallible<Result<T, String>> {
+    match result {
+        Err(Failure::Refused(reason)) => Ok(Err(reason)),
+        other => other.map(Ok),
+    }
+}

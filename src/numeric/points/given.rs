@@ -1,0 +1,112 @@
+//! Values that the user gives: checked, and turned into conditions on the dimensions.
+
+use itertools::Itertools;
+
+use super::Setting;
+use super::values::has_property;
+use crate::domain::{Condition, DimId, Size};
+use crate::model::{Array, Property, Symbol, SymbolId};
+use crate::numeric::compile::{Source, frame_of};
+use crate::numeric::{Fallible, refuse};
+
+const LARGEST_DIMENSION: f64 = 1e9;
+
+impl Setting<'_> {
+    /// Names that the statement lacks are ignored.
+    pub(super) fn give(&mut self, given: &[(String, Array)]) -> Fallible<()> {
+        let dims = &self.statement.model.dims;
+        let mut fixed = Vec::new();
+        for (at, dim) in dims.iter().enumerate() {
+            if let Some((name, value)) = given.iter().rfind(|(name, _)| *name == dim.name.ascii) {
+                self.equate(&Size::dim(DimId(at)), dimension(name, value)?);
+                fixed.push(format!("{name} = {}", value.entries[0]));
+            }
+        }
+        if self.range.is_empty() {
+            return refuse(format!("{} is outside the range of the expression", fixed.join(", ")));
+        }
+        for (name, value) in given {
+            if let Some(source) = self.source(name) {
+                self.give_symbol(name, source, value)?;
+            }
+        }
+        self.check_frames()
+    }
+
+    /// A member of a family is named `x_2` or `x2`.
+    fn source(&self, name: &str) -> Option<Source> {
+        let member = |symbol: &Symbol| match (name.strip_prefix(&symbol.name.ascii)?, &symbol.members) {
+            ("", None) => Some(0),
+            (number, Some(_)) => usize::from(number.trim_start_matches('_').parse::<u16>().ok()?).checked_sub(1),
+            _ => None,
+        };
+        self.symbols().find_map(|(id, symbol)| Some(Source { symbol: id, member: member(symbol)? }))
+    }
+
+    fn equate(&mut self, size: &Size, value: usize) {
+        let value = Size::literal(value as i64);
+        self.range = self.range.and([Condition::at_least(size, &value), Condition::at_least(&value, size)]);
+    }
+
+    fn give_symbol(&mut self, name: &str, source: Source, value: &Array) -> Fallible<()> {
+        let symbol = self.statement.model.symbol(source.symbol);
+        if symbol.tied.is_some() {
+            return refuse(format!("`{name}` already has its value from `where`"));
+        }
+        if value.entries.is_empty() || value.entries.len() != value.rows * value.cols || !value.all_finite() {
+            return refuse(format!("the value of `{name}` must be made of finite numbers"));
+        }
+        let turned = symbol.shape.cols.is_one() && value.rows == 1 || symbol.shape.rows.is_one() && value.cols == 1;
+        let value = if turned { value.flipped() } else { value.clone() };
+        self.equate(&symbol.shape.rows, value.rows);
+        self.equate(&symbol.shape.cols, value.cols);
+        let member = Size::literal(source.member as i64);
+        self.range = self.range.and(symbol.members.iter().map(|members| Condition::greater(members, &member)));
+        if self.range.is_empty() {
+            let Array { rows, cols, .. } = value;
+            return refuse(format!(
+                "the value of `{name}` is {rows} by {cols}, which does not fit its declared sizes here"
+            ));
+        }
+        if !has_property(&value, symbol.property) {
+            return refuse(format!("the value of `{name}` is not {}", adjective(symbol)));
+        }
+        self.given.insert(source, value);
+        Ok(())
+    }
+
+    fn check_frames(&self) -> Fallible<()> {
+        let model = &self.statement.model;
+        for source in self.given.keys().sorted_by_key(|source| (source.symbol, source.member)) {
+            let given = |&symbol: &SymbolId| Some((symbol, self.given.get(&Source { symbol, ..*source })?));
+            let frame = frame_of(model, source.symbol).iter().filter_map(given).collect_vec();
+            let entries = frame.iter().flat_map(|(_, value)| value.flipped().entries).collect_vec();
+            let length = self.given[source].rows;
+            let columns = Array { rows: entries.len() / length, cols: length, entries }.flipped();
+            if frame.len() > 1 && !has_property(&columns, model.symbol(source.symbol).property) {
+                let names = frame.iter().map(|&(id, _)| &model.symbol(id).name.ascii).join("`, `");
+                return refuse(format!("the values of `{names}` are not orthonormal together"));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn dimension(name: &str, value: &Array) -> Fallible<usize> {
+    match value.entries[..] {
+        [number] if number.fract() == 0.0 && (1.0..=LARGEST_DIMENSION).contains(&number) => Ok(number as usize),
+        _ => refuse(format!("the dimension `{name}` must be a whole number from 1 to {LARGEST_DIMENSION}")),
+    }
+}
+
+fn adjective(symbol: &Symbol) -> &'static str {
+    match symbol.property {
+        Property::General => "finite",
+        Property::Symmetric => "symmetric",
+        Property::Skew => "skew",
+        Property::Positive if symbol.shape.is_scalar() => "positive",
+        Property::Positive => "symmetric positive definite",
+        Property::Projection => "a projection",
+        Property::Orthonormal { .. } => "orthonormal",
+    }
+}

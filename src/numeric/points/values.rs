@@ -1,0 +1,79 @@
+//! Typical values with each property, and the test of a property.
+
+use rand::RngExt;
+use rand_distr::StandardNormal;
+
+use crate::model::{Array, Property};
+use crate::numeric::stream::Seed;
+
+/// How far a given value may be from having its property, so that seven digits will do.
+const TOLERANCE: f64 = 1e-6;
+
+/// A value of norm near 1. Square matrices lean towards the identity, so that traces and inverses are not near zero.
+/// The columns of a frame are still to be made orthonormal.
+pub(super) fn typical(property: Property, (rows, cols): (usize, usize), square: bool, seed: Seed) -> Array {
+    let leaning = |a: Array, weight: f64| a.zipped(&Array::unit(rows), |entry, unit| 0.7 * entry + weight * unit);
+    let normal = normal(rows, cols, seed);
+    let norm = normal.frobenius() / (rows.min(cols) as f64).sqrt();
+    let general = normal.mapped(|entry| entry / norm);
+    match property {
+        Property::General if square => leaning(general, 0.9),
+        Property::General | Property::Orthonormal { .. } => general,
+        Property::Symmetric => leaning(symmetrized(&general, 1.0), 0.9),
+        Property::Skew => symmetrized(&general, -1.0),
+        Property::Positive => leaning(general.gram(), 0.5),
+        Property::Projection => projection(&general, rows.div_ceil(2)),
+    }
+}
+
+/// Between 0.3 and 0.9, where a step size or a probability makes sense too.
+pub(super) fn typical_scalar(seed: Seed) -> f64 {
+    f64::from(seed.stream().random_range(30..=90)) / 100.0
+}
+
+/// A larger matrix from the same seed extends a smaller one, so that values change little along a dimension.
+fn normal(rows: usize, cols: usize, seed: Seed) -> Array {
+    let row = |row: usize| seed.child(row as u64).stream().sample_iter::<f64, _>(StandardNormal).take(cols);
+    Array { rows, cols, entries: (0..rows).flat_map(row).collect() }
+}
+
+/// The upper triangle, mirrored with this sign.
+pub(crate) fn symmetrized(a: &Array, sign: f64) -> Array {
+    Array::tabulate(a.rows, a.cols, |row, col| match row.cmp(&col) {
+        std::cmp::Ordering::Less => a.entry(row, col),
+        std::cmp::Ordering::Equal => a.entry(row, col) * sign.max(0.0),
+        std::cmp::Ordering::Greater => a.entry(col, row) * sign,
+    })
+}
+
+/// On the span of the first `rank` columns.
+pub(crate) fn projection(a: &Array, rank: usize) -> Array {
+    match rank {
+        0 => a.mapped(|_| 0.0),
+        _ if rank == a.rows => Array::unit(rank),
+        _ => orthonormal_columns(&Array::tabulate(a.rows, rank, |row, col| a.entry(row, col)), &mut Vec::new()).gram(),
+    }
+}
+
+/// Makes the columns orthonormal to each other and to a basis, which they then join.
+pub(crate) fn orthonormal_columns(a: &Array, basis: &mut Vec<f64>) -> Array {
+    let start = basis.len();
+    for column in a.flipped().entries.chunks_mut(a.rows) {
+        crate::numeric::run::orthonormalize(pulp::Scalar, column, basis);
+        basis.extend_from_slice(column);
+    }
+    Array { rows: a.cols, cols: a.rows, entries: basis[start..].to_vec() }.flipped()
+}
+
+pub(crate) fn has_property(a: &Array, property: Property) -> bool {
+    let near = |a: &Array, b: &Array| a.zipped(b, |a, b| a - b).peak() <= TOLERANCE * b.peak();
+    a.all_finite()
+        && match property {
+            Property::General => true,
+            Property::Symmetric => near(a, &a.flipped()),
+            Property::Skew => near(a, &a.flipped().mapped(|entry| -entry)),
+            Property::Positive => near(a, &a.flipped()) && a.spectrum_ends().0 > 1e-14 * a.peak(),
+            Property::Projection => near(&a.gram(), a),
+            Property::Orthonormal { .. } => near(&a.flipped().gram(), &Array::unit(a.cols)),
+        }
+}

@@ -1,0 +1,298 @@
+//! Runs a kernel on one batch of samples at a time.
+
+use pulp::bytemuck::{cast_slice, cast_slice_mut};
+use pulp::{Arch, Simd, WithSimd};
+use rand::RngExt;
+use rand_distr::StandardNormal;
+
+use super::kernel::{Kernel, Slot, Step};
+use super::lanes;
+use super::shake::Shake;
+use crate::budget::{Budget, Exhausted};
+use crate::model::{Array, Relation};
+use crate::numeric::array::multiply;
+use crate::numeric::compile::{Function, Instruction};
+use crate::numeric::stream::Stream;
+
+/// The cost after which the budget is polled.
+const POLL_COST: f64 = 2e5;
+/// Within an event, numbers this close are equal: `u'u <= 1` holds on the sphere.
+const TIE: f64 = 1e-12;
+
+/// One register for a batch: block after block of matrices whose entries are vectors of samples.
+#[derive(Default)]
+struct Buffer {
+    storage: Vec<f64>,
+    aligned: std::ops::Range<usize>,
+}
+
+impl Buffer {
+    fn new(length: usize) -> Self {
+        let storage = vec![0.0; length + 7];
+        let start = storage.as_ptr().align_offset(64).min(7);
+        Self { storage, aligned: start..start + length }
+    }
+
+    #[inline(always)]
+    fn numbers(&self) -> &[f64] {
+        &self.storage[self.aligned.clone()]
+    }
+
+    #[inline(always)]
+    fn numbers_mut(&mut self) -> &mut [f64] {
+        &mut self.storage[self.aligned.clone()]
+    }
+}
+
+pub(super) struct Machine<'a> {
+    pub batch: usize,
+    pub arch: Arch,
+    /// Multiplies every draw, to reach values that are possible but rare.
+    pub spread: f64,
+    kernel: &'a Kernel,
+    lanes: usize,
+    buffers: Vec<Buffer>,
+    shake: Option<Shake>,
+    budget: &'a Budget,
+    unpolled: f64,
+}
+
+impl<'a> Machine<'a> {
+    /// `inputs` are in the kernel's order. A batch is 1 or a multiple of 4.
+    pub fn new(kernel: &'a Kernel, inputs: &[Array], batch: usize, shake: Option<Shake>, budget: &'a Budget) -> Self {
+        let arch =
+            Some(Arch::new()).filter(|arch| batch.is_multiple_of(arch.dispatch(LaneCount))).unwrap_or(Arch::Scalar);
+        let buffers = kernel.buffers.iter().map(|entries| Buffer::new(entries * batch)).collect();
+        let lanes = arch.dispatch(LaneCount);
+        let mut machine = Self { batch, arch, spread: 1.0, kernel, lanes, buffers, shake, budget, unpolled: 0.0 };
+        for (&(_, slot), input) in kernel.inputs.iter().zip(inputs) {
+            (0..batch).for_each(|sample| machine.write(slot, sample, input));
+            if let Some(shake) = &mut machine.shake {
+                shake.jitter(machine.buffers[slot.buffer].numbers_mut());
+            }
+        }
+        machine
+    }
+
+    pub fn run(&mut self, stream: &mut Stream) -> Result<(), Exhausted> {
+        self.arch.dispatch(Run { machine: self, stream })
+    }
+
+    #[inline(always)]
+    pub fn numbers(&self, slot: Slot) -> &[f64] {
+        self.buffers[slot.buffer].numbers()
+    }
+
+    pub fn outputs(&self, sample: usize) -> Vec<Array> {
+        self.kernel.outputs.iter().map(|&slot| self.read(slot, sample)).collect()
+    }
+
+    pub fn read(&self, slot: Slot, sample: usize) -> Array {
+        let entries = self.numbers(slot)[self.start(slot, sample)..].iter().step_by(self.lanes).take(slot.entries());
+        Array { rows: slot.rows, cols: slot.cols, entries: entries.copied().collect() }
+    }
+
+    pub fn write(&mut self, slot: Slot, sample: usize, value: &Array) {
+        let start = self.start(slot, sample);
+        let places = self.buffers[slot.buffer].numbers_mut()[start..].iter_mut().step_by(self.lanes);
+        places.zip(&value.entries).for_each(|(place, entry)| *place = *entry);
+    }
+
+    fn start(&self, slot: Slot, sample: usize) -> usize {
+        sample / self.lanes * self.lanes * slot.entries() + sample % self.lanes
+    }
+
+    #[inline(always)]
+    fn step<S: Simd>(&mut self, simd: S, step: &Step, stream: &mut Stream) -> Result<(), Exhausted> {
+        use Instruction::*;
+        match step.instruction {
+            Constant(bits) => self.buffers[step.result.buffer].numbers_mut().fill(f64::from_bits(bits)),
+            Draw { normal, .. } => self.draw(step.result, normal, stream),
+            Identity | Inverse(_) | Root(_) | TopEigenvalue(_) => self.sample_by_sample(step)?,
+            _ => {
+                let mut result = std::mem::take(&mut self.buffers[step.result.buffer]);
+                match step.instruction {
+                    Apply(..) | Indicator(..) | Vertex(_) => self.scalars(step, result.numbers_mut()),
+                    _ => self.in_lanes(simd, step, cast_slice_mut(result.numbers_mut()))?,
+                }
+                self.buffers[step.result.buffer] = result;
+            }
+        }
+        if let Some(shake) = &mut self.shake {
+            shake.disturb(step.instruction, self.buffers[step.result.buffer].numbers_mut());
+        }
+        self.unpolled += step.cost * self.batch as f64;
+        if self.unpolled > POLL_COST {
+            self.unpolled = 0.0;
+            self.budget.check()?;
+        }
+        Ok(())
+    }
+
+    /// Sample after sample, so that the width of a vector does not change which sample gets which numbers.
+    #[inline(never)]
+    fn draw(&mut self, slot: Slot, normal: bool, stream: &mut Stream) {
+        let (mut local, lanes, spread) = (stream.clone(), self.lanes, self.spread);
+        for block in self.buffers[slot.buffer].numbers_mut().chunks_exact_mut(slot.entries() * lanes) {
+            for lane in 0..lanes {
+                let places = block[lane..].iter_mut().step_by(lanes);
+                if normal {
+                    places.for_each(|place| *place = spread * local.sample::<f64, _>(StandardNormal));
+                } else {
+                    places.for_each(|place| *place = spread * skewed(local.random()));
+                }
+            }
+        }
+        *stream = local;
+    }
+
+    #[inline(always)]
+    fn operand<S: Simd>(&self, step: &Step, number: usize, block: usize) -> &[S::f64s] {
+        let slot = step.operands[number];
+        let entries = slot.rows * slot.cols;
+        &cast_slice(self.numbers(slot))[block * entries..][..entries]
+    }
+
+    #[inline(always)]
+    fn in_lanes<S: Simd>(&self, simd: S, step: &Step, result: &mut [S::f64s]) -> Result<(), Exhausted> {
+        use Instruction::*;
+        let (first, Slot { rows, cols, .. }) = (step.operands[0], step.result);
+        for block in 0..self.batch / S::F64_LANES {
+            let (out, a) = (&mut result[block * rows * cols..][..rows * cols], self.operand::<S>(step, 0, block));
+            match step.instruction {
+                Add(..) => lanes::add(simd, out, a, self.operand::<S>(step, 1, block)),
+                Scale(..) => lanes::scale(simd, out, a[0], self.operand::<S>(step, 1, block)),
+                ScaleAdd(..) => lanes::scale_add(
+                    simd,
+                    out,
+                    a[0],
+                    self.operand::<S>(step, 1, block),
+                    self.operand::<S>(step, 2, block),
+                ),
+                Dot(..) => out[0] = lanes::dot(simd, a, self.operand::<S>(step, 1, block)),
+                Trace(_) => out[0] = lanes::trace(simd, a, first.rows),
+                Transpose(_) => lanes::transpose(out, a, first.rows, first.cols),
+                Rows(_, top) => out.copy_from_slice(&a[top * cols..][..rows * cols]),
+                Product(..) if S::F64_LANES == 1 => self.large_product(step, block, cast_slice_mut(out))?,
+                Product(left, right) => lanes::Product { rows, cols, inner: first.cols, symmetric: left == right }
+                    .compute(simd, out, a, self.operand::<S>(step, 1, block)),
+                Orthonormalize(_) => {
+                    out.copy_from_slice(a);
+                    for row in 0..rows {
+                        let (earlier, rest) = out.split_at_mut(row * cols);
+                        lanes::orthonormalize(simd, &mut rest[..cols], earlier);
+                        if step.cost > POLL_COST {
+                            self.budget.check()?;
+                        }
+                    }
+                }
+                _ => unreachable!("{:?} is an input or is done sample by sample", step.instruction),
+            }
+        }
+        Ok(())
+    }
+
+    /// In bands of rows, between which the budget is polled.
+    fn large_product(&self, step: &Step, sample: usize, out: &mut [f64]) -> Result<(), Exhausted> {
+        const BAND: usize = 256;
+        let [left, right] = [0, 1].map(|number| self.operand::<pulp::Scalar>(step, number, sample));
+        let inner = step.operands[0].cols;
+        for (out, left) in out.chunks_mut(BAND * step.result.cols).zip(left.chunks(BAND * inner)) {
+            multiply(out, left, right, inner);
+            if step.cost > POLL_COST {
+                self.budget.check()?;
+            }
+        }
+        Ok(())
+    }
+
+    fn sample_by_sample(&mut self, step: &Step) -> Result<(), Exhausted> {
+        for sample in 0..self.batch {
+            let operand = || self.read(step.operands[0], sample);
+            let value = match step.instruction {
+                Instruction::Inverse(_) => operand().inverted(),
+                Instruction::Root(_) => operand().root(),
+                Instruction::TopEigenvalue(_) => Array::filled(1, 1, operand().spectrum_ends().1),
+                _ => Array::unit(step.result.rows),
+            };
+            self.write(step.result, sample, &value);
+        }
+        Ok(())
+    }
+
+    fn scalars(&self, step: &Step, out: &mut [f64]) {
+        for (sample, out) in out.iter_mut().enumerate() {
+            let operand = |number: usize| self.numbers(step.operands[number])[sample];
+            *out = match step.instruction {
+                Instruction::Apply(function, _) => apply(function, operand(0)),
+                Instruction::Indicator(_, relation, _) => indicator(operand(0), relation, operand(1)),
+                _ => vertex([0, 1, 2, 3].map(operand)),
+            };
+        }
+    }
+}
+
+/// The square of a uniform number, standardised: bounded, skewed and flatter than a normal, unlike which it should be.
+fn skewed(uniform: f64) -> f64 {
+    (uniform * uniform - 1.0 / 3.0) * (45f64 / 4.0).sqrt()
+}
+
+fn apply(function: Function, x: f64) -> f64 {
+    match function {
+        // An infinity could turn finite again further on, and so hide a division by zero.
+        Function::Reciprocal | Function::Log if x == 0.0 || x.is_infinite() => f64::NAN,
+        Function::Reciprocal => x.recip(),
+        Function::Sqrt => x.sqrt(),
+        Function::Log => x.ln(),
+        Function::Exp => x.exp(),
+        Function::Abs => x.abs(),
+        Function::Stride => (if x == 0.0 { 1.0 } else { x.abs() }) / 1024.0,
+    }
+}
+
+fn indicator(left: f64, relation: Relation, right: f64) -> f64 {
+    if !(left - right).is_finite() {
+        return f64::NAN;
+    }
+    let tied = (left - right).abs() <= TIE * left.abs().max(right.abs());
+    f64::from(match relation {
+        Relation::Equal => tied,
+        Relation::Less => left < right && !tied,
+        Relation::AtMost => left < right || tied,
+        Relation::AtLeast => left > right || tied,
+        Relation::Greater => left > right && !tied,
+    })
+}
+
+/// Not a number unless the values lie on a parabola that opens upwards.
+fn vertex([a, b, c, d]: [f64; 4]) -> f64 {
+    let (curvature, next) = (a - 2.0 * b + c, b - 2.0 * c + d);
+    if (curvature - next).abs() < 1e-7 * curvature { 2.0 - (c - a) / (2.0 * curvature) } else { f64::NAN }
+}
+
+struct LaneCount;
+
+impl WithSimd for LaneCount {
+    type Output = usize;
+
+    fn with_simd<S: Simd>(self, _: S) -> usize {
+        S::F64_LANES
+    }
+}
+
+struct Run<'a, 'k> {
+    machine: &'a mut Machine<'k>,
+    stream: &'a mut Stream,
+}
+
+impl WithSimd for Run<'_, '_> {
+    type Output = Result<(), Exhausted>;
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> Self::Output {
+        for step in &self.machine.kernel.steps {
+            self.machine.step(simd, step, self.stream)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,12 @@
+//! Running a program, on many samples at once and on all threads, and averaging what comes out.
+
+mod estimate;
+mod kernel;
+mod lanes;
+mod machine;
+mod moments;
+mod sampler;
+mod shake;
+
+pub(super) use estimate::{Draws, Estimate, Estimator};
+pub(super) use lanes::orthonormalize;

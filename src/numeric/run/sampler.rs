@@ -1,0 +1,126 @@
+//! Averages a kernel's outputs. Samples come in chunks, each with its own stream, which are added up in order,
+//! so the result is the same to the last bit whichever threads took part.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, mpsc};
+
+use super::kernel::Kernel;
+use super::machine::Machine;
+use super::moments::{Moments, Origin, Sums, Tally};
+use super::shake::Shake;
+use crate::budget::{Budget, Exhausted};
+use crate::model::Array;
+use crate::numeric::Fallible;
+use crate::numeric::stream::Seed;
+
+const CHUNK_COST: f64 = 4e5;
+/// What the sums of an entry take, lane by lane, in a chunk and in total.
+const SUM_BYTES: usize = 128;
+
+type Chunk = (u64, Result<Vec<Sums>, Exhausted>);
+
+pub(super) struct Sampler {
+    pub kernel: Arc<Kernel>,
+    pub inputs: Vec<Array>,
+    pub seed: Seed,
+    pub samples: u64,
+    pub shake: Option<Shake>,
+    pub budget: Budget,
+}
+
+struct Job {
+    sampler: Sampler,
+    origins: Vec<Origin>,
+    chunk_size: u64,
+    chunks: u64,
+    next: AtomicU64,
+}
+
+impl Sampler {
+    pub fn moments(self) -> Fallible<Vec<Moments>> {
+        let outputs = &self.kernel.outputs;
+        self.budget.admit(outputs.iter().map(|slot| slot.entries().saturating_mul(SUM_BYTES)).sum())?;
+        let mut pilot = self.machine();
+        pilot.run(&mut self.seed.named("pilot").stream())?;
+        let origins = outputs.iter().map(|&slot| Origin::new(&pilot, slot)).collect();
+        drop(pilot);
+        let batch = self.kernel.batch() as u64;
+        let chunk_size = batch * (CHUNK_COST / (self.kernel.cost.max(1.0) * batch as f64)).ceil() as u64;
+        let chunks = self.samples.div_ceil(chunk_size);
+        let job = Arc::new(Job { sampler: self, origins, chunk_size, chunks, next: AtomicU64::new(0) });
+        let sums = job.total()?;
+        Ok(sums.iter().zip(&job.origins).map(|(sums, origin)| sums.moments(origin, job.sampler.samples)).collect())
+    }
+
+    fn machine(&self) -> Machine<'_> {
+        Machine::new(&self.kernel, &self.inputs, self.kernel.batch(), self.shake.clone(), &self.budget)
+    }
+}
+
+impl Job {
+    /// Idle threads of the pool join in. This is no parallel iterator, because a thread that waits in one takes up
+    /// other work, such as a whole other statement, while the clock of this one runs.
+    fn total(self: &Arc<Self>) -> Result<Vec<Sums>, Exhausted> {
+        let (sender, receiver) = mpsc::channel::<Chunk>();
+        let threads = if self.sampler.shake.is_some() { 1 } else { rayon::current_num_threads() as u64 };
+        for _ in 1..threads.min(self.chunks / 2) {
+            let (job, sender) = (self.clone(), sender.clone());
+            rayon::spawn(move || job.work(|chunk| sender.send(chunk).is_ok()));
+        }
+        drop(sender);
+        let sums = self.sampler.kernel.outputs.iter().map(|&slot| Sums::zero(slot)).collect();
+        let mut total = Total { sums: Ok(sums), merged: 0, early: BTreeMap::new() };
+        self.work(|chunk| receiver.try_iter().chain([chunk]).all(|chunk| total.add(chunk)));
+        while total.merged < self.chunks && total.sums.is_ok() {
+            total.add(receiver.recv().map_err(|_| Exhausted::Cancelled)?);
+        }
+        total.sums
+    }
+
+    /// Takes chunks until none is left or `deliver` declines one.
+    fn work(&self, mut deliver: impl FnMut(Chunk) -> bool) {
+        let claim = || Some(self.next.fetch_add(1, Ordering::Relaxed)).filter(|&number| number < self.chunks);
+        let Some(first) = claim() else { return };
+        let mut machine = self.sampler.machine();
+        let outputs = self.sampler.kernel.outputs.iter().zip(&self.origins);
+        let mut tallies: Vec<_> = outputs.map(|(&slot, origin)| Tally::new(slot, origin, machine.batch)).collect();
+        for number in std::iter::once(first).chain(std::iter::from_fn(claim)) {
+            if !deliver((number, self.chunk(number, &mut machine, &mut tallies))) {
+                return;
+            }
+        }
+    }
+
+    fn chunk(&self, number: u64, machine: &mut Machine, tallies: &mut [Tally]) -> Result<Vec<Sums>, Exhausted> {
+        self.sampler.budget.check()?;
+        let mut stream = self.sampler.seed.child(number).stream();
+        let size = self.chunk_size.min(self.sampler.samples - number * self.chunk_size) as usize;
+        for done in (0..size).step_by(machine.batch) {
+            machine.run(&mut stream)?;
+            tallies.iter_mut().for_each(|tally| tally.add(machine, size - done));
+        }
+        Ok(tallies.iter_mut().map(Tally::take).collect())
+    }
+}
+
+struct Total {
+    sums: Result<Vec<Sums>, Exhausted>,
+    merged: u64,
+    early: BTreeMap<u64, Vec<Sums>>,
+}
+
+impl Total {
+    /// Returns whether to go on.
+    fn add(&mut self, (number, chunk): Chunk) -> bool {
+        match chunk {
+            Ok(sums) => self.early.extend([(number, sums)]),
+            Err(exhausted) => self.sums = Err(exhausted),
+        }
+        while let (Ok(total), Some(next)) = (&mut self.sums, self.early.remove(&self.merged)) {
+            total.iter_mut().zip(&next).for_each(|(total, next)| total.merge(next));
+            self.merged += 1;
+        }
+        self.sums.is_ok()
+    }
+}

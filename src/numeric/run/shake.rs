@@ -1,0 +1,49 @@
+//! Measures rounding error by making more of it.
+//!
+//! A shaken run disturbs every intermediate result by far more than rounding does. How much the outcome moves
+//! then bounds what rounding can have done, whatever cancels or is badly conditioned on the way.
+
+use rand::RngExt;
+
+use crate::numeric::compile::{Function, Instruction};
+use crate::numeric::stream::{Seed, Stream};
+
+/// The relative size of a disturbance: 256 times the unit roundoff.
+const DISTURBANCE: f64 = 128.0 * f64::EPSILON;
+
+#[derive(Clone, Debug)]
+pub(super) struct Shake {
+    stream: Stream,
+    seed: Seed,
+    /// The probability of an event that the real sample may have missed.
+    unseen: f64,
+}
+
+impl Shake {
+    pub fn new(seed: Seed, unseen: f64) -> Self {
+        Self { stream: seed.stream(), seed, unseen }
+    }
+
+    pub fn jitter(&mut self, numbers: &mut [f64]) {
+        for number in numbers {
+            *number *= 1.0 + DISTURBANCE * self.stream.random_range(-1.0..1.0);
+        }
+    }
+
+    /// Besides rounding, this covers the errors that a standard error cannot show.
+    pub fn disturb(&mut self, instruction: Instruction, numbers: &mut [f64]) {
+        self.jitter(numbers);
+        let unseen = |operand: usize| self.unseen * self.seed.child(operand as u64).stream().random::<f64>();
+        for number in numbers {
+            match instruction {
+                // The other outcome, or the other sign, may be too rare to have been drawn.
+                Instruction::Indicator(a, _, b) => *number += (1.0 - 2.0 * *number) * unseen(a.0 ^ (b.0 << 16)),
+                Instruction::Apply(Function::Abs, a) => *number *= 1.0 + unseen(a.0),
+                // The truncation error of a finite difference shows when its stride changes.
+                Instruction::Apply(Function::Stride, _) => *number *= 2.0,
+                Instruction::Apply(Function::Exp, _) if !number.is_normal() => *number = f64::NAN,
+                _ => return,
+            }
+        }
+    }
+}

@@ -1,0 +1,226 @@
+//! Evaluates the links of a statement at one point, and confirms a violation.
+
+use std::hash::{Hash, Hasher};
+use std::rc::Rc;
+
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Search;
+use super::gap::Gap;
+use super::proposals::rounded;
+use crate::model::{Array, Point, Relation};
+use crate::numeric::compile::{Compiler, Inner};
+use crate::numeric::points::{Chance, Setting};
+use crate::numeric::run::{Estimate, Estimator};
+use crate::numeric::stream::Seed;
+use crate::numeric::{Fallible, attempted, refuse};
+
+const RELATIVE_TOLERANCE: f64 = 1e-9;
+/// The draws for an inner expectation that enters non-polynomially: in screening, and in confirmation.
+const INNER: [usize; 3] = [16, 128, 1024];
+/// A screened point that is this many standard errors on the wrong side is followed up at once.
+const ALARM: f64 = 4.5;
+/// What all confirmations may cost, beyond which only a certain violation is followed up.
+const CONFIRMATION_COST: f64 = 1e9;
+
+#[derive(Clone, Debug)]
+pub(super) struct Candidate {
+    pub point: Point,
+    pub chance: Chance,
+}
+
+/// The worst link at one point.
+#[derive(Clone, Debug)]
+pub(super) struct Reading {
+    step: usize,
+    gap: Gap,
+    /// Whether chance and rounding cannot explain the violation.
+    certain: bool,
+    /// The violation relative to the sides, less what noise may have added.
+    pub tightness: f64,
+    pub z: f64,
+    pub samples: u64,
+    pub sample_cost: f64,
+    /// Why the point says nothing either way.
+    pub doubt: Option<&'static str>,
+}
+
+impl Reading {
+    /// Whether more samples could turn it into a violation.
+    pub fn is_open(&self) -> bool {
+        self.gap.error > 0.0 && self.z > -3.0
+    }
+}
+
+/// For each link: left minus right, left, right.
+struct Compiled {
+    estimator: Estimator,
+    biased: bool,
+}
+
+pub(super) struct Prober<'a> {
+    pub spent: f64,
+    setting: &'a Setting<'a>,
+    seed: Seed,
+    confirming: f64,
+    compiled: FxHashMap<(Vec<i64>, usize), Rc<Compiled>>,
+    visited: FxHashSet<u64>,
+}
+
+impl<'a> Prober<'a> {
+    pub fn new(setting: &'a Setting<'a>, seed: Seed) -> Self {
+        let (compiled, visited) = Default::default();
+        Self { spent: 0.0, setting, seed, confirming: 0.0, compiled, visited }
+    }
+
+    fn compiled(&mut self, dims: &[i64], inner: usize) -> Fallible<Rc<Compiled>> {
+        let key = (dims.to_vec(), inner);
+        if let Some(compiled) = self.compiled.get(&key) {
+            return Ok(compiled.clone());
+        }
+        let Setting { statement, budget, .. } = *self.setting;
+        let mut compiler = Compiler::new(&statement.model, dims, Inner::Average(inner), budget);
+        let sides: Vec<_> = statement.sides.iter().map(|&side| compiler.unbiased(side)).try_collect()?;
+        let links = sides.into_iter().tuple_windows();
+        let outputs =
+            links.flat_map(|(left, right)| [compiler.program.subtract(left, right), left, right]).collect_vec();
+        self.spent += 2e3 * compiler.program.length() as f64;
+        let compiled =
+            Compiled { biased: compiler.biased, estimator: Estimator::of_means(compiler.program, &outputs, budget)? };
+        Ok(self.compiled.entry(key).or_insert(Rc::new(compiled)).clone())
+    }
+
+    /// Whether a point is new, in the values that matter, and affordable.
+    pub fn is_worthwhile(&mut self, point: &Point, samples: u64, limit: f64) -> Fallible<bool> {
+        self.spent += 2e4 + 30.0 * self.setting.entries(&point.dims);
+        let estimator = &self.compiled(&point.dims, INNER[0])?.estimator;
+        let mut hasher = std::hash::DefaultHasher::new();
+        point.dims.hash(&mut hasher);
+        let values = estimator.sources().flat_map(|source| &point.symbols[source.symbol.0][source.member].entries);
+        values.for_each(|entry| entry.to_bits().hash(&mut hasher));
+        Ok(cost(estimator, samples) <= limit && self.visited.insert(hasher.finish()))
+    }
+
+    pub fn read(&mut self, point: &Point, samples: u64) -> Fallible<Reading> {
+        Ok(self.measure(point, samples, INNER[0])?.0)
+    }
+
+    /// Each call draws fresh samples.
+    fn measure(&mut self, point: &Point, samples: u64, inner: usize) -> Fallible<(Reading, Estimate)> {
+        let estimator = &self.compiled(&point.dims, inner)?.estimator;
+        self.seed = self.seed.child(0);
+        self.spent += cost(estimator, samples);
+        let estimate = estimator.estimate(point, self.seed, samples)?;
+        if !estimate.is_finite() {
+            return refuse("a side is undefined or overflows");
+        }
+        let relations = &self.setting.statement.relations;
+        let mut rounding = estimate.values.iter().map(|value| value.mapped(|_| 0.0)).collect_vec();
+        let worst = |rounding: &[Array]| -> Fallible<Reading> {
+            let links = relations
+                .iter()
+                .enumerate()
+                .map(|(step, &relation)| link(step, relation, &estimate, &rounding[3 * step]));
+            let links: Vec<Reading> = links.try_collect()?;
+            let doubt = links.iter().find_map(|link| link.doubt);
+            let rank = |link: &Reading| {
+                (link.certain, link.is_open().then_some(link.z), link.tightness.abs() > 1e-9, link.tightness)
+            };
+            let worst = links.into_iter().reduce(|a, b| if !a.certain && rank(&b) > rank(&a) { b } else { a });
+            worst.map_or_else(|| refuse("there is nothing to compare"), |worst| Ok(Reading { doubt, ..worst }))
+        };
+        let mut reading = worst(&rounding);
+        // Rounding is measured only where it could matter: for a violation, or in what seems no symmetric matrix.
+        if reading.as_ref().is_ok_and(|reading| reading.certain || reading.z > ALARM) || reading.is_err() {
+            self.spent += 4.0 * cost(estimator, 32);
+            rounding = estimator.rounding(point, self.seed, samples)?;
+            reading = worst(&rounding);
+        }
+        Ok((Reading { sample_cost: estimator.sample_cost(), ..reading? }, estimate))
+    }
+
+    /// The counterexample, if an alarming reading holds up. Its values are rounded as far as it still does.
+    pub fn confirm(&mut self, candidate: &Candidate, reading: &Reading) -> Fallible<Option<Search>> {
+        if !reading.certain && (reading.z < ALARM || self.confirming > CONFIRMATION_COST) {
+            return Ok(None);
+        }
+        let spent = self.spent;
+        let found = self.roundest(candidate, reading);
+        self.confirming += self.spent - spent;
+        self.spent = if self.confirming > CONFIRMATION_COST { self.spent } else { spent };
+        found
+    }
+
+    fn roundest(&mut self, candidate: &Candidate, reading: &Reading) -> Fallible<Option<Search>> {
+        let Some(found) = self.confirmed(&candidate.point, reading)? else { return Ok(None) };
+        for digits in 1..=3 {
+            let Ok(point) = attempted(rounded(self.setting, candidate, digits))? else { continue };
+            if point == candidate.point {
+                break;
+            }
+            if let Some(rounder) = self.confirmed(&point, reading)? {
+                return Ok(Some(rounder));
+            }
+        }
+        Ok(Some(found))
+    }
+
+    fn confirmed(&mut self, point: &Point, first: &Reading) -> Fallible<Option<Search>> {
+        let biased = self.compiled(&point.dims, INNER[0])?.biased;
+        let samples = if biased { first.samples.min(4096) } else { (4 * first.samples).max(16_384) };
+        let Ok((reading, estimate)) = attempted(self.measure(point, samples, INNER[usize::from(biased)]))? else {
+            return Ok(None);
+        };
+        if !reading.certain {
+            return Ok(None);
+        }
+        if !biased {
+            return Ok(Some(counterexample(point, &reading, estimate)));
+        }
+        // The bias falls with the number of inner draws, so what is left of it is less than its last change.
+        let Ok((finer, estimate)) = attempted(self.measure(point, samples, INNER[2]))? else { return Ok(None) };
+        let bias = (finer.gap.violation - reading.gap.violation).abs();
+        let holds = finer.certain && finer.step == reading.step && finer.gap.excess(estimate.certain()) > 2.0 * bias;
+        Ok(holds.then(|| counterexample(point, &finer, estimate)))
+    }
+}
+
+fn cost(estimator: &Estimator, samples: u64) -> f64 {
+    estimator.fixed_cost() + samples as f64 * estimator.sample_cost()
+}
+
+fn link(step: usize, relation: Relation, estimate: &Estimate, rounding: &Array) -> Fallible<Reading> {
+    let (difference, error) = (&estimate.values[3 * step], &estimate.errors[3 * step]);
+    let sides = [1, 2].map(|side| estimate.values[3 * step + side].peak());
+    let size = sides[0].max(sides[1]);
+    let rounding = rounding.mapped(|rounding| rounding + RELATIVE_TOLERANCE * size + 1e-200);
+    let noise = estimate.certain() * error.frobenius() + rounding.frobenius();
+    if relation != Relation::Equal
+        && (difference.rows != difference.cols
+            || difference.zipped(&difference.flipped(), |a, b| a - b).peak() > 2.0 * noise)
+    {
+        return refuse("only symmetric matrices are ordered, and the difference of the sides is not symmetric");
+    }
+    let gap = Gap::new(relation, difference, error, &rounding);
+    let certain = gap.excess(estimate.certain()) > 0.0 && estimate.support >= Estimate::LEAST_SUPPORT;
+    let doubt = if estimate.support < 2.5 || !certain && gap.excess(estimate.certain()) > 0.0 {
+        Some("a few samples carry most of the variance")
+    } else if !gap.rounding.is_finite() || gap.violation > 1e-6 && gap.rounding > 0.25 * size && gap.error == 0.0 {
+        Some("rounding error swamps the sides")
+    } else {
+        None
+    };
+    let tightness = (gap.violation - 2.0 * gap.error) / size.max(f64::MIN_POSITIVE);
+    Ok(Reading { step, gap, certain, tightness, z: gap.z(), samples: estimate.samples, sample_cost: 0.0, doubt })
+}
+
+fn counterexample(point: &Point, reading: &Reading, estimate: Estimate) -> Search {
+    let Reading { step, gap, samples, .. } = *reading;
+    let summary = match gap.error {
+        0.0 => format!("it fails by {:.3e}, where rounding explains at most {:.0e}", gap.violation, gap.rounding),
+        error => format!("it fails by {:.3e} ± {error:.0e}, confirmed on {samples} fresh samples", gap.violation),
+    };
+    let [left, right] = [1, 2].map(|side| estimate.values[3 * step + side].clone());
+    Search::Counterexample { point: point.clone(), step, left, right, summary }
+}
