@@ -5,4 +5,5 @@ mod domain;
 mod model;
 mod notation;
 mod numeric;
+mod syntax;
 mod verdict;

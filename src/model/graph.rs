@@ -2,9 +2,11 @@
 
 use indexmap::IndexSet;
 use num_rational::BigRational;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Comparison, Dim, Law, Symbol, SymbolId};
 use crate::domain::{DimId, Shape, Size};
+use crate::notation::Name;
 
 /// A position in a model's list of nodes. Operands come before the node that uses them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -131,7 +133,9 @@ pub(crate) struct Node {
 pub(crate) struct Model {
     pub dims: Vec<Dim>,
     pub symbols: Vec<Symbol>,
-    nodes: IndexSet<Node>,
+    nodes: IndexSet<Node, FxBuildHasher>,
+    /// The nodes that a `let` has named.
+    pub(super) abbreviations: FxHashMap<NodeId, Name>,
 }
 
 impl Model {
@@ -149,6 +153,10 @@ impl Model {
 
     pub fn symbol(&self, id: SymbolId) -> &Symbol {
         &self.symbols[id.0]
+    }
+
+    pub(super) fn take_nodes(&mut self) -> impl Iterator<Item = Node> + use<> {
+        std::mem::take(&mut self.nodes).into_iter()
     }
 
     /// The nodes that `roots` need, the arguments of laws included, operands first.

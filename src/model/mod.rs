@@ -1,11 +1,18 @@
 //! A statement as a shape-checked expression graph: all that the exact and numeric sides read.
 
+mod build;
 mod graph;
 mod point;
+mod reader;
+mod reading;
+mod scope;
 mod statement;
 mod symbol;
 
+pub(crate) use crate::syntax::Relation;
 pub(crate) use graph::{Averaged, Index, Model, Node, NodeId, Op};
 pub(crate) use point::{Array, Point};
-pub(crate) use statement::{Comparison, Kind, Relation, Statement};
+pub(crate) use reader::Document;
+pub(crate) use scope::Scope;
+pub(crate) use statement::{Comparison, Kind, Statement};
 pub(crate) use symbol::{Dim, Law, Property, Symbol, SymbolId};

@@ -1,6 +1,6 @@
 //! One statement, ready to be judged.
 
-use super::{Model, NodeId};
+use super::{Model, NodeId, Relation};
 use crate::domain::Range;
 
 /// What a statement demands.
@@ -16,15 +16,6 @@ pub enum Kind {
     Derive,
     /// It must survive a numerical search for a counterexample.
     Test,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Relation {
-    Equal,
-    Less,
-    AtMost,
-    AtLeast,
-    Greater,
 }
 
 /// Two nodes of one shape, compared.

@@ -2,13 +2,7 @@
 
 use num_bigint::BigUint;
 
-/// A declared name.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Name {
-    pub ascii: String,
-    /// As the user spelled it, if that was LaTeX.
-    pub latex: String,
-}
+use super::Name;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Formula {
@@ -36,4 +30,58 @@ pub(crate) enum Formula {
         count: Box<Formula>,
         body: Box<Formula>,
     },
+    /// A function by its word in the language. `over` is the subscript of `E` and its kin.
+    Call {
+        function: &'static str,
+        over: Vec<Formula>,
+        arguments: Vec<Formula>,
+    },
+    /// Frobenius, for a matrix.
+    Norm(Box<Formula>),
+    /// Each further side with the relation before it, in ASCII.
+    Chain(Box<Formula>, Vec<(&'static str, Formula)>),
+    /// What was left out to keep a message short.
+    Ellipsis,
+}
+
+/// How tightly a formula holds together, loosest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Binding {
+    Sum,
+    Signed,
+    Quotient,
+    Product,
+    Marked,
+    Atom,
+}
+
+impl Formula {
+    /// Without the sums and products of one part around it.
+    pub(super) fn core(&self) -> &Formula {
+        match self {
+            Formula::Add(parts) | Formula::Product(parts) if parts.len() == 1 => parts[0].core(),
+            Formula::Power { base, halves: 2 } => base.core(),
+            _ => self,
+        }
+    }
+
+    pub(super) fn binding(&self) -> Binding {
+        match self.core() {
+            Formula::Add(parts) | Formula::Product(parts) if parts.is_empty() => Binding::Atom,
+            Formula::Add(_) | Formula::Chain(..) => Binding::Sum,
+            Formula::Negate(_) => Binding::Signed,
+            Formula::Divide(..) => Binding::Quotient,
+            Formula::Product(_) => Binding::Product,
+            Formula::Transpose(_) | Formula::Power { .. } => Binding::Marked,
+            _ => Binding::Atom,
+        }
+    }
+
+    pub(super) fn starts_with_digit(&self) -> bool {
+        match self.core() {
+            Formula::Power { base, .. } | Formula::Transpose(base) => matches!(base.core(), Formula::Integer(_)),
+            Formula::Add(parts) | Formula::Product(parts) => parts.is_empty(),
+            other => matches!(other, Formula::Integer(_)),
+        }
+    }
 }

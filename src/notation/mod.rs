@@ -1,5 +1,10 @@
 //! Formulas for people to read: one tree, written as `.wick` text or as LaTeX.
 
+mod display;
 mod formula;
+mod latex;
+mod name;
+mod text;
 
-pub(crate) use formula::{Formula, Name};
+pub(crate) use formula::Formula;
+pub(crate) use name::{ACCENTS, GREEK, Name};

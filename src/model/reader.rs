@@ -1,0 +1,212 @@
+//! Goes through a file statement by statement. A bad one is reported, and the others are still read.
+
+mod files;
+mod manuscript;
+
+use std::sync::Arc;
+
+use super::build::Builder;
+use super::scope::{Meaning, Setting};
+use super::{Kind, Scope, Statement};
+use crate::syntax::spell;
+use crate::syntax::{Diagnostic, Format, Head, Keyword, Lexer, Loader, NewName, Parser, Problem, Result, Span, Token};
+
+/// What a file holds.
+#[derive(Debug, Default)]
+pub(crate) struct Document {
+    pub statements: Vec<Statement>,
+    pub errors: Vec<Diagnostic>,
+    /// The displayed formulas of a manuscript that no statement takes.
+    pub unchecked_displays: usize,
+}
+
+pub(super) struct Reader<'a> {
+    scope: &'a mut Scope,
+    document: Document,
+    files: files::Files<'a>,
+    /// From the first `section` on: the setting before it, and the one that each section starts with.
+    sections: Option<(Setting, Setting)>,
+    /// In a manuscript, the statements that wait for the next formula.
+    waiting: Vec<(Head, Vec<Token>)>,
+}
+
+/// How a file is read.
+#[derive(Clone, Copy)]
+struct Mode {
+    format: Format,
+    /// Under `use`, only what the file declares counts.
+    declarations_only: bool,
+}
+
+/// Whether the rest of a file matters.
+type Flow = std::ops::ControlFlow<()>;
+
+impl<'a> Reader<'a> {
+    pub fn new(scope: &'a mut Scope, loader: &'a dyn Loader) -> Self {
+        Self {
+            scope,
+            document: Document::default(),
+            files: files::Files::new(loader),
+            sections: None,
+            waiting: Vec::new(),
+        }
+    }
+
+    pub fn document(mut self, file: &str, text: &str, format: Format) -> Document {
+        if self.file(file, text, Mode { format, declarations_only: false }).is_none() {
+            self.document.errors.push(Diagnostic::too_long(file));
+        }
+        self.give_up_waiting();
+        if let Some((before, _)) = self.sections {
+            self.scope.setting = before;
+        }
+        self.document
+    }
+
+    pub fn expression(self, file: &str, text: &str) -> std::result::Result<Statement, Diagnostic> {
+        let span = self.scope.sources.add(file, text).ok_or_else(|| Diagnostic::too_long(file))?;
+        let Scope { sources, macros, .. } = &*self.scope;
+        let read = || {
+            let mut lexer = Lexer::new(&[span]);
+            let tokens = spell(sources, macros, lexer.statement(sources).unwrap_or_default())?;
+            if let Some(more) = lexer.statement(sources) {
+                return Err(Problem::new(more[0].span(), "expected one formula, but a second statement starts here"));
+            }
+            self.assertion(None, &tokens, tokens.first().map_or(span, Token::span))
+        };
+        read().map_err(|problem| sources.diagnostic(*problem))
+    }
+
+    fn report(&mut self, result: Result<()>) {
+        self.document.errors.extend(result.err().map(|problem| self.scope.sources.diagnostic(*problem)));
+    }
+
+    fn parser<'t>(&'t self, tokens: &'t [Token], place: Span) -> Parser<'t> {
+        Parser::new(&self.scope.sources, &self.scope.setting, tokens, place)
+    }
+
+    fn builder(&self) -> Builder<'_> {
+        Builder::new(&self.scope.sources, &self.scope.setting)
+    }
+
+    fn statements(&mut self, lines: &[Span], mode: Mode) -> Flow {
+        let mut lexer = Lexer::new(lines);
+        while let Some(tokens) = lexer.statement(&self.scope.sources) {
+            let place = tokens[0].span();
+            let head = self.parser(&tokens, place).head();
+            match head {
+                Ok(head) if mode.declarations_only && head.keyword == Keyword::Section => return Flow::Break(()),
+                Ok(head) if mode.declarations_only && kind(head.keyword).is_some() => {}
+                _ => {
+                    let result = self.statement(tokens, place, mode);
+                    self.report(result);
+                }
+            }
+        }
+        Flow::Continue(())
+    }
+
+    fn statement(&mut self, tokens: Vec<Token>, place: Span, mode: Mode) -> Result<()> {
+        let tokens = spell(&self.scope.sources, &self.scope.macros, tokens)?;
+        if tokens.is_empty() {
+            return Ok(());
+        }
+        let head = self.parser(&tokens, place).head()?;
+        let rest = &tokens[head.length..];
+        match head.keyword {
+            Keyword::Let | Keyword::Claim | Keyword::Refute | Keyword::Derive | Keyword::Test => {
+                if !head.lacks_formula || mode.format == Format::Wick {
+                    return self.with_formula(&head, rest, head.span);
+                }
+                self.waiting.push((head, rest.to_vec()));
+                Ok(())
+            }
+            Keyword::Assume => self.assume(rest, head.span),
+            Keyword::Section => {
+                self.section();
+                self.parser(rest, head.span).nothing_more()
+            }
+            Keyword::Use => {
+                self.parser(rest, head.span).nothing_more()?;
+                let missing = || Problem::new(head.span, "`use` needs a path in quotes");
+                self.use_file(head.label.as_ref().ok_or_else(missing)?, head.span.to(tokens[head.length - 1].span()))
+            }
+            keyword => self.declaration(keyword, rest, head.span),
+        }
+    }
+
+    fn with_formula(&mut self, head: &Head, tokens: &[Token], place: Span) -> Result<()> {
+        let Some(kind) = kind(head.keyword) else { return self.definitions(tokens, place) };
+        let statement = self.assertion(Some(kind), tokens, place)?;
+        self.document.statements.push(Statement { label: head.label.clone(), ..statement });
+        Ok(())
+    }
+
+    fn assertion(&self, kind: Option<Kind>, tokens: &[Token], place: Span) -> Result<Statement> {
+        let assertion = self.parser(tokens, place).assertion()?;
+        self.builder().statement(kind, &assertion, place)
+    }
+
+    fn section(&mut self) {
+        let setting = &mut self.scope.setting;
+        *setting = self.sections.get_or_insert_with(|| (setting.clone(), setting.nested())).1.clone();
+    }
+
+    fn assume(&mut self, tokens: &[Token], place: Span) -> Result<()> {
+        let conditions = self.parser(tokens, place).assumptions()?;
+        self.builder().check_assumptions(&conditions)?;
+        self.scope.setting.assumptions.extend(conditions.into_iter().map(Arc::new));
+        Ok(())
+    }
+
+    fn definitions(&mut self, tokens: &[Token], place: Span) -> Result<()> {
+        let definitions = self.parser(tokens, place).definitions();
+        let definitions: Vec<_> = definitions?.into_iter().map(|(name, formula)| (name, formula.to_vec())).collect();
+        for (name, formula) in definitions {
+            // Names may be declared, or redeclared, between here and the use.
+            let trial = self.parser(&formula, name.span).whole_expression();
+            let fault = trial.err().filter(|problem| !problem.depends_on_scope);
+            let meaning = if fault.is_some() { Meaning::Faulty } else { Meaning::Let(formula) };
+            let declared = self.declare(&name, meaning);
+            self.report(declared.and(fault.map_or(Ok(()), Err)));
+        }
+        Ok(())
+    }
+
+    fn declare(&mut self, name: &NewName, meaning: Meaning) -> Result<()> {
+        self.scope.setting.declare(&self.scope.sources, name, meaning)
+    }
+
+    fn declaration(&mut self, keyword: Keyword, tokens: &[Token], place: Span) -> Result<()> {
+        let declaration = match self.parser(tokens, place).declaration(keyword) {
+            Ok(declaration) => Arc::new(declaration),
+            Err(problem) => {
+                for name in self.parser(tokens, place).intended_names() {
+                    // A name that is declared already keeps its meaning.
+                    self.declare(&name, Meaning::Faulty).ok();
+                }
+                return Err(problem);
+            }
+        };
+        let mut first_fault = Ok(());
+        for (at, (name, _)) in declaration.items.iter().enumerate() {
+            let meaning = if keyword == Keyword::Dim { Meaning::Dim } else { Meaning::Symbol(declaration.clone(), at) };
+            let checked = self.declare(name, meaning).and_then(|()| {
+                let trial = self.builder().check_declaration(name);
+                trial.inspect_err(|_| self.scope.setting.spoil(name))
+            });
+            first_fault = first_fault.and(checked);
+        }
+        first_fault
+    }
+}
+
+fn kind(keyword: Keyword) -> Option<Kind> {
+    match keyword {
+        Keyword::Claim => Some(Kind::Claim),
+        Keyword::Refute => Some(Kind::Refute),
+        Keyword::Derive => Some(Kind::Derive),
+        Keyword::Test => Some(Kind::Test),
+        _ => None,
+    }
+}

@@ -1,0 +1,140 @@
+//! The declarations, `let`s and `assume`s in force.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+use super::Statement;
+use super::reader::{Document, Reader};
+use crate::syntax::{
+    Chain, Declaration, Diagnostic, Format, Loader, Macros, Names, NewName, Problem, Result, Sources, Token,
+};
+
+const STANDARD: &str = "dim n, N
+matrix A[n, n], C[n, n]
+matrix B[n, n] symmetric
+vector b[n], c[n]
+random x[n], X[n, N] ~ Normal
+let Q = X X'";
+
+/// Past this many, names are not searched for one to suggest.
+const SUGGESTIONS: usize = 500;
+
+#[derive(Debug)]
+pub(super) enum Meaning {
+    Dim,
+    /// One item of a declaration. Its sizes and law are read with the names in force where it is used.
+    Symbol(Arc<Declaration>, usize),
+    Let(Vec<Token>),
+    /// Its declaration has an error. It still hides an outer name, which is not what the user meant.
+    Faulty,
+}
+
+#[derive(Debug)]
+pub(super) struct Entry {
+    pub name: NewName,
+    pub meaning: Meaning,
+}
+
+type Entries = IndexMap<String, Arc<Entry>, FxBuildHasher>;
+
+/// What a section has of its own, and what it sees.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Setting {
+    outer: Arc<Entries>,
+    own: Entries,
+    pub assumptions: Vec<Arc<Chain>>,
+    /// The files whose declarations are among `own`.
+    pub used: Vec<String>,
+}
+
+impl Setting {
+    pub fn nested(&self) -> Self {
+        let outer = self.outer.iter().chain(&self.own).map(|(key, entry)| (key.clone(), entry.clone())).collect();
+        Self { outer: Arc::new(outer), assumptions: self.assumptions.clone(), ..Self::default() }
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Entry> {
+        self.own.get(key).or_else(|| self.outer.get(key)).map(Arc::as_ref)
+    }
+
+    /// Orders names as they were declared.
+    pub fn rank(&self, key: &str) -> usize {
+        self.outer.get_index_of(key).or_else(|| Some(self.outer.len() + self.own.get_index_of(key)?)).unwrap_or(0)
+    }
+
+    pub fn declare(&mut self, sources: &Sources, name: &NewName, meaning: Meaning) -> Result<()> {
+        if let Some(earlier) = self.own.get(&name.key).filter(|earlier| !matches!(earlier.meaning, Meaning::Faulty)) {
+            let (file, line) = (sources.file(earlier.name.span), sources.line(earlier.name.span));
+            let place = if file == sources.file(name.span) { String::new() } else { format!(" of {file}") };
+            let message = format!("`{}` is already declared, on line {line}{place}", name.name.ascii);
+            return Err(Problem::new(name.span, message).hint("choose another name, or start a `section`"));
+        }
+        self.own.insert(name.key.clone(), Arc::new(Entry { name: name.clone(), meaning }));
+        Ok(())
+    }
+
+    pub fn spoil(&mut self, name: &NewName) {
+        self.own.insert(name.key.clone(), Arc::new(Entry { name: name.clone(), meaning: Meaning::Faulty }));
+    }
+}
+
+impl Names for Setting {
+    fn declares(&self, key: &str) -> bool {
+        self.get(key).is_some()
+    }
+
+    fn keys(&self) -> Vec<&str> {
+        self.own.keys().chain(self.outer.keys()).map(String::as_str).take(SUGGESTIONS).collect()
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Scope {
+    pub(super) setting: Setting,
+    pub(super) sources: Sources,
+    pub(super) macros: Macros,
+}
+
+pub(super) struct NoFiles;
+
+impl Loader for NoFiles {
+    fn load(&self, _: &str, _: &str) -> std::result::Result<(String, String), String> {
+        Err("no file can be read here".into())
+    }
+}
+
+impl Scope {
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The setting of one-liners.
+    pub fn standard() -> Self {
+        let mut scope = Self::new();
+        scope.read("the default setting", STANDARD, Format::Wick, &NoFiles);
+        scope
+    }
+
+    /// A scope that sees all of this one, and may redeclare it.
+    pub fn nested(&self) -> Self {
+        Self { setting: self.setting.nested(), sources: self.sources.clone(), macros: self.macros.clone() }
+    }
+
+    /// Reads a file. What it declares before its first `section` stays in this scope.
+    pub fn read(&mut self, file: &str, text: &str, format: Format, loader: &dyn Loader) -> Document {
+        Reader::new(self, loader).document(file, text, format)
+    }
+
+    /// A formula with its clauses, to derive; or with a relation, to prove or to test.
+    pub fn expression(&self, file: &str, text: &str) -> std::result::Result<Statement, Diagnostic> {
+        Reader::new(&mut self.clone(), &NoFiles).expression(file, text)
+    }
+
+    pub fn names(&self) -> Vec<String> {
+        let all = self.setting.nested();
+        let usable = all.outer.values().filter(|entry| !matches!(entry.meaning, Meaning::Faulty));
+        usable.map(|entry| entry.name.name.ascii.clone()).collect()
+    }
+}

@@ -1,0 +1,34 @@
+//! Breaks LaTeX into the rows of a display.
+
+use super::Formula;
+use super::latex::{Break, Latex};
+
+/// In halves of a digit's width: the 345 pt line of a 10 pt `article`, less an indent.
+const LINE: usize = 126;
+
+impl Formula {
+    /// An `align*` environment. Each further row starts with an operator, so that it reads back as one formula.
+    pub fn latex_display(&self) -> String {
+        let latex = Latex::of(self, Some(LINE - 10));
+        let mut display = String::from("\\begin{align*}\n&");
+        let (mut byte, mut width, mut breaks) = (0, 0, &latex.breaks[..]);
+        while latex.width - width > LINE
+            && let Some(at) = best(breaks, width)
+        {
+            let chosen = breaks[at];
+            display.push_str(&latex.text[byte..chosen.byte]);
+            display.push_str(if chosen.in_product { " \\\\\n&\\quad \\times" } else { " \\\\\n&\\quad" });
+            (byte, width, breaks) = (chosen.byte, chosen.width, &breaks[at + 1..]);
+        }
+        display + &latex.text[byte..] + "\n\\end{align*}"
+    }
+}
+
+/// Where to end the row that starts at `start`: late, outside brackets, and before a sign.
+fn best(breaks: &[Break], start: usize) -> Option<usize> {
+    let fitting = breaks.partition_point(|place| place.width - start <= LINE).max(1);
+    let cost = |place: &Break| {
+        30 * place.depth + 55 * usize::from(place.in_product) + LINE.saturating_sub(place.width - start)
+    };
+    breaks.iter().take(fitting).enumerate().min_by_key(|(_, place)| cost(place)).map(|(at, _)| at)
+}

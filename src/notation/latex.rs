@@ -1,0 +1,222 @@
+//! Formulas as LaTeX, with the places at which a line may break.
+
+use super::formula::Binding;
+use super::{Formula, Name};
+
+impl Formula {
+    /// One line of mathematics, which parses back to the same value.
+    pub fn latex(&self) -> String {
+        Latex::of(self, None).text
+    }
+}
+
+/// A place for a line break, before a sign or a factor.
+#[derive(Clone, Copy)]
+pub(super) struct Break {
+    pub byte: usize,
+    /// The width of all that stands before it.
+    pub width: usize,
+    /// How many brackets are open.
+    pub depth: usize,
+    pub in_product: bool,
+}
+
+/// Widths are estimates, in halves of a digit's width.
+#[derive(Default)]
+pub(super) struct Latex {
+    pub text: String,
+    pub width: usize,
+    pub breaks: Vec<Break>,
+    depth: usize,
+    /// Present where lines may break: what is wider is not put into braces, where it could not.
+    widest: Option<usize>,
+}
+
+impl Latex {
+    pub fn of(formula: &Formula, widest: Option<usize>) -> Self {
+        let mut latex = Self { widest, ..Self::default() };
+        latex.formula(formula);
+        latex
+    }
+
+    fn put(&mut self, text: &str, width: usize) -> &mut Self {
+        self.text.push_str(text);
+        self.width += width;
+        self
+    }
+
+    fn may_break(&mut self, in_product: bool) -> &mut Self {
+        if self.widest.is_some() {
+            self.breaks.push(Break { byte: self.text.len(), width: self.width, depth: self.depth, in_product });
+        }
+        self
+    }
+
+    fn fits(&self, part: &Latex) -> bool {
+        self.widest.is_none_or(|widest| part.width <= widest)
+    }
+
+    /// Brackets of a fixed size, since `\left` and `\right` cannot span lines.
+    fn bracketed(&mut self, (open, close): (&str, &str), parts: &[&Formula]) -> &mut Self {
+        let tall = parts.iter().any(|part| is_tall(part));
+        self.put(if tall { "\\Bigl" } else { "" }, usize::from(tall)).put(open, 2);
+        self.depth += 1;
+        for (at, part) in parts.iter().enumerate() {
+            self.put(if at > 0 { ", " } else { "" }, 2 * usize::from(at > 0)).formula(part);
+        }
+        self.depth -= 1;
+        self.put(if tall { "\\Bigr" } else { "" }, usize::from(tall)).put(close, 1)
+    }
+
+    fn operand(&mut self, formula: &Formula, least: Binding) -> &mut Self {
+        // A sum sign reaches to the end of its product.
+        let binding = if let Formula::Sum { .. } = formula.core() { Binding::Quotient } else { formula.binding() };
+        if binding < least { self.bracketed(("(", ")"), &[formula]) } else { self.formula(formula) }
+    }
+
+    fn formula(&mut self, formula: &Formula) -> &mut Self {
+        match formula.core() {
+            Formula::Integer(value) => {
+                let digits = value.to_string();
+                self.put(&digits, 2 * digits.len())
+            }
+            Formula::Name(name) => self.name(name),
+            Formula::Member(family, index) => self.name(family).put("_{", 0).index(index).put("}", 0),
+            Formula::Identity => self.put("I", 2),
+            Formula::Ellipsis => self.put("\\cdots", 5),
+            Formula::Add(terms) => self.sum(terms),
+            Formula::Negate(operand) => self.put("-", 3).operand(operand, Binding::Quotient),
+            Formula::Product(factors) => self.product(factors),
+            Formula::Divide(numerator, denominator) => self.fraction(numerator, denominator),
+            Formula::Transpose(operand) => self.operand(operand, Binding::Atom).put("^{\\top}", 3),
+            Formula::Power { base, halves } => self.power(base, *halves),
+            Formula::Sqrt(operand) => self.root(operand),
+            Formula::Trace(operand) => self.put("\\operatorname{tr}", 4).bracketed(("(", ")"), &[operand]),
+            Formula::Norm(operand) => self.bracketed(("\\lVert ", "\\rVert"), &[operand]).put("_{F}", 2),
+            Formula::Sum { index, count, body } => {
+                self.put("\\sum_{", 6).index(index).put("=1}^{", 0).put(&count.latex(), 0).put("} ", 1);
+                self.operand(body, Binding::Quotient)
+            }
+            Formula::Call { function, over, arguments } => self.call(function, over, arguments),
+            Formula::Chain(first, links) => {
+                self.formula(first);
+                for (relation, side) in links {
+                    let relation = relation.replace("<=", "\\le").replace(">=", "\\ge");
+                    self.may_break(false).put(" ", 0).put(&relation, 5).put(" ", 0).formula(side);
+                }
+                self
+            }
+        }
+    }
+
+    fn name(&mut self, name: &Name) -> &mut Self {
+        let is_word = name.latex.contains("\\mathrm");
+        let letters =
+            if is_word { name.ascii.len() } else { 1 + name.ascii.bytes().filter(u8::is_ascii_digit).count() };
+        self.put(&name.latex, 2 * letters + 1 + usize::from(name.ascii.starts_with(['N', 'M', 'W', 'X', 'm'])))
+    }
+
+    fn index(&mut self, index: &str) -> &mut Self {
+        if index.starts_with(char::is_alphabetic) {
+            self.put(&Name::new(index).latex, 2)
+        } else {
+            self.put(index, 2 * index.len())
+        }
+    }
+
+    fn sum(&mut self, terms: &[Formula]) -> &mut Self {
+        let Some((first, rest)) = terms.split_first() else { return self.put("0", 2) };
+        self.operand(first, Binding::Signed);
+        for term in rest {
+            self.may_break(false);
+            match term.core() {
+                Formula::Negate(subtracted) => self.put(" - ", 5).operand(subtracted, Binding::Quotient),
+                added => self.put(" + ", 5).operand(added, Binding::Quotient),
+            };
+        }
+        self
+    }
+
+    fn product(&mut self, factors: &[Formula]) -> &mut Self {
+        for (at, factor) in factors.iter().enumerate() {
+            let is_word =
+                |factor: &Formula| matches!(factor.core(), Formula::Name(name) if name.latex.starts_with("\\mathrm"));
+            let is_fraction = matches!(factor.core(), Formula::Divide(..));
+            let after_number = at > 0 && factors[at - 1].starts_with_digit();
+            match at {
+                0 => &mut *self,
+                _ if factor.starts_with_digit() || (is_fraction && after_number) => {
+                    self.may_break(false).put(" \\cdot ", 3)
+                }
+                _ if is_word(factor) || is_word(&factors[at - 1]) => self.may_break(true).put(" \\, ", 1),
+                _ => self.may_break(true).put(" ", 0),
+            };
+            if is_fraction {
+                self.formula(factor)
+            } else {
+                self.operand(factor, Binding::Marked)
+            };
+        }
+        if factors.is_empty() { self.put("1", 2) } else { self }
+    }
+
+    fn fraction(&mut self, numerator: &Formula, denominator: &Formula) -> &mut Self {
+        let (above, below) = (Latex::of(numerator, None), Latex::of(denominator, None));
+        if !self.fits(&below) {
+            return self
+                .operand(numerator, Binding::Product)
+                .may_break(false)
+                .put(" / ", 2)
+                .operand(denominator, Binding::Atom);
+        }
+        if !self.fits(&above) {
+            self.put("\\frac{1}{", 1).put(&below.text, below.width).put("}", 1);
+            return self.may_break(true).put(" ", 0).operand(numerator, Binding::Product);
+        }
+        self.put("\\frac{", 1)
+            .put(&above.text, above.width.max(below.width))
+            .put("}{", 0)
+            .put(&below.text, 0)
+            .put("}", 1)
+    }
+
+    fn power(&mut self, base: &Formula, halves: i64) -> &mut Self {
+        let exponent = if halves % 2 == 0 { (halves / 2).to_string() } else { format!("{halves}/2") };
+        self.operand(base, Binding::Atom).put("^{", 0).put(&exponent, 2 * exponent.len()).put("}", 0)
+    }
+
+    fn root(&mut self, operand: &Formula) -> &mut Self {
+        let inner = Latex::of(operand, None);
+        if self.fits(&inner) {
+            self.put("\\sqrt{", 4).put(&inner.text, inner.width).put("}", 0)
+        } else {
+            self.put("\\operatorname{sqrt}", 8).bracketed(("(", ")"), &[operand])
+        }
+    }
+
+    fn call(&mut self, function: &str, over: &[Formula], arguments: &[Formula]) -> &mut Self {
+        match function {
+            "E" => self.put("\\mathbb{E}", 3),
+            _ => self.put("\\operatorname{", 0).put(function, 2 * function.len()).put("}", 0),
+        };
+        if !over.is_empty() {
+            let names: Vec<_> = over.iter().map(Formula::latex).collect();
+            self.put("_{", 0).put(&names.join(", "), 3 * names.len()).put("}", 0);
+        }
+        let brackets = if function.starts_with(char::is_uppercase) { ("[", "]") } else { ("(", ")") };
+        self.bracketed(brackets, &arguments.iter().collect::<Vec<_>>())
+    }
+}
+
+fn is_tall(formula: &Formula) -> bool {
+    use Formula::*;
+    match formula {
+        Divide(..) | Sum { .. } => true,
+        Add(parts) | Product(parts) | Call { arguments: parts, .. } => parts.iter().any(is_tall),
+        Negate(part) | Transpose(part) | Power { base: part, .. } | Sqrt(part) | Trace(part) | Norm(part) => {
+            is_tall(part)
+        }
+        Chain(first, links) => is_tall(first) || links.iter().any(|link| is_tall(&link.1)),
+        Integer(_) | Name(_) | Member(..) | Identity | Ellipsis => false,
+    }
+}

@@ -1,0 +1,189 @@
+//! Functions, with their subscripts and arguments, and sums.
+
+use std::sync::Arc;
+
+use super::names::{Piece, family_key};
+use super::token::Tok;
+use super::{Call, Expr, Function, Parser, Problem, Relation, Result, Span, Sum, Term};
+
+impl Function {
+    fn averages(self) -> bool {
+        use Function::*;
+        matches!(self, Expect | Variance | Covariance | Cumulant | Probability)
+    }
+
+    /// How it is called, and with how many arguments.
+    fn usage(self) -> (String, usize) {
+        let (arguments, count) = match self {
+            Function::Covariance => ("a, b", 2),
+            Function::Cumulant => ("k, a", 2),
+            Function::Diff | Function::Argmin => ("a, eta", 2),
+            Function::Limit => ("a, n", 2),
+            Function::Series => ("a, n, k", 3),
+            Function::Probability => ("a <= b", 2),
+            _ => ("a", 1),
+        };
+        (format!("write {}({arguments})", self.word()), count)
+    }
+}
+
+impl Parser<'_> {
+    pub(super) fn applied(&self, function: Function, argument: Expr, start: Span) -> Expr {
+        let call = Call { function, over: None, arguments: vec![argument], relation: None, bare: false };
+        self.expr(start, Term::Call(Box::new(call)))
+    }
+
+    /// What follows the name of a function.
+    pub(super) fn call(&mut self, function: Function, start: Span) -> Result<Expr> {
+        if function == Function::Sum {
+            return self.sum(start);
+        }
+        let over = if function.averages() && self.eat(Tok::Underscore) { Some(self.averaged()?) } else { None };
+        let power = if self.eat(Tok::Caret) { Some(self.script()?) } else { None };
+        if let Some(power) = power.as_ref().filter(|power| !matches!(power.term, Term::Integer(_))) {
+            return Err(Problem::new(power.span, "a power on the name of a function must be a whole number"));
+        }
+        let mut call = Call { function, over, arguments: Vec::new(), relation: None, bare: false };
+        self.arguments(&mut call, start)?;
+        let called = self.expr(start, Term::Call(Box::new(call)));
+        Ok(match power {
+            Some(power) => self.expr(start, Term::Power(Box::new([called, power]))),
+            None => called,
+        })
+    }
+
+    fn arguments(&mut self, call: &mut Call, start: Span) -> Result<()> {
+        let function = call.function;
+        if !matches!(self.peek(), Tok::Open(b'(' | b'[' | b'{')) {
+            if !matches!(function, Function::Expect | Function::Trace | Function::Log) {
+                let message =
+                    format!("`{}` is a function, and needs brackets", self.sources.excerpt(self.since(start)));
+                return Err(Problem::new(self.since(start), message).hint(function.usage().0).of_scope());
+            }
+            call.arguments.push(self.factor().map_err(Problem::of_scope)?);
+            call.bare = true;
+        } else if function == Function::Probability {
+            let chain = self.bracketed(Self::chain)?;
+            call.relation = chain.relations.first().map(|relation| relation.0);
+            call.arguments = chain.sides;
+        } else {
+            call.arguments = self.bracketed(|parser| parser.list(Self::expression))?;
+        }
+        match (function, call.arguments.len()) {
+            (Function::Covariance, 1) => call.function = Function::Variance,
+            (Function::Trace, 1) => {}
+            (_, count) if count == function.usage().1 => {}
+            _ => {
+                let message = format!("`{}` has the wrong number of arguments", function.word());
+                return Err(Problem::new(self.since(start), message).hint(function.usage().0).of_scope());
+            }
+        }
+        Ok(())
+    }
+
+    /// The subscript of `E_x`, `E_{x, z}` or `E_{z\hat{x}}`.
+    fn averaged(&mut self) -> Result<Vec<Expr>> {
+        if !matches!(self.peek(), Tok::Open(_)) {
+            return Ok(vec![self.averaged_name(Self::longest_piece)?]);
+        }
+        self.bracketed(|parser| {
+            let mut names = vec![parser.averaged_name(Self::next_piece)?];
+            while parser.eat(Tok::Comma) || parser.peek().is_letter() {
+                names.push(parser.averaged_name(Self::next_piece)?);
+            }
+            if parser.peek() == Tok::Follows {
+                return Err(Problem::new(parser.here(), "a law cannot stand in a subscript")
+                    .hint("declare it with `random x[n] ~ LAW`, and write E_x"));
+            }
+            Ok(names)
+        })
+    }
+
+    /// `x` and `x_i` name a whole family, unless they are a plain name and a member.
+    fn averaged_name(&mut self, read: fn(&mut Self) -> Result<Piece>) -> Result<Expr> {
+        let start = self.here();
+        if !self.peek().is_letter() {
+            return Err(self.expected("a random variable"));
+        }
+        let run = self.run()?;
+        let (family, index) = run.text.split_once('_').unwrap_or((&run.text, ""));
+        let family = family_key(family);
+        if self.pieces.is_empty() && index.len() <= 1 && self.piece(&run.text).is_none() && self.names.declares(&family)
+        {
+            self.at = run.end();
+            return Ok(self.expr(start, Term::Name(family.into())));
+        }
+        match read(self)? {
+            piece @ (Piece::Name(_) | Piece::Member(..)) => self.named(piece, start),
+            _ => Err(Problem::new(self.since(start), "expected a random variable").of_scope()),
+        }
+    }
+
+    fn sum(&mut self, start: Span) -> Result<Expr> {
+        let (indices, range, body) = if self.eat(Tok::Underscore) {
+            let (indices, range) = self.sum_scripts()?;
+            let body = self.under(&indices, Self::product)?;
+            (indices, range, body)
+        } else if matches!(self.peek(), Tok::Open(_)) {
+            self.bracketed(|parser| {
+                let indices = vec![parser.new_name()?.key];
+                let range = parser.range()?;
+                parser.expect(Tok::Comma, "a comma, and the terms of the sum")?;
+                let body = parser.under(&indices, Self::expression)?;
+                Ok((indices, Some(range), body))
+            })?
+        } else {
+            return Err(Problem::new(start, "this sum has no index")
+                .hint("write sum(i in 1..N, x_i) or \\sum_{i=1}^N x_i")
+                .of_scope());
+        };
+        let range = range.map(Arc::new);
+        let summed = |body, index| self.expr(start, Term::Sum(Box::new(Sum { index, range: range.clone(), body })));
+        Ok(indices.into_iter().rev().fold(body, summed))
+    }
+
+    fn under(&mut self, indices: &[String], read: fn(&mut Self) -> Result<Expr>) -> Result<Expr> {
+        indices.iter().try_for_each(|_| self.deepen())?;
+        self.indices.extend_from_slice(indices);
+        let body = read(self)?;
+        self.indices.truncate(self.indices.len() - indices.len());
+        Ok(body)
+    }
+
+    /// The scripts of `\sum_i`, `\sum_{i=1}^N` and `\sum_{i,j=1}^N`.
+    fn sum_scripts(&mut self) -> Result<(Vec<String>, Option<[Expr; 2]>)> {
+        let (indices, first) = match self.peek() {
+            Tok::Letter(letter) => {
+                self.at += 1;
+                (vec![(letter as char).to_string()], None)
+            }
+            _ => self.bracketed(|parser| {
+                let indices = parser.list(|parser| Ok(parser.new_name()?.key))?;
+                match parser.peek() {
+                    Tok::Relation(Relation::Equal) => parser.at += 1,
+                    Tok::Close(_) => return Ok((indices, None)),
+                    _ => return Err(parser.expected("`=`").hint("a sum runs over a range, as in \\sum_{i=1}^N")),
+                }
+                Ok((indices, Some(parser.expression()?)))
+            })?,
+        };
+        if first.is_none() && self.peek() != Tok::Caret {
+            return Ok((indices, None));
+        }
+        let first = first.unwrap_or(Expr { term: Term::Integer(1), span: self.here() });
+        self.expect(Tok::Caret, "the upper end of the sum")?;
+        Ok((indices, Some([first, self.script()?])))
+    }
+
+    /// `in 1..N`, or `= 1, \dots, N`.
+    pub(super) fn range(&mut self) -> Result<[Expr; 2]> {
+        if !(self.eat_word("in") || self.eat(Tok::In) || self.eat(Tok::Relation(Relation::Equal))) {
+            return Err(self.expected("`in`").hint("write a range as `i in 1..N`"));
+        }
+        let first = self.expression()?;
+        self.eat(Tok::Comma);
+        self.expect(Tok::Dots, "`..`")?;
+        self.eat(Tok::Comma);
+        Ok([first, self.expression()?])
+    }
+}

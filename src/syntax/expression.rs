@@ -1,0 +1,271 @@
+//! Chains, sums, products and what they are made of.
+
+use super::names::Piece;
+use super::token::{Gap, Side, Tok};
+use super::{Chain, Expr, Function, Parser, Problem, Relation, Result, Span, Term};
+
+impl Parser<'_> {
+    /// An expression that is all the tokens, as in a `let`.
+    pub fn whole_expression(&mut self) -> Result<Expr> {
+        let expression = self.expression()?;
+        self.finish()?;
+        Ok(expression)
+    }
+
+    pub(super) fn chain(&mut self) -> Result<Chain> {
+        let mut chain = Chain { sides: vec![self.expression()?], relations: Vec::new() };
+        loop {
+            self.skip_punctuation();
+            let relation = match self.peek() {
+                Tok::Relation(relation) => relation,
+                Tok::Defines => Relation::Equal,
+                _ => return Ok(chain),
+            };
+            chain.relations.push((relation, self.here()));
+            self.at += 1;
+            chain.sides.push(self.expression()?);
+        }
+    }
+
+    pub(super) fn expression(&mut self) -> Result<Expr> {
+        let start = self.here();
+        let first = self.signed(Self::product)?;
+        if !matches!(self.peek(), Tok::Plus | Tok::Minus) {
+            return Ok(first);
+        }
+        let mut terms = vec![first];
+        while matches!(self.peek(), Tok::Plus | Tok::Minus) {
+            terms.push(self.signed(Self::product)?);
+        }
+        Ok(self.expr(start, Term::Add(terms)))
+    }
+
+    fn signed(&mut self, read: fn(&mut Self) -> Result<Expr>) -> Result<Expr> {
+        let (start, mut negative) = (self.here(), false);
+        while let sign @ (Tok::Plus | Tok::Minus) = self.peek() {
+            if sign == Tok::Minus && self.ahead(1) == Tok::Minus && self.gap(1) == Gap::None {
+                return Err(Problem::new(
+                    start.to(self.token(self.at + 1).span),
+                    "`--` is ambiguous: a dash, or two signs",
+                )
+                .hint("write `-`, or `- -`"));
+            }
+            negative ^= sign == Tok::Minus;
+            self.at += 1;
+        }
+        let operand = read(self)?;
+        Ok(if negative { self.expr(start, Term::Negate(Box::new(operand))) } else { operand })
+    }
+
+    pub(super) fn product(&mut self) -> Result<Expr> {
+        let start = self.here();
+        let mut after_number = self.at_unsigned();
+        let first = self.factor()?;
+        after_number &= is_number(&first);
+        let mut factors = vec![first];
+        loop {
+            let (operator, place) = (self.peek(), self.here());
+            let explicit = matches!(operator, Tok::Times | Tok::Star | Tok::Slash);
+            if !explicit && !self.at_factor() {
+                break;
+            }
+            self.at += usize::from(explicit);
+            let at_number = self.at_unsigned();
+            if at_number && after_number && !explicit {
+                let span = self.token(self.at - 1).span.to(place);
+                return Err(Problem::new(span, "two numbers stand in a row")
+                    .hint("write `*` between them for a product, or no space inside one number"));
+            }
+            let factor = if explicit { self.signed(Self::factor)? } else { self.factor()? };
+            after_number = at_number && is_number(&factor);
+            factors.push(if operator == Tok::Slash { self.divisor(factor, place)? } else { factor });
+        }
+        Ok(if factors.len() == 1 { factors.swap_remove(0) } else { self.expr(start, Term::Product(factors)) })
+    }
+
+    fn divisor(&self, factor: Expr, slash: Span) -> Result<Expr> {
+        if self.at_factor() && self.gap(0) != Gap::Space {
+            return Err(Problem::new(slash.to(self.here()), "it is ambiguous where this divisor ends")
+                .hint("write a/(b c) to divide by both, or a/b c, with a space, to divide by the first only"));
+        }
+        Ok(Expr { span: factor.span, term: Term::Divisor(Box::new(factor)) })
+    }
+
+    fn at_factor(&self) -> bool {
+        match self.peek() {
+            Tok::Letter(_) => !self.at_clause(),
+            Tok::Greek(_) | Tok::Function(_) | Tok::Open(_) | Tok::Fraction | Tok::Root => true,
+            Tok::Bar(Side::Either) => self.open_bar != Some(Tok::Bar(Side::Either)) && self.bar_is_closed(),
+            bar @ (Tok::Bar(side) | Tok::Bars(side) | Tok::Norm(side)) => {
+                side == Side::Left || (side == Side::Either && self.open_bar != Some(either(bar)))
+            }
+            _ => self.at_number(),
+        }
+    }
+
+    /// Tells `2 |a|` from the bar of `E[a | x]`.
+    fn bar_is_closed(&self) -> bool {
+        let mut depth = 0;
+        let mut inside = self.tokens[self.at + 1..].iter().take_while(|token| {
+            depth += token.kind.nesting();
+            depth >= 0
+        });
+        inside.any(|token| matches!(token.kind, Tok::Bar(_) | Tok::Bars(_)))
+    }
+
+    pub(super) fn factor(&mut self) -> Result<Expr> {
+        self.nested(|parser| {
+            let start = parser.here();
+            let base = parser.primary()?;
+            parser.marks(base, start)
+        })
+    }
+
+    fn primary(&mut self) -> Result<Expr> {
+        let start = self.here();
+        match self.peek() {
+            _ if self.at_unsigned() => self.number(),
+            Tok::Letter(_) | Tok::Greek(_) if !self.at_clause() => {
+                let piece = self.next_piece()?;
+                self.named(piece, start)
+            }
+            Tok::Function(function) => {
+                self.at += 1;
+                self.call(function, start)
+            }
+            Tok::Open(b'<') => self.inner_product(),
+            Tok::Open(_) => self.group(),
+            Tok::Fraction => {
+                self.at += 1;
+                let parts = [self.tex_argument()?, self.tex_argument()?];
+                Ok(self.expr(start, Term::Fraction(Box::new(parts))))
+            }
+            Tok::Root => self.root(),
+            bar @ (Tok::Bar(side) | Tok::Bars(side) | Tok::Norm(side)) if side != Side::Right => {
+                self.barred(either(bar))
+            }
+            _ => Err(self.expected("a formula")),
+        }
+    }
+
+    pub(super) fn named(&mut self, piece: Piece, start: Span) -> Result<Expr> {
+        let term = match piece {
+            Piece::Name(key) => Term::Name(key.into()),
+            Piece::Member(family, subscript) => Term::Member(Box::new((family, subscript))),
+            Piece::Identity if self.eat(Tok::Underscore) => {
+                Term::Identity(Some(Box::new(self.nested(Self::identity_size)?)))
+            }
+            Piece::Identity => Term::Identity(None),
+            Piece::Function(function) => return self.call(function, start),
+        };
+        Ok(self.expr(start, term))
+    }
+
+    /// The subscript of `I_n`, `I_{n + 1}` or `I_{n \times n}`.
+    fn identity_size(&mut self) -> Result<Expr> {
+        let size = self.script()?;
+        let text = |factor: &Expr| self.sources.text(factor.span);
+        match size.term {
+            Term::Product(mut sides) if sides.len() == 2 && text(&sides[0]) == text(&sides[1]) => {
+                Ok(sides.swap_remove(0))
+            }
+            _ => Ok(size),
+        }
+    }
+
+    pub(super) fn group(&mut self) -> Result<Expr> {
+        let start = self.here();
+        let mut inner = self.bracketed(Self::expression)?;
+        // Brackets end the reach of a function that has none of its own.
+        if let Term::Call(call) = &mut inner.term {
+            call.bare = false;
+        }
+        Ok(self.expr(start, inner.term))
+    }
+
+    /// A group, a number, or the longest name.
+    pub(super) fn script(&mut self) -> Result<Expr> {
+        let start = self.here();
+        match self.peek() {
+            Tok::Open(_) => self.group(),
+            Tok::Digit(_) => self.number(),
+            kind if kind.is_letter() => {
+                let piece = self.longest_piece()?;
+                self.named(piece, start)
+            }
+            _ => Err(self.expected("a name, a number or a bracket")),
+        }
+    }
+
+    /// A group, or as in `\frac12` one digit or letter.
+    fn tex_argument(&mut self) -> Result<Expr> {
+        let (start, tokens) = (self.here(), self.tokens);
+        match self.peek() {
+            Tok::Digit(digit) => {
+                self.at += 1;
+                Ok(self.expr(start, Term::Integer((digit - b'0').into())))
+            }
+            kind if kind.is_letter() => {
+                self.tokens = &tokens[..self.at + 1 + usize::from(matches!(self.ahead(1), Tok::Accent(_)))];
+                let letter = self.script();
+                self.tokens = tokens;
+                letter
+            }
+            _ => self.script(),
+        }
+    }
+
+    fn root(&mut self) -> Result<Expr> {
+        let start = self.here();
+        self.at += 1;
+        let grouped = matches!(self.peek(), Tok::Open(_));
+        let radicand = self.script()?;
+        if !grouped && self.peek().is_letter() && self.gap(0) == Gap::None {
+            return Err(
+                Problem::new(start.to(self.here()), "it is ambiguous where this root ends").hint("use brackets")
+            );
+        }
+        Ok(self.applied(Function::Sqrt, radicand, start))
+    }
+
+    fn inner_product(&mut self) -> Result<Expr> {
+        let start = self.here();
+        let pair = self.bracketed(|parser| {
+            let left = parser.expression()?;
+            parser.expect(Tok::Comma, "the comma of an inner product")?;
+            Ok([left, parser.expression()?])
+        })?;
+        Ok(self.expr(start, Term::Inner(Box::new(pair))))
+    }
+
+    fn barred(&mut self, bar: Tok) -> Result<Expr> {
+        let start = self.here();
+        self.at += 1;
+        let outer = self.open_bar.replace(bar);
+        let inner = self.expression()?;
+        self.open_bar = outer;
+        if either(self.peek()) != bar {
+            return Err(self.unclosed(start));
+        }
+        self.at += 1;
+        if matches!(bar, Tok::Bar(_)) {
+            return Ok(self.applied(Function::Abs, inner, start));
+        }
+        let kind = self.norm_kind(matches!(bar, Tok::Bars(_)))?;
+        Ok(self.expr(start, Term::Norm(Box::new((inner, kind)))))
+    }
+}
+
+fn is_number(factor: &Expr) -> bool {
+    matches!(factor.term, Term::Integer(_) | Term::Number(_))
+}
+
+/// A bar, whichever end it is.
+fn either(bar: Tok) -> Tok {
+    match bar {
+        Tok::Bar(_) => Tok::Bar(Side::Either),
+        Tok::Bars(_) => Tok::Bars(Side::Either),
+        Tok::Norm(_) => Tok::Norm(Side::Either),
+        other => other,
+    }
+}

@@ -1,0 +1,33 @@
+//! Limits on input. Each is far above what a paper needs, and is stated in `docs/language.md`.
+
+/// Bytes of one file, together with the files that it brings in.
+pub(crate) const FILE_BYTES: usize = 64 << 20;
+/// Files that one file brings in by `use` and `\input`, and how deep these nest.
+pub(crate) const FILES: usize = 1000;
+pub(crate) const FILE_DEPTH: usize = 32;
+/// Brackets, functions and marks inside one another.
+pub(crate) const NESTING: usize = 200;
+/// Operations inside one another, once `let`s are expanded.
+pub(crate) const DEPTH: usize = 1000;
+/// Sums inside one another.
+pub(crate) const SUM_DEPTH: usize = 32;
+/// Letters of a name, and of a run of names without a space.
+pub(crate) const NAME_LENGTH: usize = 64;
+pub(crate) const RUN_LENGTH: usize = 256;
+pub(crate) const DIGITS: usize = 100_000;
+/// An exponent, the order of a cumulant, or the length of a series.
+pub(crate) const EXPONENT: u32 = 10_000;
+/// Factors in one term, once `let`s and powers are expanded.
+pub(crate) const DEGREE: u64 = 1_000_000;
+/// A number in a size or in a condition on sizes.
+pub(crate) const SIZE: i64 = 1_000_000_000;
+/// Tokens that macros produce in one formula.
+pub(crate) const MACRO_TOKENS: usize = 200_000;
+/// Terms of a sum over part of a family.
+pub(crate) const UNROLLED_TERMS: i64 = 64;
+/// Steps of one statement that are spent on reading a part again, for another index of a sum.
+pub(crate) const REPEATED_STEPS: usize = 1_000_000;
+/// Dimensions, symbols and conditions of one statement.
+pub(crate) const DIMS: usize = 64;
+pub(crate) const SYMBOLS: usize = 1000;
+pub(crate) const CONDITIONS: usize = 200;

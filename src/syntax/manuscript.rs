@@ -1,0 +1,280 @@
+//! Finds the `wick:` comments, the mathematics, the macros and the `\input`s of a manuscript.
+
+mod definitions;
+mod markdown;
+
+use super::lexer::{command_name, line};
+use super::macros::Macro;
+use super::vocabulary::{MATH_ENVIRONMENTS, lists};
+use super::{Format, Macros, Sources, Span};
+
+const VERBATIM: &str = "verbatim Verbatim lstlisting minted comment alltt filecontents";
+
+/// A part of a manuscript that matters to the checker.
+pub(crate) enum Passage {
+    /// What stands after `wick:`, in one comment or in several on successive lines.
+    Statements(Vec<Span>),
+    Mathematics(Mathematics),
+    Input {
+        path: String,
+        span: Span,
+    },
+    /// The rest of the file was lost to something that is never closed.
+    Unclosed(Span),
+}
+
+pub(crate) struct Mathematics {
+    pub body: Span,
+    pub displayed: bool,
+    /// Its rows are one formula.
+    pub multline: bool,
+    /// Each row has a number, and so a label, of its own.
+    pub numbers_rows: bool,
+    /// The `wick:` comments that stand inside it.
+    pub comments: Vec<Span>,
+}
+
+pub(crate) struct Scanner {
+    file: Span,
+    format: Format,
+    at: usize,
+}
+
+/// A scanner at work. It is made anew for each passage, since reading one can add files and macros.
+struct Scan<'a> {
+    sources: &'a Sources,
+    macros: &'a mut Macros,
+    file: Span,
+    text: &'a str,
+    at: usize,
+}
+
+impl Scanner {
+    pub fn new(file: Span, format: Format) -> Self {
+        Self { file, format, at: 0 }
+    }
+
+    pub fn next(&mut self, sources: &Sources, macros: &mut Macros) -> Option<Passage> {
+        let mut scan = Scan { sources, macros, file: self.file, text: sources.text(self.file), at: self.at };
+        let mut passage = None;
+        while passage.is_none() && scan.at < scan.text.len() {
+            passage = if self.format == Format::Markdown { scan.markdown_step() } else { scan.tex_step() };
+        }
+        self.at = scan.at;
+        passage
+    }
+}
+
+/// How far into a comment its statements start, if it has any.
+fn statements_start(comment: &str) -> Option<usize> {
+    let rest = comment.trim_start_matches('%').trim_start();
+    let after = rest.get(4..).filter(|_| rest[..4].eq_ignore_ascii_case("wick"))?.trim_start().strip_prefix(':')?;
+    Some(comment.len() - after.len())
+}
+
+/// Whether the line after the line break that `rest` starts with is blank.
+fn ends_paragraph(rest: &str) -> bool {
+    let next = rest.strip_prefix("\r\n").unwrap_or(&rest[1..]);
+    next.trim_start_matches([' ', '\t']).starts_with(['\n', '\r'])
+}
+
+impl<'a> Scan<'a> {
+    fn rest(&self) -> &'a str {
+        &self.text[self.at..]
+    }
+
+    fn eat(&mut self, text: &str) -> bool {
+        let found = self.rest().starts_with(text);
+        self.at += if found { text.len() } else { 0 };
+        found
+    }
+
+    fn skip_spaces(&mut self) {
+        self.at = self.text.len() - self.rest().trim_start().len();
+    }
+
+    /// Skips one character, and then all up to the next that may matter.
+    fn skip_to(&mut self, marks: &[char]) {
+        self.at += self.rest().ceil_char_boundary(1);
+        self.at += self.rest().find(marks).unwrap_or(self.rest().len());
+    }
+
+    fn skip_past(&mut self, end: &str, start: usize) -> Option<Passage> {
+        let opening = self.file.part(start..self.at);
+        let found = self.rest().find(end);
+        self.at = found.map_or(self.text.len(), |found| self.at + found + end.len());
+        found.is_none().then_some(Passage::Unclosed(opening))
+    }
+
+    fn take_command(&mut self) -> &'a str {
+        let name = command_name(self.rest());
+        self.at += 1 + name.len();
+        name
+    }
+
+    fn tex_step(&mut self) -> Option<Passage> {
+        match self.rest().as_bytes()[0] {
+            b'%' => return self.comments(),
+            b'\\' => return self.command(),
+            b'$' => {
+                let start = self.at;
+                let delimiter = if self.rest().starts_with("$$") { "$$" } else { "$" };
+                self.at += delimiter.len();
+                return self.mathematics(delimiter, start, if delimiter == "$" { "math" } else { "displaymath" });
+            }
+            _ => self.skip_to(&['%', '\\', '$']),
+        }
+        None
+    }
+
+    /// Takes a comment, and gives its statements.
+    fn comment(&mut self) -> Option<Span> {
+        let (start, comment) = (self.at, line(self.rest()));
+        self.at += comment.len();
+        Some(self.file.part(start + statements_start(comment)?..self.at))
+    }
+
+    fn comments(&mut self) -> Option<Passage> {
+        let mut lines = vec![self.comment()?];
+        self.skip_spaces();
+        while self.rest().starts_with('%') {
+            lines.extend(self.comment());
+            self.skip_spaces();
+        }
+        Some(Passage::Statements(lines))
+    }
+
+    fn command(&mut self) -> Option<Passage> {
+        let start = self.at;
+        let name = self.take_command();
+        match name {
+            "(" | "[" | "begin" => return self.opening(&self.text[start..], start),
+            "input" | "include" | "subfile" => return self.input(start),
+            "iffalse" => self.skip_conditional(),
+            "endinput" => self.at = self.text.len(),
+            "end" if self.eat("{document}") => self.at = self.text.len(),
+            "url" | "href" => self.at += self.on_this_line(|rest| rest.find('}')),
+            "verb" | "lstinline" => {
+                self.eat("*");
+                let closing = |c| if c == '{' { '}' } else { c };
+                let end = |rest: &str| {
+                    rest.chars().next().and_then(|c| {
+                        Some(c.len_utf8() + rest[c.len_utf8()..].find(closing(c))? + closing(c).len_utf8())
+                    })
+                };
+                self.at += self.on_this_line(end);
+            }
+            _ if self.definition(name) => {}
+            _ => {
+                return self
+                    .alias(name)
+                    .filter(|text| text.starts_with("\\begin") || *text == "\\[")
+                    .and_then(|text| self.opening(text, start));
+            }
+        }
+        None
+    }
+
+    fn on_this_line(&self, find: impl FnOnce(&str) -> Option<usize>) -> usize {
+        let rest = self.rest();
+        find(line(&rest[..rest.floor_char_boundary(1000)])).unwrap_or(0)
+    }
+
+    /// The text that a macro without parameters stands for, as `\be` often does for `\begin{equation}`.
+    fn alias(&self, name: &str) -> Option<&'a str> {
+        let Macro::Plain { parameters: 0, body, .. } = self.macros.get(name)? else { return None };
+        Some(self.sources.text(body).trim()).filter(|text| text.len() < 40)
+    }
+
+    /// Reads what `\(`, `\[` or `\begin` opens. `opener` starts with that command, here or in a macro.
+    fn opening(&mut self, opener: &str, start: usize) -> Option<Passage> {
+        match command_name(opener) {
+            "(" => return self.mathematics("\\)", start, "math"),
+            "[" => return self.mathematics("\\]", start, "displaymath"),
+            _ => {}
+        }
+        let after = opener.strip_prefix("\\begin")?.trim_start().strip_prefix('{')?;
+        let name = &after[..after[..after.floor_char_boundary(40)].find('}')?];
+        if self.text[start..].starts_with("\\begin") {
+            self.at = self.at.max(self.text.ceil_char_boundary(start + opener.len() - after.len() + name.len() + 1));
+        }
+        let (plain, end) = (name.trim_end_matches('*'), format!("\\end{{{name}}}"));
+        if lists(VERBATIM, plain) {
+            return self.skip_past(&end, start);
+        }
+        if plain == "alignat" {
+            self.group();
+        }
+        if lists(MATH_ENVIRONMENTS, plain) { self.mathematics(&end, start, plain) } else { None }
+    }
+
+    /// Reads up to the closing delimiter. Inline mathematics does not outlast its paragraph.
+    fn mathematics(&mut self, end: &str, start: usize, environment: &str) -> Option<Passage> {
+        let opening = self.file.part(start..self.at);
+        let defines = self.leading_definitions();
+        let (first, mut depth, mut comments) = (self.at, 0, Vec::new());
+        let last = loop {
+            let (last, rest) = (self.at, self.rest());
+            if (depth <= 0 || end != "$") && self.eat(end) {
+                break last;
+            }
+            match rest.as_bytes().first() {
+                None => return Some(Passage::Unclosed(opening)),
+                Some(b'\n' | b'\r') if environment == "math" && ends_paragraph(rest) => {
+                    return Some(Passage::Unclosed(opening));
+                }
+                Some(b'%') => comments.extend(self.comment()),
+                Some(b'\\') => {
+                    let name = self.take_command();
+                    if self.alias(name) == Some(end) {
+                        break last;
+                    }
+                }
+                Some(byte) => {
+                    depth += i32::from(*byte == b'{') - i32::from(*byte == b'}');
+                    self.at += rest.ceil_char_boundary(1);
+                }
+            }
+        };
+        let blank = defines && self.text[first..last].trim().is_empty();
+        (!blank).then(|| self.formula(first..last, environment, comments))
+    }
+
+    fn formula(&self, body: std::ops::Range<usize>, environment: &str, comments: Vec<Span>) -> Passage {
+        Passage::Mathematics(Mathematics {
+            body: self.file.part(body),
+            displayed: environment != "math",
+            multline: environment == "multline",
+            numbers_rows: lists("align gather eqnarray flalign alignat", environment),
+            comments,
+        })
+    }
+
+    fn input(&mut self, start: usize) -> Option<Passage> {
+        let path = match self.group() {
+            Some(path) => self.sources.text(path).trim(),
+            None => {
+                let rest = self.rest();
+                self.at += rest.find(|c: char| c.is_whitespace() || "%\\}".contains(c)).unwrap_or(rest.len());
+                &rest[..rest.len() - self.rest().len()]
+            }
+        };
+        (!path.is_empty()).then(|| Passage::Input { path: path.into(), span: self.file.part(start..self.at) })
+    }
+
+    /// Skips from `\iffalse` to its `\else` or `\fi`.
+    fn skip_conditional(&mut self) {
+        let mut depth = 1;
+        while depth > 0 && !self.rest().is_empty() {
+            match self.rest().as_bytes()[0] {
+                b'%' => self.at += line(self.rest()).len(),
+                b'\\' => match self.take_command() {
+                    "fi" => depth -= 1,
+                    "else" if depth == 1 => depth = 0,
+                    name => depth += i32::from(name.starts_with("if") && !lists("iff ifthenelse", name)),
+                },
+                _ => self.skip_to(&['%', '\\']),
+            }
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! The ways in which a manuscript defines a macro.
+
+use super::Scan;
+use crate::syntax::Span;
+use crate::syntax::lexer::line;
+use crate::syntax::macros::Macro;
+
+impl<'a> Scan<'a> {
+    /// Reads the definition that this command starts, if it starts one.
+    pub(super) fn definition(&mut self, command: &str) -> bool {
+        let read: fn(&mut Self) -> Option<Macro> = match command {
+            "newcommand" | "renewcommand" | "providecommand" | "DeclareRobustCommand" => Self::new_command,
+            "def" | "gdef" | "edef" => Self::def,
+            "let" => Self::copy,
+            "DeclareMathOperator" => |scan| scan.group().map(Macro::Operator),
+            "DeclarePairedDelimiter" => |scan| Some(Macro::Delimiters(scan.argument()?, scan.argument()?)),
+            "newenvironment" | "renewenvironment" => {
+                self.group().and_then(|_| self.new_command()).and_then(|_| self.group());
+                return true;
+            }
+            _ => return false,
+        };
+        self.eat("*");
+        let name = self.argument().and_then(|name| self.sources.text(name).trim().strip_prefix('\\'));
+        if let Some((name, meaning)) = name.and_then(|name| Some((name, read(self)?)))
+            && (command != "providecommand" || self.macros.get(name).is_none())
+            && !self.only_restyles(name)
+        {
+            self.macros.define(name, meaning);
+        }
+        true
+    }
+
+    /// `\let\oldleft\left \renewcommand{\left}{..\oldleft}` and the like change looks, and would loop here.
+    fn only_restyles(&self, name: &str) -> bool {
+        matches!(name, "left" | "right" | "[" | "]" | "label" | "frac" | "sqrt" | "sum" | "hat" | "bar" | "tilde")
+    }
+
+    /// In Markdown, macros are defined inside mathematics.
+    pub(super) fn leading_definitions(&mut self) -> bool {
+        let start = self.at;
+        loop {
+            let before = self.at;
+            self.skip_spaces();
+            let command = if self.rest().starts_with('\\') { self.take_command() } else { "" };
+            if !self.definition(command) {
+                self.at = before;
+                return before > start;
+            }
+        }
+    }
+
+    fn new_command(&mut self) -> Option<Macro> {
+        let count = self.enclosed(b'[', b']').map(|count| self.sources.text(count).trim().parse::<usize>());
+        let default = self.enclosed(b'[', b']');
+        let parameters = count.unwrap_or(Ok(0)).ok().filter(|&count| count <= 9)?;
+        Some(Macro::Plain { parameters, default, body: self.argument()? })
+    }
+
+    fn def(&mut self) -> Option<Macro> {
+        let length = self.on_this_line(|rest| rest.find('{'));
+        let pattern = self.rest()[..length].trim();
+        self.at += length;
+        let (parameters, body) = (pattern.len() / 2, self.group()?);
+        let plain = "#1#2#3#4#5#6#7#8#9".starts_with(pattern);
+        Some(if plain { Macro::Plain { parameters, default: None, body } } else { Macro::Unsupported })
+    }
+
+    /// `\let\a\b`. Authors write `\let\a\relax` only to free a name.
+    fn copy(&mut self) -> Option<Macro> {
+        self.skip_spaces();
+        self.eat("=");
+        let body = self.argument()?;
+        let name = self.sources.text(body).strip_prefix('\\').filter(|name| !matches!(*name, "relax" | "undefined"))?;
+        Some(self.macros.get(name).unwrap_or(Macro::Plain { parameters: 0, default: None, body }))
+    }
+
+    /// The inside of a group, or else one command or character.
+    fn argument(&mut self) -> Option<Span> {
+        self.group().or_else(|| {
+            let start = self.at;
+            match self.rest().chars().next()? {
+                '\\' => drop(self.take_command()),
+                c => self.at += c.len_utf8(),
+            }
+            Some(self.file.part(start..self.at))
+        })
+    }
+
+    pub(super) fn group(&mut self) -> Option<Span> {
+        self.enclosed(b'{', b'}')
+    }
+
+    fn enclosed(&mut self, open: u8, close: u8) -> Option<Span> {
+        self.skip_spaces();
+        self.rest().as_bytes().first().filter(|&&first| first == open)?;
+        self.at += 1;
+        let (start, mut depth) = (self.at, 0);
+        loop {
+            match *self.rest().as_bytes().first()? {
+                byte if byte == close && depth <= 0 => break,
+                b'%' => self.at += line(self.rest()).len(),
+                b'\\' => drop(self.take_command()),
+                byte => {
+                    depth += i32::from(byte == b'{') - i32::from(byte == b'}');
+                    self.at += self.rest().ceil_char_boundary(1);
+                }
+            }
+        }
+        self.at += 1;
+        Some(self.file.part(start..self.at - 1))
+    }
+}

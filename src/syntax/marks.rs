@@ -1,0 +1,121 @@
+//! What follows a factor: transposes, powers, and the subscript of a norm.
+
+use super::token::{Gap, Tok};
+use super::{Expr, Function, NormKind, Parser, Problem, Result, Span, Term};
+
+/// The exponents that are marks. In them `T` is a transpose, `+` a pseudo-inverse and `-` an inverse.
+const MARKS: [&str; 9] = ["T", "+", "TT", "+T", "T+", "-T", "-1T", "T-1", "T2"];
+
+impl Parser<'_> {
+    pub(super) fn marks(&mut self, mut base: Expr, start: Span) -> Result<Expr> {
+        let mut after_power = false;
+        loop {
+            let place = self.here();
+            if self.eat(Tok::Prime) || self.eat(Tok::Top) {
+                base = self.mark(base, 'T', start);
+            } else if self.eat(Tok::Dagger) {
+                base = self.mark(base, '+', start);
+            } else if self.peek() == Tok::Underscore {
+                return Err(Problem::new(place, "a subscript has no meaning here").hint(
+                    "subscripts belong to names, families, E, I and norms; entries of a matrix are not in the language",
+                ));
+            } else if !self.eat(Tok::Caret) {
+                return Ok(base);
+            } else if let Some(marks) = self.raised_marks() {
+                base = marks.chars().fold(base, |base, mark| self.mark(base, mark, start));
+            } else if std::mem::replace(&mut after_power, true) {
+                return Err(Problem::new(place, "a power of a power is ambiguous").hint("write (a^b)^c or a^(b^c)"));
+            } else {
+                let exponent = self.exponent()?;
+                base = self.expr(start, Term::Power(Box::new([base, exponent])));
+            }
+            self.deepen()?;
+        }
+    }
+
+    fn mark(&self, base: Expr, mark: char, start: Span) -> Expr {
+        match mark {
+            'T' => self.expr(start, Term::Transpose(Box::new(base))),
+            '+' => self.applied(Function::PseudoInverse, base, start),
+            '-' => self.applied(Function::Inverse, base, start),
+            '2' => self.expr(start, Term::Power(Box::new([base, self.expr(start, Term::Integer(2))]))),
+            _ => base,
+        }
+    }
+
+    fn raised_marks(&mut self) -> Option<&'static str> {
+        let symbol = |steps: usize| match self.ahead(steps) {
+            Tok::Letter(b'T') | Tok::Top | Tok::Prime => b'T',
+            Tok::Plus | Tok::Dagger => b'+',
+            Tok::Minus => b'-',
+            Tok::Digit(digit) => digit,
+            _ => 0,
+        };
+        let spells = |marks: &str, from: usize| marks.bytes().enumerate().all(|(at, mark)| symbol(from + at) == mark);
+        let (marks, length) = match self.peek() {
+            Tok::Open(bracket) => {
+                let marks =
+                    MARKS.into_iter().find(|m| spells(m, 1) && self.ahead(m.len() + 1) == Tok::Close(bracket))?;
+                (marks, marks.len() + 2)
+            }
+            Tok::Plus if self.ahead(1).is_digit() && self.gap(1) == Gap::None => return None,
+            _ => ["T", "+", "-T"].into_iter().find(|marks| spells(marks, 0)).map(|marks| (marks, marks.len()))?,
+        };
+        self.at += length;
+        Some(marks)
+    }
+
+    fn exponent(&mut self) -> Result<Expr> {
+        let start = self.here();
+        if matches!(self.peek(), Tok::Star | Tok::Plus) {
+            let hint = "a star is part of a name, as in theta^*; write a transpose as A' or A^T, and a power with no +";
+            return Err(self.expected("an exponent").hint(hint));
+        }
+        let negative = self.eat(Tok::Minus);
+        let bare = self.peek().is_digit();
+        let exponent = if self.peek() == Tok::Fraction { self.factor()? } else { self.script()? };
+        let over_two = self.ahead(1) == Tok::Digit(b'2') && !self.ahead(2).is_digit();
+        let over_number = self.peek() == Tok::Slash && self.gap(0) != Gap::Space && self.ahead(1).is_digit();
+        if bare && matches!(exponent.term, Term::Integer(1)) && over_number && (over_two || !negative) {
+            let sign = if negative { "-" } else { "" };
+            let span = start.to(self.token(self.at + 1).span);
+            return Err(Problem::new(span, "it is ambiguous whether this exponent is a fraction")
+                .hint(format!("write S^({sign}1/2) for the root, or (S^{sign}1)/2 for the quotient")));
+        }
+        Ok(if negative { self.expr(start, Term::Negate(Box::new(exponent))) } else { exponent })
+    }
+
+    pub(super) fn norm_kind(&mut self, in_ascii: bool) -> Result<NormKind> {
+        if !self.eat(Tok::Underscore) {
+            return Ok(if in_ascii { NormKind::Frobenius } else { NormKind::Unmarked });
+        }
+        if ["F", "Fro", "fro", "HS"].into_iter().any(|word| self.eat_subscript(word)) {
+            return Ok(NormKind::Frobenius);
+        }
+        if ["2", "op"].into_iter().any(|word| self.eat_subscript(word)) {
+            return Ok(NormKind::Spectral);
+        }
+        let (place, first) = (self.here(), self.ahead(usize::from(self.peek() == Tok::Open(b'{'))));
+        let weight = if first == Tok::Star { None } else { Some(self.script()?) };
+        match weight {
+            Some(weight) if !matches!(weight.term, Term::Integer(_) | Term::Number(_)) => {
+                Ok(NormKind::Weighted(weight))
+            }
+            _ => Err(Problem::new(self.since(place), "this norm is not in the language")
+                .hint("the subscripts of a norm are 2, F, op, or a matrix S for the root of v' S v")),
+        }
+    }
+
+    fn eat_subscript(&mut self, word: &str) -> bool {
+        let braced = usize::from(self.peek() == Tok::Open(b'{'));
+        let spelled =
+            |(at, c): (usize, u8)| matches!(self.ahead(braced + at), Tok::Letter(t) | Tok::Digit(t) if t == c);
+        let ends = match braced {
+            1 => self.ahead(word.len() + 1) == Tok::Close(b'{'),
+            _ => self.word_length() <= word.len() || !self.names.declares(&self.word()),
+        };
+        let found = ends && word.bytes().enumerate().all(spelled);
+        self.at += if found { word.len() + 2 * braced } else { 0 };
+        found
+    }
+}

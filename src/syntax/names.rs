@@ -1,0 +1,302 @@
+//! Names in all their spellings, and runs of letters that are products of names.
+
+use itertools::Itertools;
+use smallvec::SmallVec;
+
+use super::token::{Gap, Tok};
+use super::vocabulary::FONTS;
+use super::{Function, Lexer, Macros, NewName, Parser, Problem, Result, Sources, Subscript, limits, spell, words};
+use crate::notation::{ACCENTS, GREEK, Name};
+
+/// What is declared, by key.
+pub(crate) trait Names {
+    fn declares(&self, key: &str) -> bool;
+    /// Enough of the keys to suggest one from.
+    fn keys(&self) -> Vec<&str>;
+}
+
+/// A family has a key of its own, since a plain `x` may stand beside `x_i`.
+pub(crate) fn family_key(name: &str) -> String {
+    format!("{name}_")
+}
+
+/// `W_1` and `W1` are one name.
+fn key(spelling: &str) -> String {
+    let mut key = String::with_capacity(spelling.len());
+    for c in spelling.chars() {
+        if c.is_ascii_digit() && key.ends_with('_') {
+            key.pop();
+        }
+        key.push(c);
+    }
+    key
+}
+
+/// What every spelling of a name has in common: `σ` and `\sigma` give `sigma`, and `W_1` gives `W1`.
+pub(crate) fn canonical_name(text: &str) -> Option<String> {
+    struct Nothing;
+    impl Names for Nothing {
+        fn declares(&self, _: &str) -> bool {
+            false
+        }
+
+        fn keys(&self) -> Vec<&str> {
+            Vec::new()
+        }
+    }
+    let mut sources = Sources::default();
+    let span = sources.add("", text)?;
+    let tokens = spell(&sources, &Macros::default(), Lexer::mathematics(&sources, span)).ok()?;
+    let mut parser = Parser::new(&sources, &Nothing, &tokens, span);
+    parser.new_name().ok().filter(|_| parser.peek() == Tok::End).map(|name| name.key)
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Piece {
+    Name(String),
+    Member(String, Subscript),
+    Identity,
+    Function(Function),
+}
+
+/// Letters, digits and subscripts with no space among them.
+#[derive(Default)]
+pub(super) struct Run {
+    /// In ASCII.
+    pub text: String,
+    /// Where a piece may end: the byte of `text`, and the token. The last is the end of the run.
+    cuts: SmallVec<[(usize, usize); 8]>,
+}
+
+impl Run {
+    pub fn end(&self) -> usize {
+        self.cuts.last().map_or(0, |cut| cut.1)
+    }
+
+    fn push(&mut self, kind: Tok) {
+        match kind {
+            Tok::Letter(c) | Tok::Digit(c) => self.text.push(c as char),
+            Tok::Greek(at) => self.text.push_str(GREEK[usize::from(at)].0.trim_start_matches("var")),
+            Tok::Accent(at) => self.text.push_str(ACCENTS[usize::from(at)].0),
+            Tok::Star => self.text.push_str("star"),
+            _ => self.text.push('_'),
+        }
+    }
+}
+
+impl Parser<'_> {
+    /// The run that starts here, at a letter.
+    pub(super) fn run(&self) -> Result<Run> {
+        let (mut run, mut at) = (Run::default(), self.at);
+        loop {
+            let token = self.token(at);
+            let (after_mark, joined) = (run.text.ends_with('_'), token.gap == Gap::None || at == self.at);
+            let subscript = self.subscript_length(at);
+            let in_name = token.kind.is_in_name() && (joined || after_mark || self.is_increment(&run, at));
+            if at > self.at && !after_mark && !(in_name && !token.kind.is_letter()) {
+                run.cuts.push((run.text.len(), at));
+            }
+            if at - self.at > limits::RUN_LENGTH {
+                return Err(Problem::limit(self.here(), "this run of letters is too long", limits::RUN_LENGTH));
+            }
+            match subscript {
+                Some(length) if !after_mark => {
+                    let kinds = (at..at + length).map(|at| self.token(at).kind);
+                    kinds.filter(|kind| kind.nesting() == 0).for_each(|kind| run.push(kind));
+                    at += length;
+                    if length > 1 && !matches!(self.token(at).kind, Tok::Caret | Tok::Underscore) {
+                        run.cuts.push((run.text.len(), at));
+                        return Ok(run);
+                    }
+                }
+                _ if in_name => {
+                    run.push(token.kind);
+                    at += 1;
+                }
+                _ => return Ok(run),
+            }
+        }
+    }
+
+    /// `\Delta W` is one name, unless `Delta` is one.
+    fn is_increment(&self, run: &Run, at: usize) -> bool {
+        let single = self.token(at + 1).gap != Gap::None || !self.token(at + 1).kind.is_letter();
+        let greek = matches!(self.token(at - 1).kind, Tok::Greek(_));
+        run.text == "Delta" && greek && self.token(at).kind.is_letter() && single && !self.names.declares("Delta")
+    }
+
+    /// The tokens of a star or a braced subscript that can be part of a name, or 1 for the mark of a plain one.
+    fn subscript_length(&self, at: usize) -> Option<usize> {
+        let kind = |steps: usize| self.token(at + steps).kind;
+        if !matches!(kind(0), Tok::Underscore | Tok::Caret) {
+            return None;
+        }
+        match (kind(0), kind(1)) {
+            (_, Tok::Star) => Some(2),
+            (_, Tok::Open(b'{')) if (kind(2), kind(3)) == (Tok::Star, Tok::Close(b'{')) => Some(4),
+            (Tok::Underscore, Tok::Open(b'{')) => {
+                let plain = |&steps: &usize| kind(steps).is_in_name() || (steps > 2 && kind(steps) == Tok::Underscore);
+                let last = (2..limits::NAME_LENGTH).find(|steps| !plain(steps))?;
+                (kind(last) == Tok::Close(b'{') && kind(last - 1).is_in_name()).then_some(last + 1)
+            }
+            (Tok::Underscore, next) if next.is_in_name() => Some(1),
+            _ => None,
+        }
+    }
+
+    /// A name that is being declared.
+    pub(super) fn new_name(&mut self) -> Result<NewName> {
+        if !self.peek().is_letter() {
+            return Err(self.expected("a name"));
+        }
+        let (first, run) = (self.token(self.at), self.run()?);
+        let reserved = self.at_clause() || words::find(words::KEYWORDS, &run.text).is_some() || run.text == "I";
+        self.at = run.end();
+        let span = self.since(first.span);
+        if reserved {
+            return Err(Problem::new(span, format!("`{}` is a word of the language, and cannot be a name", run.text)));
+        }
+        if run.text.len() > limits::NAME_LENGTH {
+            return Err(Problem::limit(span, "this name is too long", limits::NAME_LENGTH));
+        }
+        let variant = if let Tok::Greek(at) = first.kind { Some(GREEK[usize::from(at)].0) } else { None };
+        Ok(NewName {
+            key: key(&run.text),
+            name: Name::styled(&run.text, FONTS[usize::from(first.font)], variant),
+            span,
+        })
+    }
+
+    pub(super) fn piece(&self, spelling: &str) -> Option<Piece> {
+        if let Some((family, index)) = spelling.split_once('_')
+            && self.indices.iter().any(|bound| *bound == key(index))
+            && self.names.declares(&family_key(family))
+        {
+            return Some(Piece::Member(family_key(family), Subscript::Index(key(index))));
+        }
+        let key = key(spelling);
+        if self.names.declares(&key) {
+            return Some(Piece::Name(key));
+        }
+        let family = key.trim_end_matches(|c: char| c.is_ascii_digit());
+        match key[family.len()..].parse() {
+            Ok(number) if self.names.declares(&family_key(family)) => {
+                Some(Piece::Member(family_key(family), Subscript::Number(number)))
+            }
+            _ => (key == "I").then_some(Piece::Identity),
+        }
+    }
+
+    /// The next piece of the run that starts or continues here.
+    pub(super) fn next_piece(&mut self) -> Result<Piece> {
+        if self.pieces.is_empty() {
+            let run = self.run()?;
+            let function = || words::find(words::FUNCTIONS, &run.text).map(Piece::Function);
+            if let Some(piece) = self.piece(&run.text).or_else(function) {
+                self.at = run.end();
+                return Ok(piece);
+            }
+            self.pieces = self.split(&run)?;
+        }
+        let (piece, end) = self.pieces.pop().ok_or_else(|| self.expected("a name"))?;
+        self.at = end;
+        Ok(piece)
+    }
+
+    /// The name that the run here starts with, the longest if there are several.
+    pub(super) fn longest_piece(&mut self) -> Result<Piece> {
+        let run = self.run()?;
+        let found = run.cuts.iter().rev().find_map(|&(length, end)| Some((self.piece(&run.text[..length])?, end)));
+        let (piece, end) = found.ok_or_else(|| self.unknown(&run))?;
+        self.at = end;
+        Ok(piece)
+    }
+
+    /// The one way to read a run as a product, last piece first. A function or `I` may leave a subscript unread.
+    fn split(&self, run: &Run) -> Result<Vec<(Piece, usize)>> {
+        if words::find(words::KEYWORDS, &run.text).is_some() {
+            return Err(self.unknown(run));
+        }
+        // Two ways to reach each cut are enough to show an ambiguity.
+        let mut ways: Vec<Vec<Way>> = vec![vec![Vec::new()]];
+        let (mut ending_in_function, mut complete) = (Vec::new(), Vec::new());
+        for &(stop, end) in &run.cuts {
+            let (mut here, at_end) = (Vec::new(), stop == run.text.len());
+            let may_end = at_end || run.text[stop..].starts_with('_');
+            let starts = [0].into_iter().chain(run.cuts.iter().map(|cut| cut.0)).zip(&ways);
+            for (start, earlier) in
+                starts.filter(|(start, ways)| !ways.is_empty() && stop - start <= limits::NAME_LENGTH)
+            {
+                let word = &run.text[start..stop];
+                let function = || words::find(words::FUNCTIONS, word).filter(|_| may_end).map(Piece::Function);
+                let Some(piece) = self.piece(word).or_else(function) else { continue };
+                let list = match piece {
+                    Piece::Function(_) if !word.ends_with(char::is_uppercase) => &mut ending_in_function,
+                    Piece::Function(_) => &mut complete,
+                    Piece::Identity if may_end => &mut complete,
+                    _ if at_end => &mut complete,
+                    _ => &mut here,
+                };
+                list.extend(earlier.iter().map(|way| [&way[..], &[(start, stop, end)]].concat()));
+                list.truncate(2);
+            }
+            ways.push(here);
+        }
+        // The name of a function is never split.
+        self.only_way(run, if ending_in_function.is_empty() { &complete } else { &ending_in_function })
+    }
+
+    fn only_way(&self, run: &Run, ways: &[Way]) -> Result<Vec<(Piece, usize)>> {
+        let spaced = |way: &Way| way.iter().map(|&(start, stop, _)| &run.text[start..stop]).join(" ");
+        match ways {
+            [] => Err(self.unknown(run)),
+            [way] => {
+                let function = |word| words::find(words::FUNCTIONS, word).map(Piece::Function);
+                let piece = |word| self.piece(word).or_else(|| function(word));
+                Ok(way
+                    .iter()
+                    .rev()
+                    .filter_map(|&(start, stop, end)| Some((piece(&run.text[start..stop])?, end)))
+                    .collect())
+            }
+            [first, second, ..] => {
+                let span = self.here().to(self.token(run.end() - 1).span);
+                let message = format!("`{}` is ambiguous: `{}` or `{}`", run.text, spaced(first), spaced(second));
+                Err(Problem::new(span, message).hint("put spaces between the names").of_scope())
+            }
+        }
+    }
+
+    fn unknown(&self, run: &Run) -> Box<Problem> {
+        let (name, span) = (&run.text, self.here().to(self.token(run.end() - 1).span));
+        let family = name.split('_').next().unwrap_or_default();
+        let keys = self.names.keys();
+        let candidates =
+            keys.iter().copied().filter(|key| !key.ends_with('_')).chain(words::spellings(words::FUNCTIONS));
+        let declare = "declare it with dim, scalar, vector, matrix, random or let";
+        let hint = if words::find(words::KEYWORDS, name).is_some() {
+            "a statement starts on a new line, or after a `;`".into()
+        } else if self.names.declares(&family_key(family)) {
+            format!("`{family}` is a family: name a member, as in `{family}_1`, or the index of an enclosing sum")
+        } else if self.indices.contains(name) {
+            "the index of a sum can only be the subscript of a family".into()
+        } else if let Some(near) = words::nearest(&key(name), candidates.chain(words::spellings(words::KEYWORDS))) {
+            format!("did you mean `{near}`?")
+        } else if let Some(letter) = self.first_unknown(run) {
+            format!("as a product it would need `{letter}`, which is not declared either")
+        } else {
+            declare.into()
+        };
+        Problem::new(span, format!("`{name}` is not declared")).hint(hint).of_scope()
+    }
+
+    /// The one letter of a run that keeps it from being a product.
+    fn first_unknown<'r>(&self, run: &'r Run) -> Option<&'r str> {
+        let letters = [0].into_iter().chain(run.cuts.iter().map(|cut| cut.0)).tuple_windows();
+        let unknown = letters.map(|(start, stop)| &run.text[start..stop]).filter(|letter| self.piece(letter).is_none());
+        unknown.unique().exactly_one().ok().filter(|letter| *letter != run.text && !letter.starts_with('_'))
+    }
+}
+
+/// The pieces of a run: the first and last byte of each, and the token after it.
+type Way = Vec<(usize, usize, usize)>;

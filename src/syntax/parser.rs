@@ -1,0 +1,274 @@
+//! The parser's state, its small verbs, and numbers.
+
+use num_bigint::BigInt;
+use num_rational::BigRational;
+
+use super::names::{Piece, family_key};
+use super::token::{Gap, Tok, Token};
+use super::{Expr, Names, Problem, Result, Sources, Span, Term, limits, words};
+
+pub(crate) struct Parser<'a> {
+    pub(super) sources: &'a Sources,
+    pub(super) names: &'a dyn Names,
+    pub(super) tokens: &'a [Token],
+    pub(super) at: usize,
+    /// The indices of the enclosing sums.
+    pub(super) indices: Vec<String>,
+    /// What is left of a run of letters that was split, the next piece last, each with the token after it.
+    pub(super) pieces: Vec<(Piece, usize)>,
+    /// The innermost bracket, if it is a bar: the next one like it closes it.
+    pub(super) open_bar: Option<Tok>,
+    depth: usize,
+    end: Span,
+}
+
+impl<'a> Parser<'a> {
+    /// `place` is blamed if there are no tokens.
+    pub fn new(sources: &'a Sources, names: &'a dyn Names, tokens: &'a [Token], place: Span) -> Self {
+        let end = tokens.last().map_or(place, |last| last.span).at_end();
+        Self { sources, names, tokens, at: 0, indices: Vec::new(), pieces: Vec::new(), open_bar: None, depth: 0, end }
+    }
+
+    pub fn under_sums(self, indices: Vec<String>) -> Self {
+        Self { indices, ..self }
+    }
+
+    pub(super) fn token(&self, at: usize) -> Token {
+        self.tokens.get(at).copied().unwrap_or(Token::new(Tok::End, self.end, Gap::Space))
+    }
+
+    pub(super) fn ahead(&self, steps: usize) -> Tok {
+        self.tokens.get(self.at + steps).map_or(Tok::End, |token| token.kind)
+    }
+
+    pub(super) fn peek(&self) -> Tok {
+        self.ahead(0)
+    }
+
+    pub(super) fn gap(&self, steps: usize) -> Gap {
+        self.token(self.at + steps).gap
+    }
+
+    pub(super) fn here(&self) -> Span {
+        self.token(self.at).span
+    }
+
+    /// From `start` to the last token that was read.
+    pub(super) fn since(&self, start: Span) -> Span {
+        start.to(self.token(self.at.saturating_sub(1)).span)
+    }
+
+    pub(super) fn expr(&self, start: Span, term: Term) -> Expr {
+        Expr { term, span: self.since(start) }
+    }
+
+    pub(super) fn eat(&mut self, kind: Tok) -> bool {
+        let found = self.peek() == kind;
+        self.at += usize::from(found);
+        found
+    }
+
+    pub(super) fn expect(&mut self, kind: Tok, what: &str) -> Result<()> {
+        if self.eat(kind) { Ok(()) } else { Err(self.expected(what)) }
+    }
+
+    /// How many plain letters and digits stand together here.
+    pub(super) fn word_length(&self) -> usize {
+        let continues = |steps: usize| {
+            let kind = self.ahead(steps);
+            matches!(kind, Tok::Letter(_)) || (steps > 0 && (kind.is_in_name() || kind == Tok::Underscore))
+        };
+        (0..limits::NAME_LENGTH)
+            .take_while(|&steps| continues(steps) && (steps == 0 || self.gap(steps) == Gap::None))
+            .count()
+    }
+
+    pub(super) fn word(&self) -> String {
+        let letter = |steps| if let Tok::Letter(c) | Tok::Digit(c) = self.ahead(steps) { c as char } else { '_' };
+        (0..self.word_length()).map(letter).collect()
+    }
+
+    pub(super) fn at_word(&self, word: &str) -> bool {
+        let matches =
+            |(steps, c): (usize, u8)| matches!(self.ahead(steps), Tok::Letter(l) if l.eq_ignore_ascii_case(&c));
+        word.bytes().enumerate().all(matches) && self.word_length() == word.len()
+    }
+
+    pub(super) fn eat_word(&mut self, word: &str) -> bool {
+        let found = self.at_word(word);
+        self.at += if found { word.len() } else { 0 };
+        found
+    }
+
+    pub(super) fn at_clause(&self) -> bool {
+        // `iN` and `If` may be products, and `And` a name: only `where` and `if` end a formula whatever their case.
+        let is_clause = |word| self.at_word(word) && (matches!(word, "where" | "if") || self.word() == word);
+        self.pieces.is_empty() && words::spellings(words::CLAUSES).any(is_clause)
+    }
+
+    pub(super) fn word_span(&self) -> Span {
+        self.here().to(self.token(self.at + self.word_length().max(1) - 1).span)
+    }
+
+    pub(super) fn expected(&self, what: &str) -> Box<Problem> {
+        let span = self.word_span();
+        let found = self.sources.excerpt(span);
+        let problem = match self.peek() {
+            Tok::End => Problem::new(span, format!("expected {what}, but the statement ends")),
+            Tok::Stray('"') => return Problem::new(span, "this quote is not closed on its line"),
+            Tok::Stray(c) if c.is_control() || c == char::REPLACEMENT_CHARACTER => {
+                let message = format!("the character U+{:04X} is not text", c as u32);
+                return Problem::new(span, message).hint("save the file as UTF-8");
+            }
+            Tok::Stray(c) => Problem::new(span, format!("`{found}` (U+{:04X}) has no meaning here", c as u32)),
+            _ => Problem::new(span, format!("expected {what}, but found `{found}`")),
+        };
+        match self.peek() {
+            Tok::Stray('≠' | '≈' | '≲' | '≳' | '∝') => problem.hint("the relations are =, <, <=, >= and >"),
+            Tok::Stray('@') => problem.hint("write a product as A B or A * B"),
+            Tok::Stray(c) if c.is_alphabetic() => problem.hint("a name has Latin or Greek letters, and digits"),
+            Tok::Dots => problem.hint("write the terms out, or use sum(i in 1..N, ...)"),
+            Tok::Bar(_) => problem.hint("write a conditional expectation by naming what it averages over: E_{x}[a]"),
+            Tok::Close(_) if what.contains("end") => problem.hint("this bracket was never opened"),
+            Tok::Comma if self.ahead(1).is_digit() && self.gap(1) == Gap::None => {
+                problem.hint("write a number with a decimal point and no separators: 1234.5")
+            }
+            Tok::Comma if what.contains("end") => problem.hint("a statement has one formula; conditions follow `if`"),
+            Tok::Stop if self.ahead(1) == Tok::Letter(b'T') => problem.hint("write a transpose as A' or A^T"),
+            _ => problem,
+        }
+    }
+
+    pub(super) fn finish(&mut self) -> Result<()> {
+        self.skip_punctuation();
+        self.expect(Tok::End, "the end of the statement")
+    }
+
+    /// Skips the full stop or comma that closes a formula or a row.
+    pub(super) fn skip_punctuation(&mut self) {
+        let start = self.at;
+        while self.eat(Tok::Stop) || self.eat(Tok::Comma) || self.eat(Tok::Stray(';')) {}
+        if self.peek() != Tok::End && !self.peek().is_relation() && !self.at_word("where") && !self.at_word("if") {
+            self.at = start;
+        }
+    }
+
+    pub(super) fn deepen(&mut self) -> Result<()> {
+        self.depth += 1;
+        if self.depth > limits::NESTING {
+            return Err(Problem::limit(self.here(), "the formula is nested too deeply", limits::NESTING));
+        }
+        Ok(())
+    }
+
+    /// Reads something one level down. What it adds by `deepen` ends with it.
+    pub(super) fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let depth = self.depth;
+        self.deepen()?;
+        let result = stacker::maybe_grow(64 << 10, 1 << 20, || read(self));
+        self.depth = depth;
+        result
+    }
+
+    /// Reads from the opening bracket that stands here to its closing one.
+    pub(super) fn bracketed<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let (Tok::Open(bracket), opening) = (self.peek(), self.here()) else { return Err(self.expected("a bracket")) };
+        self.at += 1;
+        let outer = self.open_bar.take();
+        let inner = read(self)?;
+        self.open_bar = outer;
+        self.skip_punctuation();
+        if self.eat(Tok::Close(bracket)) { Ok(inner) } else { Err(self.unclosed(opening)) }
+    }
+
+    pub(super) fn unclosed(&self, opening: Span) -> Box<Problem> {
+        let bracket = self.sources.excerpt(opening);
+        if self.peek() == Tok::End || self.peek().is_relation() || self.at_clause() {
+            return Problem::new(opening, format!("this `{bracket}` is never closed"));
+        }
+        self.expected(&format!("the bracket that closes the `{bracket}` of line {}", self.sources.line(opening)))
+    }
+
+    pub(super) fn list<T>(&mut self, mut read: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
+        let mut items = vec![read(self)?];
+        loop {
+            self.skip_punctuation();
+            let comma = self.eat(Tok::Comma);
+            if !self.eat_word("and") && !comma {
+                return Ok(items);
+            }
+            items.push(read(self)?);
+        }
+    }
+
+    pub(super) fn at_number(&self) -> bool {
+        self.peek().is_digit() || (self.at_decimals() && self.gap(0) == Gap::Space)
+    }
+
+    fn at_decimals(&self) -> bool {
+        self.peek() == Tok::Stop && self.ahead(1).is_digit() && self.gap(1) == Gap::None
+    }
+
+    pub(super) fn digits(&mut self) -> Vec<u8> {
+        let mut digits = Vec::new();
+        while let Tok::Digit(digit) = self.peek()
+            && (digits.is_empty() || self.gap(0) == Gap::None)
+        {
+            digits.push(digit - b'0');
+            self.at += 1;
+        }
+        digits
+    }
+
+    pub(super) fn at_unsigned(&self) -> bool {
+        self.peek().is_digit() || self.at_decimals()
+    }
+
+    pub(super) fn number(&mut self) -> Result<Expr> {
+        let start = self.here();
+        let mut digits = self.digits();
+        let whole = digits.len();
+        if self.at_decimals() && (whole == 0 || self.gap(0) == Gap::None) {
+            self.at += 1;
+            digits.extend(self.digits());
+        }
+        if digits.len() > limits::DIGITS {
+            return Err(Problem::limit(start, "this number has too many digits", limits::DIGITS));
+        }
+        let shift = self.power_of_ten(start)? - (digits.len() - whole) as i32;
+        if let Some(small) = small(&digits).filter(|_| shift == 0) {
+            return Ok(self.expr(start, Term::Integer(small)));
+        }
+        let value = BigInt::from_radix_be(num_bigint::Sign::Plus, &digits, 10).unwrap_or_default();
+        let scale = BigInt::from(10).pow(shift.unsigned_abs());
+        let value = if shift < 0 { BigRational::new(value, scale) } else { BigRational::from(value * scale) };
+        Ok(self.expr(start, Term::Number(Box::new(value))))
+    }
+
+    /// The `e-3` of `1e-3`.
+    fn power_of_ten(&mut self, start: Span) -> Result<i32> {
+        let Tok::Letter(letter @ (b'e' | b'E')) = self.peek() else { return Ok(0) };
+        let (sign, letter) = (self.ahead(1), (letter as char).to_string());
+        let length = 1 + usize::from(matches!(sign, Tok::Plus | Tok::Minus));
+        if !self.ahead(length).is_digit() || (0..=length).any(|steps| self.gap(steps) != Gap::None) {
+            return Ok(0);
+        }
+        let declared = [self.word(), family_key(&letter), letter.clone()].iter().any(|key| self.names.declares(key));
+        self.at += length;
+        let exponent = small(&self.digits()).filter(|&exponent| exponent <= limits::EXPONENT);
+        let span = self.since(start);
+        if declared {
+            let message =
+                format!("`{}` is ambiguous: a number, or a product with a declared name", self.sources.excerpt(span));
+            return Err(Problem::new(span, message)
+                .hint(format!("write a power of 10, or a space before `{letter}`"))
+                .of_scope());
+        }
+        let exponent = exponent.ok_or_else(|| Problem::limit(span, "this exponent is too large", limits::EXPONENT))?;
+        Ok(if sign == Tok::Minus { -(exponent as i32) } else { exponent as i32 })
+    }
+}
+
+fn small(digits: &[u8]) -> Option<u32> {
+    digits.iter().try_fold(0u32, |value, &digit| value.checked_mul(10)?.checked_add(digit.into()))
+}

@@ -1,0 +1,97 @@
+//! Takes the layout out of a formula, and parts an alignment into its statements.
+
+use super::token::{Gap, Tok, Token, argument_length};
+use super::{Head, Macros, Result, Sources, Span, latex};
+
+/// Scripts longer than this stay in the order in which they were written.
+const LONGEST_SCRIPT: usize = 32;
+
+/// One statement of a display.
+pub(crate) struct Row {
+    pub tokens: Vec<Token>,
+    pub label: Option<String>,
+    /// Where it starts.
+    pub span: Span,
+}
+
+/// The tokens of one statement, ready for the parser.
+pub(crate) fn spell(sources: &Sources, macros: &Macros, tokens: Vec<Token>) -> Result<Vec<Token>> {
+    let has_law = Head::starts_random(&tokens);
+    let mut tokens = latex::translate(sources, &macros.expand(sources, tokens)?)?;
+    if let Some(tilde) = tokens.iter_mut().find(|token| has_law && matches!(token.kind, Tok::Tilde | Tok::Follows)) {
+        tilde.kind = Tok::Follows;
+    }
+    Ok(without_layout(tokens))
+}
+
+/// The statements of a manuscript's formula. In a `multline` there is only one.
+pub(crate) fn rows(sources: &Sources, macros: &Macros, tokens: Vec<Token>, multline: bool) -> Result<Vec<Row>> {
+    let tokens = latex::translate(sources, &macros.expand(sources, tokens)?)?;
+    let mut statements: Vec<Vec<Token>> = Vec::new();
+    let (mut open, mut depth) = (false, 0);
+    for piece in tokens.split_inclusive(|token| token.kind == Tok::Row).flat_map(columns) {
+        let mut content = piece.iter().map(|token| token.kind).filter(|&kind| !is_layout(kind));
+        let continues = multline || open || depth > 0 || content.clone().next().is_none_or(Tok::is_operator);
+        match statements.last_mut() {
+            Some(statement) if continues => statement.extend(piece),
+            _ => statements.push(piece.to_vec()),
+        }
+        depth += content.clone().map(Tok::nesting).sum::<isize>();
+        let mut last = || content.next_back();
+        open = last().map_or(open, |kind| kind.is_operator() && !matches!(last(), Some(Tok::Caret | Tok::Underscore)));
+    }
+    Ok(statements.into_iter().filter_map(|tokens| row(sources, tokens)).collect())
+}
+
+fn row(sources: &Sources, tokens: Vec<Token>) -> Option<Row> {
+    let label = tokens.iter().find(|token| token.kind == Tok::Label).map(|token| sources.text(token.span).into());
+    let tokens = without_layout(tokens);
+    Some(Row { span: tokens.first()?.span, tokens, label })
+}
+
+/// The row `a &= b & c &= d` holds two equations.
+fn columns(row: &[Token]) -> Vec<&[Token]> {
+    let marks: Vec<usize> = (0..row.len()).filter(|&at| row[at].kind == Tok::Column).collect();
+    let has_relation = |tokens: &[Token]| tokens.iter().any(|token| token.kind.is_relation());
+    let (mut pieces, mut start) = (Vec::new(), 0);
+    for at in (1..marks.len().saturating_sub(1)).step_by(2) {
+        if has_relation(&row[marks[at]..marks.get(at + 2).copied().unwrap_or(row.len())]) {
+            pieces.push(&row[std::mem::replace(&mut start, marks[at])..marks[at]]);
+        }
+    }
+    pieces.push(&row[start..]);
+    pieces
+}
+
+fn is_layout(kind: Tok) -> bool {
+    matches!(kind, Tok::Row | Tok::Column | Tok::Label | Tok::Tilde)
+}
+
+fn without_layout(mut tokens: Vec<Token>) -> Vec<Token> {
+    let mut after_layout = false;
+    tokens.retain_mut(|token| {
+        if std::mem::replace(&mut after_layout, is_layout(token.kind)) {
+            token.gap = Gap::Space;
+        }
+        !after_layout
+    });
+    (0..tokens.len()).for_each(|at| put_subscript_first(&mut tokens[at..]));
+    tokens
+}
+
+/// `x^T_1` is `x_1^T`.
+fn put_subscript_first(tokens: &mut [Token]) {
+    let script = |at: usize| argument_length(tokens.iter().skip(at + 1).take(LONGEST_SCRIPT)).map(|length| length + 1);
+    let raised = match tokens[0].kind {
+        Tok::Caret => script(0),
+        Tok::Prime => Some(1),
+        _ => None,
+    };
+    let Some(raised) = raised.filter(|&at| tokens.get(at).is_some_and(|token| token.kind == Tok::Underscore)) else {
+        return;
+    };
+    let Some(lowered) = script(raised) else { return };
+    let digits = tokens[raised + lowered - 1..].windows(2).take(LONGEST_SCRIPT);
+    let more = digits.take_while(|pair| pair.iter().all(|t| t.kind.is_digit()) && pair[1].gap == Gap::None).count();
+    tokens[..raised + lowered + more].rotate_left(raised);
+}

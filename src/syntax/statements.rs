@@ -1,0 +1,252 @@
+//! Whole statements.
+
+use itertools::Itertools;
+
+use super::lexer::unquoted;
+use super::names::family_key;
+use super::token::{Gap, Tok, Token};
+use super::{Assertion, Declaration, Expr, Keyword, LawCall, LawName, NewName, Parser, Problem, PropertyName};
+use super::{Relation, Result, Span, Term, words};
+
+/// How a statement starts.
+#[derive(Clone, Debug)]
+pub(crate) struct Head {
+    pub keyword: Keyword,
+    pub span: Span,
+    /// The label, title or path in quotes.
+    pub label: Option<String>,
+    /// How many tokens it has.
+    pub length: usize,
+    /// Nothing but clauses follows it.
+    pub lacks_formula: bool,
+}
+
+impl Head {
+    pub(super) fn starts_random(tokens: &[Token]) -> bool {
+        let letter = |token: &Token| if let Tok::Letter(c) = token.kind { c.to_ascii_lowercase() } else { 0 };
+        tokens.iter().take(6).map(letter).eq(*b"random")
+    }
+}
+
+impl<'a> Parser<'a> {
+    pub fn head(&mut self) -> Result<Head> {
+        let (word, span) = (self.word(), self.word_span());
+        let Some(keyword) = words::find(words::KEYWORDS, &word) else {
+            let all = || format!("a statement starts with one of: {}", words::spellings(words::KEYWORDS).join(", "));
+            let near = words::nearest(&word, words::spellings(words::KEYWORDS));
+            let problem = self.expected("a keyword");
+            let hint = near.map(|near| format!("did you mean `{near}`?")).or(problem.hint.clone()).unwrap_or_else(all);
+            return Err(problem.hint(hint));
+        };
+        self.at += word.len();
+        let declares =
+            matches!(keyword, Keyword::Dim | Keyword::Scalar | Keyword::Vector | Keyword::Matrix | Keyword::Random);
+        let label = (self.peek() == Tok::Quoted && !declares).then(|| unquoted(self.sources.text(self.here())));
+        self.at += usize::from(label.is_some());
+        self.eat(Tok::Colon);
+        let lacks_formula = self.peek() == Tok::End || self.at_word("where") || self.at_word("if");
+        Ok(Head { keyword, span, label, length: self.at, lacks_formula })
+    }
+
+    /// The end of a `section` or a `use`.
+    pub fn nothing_more(&mut self) -> Result<()> {
+        self.finish().map_err(|problem| problem.hint("put a title or a path in quotes"))
+    }
+
+    pub fn assertion(&mut self) -> Result<Assertion> {
+        let chain = self.chain()?;
+        let fixed = if self.eat_word("where") { self.list(Self::fixing)? } else { Vec::new() };
+        let conditions = if self.eat_word("if") { self.list(Self::condition)? } else { Vec::new() };
+        if self.at_word("where") || self.at_word("if") {
+            return Err(Problem::new(self.word_span(), "this clause is out of place")
+                .hint("write one `where` and then one `if`, each with commas between its parts"));
+        }
+        if self.at_word("for") {
+            return Err(self.expected("the end of the statement").hint("a condition follows `if`"));
+        }
+        self.finish()?;
+        Ok(Assertion { chain, fixed, conditions })
+    }
+
+    fn fixing(&mut self) -> Result<(Expr, Expr)> {
+        let name = self.expression()?;
+        if !self.eat(Tok::Defines) && !self.eat(Tok::Relation(Relation::Equal)) {
+            return Err(self.expected("`=`").hint("`where` gives values; an inequality follows `if`"));
+        }
+        Ok((name, self.expression()?))
+    }
+
+    fn condition(&mut self) -> Result<super::Chain> {
+        let chain = self.chain()?;
+        if chain.relations.is_empty() { Err(self.expected("a comparison, such as `> 1`")) } else { Ok(chain) }
+    }
+
+    pub fn assumptions(&mut self) -> Result<Vec<super::Chain>> {
+        let conditions = self.list(Self::condition)?;
+        self.finish()?;
+        Ok(conditions)
+    }
+
+    /// The names of a `let`, each with the tokens of its formula, which is parsed where it is used.
+    pub fn definitions(&mut self) -> Result<Vec<(NewName, &'a [Token])>> {
+        let definitions = self.list(|parser| {
+            let name = parser.new_name()?;
+            if !parser.eat(Tok::Defines) && !parser.eat(Tok::Relation(Relation::Equal)) {
+                return Err(parser.expected("`=`").hint("a `let` gives one name, with no arguments, to a formula"));
+            }
+            let (start, mut depth) = (parser.at, 0);
+            // The bars of a norm hold no comma, so only brackets count.
+            while parser.peek() != Tok::End && (depth > 0 || parser.peek() != Tok::Comma) {
+                depth += parser.peek().nesting();
+                parser.at += 1;
+            }
+            Ok((name, &parser.tokens[start..parser.at]))
+        })?;
+        self.finish()?;
+        Ok(definitions)
+    }
+
+    /// The names that a faulty declaration seems to be about.
+    pub fn intended_names(&mut self) -> Vec<NewName> {
+        let (mut names, mut depth, mut due) = (Vec::new(), 0, true);
+        while self.peek() != Tok::End {
+            if std::mem::take(&mut due)
+                && let Ok(name) = self.new_name()
+            {
+                names.push(name);
+                continue;
+            }
+            depth += self.peek().nesting();
+            due = depth == 0 && self.peek() == Tok::Comma;
+            self.at += 1;
+        }
+        names
+    }
+
+    pub fn declaration(&mut self, keyword: Keyword) -> Result<Declaration> {
+        let items = self.list(|parser| parser.item(keyword))?;
+        let mut declaration = Declaration { items, property: None, law: None, members: None };
+        if keyword == Keyword::Random {
+            self.expect(Tok::Follows, "`~` and a law")
+                .map_err(|problem| problem.hint("write `random x[n] ~ Normal`"))?;
+            declaration.law = Some(self.law()?);
+            if self.ahead(1).is_letter() {
+                self.eat(Tok::Comma);
+            }
+            if self.eat_word("for") {
+                declaration.members = Some(self.family(&mut declaration.items)?);
+            }
+        } else {
+            declaration.property = self.properties(keyword)?;
+        }
+        self.finish()?;
+        Ok(declaration)
+    }
+
+    fn item(&mut self, keyword: Keyword) -> Result<(NewName, Vec<Expr>)> {
+        let name = self.new_name()?;
+        let has_sizes = matches!(self.peek(), Tok::Open(_));
+        let sizes = if has_sizes { self.bracketed(|parser| parser.list(Self::expression))? } else { Vec::new() };
+        let (counts, usage) = match keyword {
+            Keyword::Vector => (1..=1, "a vector has one size, as in `vector b[n]`"),
+            Keyword::Matrix => (2..=2, "a matrix has two sizes, as in `matrix A[m, n]`"),
+            Keyword::Random => (0..=2, "a random variable has at most two sizes, as in `X[n, N]`"),
+            _ => (0..=0, "a dimension or a scalar has no size"),
+        };
+        if counts.contains(&sizes.len()) { Ok((name, sizes)) } else { Err(Problem::new(self.since(name.span), usage)) }
+    }
+
+    fn properties(&mut self, keyword: Keyword) -> Result<Option<(PropertyName, Span)>> {
+        use PropertyName::*;
+        let mut found = None;
+        while self.peek().is_letter() {
+            let span = self.word_span();
+            let property = self.listed(words::PROPERTIES, "a comma or a property")?;
+            let suffix = if property == Skew { "symmetric" } else { "definite" };
+            if matches!(property, Skew | Positive) {
+                self.at += usize::from(self.peek() == Tok::Minus && self.gap(1) == Gap::None);
+                self.eat_word(suffix);
+            }
+            let fits = match keyword {
+                Keyword::Matrix => true,
+                Keyword::Vector => property == Orthonormal,
+                _ => property == Positive,
+            };
+            found = match (found, property) {
+                _ if !fits => {
+                    let hint =
+                        "a scalar may be `positive`, and vectors `orthonormal`; the other properties are of matrices";
+                    return Err(Problem::new(span, "this property does not fit this kind of symbol").hint(hint));
+                }
+                (None, _) | (Some((Symmetric, _)), Positive | Projection) => Some((property, span)),
+                (Some((Positive | Projection, _)), Symmetric) => found,
+                _ => return Err(Problem::new(span, "these properties cannot be combined")),
+            };
+        }
+        if self.peek() == Tok::Comma && found.is_some() {
+            self.skip_punctuation();
+            self.finish()
+                .map_err(|p| p.hint("properties come last, and apply to each name; start another declaration"))?;
+        }
+        if matches!(self.peek(), Tok::Follows) {
+            return Err(self.expected("the end of the statement").hint("only `random` takes a law"));
+        }
+        Ok(found)
+    }
+
+    fn listed<T: Copy>(&mut self, table: &'static [(&'static str, T)], what: &str) -> Result<T> {
+        let word = self.word();
+        let Some(found) = words::find(table, &word) else {
+            let all = || format!("these are known: {}", words::spellings(table).join(", "));
+            let near = words::nearest(&word, words::spellings(table));
+            return Err(self.expected(what).hint(near.map_or_else(all, |near| format!("did you mean `{near}`?"))));
+        };
+        self.at += word.len();
+        Ok(found)
+    }
+
+    fn law(&mut self) -> Result<LawCall> {
+        let start = self.here();
+        let name = match () {
+            () if self.eat_word("N") => LawName::Normal,
+            () if self.eat_word("W") => LawName::Wishart,
+            () => self.listed(words::LAWS, "a law")?,
+        };
+        let has_arguments = matches!(self.peek(), Tok::Open(_));
+        let read = |parser: &mut Self| {
+            if parser.peek().nesting() < 0 { Ok(Vec::new()) } else { parser.list(Self::expression) }
+        };
+        let arguments = if has_arguments { self.bracketed(read)? } else { Vec::new() };
+        let (counts, usage): (&[usize], _) = match name {
+            LawName::Normal => (&[0, 2, 3], "write Normal, Normal(mu, S) or Normal(M, S, T)"),
+            LawName::Wishart => (&[1, 2], "write Wishart(N) or Wishart(N, S)"),
+            LawName::Noise => (&[1], "write Noise(v), with the variance v"),
+            _ => (&[0], "it takes none"),
+        };
+        let span = self.since(start);
+        if !counts.contains(&arguments.len()) {
+            return Err(Problem::new(span, "this law has the wrong number of arguments").hint(usage));
+        }
+        Ok(LawCall { name, arguments, span })
+    }
+
+    /// Reads `i in 1..N`, and takes the subscript `i` off each name.
+    fn family(&mut self, items: &mut [(NewName, Vec<Expr>)]) -> Result<Expr> {
+        let index = self.new_name()?.name.ascii;
+        let [first, last] = self.range()?;
+        if !matches!(first.term, Term::Integer(1)) {
+            return Err(Problem::new(first.span, "the members of a family are counted from 1"));
+        }
+        for (item, _) in items {
+            let parts = item.name.ascii.split_once('_');
+            let parts = parts.filter(|(family, sub)| *sub == index && !family.ends_with(|c: char| c.is_ascii_digit()));
+            let Some((family, _)) = parts else {
+                let message = format!("the name of this family must end in a letter and `_{index}`, as in `x_{index}`");
+                return Err(Problem::new(item.span, message));
+            };
+            item.key = family_key(family);
+            item.name = item.name.without_subscript();
+        }
+        Ok(last)
+    }
+}

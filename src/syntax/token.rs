@@ -1,0 +1,136 @@
+//! Tokens. As in TeX, each letter and digit is one: where a name ends depends on what is declared.
+
+use super::{Function, Relation, Span};
+
+/// What separates a token from the one before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Gap {
+    None,
+    /// No space, but the edge of a font or a command: a name ends here.
+    Edge,
+    Space,
+}
+
+/// Which end of `|a|` or `‖a‖` a bar is, where the spelling tells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Side {
+    Left,
+    Right,
+    Either,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Tok {
+    Letter(u8),
+    Digit(u8),
+    /// A position in `notation::GREEK`.
+    Greek(u8),
+    /// A position in `notation::ACCENTS`. It follows its letter.
+    Accent(u8),
+    /// A spelling that no declared name can hide, such as `𝔼`.
+    Function(Function),
+    Quoted,
+    /// One of `([{<`, also for the closing bracket. `<` is the angle of an inner product.
+    Open(u8),
+    Close(u8),
+    Bar(Side),
+    /// `‖` or `\|`.
+    Norm(Side),
+    /// `||`.
+    Bars(Side),
+    Plus,
+    Minus,
+    Times,
+    /// `*`: a product, or the star of a name.
+    Star,
+    Slash,
+    Caret,
+    Underscore,
+    Prime,
+    Top,
+    Dagger,
+    Fraction,
+    Root,
+    Comma,
+    Colon,
+    Stop,
+    Dots,
+    In,
+    Follows,
+    Defines,
+    Relation(Relation),
+    /// A character that has no meaning here.
+    Stray(char),
+    End,
+
+    // The parser never sees the rest.
+    /// With the position of its backslash, since a macro's tokens take the span of the call.
+    Command(u32),
+    Parameter(u8),
+    /// `~`: a space, but in a `random` statement `Follows`.
+    Tilde,
+    Row,
+    Column,
+    /// Its span is the argument of `\label`.
+    Label,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Token {
+    pub(super) kind: Tok,
+    pub(super) span: Span,
+    pub(super) gap: Gap,
+    /// A position in `vocabulary::FONTS`. It changes how a name is printed, and nothing else.
+    pub(super) font: u8,
+}
+
+impl Token {
+    pub(super) fn new(kind: Tok, span: Span, gap: Gap) -> Self {
+        Self { kind, span, gap, font: 0 }
+    }
+
+    pub fn span(&self) -> Span {
+        self.span
+    }
+}
+
+impl Tok {
+    pub fn is_letter(self) -> bool {
+        matches!(self, Tok::Letter(_) | Tok::Greek(_))
+    }
+
+    pub fn is_digit(self) -> bool {
+        matches!(self, Tok::Digit(_))
+    }
+
+    pub fn is_in_name(self) -> bool {
+        matches!(self, Tok::Letter(_) | Tok::Greek(_) | Tok::Digit(_) | Tok::Accent(_))
+    }
+
+    pub fn is_relation(self) -> bool {
+        matches!(self, Tok::Relation(_) | Tok::Defines)
+    }
+
+    pub fn is_operator(self) -> bool {
+        self.is_relation() || matches!(self, Tok::Plus | Tok::Minus | Tok::Times | Tok::Star | Tok::Slash)
+    }
+
+    /// By how much it changes the depth of brackets.
+    pub fn nesting(self) -> isize {
+        match self {
+            Tok::Open(_) => 1,
+            Tok::Close(_) => -1,
+            _ => 0,
+        }
+    }
+}
+
+/// How many tokens the first argument has: a group in braces, or else one token.
+pub(super) fn argument_length<'a>(tokens: impl IntoIterator<Item = &'a Token>) -> Option<usize> {
+    let mut depth = 0;
+    let last = tokens.into_iter().position(|token| {
+        depth += if matches!(token.kind, Tok::Open(b'{') | Tok::Close(b'{')) { token.kind.nesting() } else { 0 };
+        depth <= 0
+    })?;
+    (depth == 0).then_some(last + 1)
+}

@@ -1,0 +1,121 @@
+//! What the parser builds. A name is held by its key, which all its spellings share.
+
+use num_rational::BigRational;
+
+use super::{Function, LawName, PropertyName, Span};
+use crate::notation::Name;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Relation {
+    Equal,
+    Less,
+    AtMost,
+    AtLeast,
+    Greater,
+}
+
+#[derive(Debug)]
+pub(crate) struct Expr {
+    pub term: Term,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub(crate) enum Term {
+    Integer(u32),
+    Number(Box<BigRational>),
+    Name(Box<str>),
+    Member(Box<(String, Subscript)>),
+    /// With its size, if that is given.
+    Identity(Option<Box<Expr>>),
+    Add(Vec<Expr>),
+    Negate(Box<Expr>),
+    Product(Vec<Expr>),
+    /// A factor that follows a `/`. It stands only in a `Product`, and never first.
+    Divisor(Box<Expr>),
+    Fraction(Box<[Expr; 2]>),
+    Transpose(Box<Expr>),
+    Power(Box<[Expr; 2]>),
+    Inner(Box<[Expr; 2]>),
+    Norm(Box<(Expr, NormKind)>),
+    Call(Box<Call>),
+    Sum(Box<Sum>),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Subscript {
+    Number(i64),
+    Index(String),
+}
+
+#[derive(Debug)]
+pub(crate) enum NormKind {
+    Frobenius,
+    /// `‖a‖`, which of a matrix may mean either norm.
+    Unmarked,
+    Spectral,
+    Weighted(Expr),
+}
+
+#[derive(Debug)]
+pub(crate) struct Call {
+    pub function: Function,
+    /// The subscript of `E` and its kin.
+    pub over: Option<Vec<Expr>>,
+    pub arguments: Vec<Expr>,
+    /// Between the two arguments of `Pr`.
+    pub relation: Option<Relation>,
+    /// It has no brackets, and took the one factor that follows it.
+    pub bare: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct Sum {
+    pub index: String,
+    /// Absent in `\sum_i`, which runs over the whole family.
+    pub range: Option<std::sync::Arc<[Expr; 2]>>,
+    pub body: Expr,
+}
+
+/// `sides[0] relations[0] sides[1] ...`
+#[derive(Debug)]
+pub(crate) struct Chain {
+    pub sides: Vec<Expr>,
+    pub relations: Vec<(Relation, Span)>,
+}
+
+/// What a `claim`, `refute`, `derive` or `test` says.
+#[derive(Debug)]
+pub(crate) struct Assertion {
+    pub chain: Chain,
+    /// The `where` clause: each name with its value.
+    pub fixed: Vec<(Expr, Expr)>,
+    /// The `if` clause.
+    pub conditions: Vec<Chain>,
+}
+
+/// A name where it is declared.
+#[derive(Clone, Debug)]
+pub(crate) struct NewName {
+    pub key: String,
+    pub name: Name,
+    pub span: Span,
+}
+
+/// One `dim`, `scalar`, `vector`, `matrix` or `random` statement.
+#[derive(Debug)]
+pub(crate) struct Declaration {
+    /// Each name with its sizes: none, one or two.
+    pub items: Vec<(NewName, Vec<Expr>)>,
+    pub property: Option<(PropertyName, Span)>,
+    pub law: Option<LawCall>,
+    /// For a family, how many members it has.
+    pub members: Option<Expr>,
+}
+
+#[derive(Debug)]
+pub(crate) struct LawCall {
+    pub name: LawName,
+    pub arguments: Vec<Expr>,
+    pub span: Span,
+}

@@ -1,0 +1,162 @@
+//! The LaTeX commands that the language knows.
+
+use super::token::{Gap, Side, Tok};
+use super::{Function, Problem, Relation, Span, words};
+use crate::notation::GREEK;
+
+/// The fonts that a printed name keeps. The first is the usual one.
+pub(super) const FONTS: [&str; 5] = ["", "mathbf", "boldsymbol", "mathcal", "mathsf"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Command {
+    Token(Tok),
+    /// It means nothing but this gap.
+    Layout(Gap),
+    /// It sizes the bracket that follows.
+    Size(Side),
+    /// Its argument is read, and its braces are not brackets.
+    Wrap(Wrap),
+    /// It sets the font for the rest of its group.
+    Switch(u8),
+    /// Its argument is no part of the formula.
+    Aside,
+    /// Its first argument is a colour.
+    Coloured,
+    /// Its first argument is a remark over the relation that is its second.
+    Stacked,
+    Environment,
+    Label,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Wrap {
+    Plain,
+    Font(u8),
+    Blackboard,
+    Operator,
+    Accent(u8),
+    /// A script that follows is a remark.
+    Brace,
+}
+
+const COMMANDS: &[(&str, Command)] = &[
+    ("{ lbrace", Command::Token(Tok::Open(b'{'))),
+    ("} rbrace", Command::Token(Tok::Close(b'{'))),
+    ("lbrack", Command::Token(Tok::Open(b'['))),
+    ("rbrack", Command::Token(Tok::Close(b'['))),
+    ("lparen", Command::Token(Tok::Open(b'('))),
+    ("rparen", Command::Token(Tok::Close(b'('))),
+    ("langle", Command::Token(Tok::Open(b'<'))),
+    ("rangle", Command::Token(Tok::Close(b'<'))),
+    ("| Vert parallel", Command::Token(Tok::Norm(Side::Either))),
+    ("lVert", Command::Token(Tok::Norm(Side::Left))),
+    ("rVert", Command::Token(Tok::Norm(Side::Right))),
+    ("vert", Command::Token(Tok::Bar(Side::Either))),
+    ("lvert", Command::Token(Tok::Bar(Side::Left))),
+    ("rvert", Command::Token(Tok::Bar(Side::Right))),
+    ("cdot times", Command::Token(Tok::Times)),
+    ("ast star", Command::Token(Tok::Star)),
+    ("div", Command::Token(Tok::Slash)),
+    ("_", Command::Token(Tok::Underscore)),
+    ("prime", Command::Token(Tok::Prime)),
+    ("top intercal", Command::Token(Tok::Top)),
+    ("dagger dag", Command::Token(Tok::Dagger)),
+    ("frac dfrac tfrac cfrac nicefrac sfrac", Command::Token(Tok::Fraction)),
+    ("sqrt", Command::Token(Tok::Root)),
+    ("dots ldots cdots dotsc dotsb", Command::Token(Tok::Dots)),
+    ("colon", Command::Token(Tok::Colon)),
+    ("in", Command::Token(Tok::In)),
+    ("sim", Command::Token(Tok::Follows)),
+    ("triangleq coloneqq coloneq equiv doteq", Command::Token(Tok::Defines)),
+    ("le leq leqslant leqq preceq preccurlyeq", Command::Token(Tok::Relation(Relation::AtMost))),
+    ("ge geq geqslant geqq succeq succcurlyeq", Command::Token(Tok::Relation(Relation::AtLeast))),
+    ("lt prec", Command::Token(Tok::Relation(Relation::Less))),
+    ("gt succ", Command::Token(Tok::Relation(Relation::Greater))),
+    ("cr newline", Command::Token(Tok::Row)),
+    ("ln", Command::Token(Tok::Function(Function::Log))),
+    (", ; : > quad qquad enspace enskip thinspace medspace thickspace space hfill", Command::Layout(Gap::Space)),
+    ("! ( ) [ ] / negthinspace negmedspace negthickspace nonumber notag qedhere", Command::Layout(Gap::Edge)),
+    ("displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits", Command::Layout(Gap::Edge)),
+    ("allowbreak displaybreak nobreak relax xspace strut mathstrut protect", Command::Layout(Gap::Edge)),
+    ("left mleft bigl Bigl biggl Biggl", Command::Size(Side::Left)),
+    ("right mright bigr Bigr biggr Biggr", Command::Size(Side::Right)),
+    ("big Big bigg Bigg bigm Bigm biggm Biggm middle", Command::Size(Side::Either)),
+    ("mathrm mathit mathnormal mathtt mathfrak text textrm textit textnormal", Command::Wrap(Wrap::Plain)),
+    ("textup texttt textsc mbox hbox boxed ensuremath smash eqalign displaylines", Command::Wrap(Wrap::Plain)),
+    ("lefteqn mathop mathrel mathbin mathord mathopen mathclose mathinner", Command::Wrap(Wrap::Plain)),
+    ("shoveleft shoveright mathclap", Command::Wrap(Wrap::Plain)),
+    ("mathbf textbf", Command::Wrap(Wrap::Font(1))),
+    ("boldsymbol bm pmb mathbfit symbf bold", Command::Wrap(Wrap::Font(2))),
+    ("mathcal mathscr", Command::Wrap(Wrap::Font(3))),
+    ("mathsf textsf", Command::Wrap(Wrap::Font(4))),
+    ("mathbb mathbbm mathds Bbb", Command::Wrap(Wrap::Blackboard)),
+    ("operatorname", Command::Wrap(Wrap::Operator)),
+    ("hat widehat", Command::Wrap(Wrap::Accent(0))),
+    ("bar overline widebar", Command::Wrap(Wrap::Accent(1))),
+    ("tilde widetilde", Command::Wrap(Wrap::Accent(2))),
+    ("vec", Command::Wrap(Wrap::Plain)),
+    ("underbrace overbrace", Command::Wrap(Wrap::Brace)),
+    ("rm it tt", Command::Switch(0)),
+    ("bf", Command::Switch(1)),
+    ("cal", Command::Switch(3)),
+    ("sf", Command::Switch(4)),
+    ("tag hspace vspace mspace phantom hphantom vphantom color intertext shortintertext", Command::Aside),
+    ("textcolor", Command::Coloured),
+    ("overset underset stackrel", Command::Stacked),
+    ("begin end", Command::Environment),
+    ("label", Command::Label),
+];
+
+/// Commands that mean something outside the language, with what to write.
+const ADVICE: &[(&str, &str)] = &[
+    ("over", "write a fraction as \\frac{a}{b}"),
+    ("lim", "write a limit as limit(a, n)"),
+    ("partial nabla", "write a derivative in a scalar as diff(a, eta)"),
+    ("arg min", "write the minimiser in a scalar as argmin(a, eta)"),
+    ("approx simeq lesssim gtrsim asymp propto ne neq ll gg", "the relations are =, <, <=, >= and >"),
+    ("mid", "write a conditional expectation by naming what it averages over: E_{x}[a]"),
+    ("pm mp", "state each sign in a claim of its own"),
+    ("prod", "write the product out, or as a power"),
+    (
+        "det diag odot otimes circ",
+        "determinants, diagonals, and Hadamard and Kronecker products are not in the language",
+    ),
+    ("T tran transpose", "write a transpose as ^\\top"),
+];
+
+pub(super) const MATH_ENVIRONMENTS: &str =
+    "equation align gather multline eqnarray flalign alignat displaymath math dmath";
+pub(super) const INNER_ENVIRONMENTS: &str = "aligned split gathered multlined alignedat subequations";
+
+pub(super) fn lists(names: &str, name: &str) -> bool {
+    names.split(' ').any(|listed| listed == name)
+}
+
+pub(super) fn command(name: &str) -> Option<Command> {
+    static BY_NAME: std::sync::LazyLock<rustc_hash::FxHashMap<&str, Command>> = std::sync::LazyLock::new(|| {
+        let greek = GREEK.iter().zip(0..).map(|(letter, at)| (letter.0, Command::Token(Tok::Greek(at))));
+        COMMANDS
+            .iter()
+            .flat_map(|&(names, command)| names.split(' ').map(move |name| (name, command)))
+            .chain(greek)
+            .collect()
+    });
+    if name.trim().is_empty() {
+        return Some(Command::Layout(Gap::Space));
+    }
+    let function = || words::find(words::FUNCTIONS, name).map(|function| Command::Token(Tok::Function(function)));
+    BY_NAME.get(name).copied().or_else(function)
+}
+
+pub(super) fn unknown(name: &str, span: Span) -> Box<Problem> {
+    let known = COMMANDS.iter().flat_map(|entry| entry.0.split(' ')).chain(GREEK.iter().map(|letter| letter.0));
+    let near = || words::nearest(name, known.chain(words::spellings(words::FUNCTIONS)));
+    let hint = match ADVICE.iter().find(|entry| lists(entry.0, name)) {
+        Some(entry) => entry.1.into(),
+        None => near().map_or_else(
+            || "if it is a macro, write what it stands for, or check the manuscript that defines it".into(),
+            |near| format!("the nearest known command is \\{near}"),
+        ),
+    };
+    Problem::new(span, format!("the command \\{} is not understood", &name[..name.floor_char_boundary(60)])).hint(hint)
+}

@@ -1,0 +1,177 @@
+//! The words of the language. All but `E` and `I` ignore letter case.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Keyword {
+    Dim,
+    Scalar,
+    Vector,
+    Matrix,
+    Random,
+    Let,
+    Assume,
+    Section,
+    Use,
+    Claim,
+    Refute,
+    Derive,
+    Test,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Function {
+    Expect,
+    Trace,
+    Inverse,
+    PseudoInverse,
+    Sqrt,
+    Norm,
+    Variance,
+    Covariance,
+    Cumulant,
+    Sum,
+    Diff,
+    Argmin,
+    Limit,
+    Series,
+    Probability,
+    OpNorm,
+    Log,
+    Exp,
+    Abs,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum LawName {
+    Normal,
+    Wishart,
+    Goe,
+    Sphere,
+    Haar,
+    Orthonormal,
+    Noise,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum PropertyName {
+    Symmetric,
+    Skew,
+    Positive,
+    Orthogonal,
+    Projection,
+    Orthonormal,
+}
+
+type Table<T> = &'static [(&'static str, T)];
+
+pub(super) const KEYWORDS: Table<Keyword> = &[
+    ("dim", Keyword::Dim),
+    ("scalar", Keyword::Scalar),
+    ("vector", Keyword::Vector),
+    ("matrix", Keyword::Matrix),
+    ("random", Keyword::Random),
+    ("let", Keyword::Let),
+    ("assume", Keyword::Assume),
+    ("section", Keyword::Section),
+    ("use", Keyword::Use),
+    ("claim", Keyword::Claim),
+    ("refute", Keyword::Refute),
+    ("derive", Keyword::Derive),
+    ("test", Keyword::Test),
+];
+
+pub(super) const FUNCTIONS: Table<Function> = &[
+    ("E", Function::Expect),
+    ("tr", Function::Trace),
+    ("trace", Function::Trace),
+    ("inv", Function::Inverse),
+    ("pinv", Function::PseudoInverse),
+    ("sqrt", Function::Sqrt),
+    ("norm", Function::Norm),
+    ("Var", Function::Variance),
+    ("Cov", Function::Covariance),
+    ("cumulant", Function::Cumulant),
+    ("sum", Function::Sum),
+    ("diff", Function::Diff),
+    ("argmin", Function::Argmin),
+    ("limit", Function::Limit),
+    ("series", Function::Series),
+    ("Pr", Function::Probability),
+    ("opnorm", Function::OpNorm),
+    ("log", Function::Log),
+    ("exp", Function::Exp),
+    ("abs", Function::Abs),
+];
+
+pub(super) const LAWS: Table<LawName> = &[
+    ("Normal", LawName::Normal),
+    ("Wishart", LawName::Wishart),
+    ("GOE", LawName::Goe),
+    ("Sphere", LawName::Sphere),
+    ("Haar", LawName::Haar),
+    ("Orthonormal", LawName::Orthonormal),
+    ("Noise", LawName::Noise),
+];
+
+pub(super) const PROPERTIES: Table<PropertyName> = &[
+    ("symmetric", PropertyName::Symmetric),
+    ("skew", PropertyName::Skew),
+    ("positive", PropertyName::Positive),
+    ("orthogonal", PropertyName::Orthogonal),
+    ("projection", PropertyName::Projection),
+    ("orthonormal", PropertyName::Orthonormal),
+];
+
+/// Words that end a formula.
+pub(super) const CLAUSES: Table<()> = &[("where", ()), ("if", ()), ("for", ()), ("in", ()), ("and", ())];
+
+/// Every word of the language, for completion.
+pub(crate) const WORDS: &[&str] = &{
+    let mut words = [""; KEYWORDS.len() + FUNCTIONS.len() + LAWS.len() + PROPERTIES.len() + CLAUSES.len()];
+    let mut at = append(&mut words, 0, KEYWORDS);
+    at = append(&mut words, at, FUNCTIONS);
+    at = append(&mut words, at, LAWS);
+    at = append(&mut words, at, PROPERTIES);
+    append(&mut words, at, CLAUSES);
+    words
+};
+
+const fn append<T>(words: &mut [&'static str], start: usize, table: Table<T>) -> usize {
+    let mut at = 0;
+    while at < table.len() {
+        words[start + at] = table[at].0;
+        at += 1;
+    }
+    start + at
+}
+
+pub(super) fn find<T: Copy>(table: Table<T>, word: &str) -> Option<T> {
+    table.iter().find(|entry| word != "e" && entry.0.eq_ignore_ascii_case(word)).map(|entry| entry.1)
+}
+
+pub(super) fn spellings<'a, T>(table: Table<T>) -> impl Iterator<Item = &'a str> {
+    table.iter().map(|entry| entry.0)
+}
+
+impl Function {
+    pub fn word(self) -> &'static str {
+        FUNCTIONS.iter().find(|entry| entry.1 == self).map_or("", |entry| entry.0)
+    }
+}
+
+/// The letters, digits and underscores that a text starts with.
+pub(super) fn first_word(text: &str) -> &str {
+    &text[..text.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(text.len())]
+}
+
+pub(crate) fn starts_with_keyword(text: &str) -> bool {
+    find(KEYWORDS, first_word(text.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}'))).is_some()
+}
+
+/// The candidate that `word` is most likely a slip for.
+pub(super) fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let lower = word.to_lowercase();
+    let distance = |candidate: &str| strsim::osa_distance(&lower, &candidate.to_lowercase());
+    let close = candidates.into_iter().filter(|candidate| candidate.len().abs_diff(word.len()) <= 2);
+    let best = close.map(|candidate| (distance(candidate), candidate)).min_by_key(|pair| pair.0)?;
+    (best.0 <= (word.len() / 3).min(2)).then_some(best.1)
+}
