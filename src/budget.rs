@@ -11,6 +11,8 @@ pub(crate) enum Exhausted {
     Time(Duration),
     #[error("the memory limit of {} MiB was reached (raise it with --memory)", .0 >> 20)]
     Memory(usize),
+    #[error("{0}, which is past the limit")]
+    Size(&'static str),
     #[error("interrupted")]
     Cancelled,
 }

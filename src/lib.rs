@@ -1,7 +1,9 @@
 //! Proves, refutes and derives identities for expectations of Gaussian random matrices.
 
+mod algebra;
 mod budget;
 mod domain;
+mod exact;
 mod model;
 mod notation;
 mod numeric;

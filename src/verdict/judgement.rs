@@ -1,6 +1,8 @@
 //! What is known of a statement once it is judged.
 
+use crate::domain::Shape;
 use crate::notation::Formula;
+use crate::numeric::MonteCarlo;
 
 /// How a statement came out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -69,4 +71,27 @@ pub(crate) struct Judgement {
     /// The first false link of a chain, from 1.
     pub step: Option<usize>,
     pub witness: Option<Witness>,
+    pub monte_carlo: Option<MonteCarlo>,
+}
+
+impl Judgement {
+    pub fn new(verdict: Verdict) -> Self {
+        let (value, condition, reason, difference, coefficients, hint, step, witness, monte_carlo) = Default::default();
+        Self { verdict, value, condition, reason, difference, coefficients, hint, step, witness, monte_carlo }
+    }
+
+    pub fn undecided(reason: impl ToString) -> Self {
+        Self { reason: Some(reason.to_string()), ..Self::new(Verdict::Undecided) }
+    }
+}
+
+impl Value {
+    /// Entries as the declared shape has them, whatever its sizes come to at the witness.
+    pub(crate) fn of_shape(shape: &Shape, rows: usize, cols: usize, entry: impl Fn(usize, usize) -> String) -> Self {
+        match shape {
+            _ if shape.is_scalar() => Self::Scalar(entry(0, 0)),
+            _ if shape.cols.is_one() => Self::Vector((0..rows).map(|i| entry(i, 0)).collect()),
+            _ => Self::Matrix((0..rows).map(|i| (0..cols).map(|j| entry(i, j)).collect()).collect()),
+        }
+    }
 }

@@ -1,0 +1,258 @@
+//! Rational functions whose denominators are kept as lists of factors.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+use num_bigint::BigInt;
+use num_integer::Integer;
+use num_rational::BigRational;
+use num_traits::{One, Signed};
+use rustc_hash::FxHashMap;
+
+use super::{Atom, Monomial, Polynomial};
+use crate::budget::{Budget, Exhausted};
+
+type Spent<T> = Result<T, Exhausted>;
+
+/// `numerator / (scale · Π factor^exponent)`, with the factors as in `Factors` and `scale` positive.
+/// Cancelling is by trial division, so equal fractions can look different; zero has one form.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Fraction {
+    numerator: Polynomial,
+    scale: BigInt,
+    factors: Vec<(Polynomial, u32)>,
+}
+
+impl From<Polynomial> for Fraction {
+    fn from(numerator: Polynomial) -> Self {
+        Self { numerator, scale: BigInt::one(), factors: Vec::new() }
+    }
+}
+
+impl From<&BigRational> for Fraction {
+    fn from(value: &BigRational) -> Self {
+        Self { numerator: Polynomial::constant(value.numer().clone()), scale: value.denom().clone(), factors: vec![] }
+    }
+}
+
+impl From<Monomial> for Fraction {
+    fn from(monomial: Monomial) -> Self {
+        Polynomial::term(monomial, 1).into()
+    }
+}
+
+impl Fraction {
+    pub fn integer(value: impl Into<BigInt>) -> Self {
+        Polynomial::constant(value).into()
+    }
+
+    pub fn atom(atom: Atom) -> Self {
+        Polynomial::atom(atom).into()
+    }
+
+    /// The factors must be as in `Factors`, but may repeat and come in any order.
+    pub fn new(numerator: Polynomial, scale: BigInt, factors: Vec<(Polynomial, u32)>, budget: &Budget) -> Spent<Self> {
+        if numerator.is_zero() {
+            return Ok(numerator.into());
+        }
+        let common = numerator.gcd_with(scale.clone());
+        let mut numerator = if common.is_one() { numerator } else { numerator.unscaled(&Monomial::one(), &common) };
+        let merged = factors.into_iter().sorted().coalesce(|a, b| match a.0 == b.0 {
+            true => Ok((a.0, a.1.saturating_add(b.1))),
+            false => Err((a, b)),
+        });
+        let mut factors = merged.collect_vec();
+        if factors.iter().any(|factor| factor.1 > 1 << 20) {
+            return Err(Exhausted::Size("an exponent would exceed 1,048,576"));
+        }
+        numerator.cancel(&mut factors, budget)?;
+        factors.retain(|factor| factor.1 > 0);
+        Ok(Self { numerator, scale: scale / common, factors })
+    }
+
+    pub fn numerator(&self) -> &Polynomial {
+        &self.numerator
+    }
+
+    pub fn scale(&self) -> &BigInt {
+        &self.scale
+    }
+
+    pub fn factors(&self) -> &[(Polynomial, u32)] {
+        &self.factors
+    }
+
+    /// Another numerator over the same denominator.
+    pub fn with_numerator(&self, numerator: Polynomial, budget: &Budget) -> Spent<Self> {
+        Self::new(numerator, self.scale.clone(), self.factors.clone(), budget)
+    }
+
+    pub fn is_zero(&self) -> bool {
+        self.numerator.is_zero()
+    }
+
+    pub fn is_one(&self) -> bool {
+        self.as_term().is_some_and(|(monomial, value)| monomial.is_one() && value.is_one())
+    }
+
+    /// The fraction as an integer times a monomial.
+    pub fn as_term(&self) -> Option<&(Monomial, BigInt)> {
+        let whole = self.factors.is_empty() && self.scale.is_one();
+        self.numerator.terms().iter().exactly_one().ok().filter(|_| whole)
+    }
+
+    /// Each atom once, in order.
+    pub fn atoms(&self) -> Vec<Atom> {
+        let below = self.factors.iter().flat_map(|factor| factor.0.powers());
+        self.numerator.powers().chain(below).map(|power| power.0).unique().sorted().collect()
+    }
+
+    /// The atoms that are divided by, alone or inside a factor.
+    pub fn divisor_atoms(&self) -> impl Iterator<Item = Atom> + '_ {
+        let below = self.factors.iter().flat_map(|factor| factor.0.powers());
+        self.numerator.powers().filter(|power| power.1 < 0).chain(below).map(|power| power.0)
+    }
+
+    pub fn negated(&self) -> Self {
+        Self { numerator: self.numerator.negated(), scale: self.scale.clone(), factors: self.factors.clone() }
+    }
+
+    pub fn sum(terms: impl IntoIterator<Item = Fraction>, budget: &Budget) -> Spent<Self> {
+        let mut terms = terms.into_iter().filter(|term| !term.is_zero()).collect_vec();
+        if terms.len() < 2 {
+            return Ok(terms.pop().unwrap_or_else(|| Self::integer(0)));
+        }
+        let mut alike = BTreeMap::<_, Vec<_>>::new();
+        for term in terms {
+            alike.entry((term.scale, term.factors)).or_default().extend(term.numerator.into_terms());
+        }
+        let scale =
+            alike.keys().fold(BigInt::one(), |scale, key| if key.0.is_one() { scale } else { scale.lcm(&key.0) });
+        // Later entries replace earlier ones, so each factor keeps its highest exponent.
+        let factors: BTreeMap<_, _> = alike.keys().flat_map(|key| key.1.iter().cloned()).sorted().collect();
+        let mut total = Vec::new();
+        for ((own_scale, own_factors), terms) in alike {
+            let mut widening = Polynomial::constant(&scale / own_scale);
+            for (factor, exponent) in &factors {
+                let own = own_factors.iter().find(|own| own.0 == *factor).map_or(0, |own| own.1);
+                widening = widening.times(&factor.pow(exponent - own, budget)?, budget)?;
+            }
+            match widening.as_constant().is_some_and(|value| value.is_one()) {
+                true => total.extend(terms),
+                false => total.extend(Polynomial::from_iter(terms).times(&widening, budget)?.into_terms()),
+            }
+            budget.admit(2 * size_of_val(total.as_slice()))?;
+        }
+        Self::new(total.into_iter().collect(), scale, factors.into_iter().collect(), budget)
+    }
+
+    pub fn minus(&self, other: &Self, budget: &Budget) -> Spent<Self> {
+        Self::sum([self.clone(), other.negated()], budget)
+    }
+
+    pub fn times(&self, other: &Self, budget: &Budget) -> Spent<Self> {
+        if self.is_one() || other.is_one() {
+            return Ok(if self.is_one() { other.clone() } else { self.clone() });
+        }
+        let scale =
+            Polynomial::constant(self.scale.clone()).times(&Polynomial::constant(other.scale.clone()), budget)?;
+        let factors = self.factors.iter().chain(&other.factors).cloned().collect();
+        Self::new(self.numerator.times(&other.numerator, budget)?, scale.content().1, factors, budget)
+    }
+
+    pub fn pow(&self, exponent: u32, budget: &Budget) -> Spent<Self> {
+        let scale = Polynomial::constant(self.scale.clone()).pow(exponent, budget)?.content().1;
+        let factors = self.factors.iter().map(|(factor, own)| (factor.clone(), own.saturating_mul(exponent)));
+        Self::new(self.numerator.pow(exponent, budget)?, scale, factors.collect(), budget)
+    }
+
+    /// The denominator, multiplied out.
+    pub fn denominator(&self, budget: &Budget) -> Spent<Polynomial> {
+        let start = Polynomial::constant(self.scale.clone());
+        self.factors.iter().try_fold(start, |product, (factor, e)| product.times(&factor.pow(*e, budget)?, budget))
+    }
+
+    /// Nothing for zero.
+    pub fn reciprocal(&self, budget: &Budget) -> Spent<Option<Self>> {
+        if self.is_zero() {
+            return Ok(None);
+        }
+        let parts = self.numerator.factored(budget)?;
+        let numerator = self.denominator(budget)?.scaled(&parts.monomial.inverse(), &parts.constant.signum());
+        Self::new(numerator, parts.constant.abs(), parts.factors, budget).map(Some)
+    }
+
+    /// Replaces atoms all at once. Nothing if that divides by zero.
+    pub fn substituted(&self, values: &FxHashMap<Atom, Fraction>, budget: &Budget) -> Spent<Option<Self>> {
+        let touched = |polynomial: &Polynomial| polynomial.powers().any(|power| values.contains_key(&power.0));
+        let (changed, kept): (Vec<_>, Vec<_>) = self.factors.iter().cloned().partition(|factor| touched(&factor.0));
+        let mut below = Self::new(Polynomial::constant(1), self.scale.clone(), kept, budget)?;
+        for (factor, exponent) in changed {
+            let Some(value) = substitute(&factor, values, budget)? else { return Ok(None) };
+            let Some(reciprocal) = value.reciprocal(budget)? else { return Ok(None) };
+            below = below.times(&reciprocal.pow(exponent, budget)?, budget)?;
+        }
+        substitute(&self.numerator, values, budget)?.map(|above| above.times(&below, budget)).transpose()
+    }
+
+    pub fn derivative(&self, atom: Atom, budget: &Budget) -> Spent<Self> {
+        let mut terms = vec![self.with_numerator(self.numerator.derivative(atom), budget)?];
+        for (factor, exponent) in &self.factors {
+            let slope = factor.derivative(atom).scaled(&Monomial::one(), &-BigInt::from(*exponent));
+            terms.push(self.times(&Self::new(slope, BigInt::one(), vec![(factor.clone(), 1)], budget)?, budget)?);
+        }
+        Self::sum(terms, budget)
+    }
+}
+
+fn substitute(polynomial: &Polynomial, values: &FxHashMap<Atom, Fraction>, budget: &Budget) -> Spent<Option<Fraction>> {
+    let mut powers = FxHashMap::<Atom, [Vec<Fraction>; 2]>::default();
+    let (mut terms, mut held) = (Vec::new(), 0);
+    for (monomial, rest) in polynomial.grouped(|atom| values.contains_key(&atom)) {
+        let mut product = Fraction::integer(1);
+        for &(atom, exponent) in monomial.powers() {
+            let known = &mut powers.entry(atom).or_default()[usize::from(exponent < 0)];
+            if known.is_empty() {
+                let value = &values[&atom];
+                let base = if exponent < 0 { value.reciprocal(budget)? } else { Some(value.clone()) };
+                let Some(base) = base else { return Ok(None) };
+                known.push(base);
+            }
+            while known.len() < exponent.unsigned_abs() as usize {
+                known.push(known[known.len() - 1].times(&known[0], budget)?);
+            }
+            product = product.times(&known[exponent.unsigned_abs() as usize - 1], budget)?;
+        }
+        let term = product.times(&rest.into(), budget)?;
+        held += size_of_val(term.numerator.terms());
+        budget.admit(2 * held)?;
+        terms.push(term);
+    }
+    Fraction::sum(terms, budget).map(Some)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn shifted(by: i64) -> Fraction {
+        Polynomial::atom(Atom(0)).plus(&Polynomial::constant(by)).into()
+    }
+
+    #[test]
+    fn partial_fractions_add_up_and_cancel() {
+        let budget = Budget::ample();
+        let inverse = |value: Fraction| value.reciprocal(&budget).unwrap().unwrap();
+        let difference = inverse(shifted(-1)).minus(&inverse(shifted(1)), &budget).unwrap();
+        let product = shifted(-1).times(&shifted(1), &budget).unwrap();
+        assert_eq!(difference.times(&product, &budget).unwrap(), Fraction::integer(2));
+        let at = |value| FxHashMap::from_iter([(Atom(0), Fraction::integer(value))]);
+        assert_eq!(difference.substituted(&at(3), &budget).unwrap(), Some(inverse(Fraction::integer(4))));
+        assert_eq!(difference.substituted(&at(1), &budget).unwrap(), None);
+    }
+
+    #[test]
+    fn a_power_past_the_limit_is_refused() {
+        assert!(matches!(Fraction::integer(7).pow(u32::MAX, &Budget::ample()), Err(Exhausted::Size(_))));
+    }
+}

@@ -1,0 +1,121 @@
+//! Small dense matrices over any `Number`.
+
+use std::ops::Index;
+
+use itertools::Itertools;
+
+use super::Number;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Matrix<T> {
+    rows: usize,
+    cols: usize,
+    entries: Vec<T>,
+}
+
+impl<T> Index<(usize, usize)> for Matrix<T> {
+    type Output = T;
+
+    fn index(&self, (row, col): (usize, usize)) -> &T {
+        &self.entries[row * self.cols + col]
+    }
+}
+
+impl<T: Number> Matrix<T> {
+    pub fn from_fn(rows: usize, cols: usize, mut entry: impl FnMut(usize, usize) -> T) -> Self {
+        Self { rows, cols, entries: (0..rows).cartesian_product(0..cols).map(|(i, j)| entry(i, j)).collect() }
+    }
+
+    pub fn scalar(value: T) -> Self {
+        Self { rows: 1, cols: 1, entries: vec![value] }
+    }
+
+    pub fn zero(rows: usize, cols: usize) -> Self {
+        Self { rows, cols, entries: vec![T::small(0); rows * cols] }
+    }
+
+    pub fn identity(size: usize) -> Self {
+        Self::from_fn(size, size, |i, j| T::small((i == j).into()))
+    }
+
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    pub fn cols(&self) -> usize {
+        self.cols
+    }
+
+    /// Row by row.
+    pub fn entries(&self) -> &[T] {
+        &self.entries
+    }
+
+    pub fn is_zero(&self) -> bool {
+        self.entries.iter().all(T::is_zero)
+    }
+
+    pub fn map<U>(&self, convert: impl FnMut(&T) -> U) -> Matrix<U> {
+        Matrix { rows: self.rows, cols: self.cols, entries: self.entries.iter().map(convert).collect() }
+    }
+
+    pub fn columns(&self, first: usize, count: usize) -> Self {
+        Self::from_fn(self.rows, count, |i, j| self[(i, first + j)].clone())
+    }
+
+    pub fn transposed(&self) -> Self {
+        Self::from_fn(self.cols, self.rows, |i, j| self[(j, i)].clone())
+    }
+
+    pub fn plus(&self, other: &Self) -> Self {
+        Self::from_fn(self.rows, self.cols, |i, j| self[(i, j)].plus(&other[(i, j)]))
+    }
+
+    pub fn minus(&self, other: &Self) -> Self {
+        self.plus(&other.map(T::negated))
+    }
+
+    pub fn scaled(&self, factor: &T) -> Self {
+        self.map(|entry| entry.times(factor))
+    }
+
+    pub fn times(&self, other: &Self) -> Self {
+        let mut product = Self::zero(self.rows, other.cols);
+        for (i, k) in (0..self.rows).cartesian_product(0..self.cols).filter(|&at| !self[at].is_zero()) {
+            let row = &mut product.entries[i * other.cols..][..other.cols];
+            add_multiple(row, &self[(i, k)], &other.entries[k * other.cols..][..other.cols]);
+        }
+        product
+    }
+
+    pub fn trace(&self) -> T {
+        (0..self.rows).fold(T::small(0), |sum, i| sum.plus(&self[(i, i)]))
+    }
+
+    /// Gauss–Jordan elimination. Nothing for a singular matrix.
+    pub fn inverse(&self) -> Option<Self> {
+        let (size, identity) = (self.rows, Self::identity(self.rows));
+        let halves = self.entries.chunks(size).zip(identity.entries.chunks(size));
+        let mut rows = halves.map(|(own, unit)| [own, unit].concat()).collect_vec();
+        for col in 0..size {
+            let magnitude = |&row: &usize| rows[row][col].approximate().abs();
+            let usable = (col..size).filter(|&row| !rows[row][col].is_zero());
+            let best = usable.max_by(|a, b| magnitude(a).total_cmp(&magnitude(b)))?;
+            rows.swap(col, best);
+            let inverse = rows[col][col].reciprocal()?;
+            let pivot = rows[col].iter().map(|entry| entry.times(&inverse)).collect_vec();
+            for row in rows.iter_mut().filter(|row| !row[col].is_zero()) {
+                let factor = row[col].negated();
+                add_multiple(row, &factor, &pivot);
+            }
+            rows[col] = pivot;
+        }
+        Some(Self::from_fn(size, size, |i, j| rows[i][size + j].clone()))
+    }
+}
+
+fn add_multiple<T: Number>(row: &mut [T], factor: &T, other: &[T]) {
+    for (entry, other) in row.iter_mut().zip(other).filter(|pair| !pair.1.is_zero()) {
+        *entry = entry.plus(&factor.times(other));
+    }
+}

@@ -1,0 +1,18 @@
+//! Commutative algebra: polynomials, fractions, exact numbers, and dense matrices of numbers.
+
+mod factor;
+mod fraction;
+mod matrix;
+mod modular;
+mod monomial;
+mod number;
+mod polynomial;
+mod surd;
+
+pub(crate) use factor::Factors;
+pub(crate) use fraction::Fraction;
+pub(crate) use matrix::Matrix;
+pub(crate) use monomial::{Atom, Monomial};
+pub(crate) use number::Number;
+pub(crate) use polynomial::Polynomial;
+pub(crate) use surd::{Surd, split_square};

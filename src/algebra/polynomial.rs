@@ -1,0 +1,197 @@
+//! Laurent polynomials with integer coefficients.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+use num_bigint::BigInt;
+use num_integer::Integer;
+use num_traits::{One, Signed, Zero};
+use rustc_hash::FxHashMap;
+
+use super::{Atom, Monomial};
+use crate::budget::{Budget, Exhausted};
+
+/// One operation on big numbers cannot be interrupted, so their length is bounded instead.
+const MOST_BITS: u64 = 1 << 18;
+const LARGEST_EXPONENT: u32 = 1 << 20;
+/// What a term takes, with its share of a hash table, besides its digits.
+const TERM_BYTES: usize = 160;
+
+/// Terms in decreasing order of monomial, none zero.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Polynomial(Vec<(Monomial, BigInt)>);
+
+/// Adds up the terms.
+impl FromIterator<(Monomial, BigInt)> for Polynomial {
+    fn from_iter<I: IntoIterator<Item = (Monomial, BigInt)>>(terms: I) -> Self {
+        let mut terms = terms.into_iter().collect_vec();
+        // The stable sort is the faster one on sorted runs, which sums of polynomials are.
+        terms.sort_by(|a, b| b.0.cmp(&a.0));
+        terms.dedup_by(|next, kept| {
+            let alike = next.0 == kept.0;
+            if alike {
+                kept.1 += &next.1;
+            }
+            alike
+        });
+        terms.retain(|term| !term.1.is_zero());
+        Self(terms)
+    }
+}
+
+impl Polynomial {
+    pub fn term(monomial: Monomial, coefficient: impl Into<BigInt>) -> Self {
+        [(monomial, coefficient.into())].into_iter().collect()
+    }
+
+    pub fn constant(value: impl Into<BigInt>) -> Self {
+        Self::term(Monomial::one(), value)
+    }
+
+    pub fn atom(atom: Atom) -> Self {
+        Self::term(Monomial::power(atom, 1), 1)
+    }
+
+    pub fn terms(&self) -> &[(Monomial, BigInt)] {
+        &self.0
+    }
+
+    pub fn into_terms(self) -> Vec<(Monomial, BigInt)> {
+        self.0
+    }
+
+    pub fn is_zero(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn as_constant(&self) -> Option<BigInt> {
+        match self.terms() {
+            [] => Some(BigInt::zero()),
+            [(monomial, value)] if monomial.is_one() => Some(value.clone()),
+            _ => None,
+        }
+    }
+
+    /// Each atom once, in order.
+    pub fn atoms(&self) -> Vec<Atom> {
+        self.powers().map(|power| power.0).unique().sorted().collect()
+    }
+
+    pub fn powers(&self) -> impl Iterator<Item = (Atom, i32)> + '_ {
+        self.0.iter().flat_map(|term| term.0.powers().iter().copied())
+    }
+
+    pub fn plus(&self, other: &Self) -> Self {
+        self.0.iter().chain(&other.0).cloned().collect()
+    }
+
+    pub fn negated(&self) -> Self {
+        Self(self.0.iter().map(|(monomial, value)| (monomial.clone(), -value)).collect())
+    }
+
+    /// The product with one term, which must not be zero.
+    pub fn scaled(&self, monomial: &Monomial, factor: &BigInt) -> Self {
+        Self(self.0.iter().map(|term| (term.0.times(monomial), &term.1 * factor)).collect())
+    }
+
+    /// The quotient by one term, whose coefficient must divide every coefficient.
+    pub fn unscaled(&self, monomial: &Monomial, divisor: &BigInt) -> Self {
+        Self(self.0.iter().map(|term| (term.0.over(monomial), &term.1 / divisor)).collect())
+    }
+
+    pub fn times(&self, other: &Self, budget: &Budget) -> Result<Self, Exhausted> {
+        let (short, long) = if self.0.len() <= other.0.len() { (self, other) } else { (other, self) };
+        let bytes = term_bytes(short, long)?;
+        if let [(monomial, factor)] = short.terms() {
+            return Ok(long.scaled(monomial, factor));
+        }
+        let mut sums = FxHashMap::<Monomial, BigInt>::default();
+        for (left, chunk) in short.0.iter().cartesian_product(long.0.chunks((1 << 18) / bytes + 1)) {
+            budget.admit(sums.len() * bytes)?;
+            for right in chunk {
+                *sums.entry(left.0.times(&right.0)).or_default() += &left.1 * &right.1;
+            }
+        }
+        Ok(sums.into_iter().collect())
+    }
+
+    pub fn pow(&self, exponent: u32, budget: &Budget) -> Result<Self, Exhausted> {
+        // Squaring is the slower way for a sum of several terms.
+        if self.0.len() > 1 || exponent < 2 {
+            return (0..exponent).try_fold(Self::constant(1), |power, _| power.times(self, budget));
+        }
+        let half = self.pow(exponent / 2, budget)?;
+        half.times(&half, budget)?.times(&self.pow(exponent % 2, budget)?, budget)
+    }
+
+    /// The greatest common divisor of `start` and the coefficients.
+    pub fn gcd_with(&self, start: BigInt) -> BigInt {
+        let mut common = start;
+        for (_, value) in &self.0 {
+            if common.is_one() {
+                break;
+            }
+            // One division first: binary gcd is slow on numbers of unequal length.
+            common = if common.is_zero() { value.abs() } else { (value % &common).gcd(&common) };
+        }
+        common
+    }
+
+    /// The largest term that divides each term, signed like the first.
+    pub fn content(&self) -> (Monomial, BigInt) {
+        let Some(first) = self.0.first() else { return (Monomial::one(), BigInt::one()) };
+        let monomial = self.0.iter().fold(first.0.clone(), |common, term| common.meet(&term.0));
+        (monomial, self.gcd_with(BigInt::zero()) * first.1.signum())
+    }
+
+    /// The coefficient of each monomial in the chosen atoms.
+    pub fn grouped(&self, mut chosen: impl FnMut(Atom) -> bool) -> Vec<(Monomial, Polynomial)> {
+        let mut groups = indexmap::IndexMap::<_, Polynomial, rustc_hash::FxBuildHasher>::default();
+        for (monomial, value) in &self.0 {
+            let (key, rest) = monomial.split(&mut chosen);
+            groups.entry(key).or_default().0.push((rest, value.clone()));
+        }
+        groups.into_iter().collect()
+    }
+
+    pub fn derivative(&self, atom: Atom) -> Self {
+        let once = Monomial::power(atom, 1);
+        self.0.iter().map(|(monomial, value)| (monomial.over(&once), value * monomial.exponent(atom))).collect()
+    }
+
+    /// The quotient, if it is exact. No atom may divide `divisor`.
+    pub fn divided(&self, divisor: &Self, budget: &Budget) -> Result<Option<Self>, Exhausted> {
+        let Some(((lead, lead_value), tail)) = divisor.0.split_first() else { return Ok(None) };
+        let floor = self.content().0;
+        let mut remainder: BTreeMap<_, _> = self.0.iter().cloned().collect();
+        let mut quotient = Vec::new();
+        while let Some((monomial, value)) = remainder.pop_last() {
+            if value.is_zero() {
+                continue;
+            }
+            budget.admit((remainder.len() + quotient.len()) * TERM_BYTES)?;
+            let (step, (factor, left)) = (monomial.over(lead), value.div_rem(lead_value));
+            if !left.is_zero() || step.over(&floor).powers().iter().any(|power| power.1 < 0) {
+                return Ok(None);
+            }
+            for (monomial, value) in tail {
+                *remainder.entry(monomial.times(&step)).or_default() -= value * &factor;
+            }
+            quotient.push((step, factor));
+        }
+        Ok(Some(Self(quotient)))
+    }
+}
+
+/// The size of one term of a product, or the limit that the product would pass.
+fn term_bytes(left: &Polynomial, right: &Polynomial) -> Result<usize, Exhausted> {
+    let bits = |p: &Polynomial| p.0.iter().map(|term| term.1.bits()).max().unwrap_or(0);
+    let exponent = |p: &Polynomial| p.powers().map(|power| power.1.unsigned_abs()).max().unwrap_or(0);
+    if exponent(left) + exponent(right) > LARGEST_EXPONENT {
+        return Err(Exhausted::Size("an exponent would exceed 1,048,576"));
+    }
+    match bits(left) + bits(right) {
+        bits if bits > MOST_BITS => Err(Exhausted::Size("a number would have more than 262,144 bits")),
+        bits => Ok(TERM_BYTES + bits as usize / 8),
+    }
+}

@@ -1,0 +1,139 @@
+//! `diff`, `argmin`, `limit` and `series`, on closed forms.
+
+use itertools::Itertools;
+
+use super::form::{Algebra, Form, Quantity, Sign};
+use super::need::Need;
+use super::{Evaluation, Exact, Stop};
+use crate::algebra::{Atom, Fraction, Monomial, Polynomial};
+use crate::domain::{Condition, DimId, Size};
+use crate::model::{NodeId, SymbolId};
+
+/// The highest power of an atom in a polynomial that is not zero, and its coefficient.
+fn leading(polynomial: &Polynomial, atom: Atom) -> (i32, Fraction) {
+    let highest = polynomial.grouped(|own| own == atom).into_iter().max_by_key(|group| group.0.exponent(atom));
+    highest.map_or((0, Fraction::integer(0)), |(power, coefficient)| (power.exponent(atom), coefficient.into()))
+}
+
+/// Whether the atom is in the form, at any depth.
+fn has_atom(algebra: &Algebra, form: &Form, atom: Atom) -> bool {
+    form.terms().values().any(|coefficient| coefficient.atoms().contains(&atom)) || has_atom_inside(algebra, form, atom)
+}
+
+fn has_atom_inside(algebra: &Algebra, form: &Form, atom: Atom) -> bool {
+    algebra.alphabet.letters_of(form).into_iter().any(|letter| algebra.has_inside(letter, atom))
+}
+
+impl Evaluation<'_> {
+    pub(super) fn derivative(&mut self, body: &Form, scalar: SymbolId) -> Exact<Form> {
+        let letter = self.letter(scalar);
+        let body = self.untied(body, |algebra, _, value| algebra.alphabet.parts_of(value).contains(&letter))?;
+        self.algebra.derivative(&body, letter)
+    }
+
+    pub(super) fn argmin(&mut self, id: NodeId, body: &Form, scalar: SymbolId) -> Exact<Form> {
+        let (letter, slope) = (self.letter(scalar), self.derivative(body, scalar)?);
+        let curvature = self.algebra.derivative(&slope, letter)?;
+        if self.algebra.alphabet.parts_of(&curvature).contains(&letter) {
+            return Err(Stop::unsupported("`argmin` needs a quadratic in its variable"));
+        } else if self.algebra.sign(&curvature.scalar().negated()) >= Sign::NonNegative {
+            return Err(Stop::unsupported(
+                "`argmin` is refused: the leading coefficient is not positive, so there is no minimum",
+            ));
+        }
+        let (variable, inverse) = (self.algebra.letter(letter)?, self.invert(id, &curvature)?);
+        let best = self.algebra.multiply(&slope, &inverse).and_then(|step| self.algebra.subtract(&variable, &step))?;
+        self.needs[id.0].push(Need::Positive(curvature.scalar()));
+        if self.algebra.sign(&variable.scalar()) == Sign::Positive {
+            self.needs[id.0].push(Need::Positive(best.scalar()));
+        }
+        Ok(best)
+    }
+
+    /// The limit, or that many leading terms.
+    pub(super) fn asymptotics(&mut self, id: NodeId, body: NodeId, dim: DimId, terms: Option<u32>) -> Exact<Form> {
+        let large = self.algebra.alphabet.atom(Quantity::Dim(dim));
+        let form = self.form(body)?.clone();
+        let form = self.untied(&form, |algebra, _, value| has_atom(algebra, value, large))?;
+        if has_atom_inside(&self.algebra, &form, large) {
+            return Err(Stop::unsupported("`limit` and `series` need a rational function of the dimension"));
+        }
+        self.needs[id.0] = self.needs_when_large(body, large)?;
+        let (closed, budget) = (self.algebra.close(&form)?, self.algebra.budget.clone());
+        let growing = closed.factors().iter().filter(|factor| factor.0.atoms().contains(&large));
+        self.needs[id.0].extend(growing.map(|factor| Need::NonZero(leading(&factor.0, large).1)));
+
+        // Long division: each step takes off one term that is not zero.
+        let below = closed.denominator(&budget)?;
+        let (degree, lead) = leading(&below, large);
+        let (share, below) = (self.algebra.reciprocal(&lead)?, Fraction::from(below));
+        let (mut rest, mut found) = (Fraction::from(closed.numerator().clone()), Vec::new());
+        while !rest.is_zero() && found.len() < terms.unwrap_or(1) as usize {
+            let (power, top) = leading(rest.numerator(), large);
+            if terms.is_none() && power > degree {
+                return Err(Stop::unsupported(
+                    "there is no finite limit: the expression grows with the dimension (try `series`)",
+                ));
+            } else if terms.is_none() && power < degree {
+                break;
+            }
+            let top = rest
+                .with_numerator(top.numerator().scaled(&Monomial::power(large, power - degree), &1.into()), &budget)?;
+            let term = self.algebra.product(&top, &share)?;
+            rest = rest.minus(&self.algebra.product(&term, &below)?, &budget)?;
+            found.push(term);
+        }
+        self.algebra.open(Fraction::sum(found, &budget)?, form.shape())
+    }
+
+    /// What the body needs, for all large values of one dimension.
+    fn needs_when_large(&mut self, body: NodeId, large: Atom) -> Exact<Vec<Need>> {
+        let inner = self.existence(&[body])?;
+        let mut needs = Vec::from_iter(inner.doubtful.then_some(Need::Doubt));
+        for condition in inner.conditions() {
+            needs.extend(match self.lead_of(condition.slack(), large)? {
+                None => Some(Need::Holds(condition)),
+                Some(lead) if self.algebra.sign(&lead) == Sign::Positive => None,
+                Some(lead) if self.algebra.sign(&lead.negated()) == Sign::Positive => {
+                    return Err(Stop::unsupported(
+                        "the expression is not known to exist for large values of the dimension",
+                    ));
+                }
+                Some(lead) => Some(Need::Positive(lead)),
+            });
+        }
+        for size in &inner.excluded {
+            let itself = Need::Invertible(self.algebra.alphabet.size(size).into());
+            needs.push(self.lead_of(size, large)?.map_or(itself, Need::NonZero));
+        }
+        for size in &inner.exceptions {
+            needs.push(self.lead_of(size, large)?.map_or(Need::Except(size.clone()), Need::NonZero));
+        }
+        for proviso in inner.provisos {
+            let scalar = self.untied(&proviso.scalar.into(), |_, _, _| true)?.scalar();
+            let same_sign =
+                scalar.numerator().times(&scalar.denominator(&self.algebra.budget)?, &self.algebra.budget)?;
+            let lead = leading(&same_sign, large).1;
+            needs.push(if proviso.positive { Need::Positive(lead) } else { Need::NonZero(lead) });
+        }
+        needs.extend(
+            inner.inverted.into_iter().filter(|form| !has_atom(&self.algebra, form, large)).map(Need::Invertible),
+        );
+        Ok(needs.into_iter().map(|need| self.as_linear(need)).unique().collect())
+    }
+
+    /// The coefficient that decides a size's sign as the dimension grows. Nothing if it does not grow.
+    fn lead_of(&mut self, size: &Size, large: Atom) -> Exact<Option<Fraction>> {
+        let form = self.algebra.alphabet.size(size).into();
+        let scalar = self.untied(&form, |algebra, _, value| has_atom(algebra, value, large))?.scalar();
+        let same_sign = scalar.numerator().times(&scalar.denominator(&self.algebra.budget)?, &self.algebra.budget)?;
+        Ok(scalar.atoms().contains(&large).then(|| leading(&same_sign, large).1))
+    }
+
+    /// A proviso on dimensions alone is a condition on the range.
+    fn as_linear(&self, need: Need) -> Need {
+        let Need::Positive(scalar) = &need else { return need };
+        let size = self.algebra.alphabet.as_size(scalar.numerator()).filter(|_| scalar.factors().is_empty());
+        size.map_or(need, |size| Need::Holds(Condition::at_least(&size, &Size::one())))
+    }
+}

@@ -1,0 +1,139 @@
+//! Printing letters, words and traces.
+
+use itertools::Itertools;
+
+use super::Printer;
+use super::coefficient::{power, product};
+use crate::algebra::{Atom, Monomial};
+use crate::domain::Size;
+use crate::exact::form::{Letter, Meaning, Quantity, Slot};
+use crate::exact::{Exact, Stop};
+use crate::model::SymbolId;
+use crate::notation::Formula;
+
+fn unwritable() -> Stop {
+    Stop::unsupported("the closed form needs a vector of ones or of coordinates, which the language has no name for")
+}
+
+/// The index of a sum of this depth. A product of two families takes the first.
+fn index_name(depth: u32) -> String {
+    ["i", "j", "l"].get(depth as usize).map_or_else(|| format!("i{depth}"), |name| (*name).to_owned())
+}
+
+fn transposed_if(transposed: bool, formula: Formula) -> Formula {
+    if transposed { Formula::Transpose(Box::new(formula)) } else { formula }
+}
+
+impl Printer<'_> {
+    /// Dimensions, scalars, then traces from the shortest.
+    pub(super) fn powers(&self, monomial: &Monomial) -> Exact<Vec<Formula>> {
+        let alphabet = &self.algebra.alphabet;
+        let order =
+            |power: &&(Atom, i32)| (!self.is_parameter(power.0), alphabet.word(power.0).len(), alphabet.word(power.0));
+        let powers = monomial.powers().iter().sorted_by_key(order);
+        powers.map(|&(atom, exponent)| Ok(power(self.atom(atom)?, 2 * i64::from(exponent)))).collect()
+    }
+
+    fn atom(&self, atom: Atom) -> Exact<Formula> {
+        let alphabet = &self.algebra.alphabet;
+        match alphabet.quantity(atom) {
+            Quantity::Dim(dim) => Ok(Formula::Name(self.model.dims[dim.0].name.clone())),
+            Quantity::Trace(word) if alphabet.rows(word[0]).is_one() => Ok(product(self.word(word)?)),
+            Quantity::Trace(word) => {
+                // The two halves of a sum over a family must stay side by side.
+                let start =
+                    usize::from(matches!(alphabet.meaning(word[0]), Meaning::Family(_)) && word[0].is_transposed());
+                Ok(Formula::Trace(Box::new(self.repeating(&[&word[start..], &word[..start]].concat())?)))
+            }
+            Quantity::Formal(_) => Err(unwritable()),
+        }
+    }
+
+    /// A word that repeats a longer stretch is that stretch's power.
+    fn repeating(&self, word: &[Letter]) -> Exact<Formula> {
+        let repeats = |&shift: &usize| word.len().is_multiple_of(shift) && word[shift..] == word[..word.len() - shift];
+        match (1..word.len()).find(repeats).filter(|&period| period > 1) {
+            Some(period) => Ok(power(product(self.word(&word[..period])?), 2 * (word.len() / period) as i64)),
+            None => Ok(product(self.word(word)?)),
+        }
+    }
+
+    pub(super) fn word(&self, mut word: &[Letter]) -> Exact<Vec<Formula>> {
+        let mut powers: Vec<(Formula, i64)> = Vec::new();
+        while !word.is_empty() {
+            let (base, halves, used) = match self.members(word)? {
+                Some((members, used)) => (members, 2, used),
+                None => self.letter(word[0]).map(|(base, halves)| (base, halves, 1))?,
+            };
+            match powers.last_mut().filter(|last| last.0 == base && last.1 + halves != 0) {
+                Some(last) => last.1 += halves,
+                None => powers.push((base, halves)),
+            }
+            word = &word[used..];
+        }
+        Ok(powers.into_iter().map(|(base, halves)| power(base, halves)).collect())
+    }
+
+    /// A base, and its exponent in halves.
+    fn letter(&self, letter: Letter) -> Exact<(Formula, i64)> {
+        let turned = |formula| transposed_if(letter.is_transposed(), formula);
+        Ok(match self.algebra.alphabet.meaning(letter) {
+            Meaning::Symbol(symbol) => (turned(Formula::Name(self.model.symbol(*symbol).name.clone())), 2),
+            Meaning::Member(family, slot) => (turned(self.member(*family, *slot)?), 2),
+            // With one member, the family's matrix is that member.
+            Meaning::Family(family) if self.algebra.laws.members[family].is_one() => {
+                (turned(self.member(*family, Slot::Named(1))?), 2)
+            }
+            Meaning::Inverse(matrix) => (turned(self.form(matrix)?), -2),
+            Meaning::Root(square) if square.shape().is_scalar() => (Formula::Sqrt(Box::new(self.form(square)?)), 2),
+            Meaning::Root(square) => (self.form(square)?, 1),
+            Meaning::Sum { depth, count, body } => (turned(self.sum(depth + 1, count, self.form(body)?)), 2),
+            Meaning::Family(_) | Meaning::Selector(..) | Meaning::Hole(_) | Meaning::Auxiliary(_) => {
+                return Err(unwritable());
+            }
+        })
+    }
+
+    fn member(&self, family: SymbolId, slot: Slot) -> Exact<Formula> {
+        let index = match slot {
+            Slot::Named(number) => number.to_string(),
+            Slot::Bound(depth) => index_name(depth + 1),
+            Slot::All => index_name(0),
+            Slot::Free(_) => return Err(unwritable()),
+        };
+        Ok(Formula::Member(self.model.symbol(family).name.clone(), index))
+    }
+
+    /// A family's matrix and the letter on its side of members, as one member or a sum over them.
+    fn members(&self, word: &[Letter]) -> Exact<Option<(Formula, usize)>> {
+        let [left, right, ..] = *word else { return Ok(None) };
+        let alphabet = &self.algebra.alphabet;
+        let (count, row) = (alphabet.cols(left), |family: SymbolId| !self.model.symbol(family).shape.is_scalar());
+        let (body, slot) = match (alphabet.meaning(left), alphabet.meaning(right)) {
+            _ if count.is_one() => return Ok(None),
+            (Meaning::Family(family), Meaning::Selector(_, slot)) if !left.is_transposed() => {
+                (self.member(*family, *slot)?, *slot)
+            }
+            (Meaning::Selector(_, slot), Meaning::Family(family)) if right.is_transposed() => {
+                (transposed_if(row(*family), self.member(*family, *slot)?), *slot)
+            }
+            (Meaning::Family(a), Meaning::Family(b)) if !left.is_transposed() && right.is_transposed() => (
+                product(vec![self.member(*a, Slot::All)?, transposed_if(row(*b), self.member(*b, Slot::All)?)]),
+                Slot::All,
+            ),
+            _ => return Ok(None),
+        };
+        Ok(Some((if slot == Slot::All { self.sum(0, count, body) } else { body }, 2)))
+    }
+
+    fn sum(&self, depth: u32, count: &Size, body: Formula) -> Formula {
+        let dims = count.terms().iter().map(|&(dim, c)| (Some(Formula::Name(self.model.dims[dim.0].name.clone())), c));
+        let terms = dims.chain([(None, count.constant())]).filter(|term| term.1 != 0).map(|(name, c)| {
+            let number = (c.abs() != 1).then(|| Formula::Integer(c.unsigned_abs().into()));
+            let term = product(number.into_iter().chain(name).collect());
+            if c < 0 { Formula::Negate(Box::new(term)) } else { term }
+        });
+        let count = terms.exactly_one().unwrap_or_else(|terms| Formula::Add(terms.collect()));
+        Formula::Sum { index: index_name(depth), count: Box::new(count), body: Box::new(body) }
+    }
+}

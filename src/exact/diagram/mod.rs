@@ -1,0 +1,116 @@
+//! Integrates one white random matrix out of products of traces, by parts.
+//!
+//! A state is a product of traces that contain the matrix. Removing one copy of it, and joining its
+//! two ends to those of each other copy, writes the state's mean in terms of states of lower order.
+//! States are kept in canonical form, so each is worked out once however many pairings lead to it.
+
+mod cycle;
+mod recursion;
+mod surgery;
+mod tally;
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+use num_bigint::BigInt;
+
+use super::Exact;
+use super::form::{Algebra, Letter};
+use crate::algebra::{Atom, Fraction, Monomial, Polynomial};
+use cycle::Cycles;
+use recursion::Recursion;
+
+/// A law with identity covariance. Where it has a `parameter`, the mean comes back as a rational
+/// function of that atom, for the caller to study before giving it its value.
+#[derive(Clone, Debug)]
+pub(crate) enum Ensemble {
+    Gaussian,
+    Goe,
+    /// Removes the positive powers, and leaves those of `inverse` in the result.
+    Wishart {
+        degrees: Fraction,
+        inverse: Option<Letter>,
+    },
+    /// The parameter is `degrees - size - 1`.
+    InverseWishart {
+        parameter: Atom,
+    },
+    /// The parameter is the number of rows.
+    Haar {
+        parameter: Atom,
+    },
+    /// One column of a Haar matrix, which needs no linear system.
+    Sphere {
+        parameter: Atom,
+    },
+}
+
+impl Ensemble {
+    /// How many copies of the letter one step removes.
+    fn step(&self) -> usize {
+        if matches!(self, Self::Wishart { .. } | Self::InverseWishart { .. }) { 1 } else { 2 }
+    }
+
+    fn parameter(&self) -> Option<Atom> {
+        match self {
+            Self::InverseWishart { parameter } | Self::Haar { parameter } | Self::Sphere { parameter } => {
+                Some(*parameter)
+            }
+            _ => None,
+        }
+    }
+
+    /// The poles that this order adds to those of the lower ones. They are the contents `2j - i` of the
+    /// cells that first fit into a partition of this order, as in the zonal polynomials' eigenvalues.
+    fn new_poles(&self, order: usize) -> Vec<i64> {
+        let order = order as i64;
+        let contents = (1..=order).filter(|rows| order % rows == 0).map(|rows| 2 * (order / rows - 1) - (rows - 1));
+        match self {
+            Self::InverseWishart { .. } => contents.collect(),
+            Self::Haar { .. } => contents.map(|content| -content).collect(),
+            Self::Sphere { .. } => vec![2 - 2 * order],
+            _ => Vec::new(),
+        }
+    }
+
+    /// The common denominator of all means of this order.
+    fn over_denominator(&self, numerator: Polynomial, order: usize, algebra: &Algebra) -> Exact<Fraction> {
+        let Some(parameter) = self.parameter().filter(|_| order > 0) else { return Ok(numerator.into()) };
+        let (zeros, others): (Vec<_>, Vec<_>) =
+            (1..=order).flat_map(|k| self.new_poles(k)).partition(|&pole| pole == 0);
+        let numerator = numerator.scaled(&Monomial::power(parameter, -(zeros.len() as i32)), &1.into());
+        let factors = others.iter().map(|&pole| (Polynomial::atom(parameter).plus(&Polynomial::constant(-pole)), 1));
+        Ok(Fraction::new(numerator, 1.into(), factors.collect(), &algebra.budget)?)
+    }
+}
+
+/// The mean over `letter` of a scalar that is a polynomial in it.
+pub(crate) fn integrate(
+    algebra: &mut Algebra,
+    scalar: &Fraction,
+    letter: Letter,
+    ensemble: &Ensemble,
+) -> Exact<Fraction> {
+    let inverse = if let Ensemble::Wishart { inverse, .. } = ensemble { *inverse } else { None };
+    let active = |own: &Letter| own.upright() == letter || Some(*own) == inverse;
+    let terms = scalar.numerator().grouped(|atom| algebra.alphabet.word(atom).iter().any(active));
+    let mut recursion = Recursion::new(Cycles::new(algebra, letter, inverse), ensemble);
+    let wanted = terms.iter().map(|term| recursion.want(&term.0)).collect::<Exact<Vec<_>>>()?;
+    let (means, loops) = recursion.solve()?;
+
+    let mut by_order = BTreeMap::<usize, Vec<(Monomial, BigInt)>>::new();
+    for (state, (_, coefficient)) in wanted.into_iter().zip(&terms) {
+        let Some(state) = state else { continue };
+        let total = by_order.entry(state.0).or_default();
+        total.extend(means[&state].times(coefficient, &algebra.budget)?.into_terms());
+        algebra.budget.admit(2 * size_of_val(total.as_slice()))?;
+    }
+    let orders = by_order.into_iter().map(|(order, terms)| {
+        let mean = ensemble.over_denominator(terms.into_iter().collect(), order, algebra)?;
+        let mean = algebra.put_all(&mean, &loops)?;
+        algebra.without_squares(mean)
+    });
+    let orders: Vec<_> = orders.try_collect()?;
+    let below = scalar.with_numerator(Polynomial::constant(1), &algebra.budget)?;
+    algebra.product(&Fraction::sum(orders, &algebra.budget)?, &below)
+}

@@ -1,0 +1,64 @@
+//! Members of a family are independent unless their indices coincide, so each way to coincide is a case.
+
+use itertools::Itertools;
+
+use super::{Integrator, Target, no_rational_form, owner};
+use crate::algebra::Fraction;
+use crate::exact::Exact;
+use crate::exact::form::{Form, Letter, Meaning, Slot};
+
+impl Integrator<'_> {
+    pub(super) fn over_coincidences(&mut self, form: &Form, over: &[Target]) -> Exact<Form> {
+        let alphabet = &self.algebra.alphabet;
+        let (mut settled, mut unsettled, mut averaged) = (Vec::new(), Vec::new(), Vec::new());
+        for letter in alphabet.parts_of(form) {
+            let meaning = alphabet.meaning(letter);
+            let targets = over.iter().filter(|target| Some(target.0) == owner(meaning)).collect_vec();
+            match meaning.slot() {
+                _ if targets.is_empty() => continue,
+                Some(Slot::Bound(_)) => return Err(no_rational_form()),
+                Some(Slot::Free(_)) => unsettled.push(letter),
+                _ => settled.push(letter),
+            }
+            averaged.extend(targets.iter().any(|target| target.1.is_none()).then_some(letter));
+        }
+        // A member that is averaged by name may coincide with one in the form, without being in it.
+        let present = settled.iter().chain(&unsettled).copied().collect_vec();
+        for (&(family, slot), like) in over.iter().cartesian_product(present) {
+            let Some(slot) = slot.filter(|_| owner(self.algebra.alphabet.meaning(like)) == Some(family)) else {
+                continue;
+            };
+            let member = self.algebra.at_slot(like, slot)?;
+            let list = if matches!(slot, Slot::Free(_)) { &mut unsettled } else { &mut settled };
+            list.extend((!list.contains(&member)).then_some(member));
+            averaged.push(member);
+        }
+        self.settle(form, &settled, &unsettled, &averaged)
+    }
+
+    /// The `settled` letters are distinct draws. The next unsettled one equals one of them, or none.
+    fn settle(&mut self, form: &Form, settled: &[Letter], unsettled: &[Letter], averaged: &[Letter]) -> Exact<Form> {
+        let Some((&next, later)) = unsettled.split_first() else {
+            return self.over_letters(form, &averaged.iter().copied().unique().collect_vec());
+        };
+        let Meaning::Member(family, slot) = *self.algebra.alphabet.meaning(next) else {
+            unreachable!("only a member has a free index")
+        };
+        let count = self.algebra.laws.members[&family].clone();
+        let (mut cases, mut apart) = (Vec::new(), Fraction::integer(1));
+        for &known in settled {
+            let &Meaning::Member(own, known_slot) = self.algebra.alphabet.meaning(known) else { continue };
+            if own == family {
+                let (delta, value) = (self.algebra.delta(&count, slot, known_slot)?, self.algebra.letter(known)?);
+                let merged = self.algebra.replace(form, next, value)?;
+                let averaged = averaged.iter().map(|&letter| if letter == next { known } else { letter }).collect_vec();
+                let mean = self.settle(&merged, settled, later, &averaged)?;
+                cases.push(self.algebra.scale(&mean, &delta)?);
+                apart = apart.minus(&delta, &self.algebra.budget)?;
+            }
+        }
+        let mean = self.settle(form, &[settled, &[next]].concat(), later, averaged)?;
+        cases.push(self.algebra.scale(&mean, &apart)?);
+        self.algebra.add(form.shape(), cases)
+    }
+}

@@ -1,0 +1,187 @@
+//! Changes of variables that leave a random matrix under an inverse only as a white Wishart matrix.
+//! Each keeps the joint law, so the mean and its existence stay as they were.
+
+use itertools::Itertools;
+
+use super::{Integrator, Variable, White, no_rational_form};
+use crate::domain::{Condition, Shape};
+use crate::exact::Exact;
+use crate::exact::form::{Form, Letter, Meaning, Word};
+use crate::exact::need::Need;
+use crate::model::Property;
+
+/// Two changes can undo each other, as for the inverses of two different corners of one matrix.
+const MOST_CHANGES: usize = 24;
+
+/// A word `outer · core · outer'` that is inverted or under a root.
+struct Sandwich {
+    /// The position of the core's variable.
+    variable: usize,
+    outer: Word,
+    core: Core,
+}
+
+enum Core {
+    /// `X X'`, for a Gaussian `X` that may be a transposed letter.
+    Gram(Letter),
+    Wishart,
+    InverseWishart(Letter),
+}
+
+impl Integrator<'_> {
+    pub(super) fn made_polynomial(&mut self, mut form: Form, variables: &mut Vec<Variable>) -> Exact<Form> {
+        for _ in 0..MOST_CHANGES {
+            if self.is_polynomial(&form, variables) {
+                return Ok(form);
+            }
+            let sandwiches = self.obstacles(&form).into_iter().filter_map(|word| self.sandwich(&word, variables));
+            let Some(Sandwich { variable, outer, core }) = sandwiches.min_by_key(|found| found.outer.len()) else {
+                break;
+            };
+            let Variable { letter, law } = variables.remove(variable);
+            form = match (core, law) {
+                (Core::Gram(side), _) => {
+                    let value = if outer.is_empty() {
+                        self.polar(side, variables)?
+                    } else {
+                        self.projected(side, &outer, variables)?
+                    };
+                    let value = if side.is_transposed() { self.algebra.transpose(&value)? } else { value };
+                    self.algebra.replace(&form, letter, value)?
+                }
+                (Core::Wishart, White::Wishart { degrees }) => {
+                    let shape = Shape::new(self.algebra.alphabet.rows(letter), &degrees);
+                    let gram = self.variable(&shape, White::Gaussian, variables).and_then(|x| self.algebra.gram(&x))?;
+                    self.algebra.replace(&form, letter, gram)?
+                }
+                (Core::InverseWishart(inverse), White::Wishart { degrees }) => {
+                    self.corner_of_inverse(&form, [letter, inverse], &outer, &degrees, variables)?
+                }
+                _ => break,
+            };
+        }
+        Err(no_rational_form())
+    }
+
+    /// The Wishart variable that a letter is, or is the inverse or root of.
+    pub(super) fn wishart_under(&self, letter: Letter, variables: &[Variable]) -> Option<usize> {
+        let under = |base| letter == base || self.is_power_of(letter, base).is_some();
+        variables.iter().position(|own| matches!(own.law, White::Wishart { .. }) && under(own.letter))
+    }
+
+    fn is_polynomial(&self, form: &Form, variables: &[Variable]) -> bool {
+        let alphabet = &self.algebra.alphabet;
+        let is_variable = |letter| variables.iter().any(|own| own.letter == letter);
+        let is_fixed = |word: &[Letter]| !alphabet.mentions(word, is_variable);
+        let is_wishart = |letter| self.wishart_under(letter, variables).is_some();
+        let is_chi = |atom| alphabet.scalar_letter(atom).is_some_and(is_wishart);
+        alphabet
+            .letters_of(form)
+            .into_iter()
+            .all(|letter| is_variable(letter) || is_fixed(&[letter]) || is_wishart(letter))
+            && form.terms().values().all(|coefficient| {
+                let mut below = coefficient.factors().iter().flat_map(|factor| factor.0.powers());
+                below.all(|power| is_fixed(alphabet.word(power.0)))
+                    && coefficient.divisor_atoms().all(|atom| is_chi(atom) || is_fixed(alphabet.word(atom)))
+            })
+    }
+
+    /// The words that are inverted, divided by or under a root. A matrix root counts only if it is
+    /// that of a bare Gram matrix, since the other changes need the full rank that an inverse assures.
+    fn obstacles(&self, form: &Form) -> Vec<Word> {
+        let alphabet = &self.algebra.alphabet;
+        let mut atoms = form.terms().values().flat_map(|coefficient| coefficient.divisor_atoms()).collect_vec();
+        let mut words = Vec::new();
+        for letter in alphabet.parts_of(form) {
+            match alphabet.meaning(letter) {
+                Meaning::Root(square) if square.shape().is_scalar() => atoms.extend(square.scalar().atoms()),
+                Meaning::Root(square) => {
+                    words.extend(square.only_term().map(|term| term.0).filter(|word| word.len() == 2))
+                }
+                Meaning::Inverse(matrix) => words.extend(matrix.only_term().map(|term| term.0)),
+                _ => {}
+            }
+        }
+        let paths = atoms.into_iter().unique().map(|atom| alphabet.word(atom));
+        let paths = paths.filter(|word| word.first().is_some_and(|&first| alphabet.rows(first).is_one()));
+        words.into_iter().cloned().chain(paths.map(Word::from)).collect()
+    }
+
+    fn sandwich(&self, word: &[Letter], variables: &[Variable]) -> Option<Sandwich> {
+        let alphabet = &self.algebra.alphabet;
+        let (outer, middle) = (&word[..(word.len() - 1) / 2], word[(word.len() - 1) / 2]);
+        if word.len() > 1 && *alphabet.transposed(word) != *word {
+            return None;
+        }
+        let gaussian = variables.iter().position(|own| own.letter == middle.upright() && own.law == White::Gaussian);
+        let (variable, core) = match gaussian {
+            Some(variable) if word.len() == 1 || word.len().is_multiple_of(2) => (variable, Core::Gram(middle)),
+            _ if outer.is_empty() || word.len().is_multiple_of(2) => return None,
+            _ => match (self.wishart_under(middle, variables)?, alphabet.meaning(middle)) {
+                (variable, Meaning::Inverse(_)) => (variable, Core::InverseWishart(middle)),
+                (variable, Meaning::Auxiliary(_)) => (variable, Core::Wishart),
+                _ => return None,
+            },
+        };
+        let separate = !alphabet.mentions(outer, |part| part == variables[variable].letter);
+        separate.then(|| Sandwich { variable, outer: outer.into(), core })
+    }
+
+    /// A wide Gaussian is `Q^(1/2) V'`, with `Q = X X'` Wishart and `V` an independent Haar matrix.
+    fn polar(&mut self, gaussian: Letter, variables: &mut Vec<Variable>) -> Exact<Form> {
+        let shape = self.algebra.alphabet.shape(&[gaussian]);
+        self.needs.push(Need::Holds(Condition::at_least(&shape.cols, &shape.rows)));
+        let wishart =
+            self.variable(&Shape::square(&shape.rows), White::Wishart { degrees: shape.cols.clone() }, variables)?;
+        let haar = self.variable(&shape.transposed(), White::Haar, variables)?;
+        let (root, haar) = (self.algebra.root(&wishart)?, self.algebra.transpose(&haar)?);
+        self.algebra.multiply(&root, &haar)
+    }
+
+    /// For `A` of full row rank: `A' (A A')^(-1/2)`, whose columns are a basis of its rows, and the
+    /// projection on their complement.
+    fn row_space(&mut self, outer: &[Letter]) -> Exact<(Form, Form)> {
+        let matrix = self.algebra.word(outer)?;
+        let (gram, transposed) = (self.algebra.gram(&matrix)?, self.algebra.transpose(&matrix)?);
+        let (inverse, root) = (self.algebra.inverse(&gram)?, self.algebra.root(&gram)?);
+        // For its relations: the root commutes with the inverse.
+        self.algebra.inverse(&root)?;
+        let basis = self.algebra.chain(&[&transposed, &inverse, &root])?;
+        let projection = self.algebra.chain(&[&transposed, &inverse, &matrix])?;
+        Ok((basis, self.algebra.subtract(&Form::identity(&matrix.shape().cols), &projection)?))
+    }
+
+    /// A Gaussian is the sum of independent parts within the rows of `A` and outside them.
+    fn projected(&mut self, gaussian: Letter, outer: &[Letter], variables: &mut Vec<Variable>) -> Exact<Form> {
+        let (shape, (basis, complement)) = (self.algebra.alphabet.shape(&[gaussian]), self.row_space(outer)?);
+        let inside = self.variable(&Shape::new(&basis.shape().cols, &shape.cols), White::Gaussian, variables)?;
+        let outside = self.variable(&shape, White::Gaussian, variables)?;
+        let parts = [self.algebra.multiply(&basis, &inside)?, self.algebra.multiply(&complement, &outside)?];
+        self.algebra.add(&shape, parts)
+    }
+
+    /// A `k` by `k` corner of the inverse of a Wishart matrix of size `n` is the inverse of one with
+    /// `n - k` fewer degrees. That is enough if nothing outside the corner is used.
+    fn corner_of_inverse(
+        &mut self,
+        form: &Form,
+        [wishart, inverse]: [Letter; 2],
+        outer: &[Letter],
+        degrees: &crate::domain::Size,
+        variables: &mut Vec<Variable>,
+    ) -> Exact<Form> {
+        let (basis, complement) = self.row_space(outer)?;
+        let Shape { rows: size, cols: corner } = basis.shape().clone();
+        self.needs.push(Need::Holds(Condition::at_least(degrees, &size)));
+        let law = White::Wishart { degrees: &(degrees - &size) + &corner };
+        let small =
+            self.variable(&Shape::square(&corner), law, variables).and_then(|small| self.algebra.inverse(&small))?;
+        let unknown = self.algebra.auxiliary(Shape::square(&size), Property::General)?;
+        let outside = self.algebra.letter(unknown).and_then(|unknown| self.algebra.multiply(&complement, &unknown))?;
+        let transposed = self.algebra.transpose(&basis)?;
+        let parts = [self.algebra.chain(&[&basis, &small, &transposed])?, self.algebra.transpose(&outside)?, outside];
+        let form = self.algebra.replace(form, inverse, self.algebra.add(&Shape::square(&size), parts)?)?;
+        let left = self.algebra.alphabet.parts_of(&form);
+        if left.contains(&wishart) || left.contains(&unknown) { Err(no_rational_form()) } else { Ok(form) }
+    }
+}

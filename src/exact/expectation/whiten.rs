@@ -1,0 +1,123 @@
+//! Writes each law in white letters: `Normal(M, S, T)` is `M + S^(1/2) G T^(1/2)`, and so on.
+
+use itertools::Itertools;
+
+use super::{Integrator, Variable, White, owner};
+use crate::domain::{Shape, Size};
+use crate::exact::form::{Form, Letter, Meaning, Slot, Substitution};
+use crate::exact::law::Distribution;
+use crate::exact::{Exact, Stop};
+use crate::model::Property;
+
+impl Integrator<'_> {
+    pub(crate) fn whitened(&mut self, form: &Form, letters: &[Letter]) -> Exact<(Form, Vec<Variable>)> {
+        let (mut by, mut variables) = (Substitution::default(), Vec::new());
+        for frame in self.frames(letters) {
+            let letter = frame[0];
+            let shape = self.algebra.alphabet.shape(&[letter]);
+            let law = owner(self.algebra.alphabet.meaning(letter)).and_then(|symbol| self.algebra.laws.of(symbol));
+            let value = match law.cloned().expect("an averaged symbol has a law") {
+                Distribution::Haar if frame.len() > 1 => {
+                    self.columns_of_one_matrix(&frame, &mut by, &mut variables)?;
+                    continue;
+                }
+                Distribution::Haar => Err(White::Haar),
+                Distribution::Goe => Err(White::Goe),
+                Distribution::Normal { mean: None, rows: None, cols: None } => Err(White::Gaussian),
+                Distribution::Normal { mean, rows, cols } => {
+                    let white = self.variable(&shape, White::Gaussian, &mut variables)?;
+                    let centred = self.coloured(white, rows.as_ref(), cols.as_ref())?;
+                    let mean = mean.map(|mean| self.repeated(mean, &shape)).transpose()?;
+                    Ok(self.algebra.add(&shape, mean.into_iter().chain([centred]))?)
+                }
+                Distribution::Wishart { degrees, scale } => {
+                    let white = self.variable(&shape, White::Wishart { degrees }, &mut variables)?;
+                    Ok(self.coloured(white, scale.as_ref(), scale.as_ref())?)
+                }
+                // Up to the second moment, any noise is a Gaussian.
+                Distribution::Noise { variance } => {
+                    self.needs_two_moments_only(form, letter)?;
+                    let white = self.variable(&shape, White::Gaussian, &mut variables)?;
+                    Ok(self.coloured(white, Some(&variance), None)?)
+                }
+            };
+            match value {
+                Ok(value) => by.letters.extend([(letter, value)]),
+                Err(law) => variables.push(Variable { letter, law }),
+            }
+        }
+        let form = if by.letters.is_empty() { form.clone() } else { self.algebra.substitute(form, &mut by)? };
+        Ok((form, variables))
+    }
+
+    /// The letters in groups that are drawn together.
+    fn frames(&self, letters: &[Letter]) -> Vec<Vec<Letter>> {
+        let alphabet = &self.algebra.alphabet;
+        let group = |&letter: &Letter| match (alphabet.meaning(letter), alphabet.property(letter)) {
+            (Meaning::Symbol(_), Property::Orthonormal { frame }) => Ok(frame),
+            _ => Err(letter),
+        };
+        letters.iter().copied().into_group_map_by(group).into_values().sorted().collect()
+    }
+
+    /// A new letter, independent of all others.
+    pub(super) fn variable(&mut self, shape: &Shape, law: White, variables: &mut Vec<Variable>) -> Exact<Form> {
+        let property = match law {
+            White::Gaussian => Property::General,
+            White::Goe => Property::Symmetric,
+            White::Haar => Property::Orthonormal { frame: self.algebra.alphabet.fresh() },
+            White::Wishart { .. } => Property::Positive,
+        };
+        let letter = self.algebra.auxiliary(shape.clone(), property)?;
+        variables.push(Variable { letter, law });
+        self.algebra.letter(letter)
+    }
+
+    fn coloured(&mut self, mut form: Form, rows: Option<&Form>, cols: Option<&Form>) -> Exact<Form> {
+        if let Some(covariance) = rows {
+            form = self.algebra.root(covariance).and_then(|root| self.algebra.multiply(&root, &form))?;
+        }
+        if let Some(covariance) = cols {
+            form = self.algebra.root(covariance).and_then(|root| self.algebra.multiply(&form, &root))?;
+        }
+        Ok(form)
+    }
+
+    /// A mean that is one column stands for that column in each place.
+    fn repeated(&mut self, mean: Form, shape: &Shape) -> Exact<Form> {
+        if mean.shape() == shape {
+            return Ok(mean);
+        }
+        let ones = self.algebra.selector(&shape.cols, Slot::All)?;
+        self.algebra.transpose(&ones).and_then(|row| self.algebra.multiply(&mean, &row))
+    }
+
+    fn columns_of_one_matrix(
+        &mut self,
+        frame: &[Letter],
+        by: &mut Substitution,
+        variables: &mut Vec<Variable>,
+    ) -> Exact<()> {
+        if !frame.iter().all(|&letter| self.algebra.alphabet.cols(letter).is_one()) {
+            return Err(Stop::unsupported("`Orthonormal` is integrated for vectors only; declare a matrix as `Haar`"));
+        }
+        let shape = Shape::new(self.algebra.alphabet.rows(frame[0]), &Size::literal(frame.len() as i64));
+        let matrix = self.variable(&shape, White::Haar, variables)?;
+        for (&letter, column) in frame.iter().zip(1..) {
+            let selector = self.algebra.selector(&shape.cols, Slot::Named(column))?;
+            by.letters.insert(letter, self.algebra.multiply(&matrix, &selector)?);
+        }
+        Ok(())
+    }
+
+    fn needs_two_moments_only(&mut self, form: &Form, noise: Letter) -> Exact<()> {
+        let (closed, algebra) = (self.algebra.close(form)?, &*self.algebra);
+        let has_it = |word: &[Letter]| algebra.alphabet.mentions(word, |part| part == noise);
+        let hidden = algebra.alphabet.letters_of(form).into_iter().any(|letter| letter != noise && has_it(&[letter]));
+        let divided = closed.divisor_atoms().any(|atom| has_it(algebra.alphabet.word(atom)));
+        if hidden || divided || closed.numerator().terms().iter().any(|term| algebra.degree(&term.0, noise) > 2) {
+            return Err(Stop::unsupported("the mean depends on more than the mean and variance of a `Noise` variable"));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,174 @@
+//! Means of positive and negative powers of a white Wishart matrix, and where they exist.
+//!
+//! The density gives the least singular value `s` the weight `s^(degrees - size)` near zero. So a term
+//! that grows no faster than `s^-p` has a mean if `degrees - size + 1 > p`. Where the mean exists it is
+//! analytic in the degrees from there upwards, so a pole of the closed form there shows that it does not.
+
+use itertools::Itertools;
+
+use super::haar::poles;
+use super::{Integrator, Variable, White};
+use crate::algebra::{Atom, Fraction, Monomial};
+use crate::domain::{Condition, Shape, Size};
+use crate::exact::diagram::{Ensemble, integrate};
+use crate::exact::form::{Form, Letter, Meaning};
+use crate::exact::need::Need;
+use crate::exact::{Exact, Stop};
+use crate::model::Property;
+
+/// The exact growth takes an expansion with two to this power of terms.
+const MOST_EXPANDED: i64 = 8;
+
+impl Integrator<'_> {
+    /// The power of `base` that a compound letter is, in halves.
+    pub(super) fn is_power_of(&self, letter: Letter, base: Letter) -> Option<i64> {
+        let (argument, halves) = match self.algebra.alphabet.meaning(letter) {
+            Meaning::Inverse(argument) => (argument, -2),
+            Meaning::Root(argument) => (argument, 1),
+            _ => return None,
+        };
+        let (word, coefficient) = argument.only_term()?;
+        let is_base = match coefficient.as_term()?.0.powers() {
+            [] => word[..] == [base] && coefficient.is_one(),
+            &[(atom, 1)] => {
+                self.algebra.alphabet.word(atom) == [base] && word.is_empty() && *coefficient == Fraction::atom(atom)
+            }
+            _ => false,
+        };
+        is_base.then_some(halves)
+    }
+
+    fn power_in(&self, scalar: &Fraction, base: Letter, halves: i64) -> Option<Letter> {
+        let letters = self.algebra.alphabet.letters_of(&scalar.clone().into());
+        letters.into_iter().find(|&letter| self.is_power_of(letter, base) == Some(halves))
+    }
+
+    /// A condition under which the scalar has a mean over this variable, if it needs one.
+    pub(super) fn room_for_moments(&mut self, scalar: &Fraction, variable: &Variable) -> Exact<Option<Condition>> {
+        let White::Wishart { degrees } = &variable.law else { return Ok(None) };
+        let spare = degrees - self.algebra.alphabet.rows(variable.letter);
+        let room = |growth: i64| Condition::at_least(&spare, &Size::literal(growth));
+        let mut growth =
+            scalar.numerator().terms().iter().map(|term| self.growth(&term.0, variable.letter)).max().unwrap_or(0);
+        if growth > 0 && !self.algebra.range.implies(&room(growth)) && growth <= 2 * MOST_EXPANDED {
+            growth = growth.min(self.exact_growth(scalar, variable.letter)?.unwrap_or(growth));
+        }
+        Ok((growth > 0).then(|| room(growth)))
+    }
+
+    /// The `p` of one term. Only adjacent powers of a matrix offset each other; those of a scalar all do.
+    fn growth(&self, monomial: &Monomial, base: Letter) -> i64 {
+        let halves = |&letter: &Letter| if letter == base { Some(2) } else { self.is_power_of(letter, base) };
+        let alphabet = &self.algebra.alphabet;
+        let of_trace = |word: &[Letter]| -> i64 {
+            let start = word.iter().position(|letter| halves(letter).is_none()).unwrap_or(0);
+            let runs = word[start..].iter().chain(&word[..start]).map(halves).collect_vec();
+            let powers = runs.split(Option::is_none).map(|run| -run.iter().flatten().sum::<i64>());
+            if alphabet.rows(base).is_one() { powers.sum() } else { powers.map(|power| power.max(0)).sum() }
+        };
+        monomial.powers().iter().map(|&(atom, exponent)| of_trace(alphabet.word(atom)) * i64::from(exponent)).sum()
+    }
+
+    /// The `p` of the whole sum, whose terms may cancel: twice its degree in one eigenvalue of the inverse.
+    fn exact_growth(&mut self, scalar: &Fraction, base: Letter) -> Exact<Option<i64>> {
+        let (Some(inverse), None) = (self.power_in(scalar, base, -2), self.power_in(scalar, base, 1)) else {
+            return Ok(None);
+        };
+        let size = self.algebra.alphabet.rows(base).clone();
+        let direction = self.algebra.auxiliary(Shape::new(&size, &Size::one()), Property::General)?;
+        let spike = self.algebra.letter(direction).and_then(|direction| self.algebra.gram(&direction))?;
+        let integrand = Form::from(Fraction::from(scalar.numerator().clone()));
+        let degree_with = |own: &mut Self, value: Form| -> Exact<i64> {
+            let spiked = own.algebra.replace(&integrand, inverse, value)?.scalar();
+            Ok(spiked.numerator().terms().iter().map(|term| own.algebra.degree(&term.0, direction)).max().unwrap_or(0))
+        };
+        let highest = scalar.numerator().terms().iter().map(|term| 2 * self.algebra.degree(&term.0, inverse)).max();
+        if Some(degree_with(self, spike.clone())?) == highest {
+            return Ok(highest);
+        }
+        let rest = self.algebra.auxiliary(Shape::square(&size), Property::Symmetric)?;
+        let whole = [self.algebra.letter(rest)?, spike];
+        degree_with(self, self.algebra.add(&Shape::square(&size), whole)?).map(Some)
+    }
+
+    pub(super) fn over_wishart(&mut self, scalar: &Fraction, letter: Letter, degrees: &Size) -> Exact<Fraction> {
+        let size = self.algebra.alphabet.rows(letter).clone();
+        if !size.is_one() && self.power_in(scalar, letter, -2).is_none() {
+            let degrees = self.algebra.alphabet.size(degrees);
+            return self.without_positive_powers(scalar, letter, degrees);
+        }
+        let (parameter, excess) = (self.algebra.alphabet.formal(), &(degrees - &size) + -1);
+        let mean = self.in_parameter(scalar, letter, parameter)?;
+        // Beyond the growth bound only a pole whose residue vanishes on real matrices can be left.
+        if let Some(&(last, _)) = poles(&mean, parameter).iter().max() {
+            let beyond = Condition::greater(&excess, &Size::literal(last));
+            if beyond.slack().as_literal().is_some_and(|slack| slack < 0) {
+                return Err(Stop::MayDiverge);
+            }
+            self.needs.push(Need::Moment(beyond));
+        }
+        let excess = self.algebra.alphabet.size(&excess);
+        self.algebra.put(&mean, parameter, excess)
+    }
+
+    /// Why there is no mean, where `degrees - size` is a number too small for the growth.
+    pub(super) fn divergence(
+        &mut self,
+        scalar: &Fraction,
+        letter: Letter,
+        degrees: &Size,
+        shape: &Shape,
+    ) -> Exact<Stop> {
+        let (parameter, excess) =
+            (self.algebra.alphabet.formal(), (degrees - self.algebra.alphabet.rows(letter)).constant() - 1);
+        let mean = self.in_parameter(scalar, letter, parameter)?;
+        let Some(pole) = poles(&mean, parameter).into_iter().max().filter(|pole| pole.0 >= excess) else {
+            return Ok(Stop::MayDiverge);
+        };
+        let residue = self.laurent_coefficient(&mean, parameter, pole, 0)?;
+        Ok(Stop::Diverges(Box::new(self.algebra.open(residue, shape)?)))
+    }
+
+    /// The mean as a function of `parameter = degrees - size - 1`.
+    fn in_parameter(&mut self, scalar: &Fraction, letter: Letter, parameter: Atom) -> Exact<Fraction> {
+        let size = self.algebra.alphabet.rows(letter).clone();
+        if size.is_one() {
+            return self.chi_square(scalar, letter, parameter);
+        }
+        let degrees =
+            Fraction::sum([Fraction::atom(parameter), self.algebra.alphabet.size(&(&size + 1))], &self.algebra.budget)?;
+        let negative = self.without_positive_powers(scalar, letter, degrees)?;
+        match self.power_in(&negative, letter, -2) {
+            Some(inverse) => integrate(self.algebra, &negative, inverse, &Ensemble::InverseWishart { parameter }),
+            None => Ok(negative),
+        }
+    }
+
+    fn without_positive_powers(&mut self, scalar: &Fraction, letter: Letter, degrees: Fraction) -> Exact<Fraction> {
+        self.refuse_root(scalar, letter)?;
+        let inverse = self.power_in(scalar, letter, -2);
+        integrate(self.algebra, scalar, letter, &Ensemble::Wishart { degrees, inverse })
+    }
+
+    fn refuse_root(&self, scalar: &Fraction, letter: Letter) -> Exact<()> {
+        match self.power_in(scalar, letter, 1) {
+            Some(_) => Err(Stop::unsupported("the mean of a random square root is not a rational function")),
+            None => Ok(()),
+        }
+    }
+
+    /// E[Q^(k+1)] = (parameter + 2 + 2k) E[Q^k], upwards and downwards from k = 0.
+    fn chi_square(&mut self, scalar: &Fraction, letter: Letter, parameter: Atom) -> Exact<Fraction> {
+        self.refuse_root(scalar, letter)?;
+        let (budget, mut terms) = (self.algebra.budget.clone(), Vec::new());
+        for (monomial, rest) in scalar.numerator().grouped(|atom| self.algebra.alphabet.word(atom) == [letter]) {
+            let (exponent, mut term) = (monomial.degree(), scalar.with_numerator(rest, &budget)?);
+            for k in exponent.min(0)..exponent.max(0) {
+                let step = Fraction::sum([Fraction::atom(parameter), Fraction::integer(2 + 2 * k)], &budget)?;
+                term = term.times(&if k < 0 { self.algebra.reciprocal(&step)? } else { step }, &budget)?;
+            }
+            terms.push(term);
+        }
+        Ok(Fraction::sum(terms, &budget)?)
+    }
+}

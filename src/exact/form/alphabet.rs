@@ -1,0 +1,254 @@
+//! What letters and atoms stand for.
+
+use indexmap::{IndexMap, IndexSet};
+use itertools::Itertools;
+use rustc_hash::FxBuildHasher;
+use smallvec::SmallVec;
+
+use super::Form;
+use crate::algebra::{Atom, Fraction, Monomial, Polynomial};
+use crate::domain::{DimId, Shape, Size};
+use crate::model::{Property, SymbolId};
+
+/// A matrix, or with the lowest bit set its transpose. Scalars and vectors are letters too.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Letter(u32);
+
+/// Roots sort after all other letters, so that commutation moves them all one way and they pair off.
+const ROOT: u32 = 1 << 31;
+
+pub(crate) type Word = SmallVec<[Letter; 4]>;
+
+impl Letter {
+    pub fn is_transposed(self) -> bool {
+        self.0 & 1 == 1
+    }
+
+    pub fn upright(self) -> Letter {
+        Letter(self.0 & !1)
+    }
+
+    fn position(self) -> usize {
+        ((self.0 & !ROOT) >> 1) as usize
+    }
+}
+
+/// A position among the members of a family, or among the coordinates of a size.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Slot {
+    /// Counted from 1.
+    Named(i64),
+    /// Any one position, which may coincide with others.
+    Free(usize),
+    /// The index of the enclosing `Meaning::Sum` of this depth.
+    Bound(u32),
+    /// The sum over all positions.
+    All,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Meaning {
+    Symbol(SymbolId),
+    Member(SymbolId, Slot),
+    /// The matrix whose columns are the members of a family.
+    Family(SymbolId),
+    /// A coordinate vector of that size.
+    Selector(Size, Slot),
+    Inverse(Form),
+    /// The semidefinite square root.
+    Root(Form),
+    /// A sum that does not contract. Sums inside it have a lower depth.
+    Sum {
+        depth: u32,
+        count: Size,
+        body: Form,
+    },
+    /// Closes an open word into a trace.
+    Hole(Shape),
+    /// A letter that a calculation brings in and removes again.
+    Auxiliary(usize),
+}
+
+impl Meaning {
+    /// The form that a compound letter is made from.
+    pub fn argument(&self) -> Option<&Form> {
+        match self {
+            Meaning::Inverse(form) | Meaning::Root(form) | Meaning::Sum { body: form, .. } => Some(form),
+            _ => None,
+        }
+    }
+
+    pub fn slot(&self) -> Option<Slot> {
+        match self {
+            Meaning::Member(_, slot) | Meaning::Selector(_, slot) => Some(*slot),
+            _ => None,
+        }
+    }
+}
+
+/// What an atom stands for.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Quantity {
+    Dim(DimId),
+    /// Least under rotation and transposition. If it passes through size 1, it starts there.
+    Trace(Word),
+    /// A variable that a calculation brings in and removes again.
+    Formal(usize),
+}
+
+struct Entry {
+    shape: Shape,
+    property: Property,
+    /// The letter itself and all letters inside it, upright.
+    parts: Vec<Letter>,
+    weight: usize,
+}
+
+#[derive(Default)]
+pub(crate) struct Alphabet {
+    letters: IndexMap<Meaning, Entry, FxBuildHasher>,
+    atoms: IndexSet<Quantity, FxBuildHasher>,
+    fresh: usize,
+}
+
+impl Alphabet {
+    pub fn find(&self, meaning: &Meaning) -> Option<Letter> {
+        self.letters.get(meaning).map(|entry| entry.parts[0])
+    }
+
+    pub(super) fn insert(&mut self, meaning: Meaning, shape: Shape, property: Property) -> Letter {
+        if let Some(known) = self.find(&meaning) {
+            return known;
+        }
+        let (mut letter, mut weight) = (Letter((self.letters.len() as u32) << 1), 1);
+        if let Meaning::Root(square) = &meaning {
+            // Heavy enough that replacing two of it by its square makes a word lighter.
+            letter.0 |= ROOT;
+            weight = square.terms.keys().map(|word| self.weight(word)).fold(1, usize::max);
+        }
+        let inner = meaning.argument().map(|form| self.parts_of(form)).unwrap_or_default();
+        let parts = [letter].into_iter().chain(inner).collect();
+        self.letters.insert(meaning, Entry { shape, property, parts, weight });
+        letter
+    }
+
+    /// A number that no model and no earlier call has used.
+    pub fn fresh(&mut self) -> usize {
+        self.fresh += 1;
+        usize::MAX - self.fresh
+    }
+
+    pub fn meaning(&self, letter: Letter) -> &Meaning {
+        self.letters.get_index(letter.position()).expect("a letter comes from this alphabet").0
+    }
+
+    pub fn property(&self, letter: Letter) -> Property {
+        self.letters[letter.position()].property
+    }
+
+    pub fn rows(&self, letter: Letter) -> &Size {
+        let shape = &self.letters[letter.position()].shape;
+        if letter.is_transposed() { &shape.cols } else { &shape.rows }
+    }
+
+    pub fn cols(&self, letter: Letter) -> &Size {
+        self.rows(Letter(letter.0 ^ 1))
+    }
+
+    /// Of a word that is not empty.
+    pub fn shape(&self, word: &[Letter]) -> Shape {
+        Shape::new(self.rows(word[0]), self.cols(word[word.len() - 1]))
+    }
+
+    pub fn flipped(&self, letter: Letter) -> Letter {
+        let Entry { shape, property, .. } = &self.letters[letter.position()];
+        let symmetric = matches!(property, Property::Symmetric | Property::Positive | Property::Projection);
+        if symmetric || shape.is_scalar() { letter } else { Letter(letter.0 ^ 1) }
+    }
+
+    pub fn transposed(&self, word: &[Letter]) -> Word {
+        word.iter().rev().map(|&letter| self.flipped(letter)).collect()
+    }
+
+    /// Writes each transposed skew letter as minus itself: the word, and whether its sign changed.
+    pub(super) fn unskewed(&self, word: &[Letter]) -> (Word, bool) {
+        let (mut word, mut negative) = (Word::from(word), false);
+        for letter in word.iter_mut().filter(|l| l.is_transposed() && self.property(**l) == Property::Skew) {
+            (*letter, negative) = (letter.upright(), !negative);
+        }
+        (word, negative)
+    }
+
+    fn weight(&self, word: &[Letter]) -> usize {
+        word.iter().fold(0, |sum, letter| self.letters[letter.position()].weight.saturating_add(sum))
+    }
+
+    /// The order in which rewriting descends. It has no infinite descent, and survives concatenation.
+    pub(super) fn rank<'a>(&self, word: &'a [Letter]) -> (usize, &'a [Letter]) {
+        (self.weight(word), word)
+    }
+
+    pub fn parts(&self, letter: Letter) -> &[Letter] {
+        &self.letters[letter.position()].parts
+    }
+
+    /// The upright letters of a form's words and traces, each once, without those inside them.
+    pub fn letters_of(&self, form: &Form) -> Vec<Letter> {
+        let traces = form.terms.values().flat_map(Fraction::atoms).flat_map(|atom| self.word(atom));
+        form.terms.keys().flatten().chain(traces).map(|letter| letter.upright()).unique().sorted().collect()
+    }
+
+    /// The same, with those inside them.
+    pub fn parts_of(&self, form: &Form) -> Vec<Letter> {
+        self.letters_of(form).into_iter().flat_map(|letter| self.parts(letter)).copied().unique().sorted().collect()
+    }
+
+    /// Whether a chosen letter is in the word, at any depth.
+    pub fn mentions(&self, word: &[Letter], chosen: impl Fn(Letter) -> bool) -> bool {
+        word.iter().flat_map(|&letter| self.parts(letter)).any(|&part| chosen(part))
+    }
+
+    pub fn atom(&mut self, quantity: Quantity) -> Atom {
+        Atom(self.atoms.insert_full(quantity).0 as u32)
+    }
+
+    pub fn formal(&mut self) -> Atom {
+        let number = self.fresh();
+        self.atom(Quantity::Formal(number))
+    }
+
+    pub fn quantity(&self, atom: Atom) -> &Quantity {
+        &self.atoms[atom.0 as usize]
+    }
+
+    pub fn dim(&self, atom: Atom) -> Option<DimId> {
+        if let Quantity::Dim(dim) = self.quantity(atom) { Some(*dim) } else { None }
+    }
+
+    /// The word under a trace; empty for any other atom.
+    pub fn word(&self, atom: Atom) -> &[Letter] {
+        if let Quantity::Trace(word) = self.quantity(atom) { word } else { &[] }
+    }
+
+    /// The letter, if the atom is one 1 by 1 letter.
+    pub fn scalar_letter(&self, atom: Atom) -> Option<Letter> {
+        self.word(atom).iter().copied().exactly_one().ok().filter(|&letter| self.rows(letter).is_one())
+    }
+
+    pub fn size(&mut self, size: &Size) -> Fraction {
+        let terms = size.terms().iter().map(|&(dim, c)| (Monomial::power(self.atom(Quantity::Dim(dim)), 1), c.into()));
+        terms.chain([(Monomial::one(), size.constant().into())]).collect::<Polynomial>().into()
+    }
+
+    /// The polynomial as a size, if it is linear in dimensions with moderate coefficients.
+    pub fn as_size(&self, polynomial: &Polynomial) -> Option<Size> {
+        polynomial.terms().iter().try_fold(Size::default(), |size, (monomial, value)| {
+            let unit = match monomial.powers() {
+                [] => Size::one(),
+                [(atom, 1)] => Size::dim(self.dim(*atom)?),
+                _ => return None,
+            };
+            Some(&size + &(&unit * i32::try_from(value).ok()?.into()))
+        })
+    }
+}

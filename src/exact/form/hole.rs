@@ -1,0 +1,45 @@
+//! Turns a matrix `M` into the scalar `tr(hole M)` and back, so that linear operations need only know traces.
+
+use itertools::Itertools;
+
+use super::trace::rotated;
+use super::{Algebra, Form, Letter, Meaning, Word};
+use crate::algebra::{Atom, Fraction};
+use crate::domain::Shape;
+use crate::exact::Exact;
+use crate::model::Property;
+
+impl Algebra {
+    pub fn close(&mut self, form: &Form) -> Exact<Fraction> {
+        if form.shape.is_scalar() {
+            return Ok(form.scalar());
+        }
+        let hole = self.declare(Meaning::Hole(form.shape.clone()), form.shape.transposed(), Property::General)?;
+        let closed = |word: &Word| [hole].into_iter().chain(word.iter().copied()).collect();
+        let terms = form.terms.iter().map(|(word, own)| (closed(word), own.clone())).collect_vec();
+        self.trace_of_sum(&terms, &form.shape.cols)
+    }
+
+    /// Undoes `close`, for a scalar that is still linear in the hole.
+    pub fn open(&mut self, scalar: Fraction, shape: &Shape) -> Exact<Form> {
+        if shape.is_scalar() {
+            return Ok(scalar.into());
+        }
+        let mut terms = Vec::new();
+        for (monomial, rest) in scalar.numerator().grouped(|atom| self.around_hole(atom).is_some()) {
+            let &[(atom, 1)] = monomial.powers() else { unreachable!("each term has the hole once") };
+            let word = self.around_hole(atom).expect("the atom was chosen for its hole");
+            terms.push((word, scalar.with_numerator(rest, &self.budget)?));
+        }
+        self.combination(shape.clone(), terms)
+    }
+
+    /// The open word of a trace that has the hole.
+    pub(super) fn around_hole(&self, atom: Atom) -> Option<Word> {
+        let is_hole = |letter: &Letter| matches!(self.alphabet.meaning(*letter), Meaning::Hole(_));
+        let word = self.alphabet.word(atom);
+        let at = word.iter().position(is_hole)?;
+        let rest = &rotated(word, at)[1..];
+        Some(if word[at].is_transposed() { self.alphabet.transposed(rest) } else { rest.into() })
+    }
+}

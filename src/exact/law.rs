@@ -1,0 +1,43 @@
+//! A law with its arguments in normal form.
+
+use rustc_hash::FxHashMap;
+
+use super::form::Form;
+use crate::domain::Size;
+use crate::model::SymbolId;
+
+/// What is known of the random symbols met so far.
+#[derive(Default)]
+pub(crate) struct Laws {
+    pub distributions: FxHashMap<SymbolId, Distribution>,
+    /// The size of each family.
+    pub members: FxHashMap<SymbolId, Size>,
+}
+
+impl Laws {
+    pub fn of(&self, symbol: SymbolId) -> Option<&Distribution> {
+        self.distributions.get(&symbol)
+    }
+}
+
+/// As `model::Law`: an absent mean is zero, and an absent covariance the identity.
+#[derive(Clone, Debug)]
+pub(crate) enum Distribution {
+    Normal { mean: Option<Form>, rows: Option<Form>, cols: Option<Form> },
+    Wishart { degrees: Size, scale: Option<Form> },
+    Goe,
+    Haar,
+    Noise { variance: Form },
+}
+
+impl Distribution {
+    /// The matrices that must be invertible for the law to reach all values.
+    pub fn covariances(&self) -> Vec<Form> {
+        match self {
+            Self::Normal { rows, cols, .. } => rows.iter().chain(cols).cloned().collect(),
+            Self::Wishart { scale, .. } => scale.iter().cloned().collect(),
+            Self::Noise { variance } => vec![variance.clone()],
+            Self::Goe | Self::Haar => Vec::new(),
+        }
+    }
+}

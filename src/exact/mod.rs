@@ -1,0 +1,19 @@
+//! The exact side: from the expression graph to closed forms, and where they exist.
+
+mod calculus;
+mod closed_form;
+mod diagram;
+mod evaluation;
+mod existence;
+mod expectation;
+mod form;
+mod law;
+mod need;
+mod stop;
+mod value;
+
+pub(crate) use evaluation::Evaluation;
+pub(crate) use existence::{Existence, Proviso};
+pub(crate) use form::Form;
+pub(crate) use stop::{Exact, Stop};
+pub(crate) use value::Valuation;

@@ -1,0 +1,59 @@
+//! The closed form of one expression, and its value at a point.
+
+use super::case::Case;
+use super::extent::describe;
+use super::trial::Trial;
+use super::{Judgement, Verdict};
+use crate::algebra::Matrix;
+use crate::budget::Budget;
+use crate::exact::{Exact, Form, Stop, Valuation};
+use crate::model::{Array, NodeId, Point, Statement};
+
+/// How many relations are derived from the inverses, in the hope of a shorter form.
+const RULES: usize = 30;
+
+pub(super) fn derive<'s>(statement: &'s Statement, trials: &mut Vec<Trial<'s>>, budget: &Budget) -> Exact<Judgement> {
+    let mut trial = Trial::new(statement, &statement.sides, &Case::whole(statement), budget)?;
+    let mut form = trial.sides[0].clone()?;
+    let extent = trial.extent()?;
+    if !extent.has_point(statement.model.dims.len()) || !trial.is_defined_somewhere() {
+        budget.check()?;
+        return Err(Stop::unsupported(
+            "no point of the range was found at which the expression has this one closed form",
+        ));
+    }
+    trial.evaluation.narrow(extent.range.clone());
+    if trial.existence.inverted.iter().any(|inverted| !inverted.shape().is_scalar()) && form.length() < 1000 {
+        form = std::cmp::min_by_key(trial.evaluation.simplified(&form, RULES)?, form, Form::length);
+    }
+    let (value, condition) = (trial.evaluation.printer().form(&form)?, describe(&[extent], &statement.model));
+    trials.push(trial);
+    Ok(Judgement { value: Some(value), condition, ..Judgement::new(Verdict::Derived) })
+}
+
+/// The first side at a point, on the branch of those dimensions. Nothing where it does not exist.
+pub(crate) fn value_at(statement: &Statement, point: &Point, budget: &Budget) -> Result<Option<Array>, String> {
+    let (side, case) = (statement.sides[0], Case::whole(statement).at(&point.dims));
+    if !case.range.contains(&point.dims) {
+        return Ok(None);
+    }
+    let trial = Trial::new(statement, &[side], &case, budget).map_err(|stop| stop.to_string())?;
+    match &trial.sides[0] {
+        Ok(_) => Ok(trial.approximate(side, point)),
+        Err(Stop::Undefined(_) | Stop::Diverges(_) | Stop::MayDiverge | Stop::DivisionByZero) => Ok(None),
+        Err(stop) => Err(stop.to_string()),
+    }
+}
+
+impl Trial<'_> {
+    /// The closed form of a node in floating point, if this trial has it for these dimensions.
+    pub fn approximate(&self, node: NodeId, point: &Point) -> Option<Array> {
+        let form = self.evaluation.form(node).ok()?;
+        let matrix = |array: &Array| Matrix::from_fn(array.rows, array.cols, |i, j| array.entries[i * array.cols + j]);
+        let symbols = point.symbols.iter().map(|members| members.iter().map(matrix).collect()).collect();
+        let valuation = Valuation { dims: point.dims.clone(), symbols };
+        let valid = self.evaluation.covers(&point.dims) && self.existence.holds_at(&point.dims);
+        let value = valid.then(|| self.evaluation.at(&valuation).form(form))??;
+        Some(Array { rows: value.rows(), cols: value.cols(), entries: value.entries().to_vec() })
+    }
+}

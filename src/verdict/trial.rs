@@ -1,0 +1,67 @@
+//! The sides of an equation, or one expression, evaluated over one case.
+
+use itertools::Itertools;
+
+use super::case::Case;
+use super::extent::Extent;
+use crate::budget::Budget;
+use crate::domain::Range;
+use crate::exact::{Evaluation, Exact, Existence, Form, Stop};
+use crate::model::{NodeId, Statement};
+
+pub(super) struct Trial<'s> {
+    pub statement: &'s Statement,
+    pub nodes: Vec<NodeId>,
+    case: Range,
+    pub evaluation: Evaluation<'s>,
+    pub sides: Vec<Exact<Form>>,
+    /// Of the sides that have a closed form, together.
+    pub existence: Existence,
+    pub budget: Budget,
+}
+
+impl<'s> Trial<'s> {
+    pub fn new(statement: &'s Statement, nodes: &[NodeId], case: &Case, budget: &Budget) -> Exact<Self> {
+        let bounds = statement.bounds.iter().flat_map(|bound| [bound.left, bound.right]);
+        let roots = nodes.iter().copied().chain(bounds).collect_vec();
+        let mut evaluation = Evaluation::new(&statement.model, &roots, &case.dims, &case.range, budget)?;
+        let sides = nodes.iter().map(|&node| evaluation.side(node)).collect_vec();
+        let closed = nodes.iter().zip(&sides).filter(|side| side.1.is_ok()).map(|side| *side.0).collect_vec();
+        let existence = evaluation.existence(&closed)?;
+        Ok(Self {
+            statement,
+            nodes: nodes.to_vec(),
+            case: case.range.clone(),
+            evaluation,
+            sides,
+            existence,
+            budget: budget.clone(),
+        })
+    }
+
+    pub fn case_is(&self, case: &Case) -> bool {
+        self.case == case.range
+    }
+
+    /// All sides, or the most telling reason why one is missing.
+    pub fn forms(&self) -> Exact<Vec<Form>> {
+        let stops = self.sides.iter().filter_map(|side| side.as_ref().err());
+        match stops.min_by_key(|stop| !matches!(stop, Stop::Undefined(_) | Stop::Diverges(_))) {
+            Some(stop) => Err(stop.clone()),
+            None => self.sides.iter().cloned().collect(),
+        }
+    }
+
+    /// The part of the case in which the sides are known to exist.
+    pub fn inner_range(&self) -> Range {
+        self.evaluation.range().and(self.existence.conditions())
+    }
+
+    /// Where the closed forms are the sides' own.
+    pub fn extent(&self) -> Exact<Extent> {
+        let printer = self.evaluation.printer();
+        let provisos = self.existence.provisos.iter().map(|proviso| printer.proviso(proviso)).try_collect()?;
+        let avoided = self.existence.excluded.iter().chain(&self.existence.exceptions).cloned().collect();
+        Ok(Extent { range: self.inner_range(), avoided, provisos })
+    }
+}
