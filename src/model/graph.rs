@@ -107,16 +107,23 @@ pub(crate) enum Op {
 
 impl Op {
     pub fn operands(&self) -> Vec<NodeId> {
+        match self {
+            Op::Number(_) => Vec::new(),
+            op => op.clone().operands_mut().into_iter().map(|operand| *operand).collect(),
+        }
+    }
+
+    pub fn operands_mut(&mut self) -> Vec<&mut NodeId> {
         use Op::*;
         match self {
             Number(_) | Dim(_) | Symbol(_) | Member(..) | Identity | Zero => vec![],
-            Add(nodes) | Product(nodes) => nodes.clone(),
-            Divide(left, right) | Covariance { left, right, .. } => vec![*left, *right],
-            Probability { event, .. } => vec![event.left, event.right],
-            Negate(a) | Transpose(a) | Power(a, _) | Inverse(a) | PseudoInverse(a) | Sqrt(a) => vec![*a],
-            Trace(a) | SquaredNorm(a) | OpNorm(a) | Log(a) | Exp(a) | Abs(a) => vec![*a],
-            Expect { body, .. } | Cumulant { body, .. } | Sum { body, .. } => vec![*body],
-            Diff { body, .. } | Argmin { body, .. } | Limit { body, .. } | Series { body, .. } => vec![*body],
+            Add(nodes) | Product(nodes) => nodes.iter_mut().collect(),
+            Divide(left, right) | Covariance { left, right, .. } => vec![left, right],
+            Probability { event, .. } => vec![&mut event.left, &mut event.right],
+            Negate(a) | Transpose(a) | Power(a, _) | Inverse(a) | PseudoInverse(a) | Sqrt(a) => vec![a],
+            Trace(a) | SquaredNorm(a) | OpNorm(a) | Log(a) | Exp(a) | Abs(a) => vec![a],
+            Expect { body, .. } | Cumulant { body, .. } | Sum { body, .. } => vec![body],
+            Diff { body, .. } | Argmin { body, .. } | Limit { body, .. } | Series { body, .. } => vec![body],
         }
     }
 }

@@ -6,8 +6,10 @@ mod derive;
 mod draw;
 mod equation;
 mod extent;
+mod hint;
 mod judgement;
 mod sampled;
+mod slip;
 mod trial;
 mod witness;
 
@@ -32,6 +34,9 @@ pub(crate) fn judge(statement: &Statement, sampling: &Sampling, cross_check: boo
         _ => equation::judge_chain(statement, &mut trials, budget),
     };
     let mut judgement = judged.unwrap_or_else(Judgement::undecided);
+    if let Some(step) = judgement.step {
+        judgement.hint = hint::hint(statement, [statement.sides[step - 1], statement.sides[step]], &trials, budget);
+    }
     if cross_check && statement.kind == Kind::Derive && judgement.verdict == Verdict::Undecided {
         judgement.monte_carlo = sampled::estimate(statement, sampling, budget);
     } else if cross_check {

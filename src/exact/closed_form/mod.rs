@@ -59,6 +59,13 @@ impl<'a> Printer<'a> {
         rows.collect()
     }
 
+    /// The quotient of the two forms' first coefficients.
+    pub fn ratio(&self, left: &Form, right: &Form) -> Option<Formula> {
+        let [left, right] = [left, right].map(|form| Some(self.terms(form).ok()?.pop_first()?.1.1));
+        let budget = &self.algebra.budget;
+        self.form(&left?.times(&right?.reciprocal(budget).ok()??, budget).ok()?.into()).ok()
+    }
+
     pub fn proviso(&self, proviso: &Proviso) -> Exact<String> {
         let relation = if proviso.positive { ">" } else { "!=" };
         Ok(format!("{} {relation} 0", self.form(&proviso.scalar.clone().into())?.text()))

@@ -253,17 +253,7 @@ impl Numbering {
 
     fn op(&self, mut op: Op) -> Op {
         use Op::*;
-        let renumber = |node: &mut NodeId| *node = self.node(*node);
-        match &mut op {
-            Number(_) | Dim(_) | Symbol(_) | Member(..) | Identity | Zero => {}
-            Add(nodes) | Product(nodes) => nodes.iter_mut().for_each(renumber),
-            Divide(left, right) | Covariance { left, right, .. } => [left, right].into_iter().for_each(renumber),
-            Probability { event, .. } => *event = self.comparison(*event),
-            Negate(a) | Transpose(a) | Power(a, _) | Inverse(a) | PseudoInverse(a) | Sqrt(a) => renumber(a),
-            Trace(a) | SquaredNorm(a) | OpNorm(a) | Log(a) | Exp(a) | Abs(a) => renumber(a),
-            Expect { body, .. } | Cumulant { body, .. } | Sum { body, .. } => renumber(body),
-            Diff { body, .. } | Argmin { body, .. } | Limit { body, .. } | Series { body, .. } => renumber(body),
-        }
+        op.operands_mut().into_iter().for_each(|node| *node = self.node(*node));
         match &mut op {
             Dim(dim) | Limit { dim, .. } | Series { dim, .. } => *dim = self.dim(*dim),
             Symbol(s) | Member(s, _) | Diff { scalar: s, .. } | Argmin { scalar: s, .. } => *s = self.symbol(*s),

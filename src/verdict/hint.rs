@@ -1,0 +1,141 @@
+//! Looks for a small repair of a false equation. A repair is offered only once it has been proved.
+
+use itertools::Itertools;
+
+use super::Verdict;
+use super::case::Case;
+use super::equation::judge_chain;
+use super::slip::{averaged, edits, scalar_node};
+use super::trial::Trial;
+use crate::budget::Budget;
+use crate::domain::{Condition, DimId, Size};
+use crate::exact::Form;
+use crate::model::{Kind, NodeId, Op, Property, Relation, Statement};
+
+/// Each repair costs about as much as the statement did, so larger ones are left alone.
+const LONGEST_FORM: usize = 2000;
+const MOST_NODES: usize = 1000;
+const MOST_EDITS: usize = 400;
+const LARGEST_SMALL_SIZE: i64 = 4;
+const RULES: usize = 40;
+
+/// `sides` is the false link, and `trials` are the statement's evaluations.
+pub(super) fn hint(statement: &Statement, sides: [NodeId; 2], trials: &[Trial], budget: &Budget) -> Option<String> {
+    let trial = trials.iter().find(|trial| trial.nodes == sides)?;
+    if trial.sides.iter().flatten().map(Form::length).sum::<usize>() > LONGEST_FORM {
+        return None;
+    }
+    let claim =
+        Statement { kind: Kind::Claim, sides: sides.to_vec(), relations: vec![Relation::Equal], ..statement.clone() };
+    let repairs = Repairs { claim, budget: budget.share(4) };
+    let forms = trial.forms().ok();
+    if let Some(narrower) = repairs.narrower_range(trial) {
+        return Some(narrower);
+    }
+    let cause = repairs.with_symmetry().or_else(|| repairs.with_edit()).or_else(|| repairs.with_factor(trial, &forms?));
+    let found = cause.into_iter().chain(repairs.at_small_sizes()).join("; also ");
+    (!found.is_empty()).then(|| format!("true {found}"))
+}
+
+struct Repairs {
+    claim: Statement,
+    budget: Budget,
+}
+
+impl Repairs {
+    /// If the claim is proved, the condition that it is proved under.
+    fn proves(&self, claim: &Statement) -> Option<Option<String>> {
+        let mut trial = Trial::new(claim, &claim.sides, &Case::whole(claim), &self.budget).ok()?;
+        let forms = trial.forms().ok()?;
+        // The full procedure spends most of its time looking for a witness, which is of no use here.
+        is_zero(&mut trial, &forms[0], &forms[1]).then_some(())?;
+        let judgement = judge_chain(claim, &mut Vec::new(), &self.budget).ok()?;
+        (judgement.verdict == Verdict::Proved).then_some(judgement.condition)
+    }
+
+    fn narrower_range(&self, trial: &Trial) -> Option<String> {
+        let beyond = trial.existence.exceptions.iter().map(|size| Condition::at_least(size, &Size::one()));
+        let range = self.claim.range.and(beyond);
+        (self.claim.range_is_stated || range != self.claim.range).then_some(())?;
+        let condition = self.proves(&Statement { range, range_is_stated: false, ..self.claim.clone() })??;
+        Some(format!("true on the narrower range {condition}"))
+    }
+
+    fn with_symmetry(&self) -> Option<String> {
+        let symbols = &self.claim.model.symbols;
+        let plain = symbols.iter().positions(|own| {
+            own.law.is_none() && own.property == Property::General && own.shape.is_square() && !own.shape.is_scalar()
+        });
+        let plain = plain.take(8).collect_vec();
+        let choices = plain.iter().map(|&one| vec![one]).chain((plain.len() > 1).then(|| plain.clone()));
+        let chosen = { choices }.find(|chosen| {
+            let mut claim = self.claim.clone();
+            chosen.iter().for_each(|&at| claim.model.symbols[at].property = Property::Symmetric);
+            self.proves(&claim).is_some()
+        })?;
+        let names = chosen.iter().map(|&at| &symbols[at].name.ascii).join(", ");
+        Some(format!("if {names} {} symmetric", if chosen.len() == 1 { "is" } else { "are" }))
+    }
+
+    /// All edited sides are evaluated together, so that what they share is worked out once.
+    fn with_edit(&self) -> Option<String> {
+        let (mut claim, [left, right]) = (self.claim.clone(), [self.claim.sides[0], self.claim.sides[1]]);
+        (claim.model.node_count() <= MOST_NODES).then_some(())?;
+        let mut pairs = edits(&mut claim.model, right, "right")
+            .into_iter()
+            .map(|edit| ([left, edit.side], edit.words))
+            .collect_vec();
+        // An edit under an expectation has to integrate again, so fewer of those are tried.
+        pairs.extend(
+            edits(&mut claim.model, left, "left").into_iter().take(24).map(|edit| ([edit.side, right], edit.words)),
+        );
+        let both = averaged(&mut claim.model, left).zip(averaged(&mut claim.model, right));
+        pairs.extend(both.map(|(left, right)| ([left, right], "`E` around both sides".to_owned())));
+        pairs.truncate(MOST_EDITS);
+        let nodes = pairs.iter().flat_map(|pair| pair.0).unique().collect_vec();
+        let mut trial = Trial::new(&claim, &nodes, &Case::whole(&claim), &self.budget).ok()?;
+        pairs.into_iter().find_map(|(sides, words)| {
+            let [left, right] = sides.map(|side| trial.evaluation.side(side).ok());
+            is_zero(&mut trial, &left?, &right?).then_some(())?;
+            self.proves(&Statement { sides: sides.to_vec(), ..claim.clone() }).map(|_| format!("with {words}"))
+        })
+    }
+
+    fn with_factor(&self, trial: &Trial, forms: &[Form]) -> Option<String> {
+        let ratio = trial.evaluation.printer().ratio(&forms[0], &forms[1])?;
+        let (mut claim, right) = (self.claim.clone(), self.claim.sides[1]);
+        let factor = scalar_node(&mut claim.model, &ratio)?;
+        claim.sides[1] = claim.model.add(Op::Product(vec![factor, right]), claim.model.node(right).shape.clone());
+        self.proves(&claim)?;
+        Some(match ratio.text().as_str() {
+            "-1" => "with the sign of the right side changed".to_owned(),
+            factor => format!("with the right side multiplied by {factor}"),
+        })
+    }
+
+    /// The first dimension at whose least values the claim holds, or else two that make it hold when equal.
+    fn at_small_sizes(&self) -> Option<String> {
+        let dims = &self.claim.model.dims;
+        let holds_where_zero = |size: Size| {
+            let range = self.claim.range.and([&size, &-&size].map(Condition::non_negative));
+            !range.is_empty() && self.proves(&Statement { range, ..self.claim.clone() }).is_some()
+        };
+        let ids = (0..dims.len().min(6)).map(DimId);
+        let small = ids.clone().filter_map(|dim| {
+            let least = self.claim.range.bounds(dim).0;
+            let values =
+                (least..=LARGEST_SMALL_SIZE).take_while(|&value| holds_where_zero(&Size::dim(dim) + -value)).join(", ");
+            (!values.is_empty()).then(|| format!("for {} = {values}", dims[dim.0].name.ascii))
+        });
+        let equal = ids.tuple_combinations().filter(|&(a, b)| holds_where_zero(&Size::dim(a) - &Size::dim(b)));
+        small.chain(equal.map(|(a, b)| format!("for {} = {}", dims[b.0].name.ascii, dims[a.0].name.ascii))).next()
+    }
+}
+
+fn is_zero(trial: &mut Trial, left: &Form, right: &Form) -> bool {
+    let evaluation = &mut trial.evaluation;
+    let Ok(difference) = evaluation.difference(left, right) else { return false };
+    difference.is_zero()
+        || evaluation.simplified(&difference, RULES).is_ok_and(|rest| rest.is_zero())
+        || (difference.length() <= 50 && evaluation.vanishes_in_entries(&difference).unwrap_or(false))
+}

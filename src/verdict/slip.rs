@@ -1,0 +1,168 @@
+//! The usual slips of the pen, as edits to one side of an equation.
+
+use itertools::Itertools;
+use num_bigint::BigInt;
+use rustc_hash::FxHashMap;
+
+use super::witness::visible_symbols;
+use crate::domain::{DimId, Shape};
+use crate::model::{Averaged, Model, NodeId, Op, Property, SymbolId};
+use crate::notation::Formula;
+
+/// A side with one slip undone, and the words for that.
+pub(super) struct Edit {
+    pub side: NodeId,
+    pub words: String,
+}
+
+/// Adds the edited sides to the model.
+pub(super) fn edits(model: &mut Model, side: NodeId, place: &str) -> Vec<Edit> {
+    let mut edits =
+        Vec::from_iter(averaged(model, side).map(|side| Edit { side, words: format!("`E` around the {place} side") }));
+    for (a, b) in (0..model.dims.len()).map(DimId).tuple_combinations() {
+        let swaps = [(a, b), (b, a)]
+            .map(|(from, to)| (model.add(Op::Dim(from), Shape::scalar()), model.add(Op::Dim(to), Shape::scalar())));
+        let words =
+            format!("{} and {} swapped on the {place} side", model.dims[a.0].name.ascii, model.dims[b.0].name.ascii);
+        edits.push(Edit { side: replaced(model, side, &swaps), words });
+    }
+    if model.node(side).shape.is_square() && !model.node(side).shape.is_scalar() {
+        edits.push(Edit { side: transposed(model, side), words: format!("the {place} side transposed") });
+    }
+    for node in model.needed(&[side]) {
+        for new in rereadings(model, node) {
+            let words = format!("`{}` in place of `{}`", model.describe(new), model.describe(node));
+            edits.push(Edit { side: replaced(model, side, &[(node, new)]), words });
+        }
+    }
+    edits.retain(|edit| edit.side != side);
+    edits
+}
+
+/// The mean of a side that is still random.
+pub(super) fn averaged(model: &mut Model, side: NodeId) -> Option<NodeId> {
+    let is_random = |&id: &SymbolId| model.symbol(id).law.is_some();
+    visible_symbols(model, &[side]).iter().any(is_random).then_some(())?;
+    let over = (0..model.symbols.len()).map(SymbolId).filter(is_random).map(Averaged::Symbol).collect();
+    Some(model.add(Op::Expect { over, body: side }, model.node(side).shape.clone()))
+}
+
+fn transposed(model: &mut Model, node: NodeId) -> NodeId {
+    match model.node(node).op {
+        Op::Transpose(inner) => inner,
+        _ => model.add(Op::Transpose(node), model.node(node).shape.transposed()),
+    }
+}
+
+/// What may have been meant in place of one node.
+fn rereadings(model: &mut Model, id: NodeId) -> Vec<NodeId> {
+    let node = model.node(id).clone();
+    let mut ops = Vec::new();
+    for (at, operand) in node.op.operands().into_iter().enumerate().filter(|_| !matches!(node.op, Op::Transpose(_))) {
+        if is_unsymmetric(model, operand) {
+            let (turned, mut position) = (transposed(model, operand), 0..);
+            ops.push(with_operands(&node.op, |own| if position.next() == Some(at) { turned } else { own }));
+        }
+    }
+    match &node.op {
+        Op::Product(factors) => ops.extend(longer_divisors(model, factors)),
+        Op::Add(terms) if terms.len() <= 12 => {
+            for (at, &term) in terms.iter().enumerate() {
+                let opposite = if let Op::Negate(inner) = model.node(term).op {
+                    inner
+                } else {
+                    model.add(Op::Negate(term), node.shape.clone())
+                };
+                ops.push(Op::Add([&terms[..at], &[opposite], &terms[at + 1..]].concat()));
+            }
+        }
+        Op::Power(..) | Op::Expect { .. } | Op::Trace(_) => ops.extend(with_power_moved(model, &node.op)),
+        _ => {}
+    }
+    ops.into_iter().map(|op| model.add(op, node.shape.clone())).collect()
+}
+
+/// A square symbol with no symmetry, or its transpose.
+fn is_unsymmetric(model: &Model, node: NodeId) -> bool {
+    let shape = &model.node(node).shape;
+    match model.node(node).op {
+        _ if shape.is_scalar() || !shape.is_square() => false,
+        Op::Transpose(inner) => is_unsymmetric(model, inner),
+        Op::Symbol(id) => {
+            matches!(model.symbol(id).property, Property::General | Property::Skew | Property::Orthonormal { .. })
+        }
+        _ => false,
+    }
+}
+
+/// `a/b c` read as `a/(b c)`, with as many of the following scalars as may be meant.
+fn longer_divisors(model: &mut Model, factors: &[NodeId]) -> Vec<Op> {
+    let mut ops = Vec::new();
+    for (at, &factor) in factors.iter().enumerate() {
+        let Op::Divide(dividend, divisor) = model.node(factor).op else { continue };
+        let scalars = factors[at + 1..].iter().take_while(|&&own| model.node(own).shape.is_scalar()).count();
+        for end in (at + 2..).take(scalars.min(6)) {
+            let longer = model.add(Op::Product([&[divisor], &factors[at + 1..end]].concat()), Shape::scalar());
+            let quotient = model.add(Op::Divide(dividend, longer), model.node(factor).shape.clone());
+            ops.push(Op::Product([&factors[..at], &[quotient], &factors[end..]].concat()));
+        }
+    }
+    ops
+}
+
+/// `E[q]^2` for `E[q^2]` and `tr(A)^2` for `tr(A^2)`, either way.
+fn with_power_moved(model: &mut Model, outer: &Op) -> Option<Op> {
+    let inner = model.node(outer.operands()[0]).clone();
+    let core = *inner.op.operands().first()?;
+    let shape = match (outer, &inner.op) {
+        (Op::Power(..), Op::Expect { .. } | Op::Trace(_)) | (Op::Expect { .. }, Op::Power(..)) => {
+            model.node(core).shape.clone()
+        }
+        (Op::Trace(_), Op::Power(..)) => Shape::scalar(),
+        _ => return None,
+    };
+    let moved = model.add(with_operands(outer, |_| core), shape);
+    Some(with_operands(&inner.op, |_| moved))
+}
+
+/// The root again, with some nodes replaced by others of the same shape.
+fn replaced(model: &mut Model, root: NodeId, replacements: &[(NodeId, NodeId)]) -> NodeId {
+    let mut images: FxHashMap<_, _> = replacements.iter().copied().collect();
+    for id in model.needed(&[root]) {
+        let node = model.node(id).clone();
+        if !images.contains_key(&id) && node.op.operands().iter().any(|operand| images.contains_key(operand)) {
+            let op = with_operands(&node.op, |operand| images.get(&operand).copied().unwrap_or(operand));
+            images.insert(id, model.add(op, node.shape));
+        }
+    }
+    images.get(&root).copied().unwrap_or(root)
+}
+
+fn with_operands(op: &Op, mut new: impl FnMut(NodeId) -> NodeId) -> Op {
+    let mut op = op.clone();
+    op.operands_mut().into_iter().for_each(|operand| *operand = new(*operand));
+    op
+}
+
+/// The node of a printed formula in dimensions and scalars.
+pub(super) fn scalar_node(model: &mut Model, formula: &Formula) -> Option<NodeId> {
+    let mut all = |formulas: &[Formula]| formulas.iter().map(|own| scalar_node(model, own)).collect::<Option<Vec<_>>>();
+    let op = match formula {
+        Formula::Integer(value) => Op::Number(BigInt::from(value.clone()).into()),
+        Formula::Add(terms) => Op::Add(all(terms)?),
+        Formula::Product(factors) => Op::Product(all(factors)?),
+        Formula::Negate(inner) => Op::Negate(scalar_node(model, inner)?),
+        Formula::Divide(above, below) => Op::Divide(scalar_node(model, above)?, scalar_node(model, below)?),
+        Formula::Power { base, halves } if halves % 2 == 0 => {
+            Op::Power(scalar_node(model, base)?, u32::try_from(halves / 2).ok()?)
+        }
+        Formula::Name(name) => match model.dims.iter().position(|dim| dim.name == *name) {
+            Some(dim) => Op::Dim(DimId(dim)),
+            None => {
+                Op::Symbol(SymbolId(model.symbols.iter().position(|own| own.name == *name && own.shape.is_scalar())?))
+            }
+        },
+        _ => return None,
+    };
+    Some(model.add(op, Shape::scalar()))
+}
