@@ -17,7 +17,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::scope::{Entry, Setting};
-use super::{Averaged, Index, Model, NodeId, Op, SymbolId};
+use super::{Averaged, Model, NodeId, Op, SymbolId};
 use crate::domain::{Condition, Shape, Size};
 use crate::syntax::{Expr, Problem, Result, Sources, Span, Term, limits};
 
@@ -118,7 +118,7 @@ impl<'a> Builder<'a> {
             Term::Integer(value) => Ok(Value::Sized(self.integer((*value).into()))),
             Term::Number(value) => Ok(Value::Sized(self.add(Op::Number((**value).clone()), Shape::scalar()))),
             Term::Name(key) => self.named(key, expr.span),
-            Term::Member(member) => self.member(&member.0, &member.1, expr.span).map(Value::Sized),
+            Term::Member(member) => self.member(&member.0, &member.1, expr.span),
             Term::Identity(None) => Ok(Value::Identity(None)),
             Term::Identity(Some(size)) => {
                 let size = self.size(size)?;
@@ -206,10 +206,6 @@ impl<'a> Builder<'a> {
             Value::Zero => "zero".into(),
         };
         format!("{} is {shape}", self.quoted(span))
-    }
-
-    fn random_member(&mut self, symbol: SymbolId, index: Index) -> NodeId {
-        self.add(Op::Member(symbol, index), self.model.symbol(symbol).shape.clone())
     }
 }
 

@@ -8,6 +8,8 @@ mod reading;
 mod scope;
 mod statement;
 mod symbol;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use crate::syntax::Relation;
 pub(crate) use graph::{Averaged, Index, Model, Node, NodeId, Op};

@@ -8,8 +8,8 @@ use std::sync::Arc;
 use super::build::Builder;
 use super::scope::{Meaning, Setting};
 use super::{Kind, Scope, Statement};
-use crate::syntax::spell;
 use crate::syntax::{Diagnostic, Format, Head, Keyword, Lexer, Loader, NewName, Parser, Problem, Result, Span, Token};
+use crate::syntax::{limits, spell};
 
 /// What a file holds.
 #[derive(Debug, Default)]
@@ -78,7 +78,13 @@ impl<'a> Reader<'a> {
     }
 
     fn report(&mut self, result: Result<()>) {
-        self.document.errors.extend(result.err().map(|problem| self.scope.sources.diagnostic(*problem)));
+        let Err(mut problem) = result else { return };
+        if self.document.errors.len() == limits::ERRORS {
+            problem = Problem::limit(problem.span, "the errors from here on are not shown", limits::ERRORS);
+        }
+        if self.document.errors.len() <= limits::ERRORS {
+            self.document.errors.push(self.scope.sources.diagnostic(*problem));
+        }
     }
 
     fn parser<'t>(&'t self, tokens: &'t [Token], place: Span) -> Parser<'t> {
@@ -97,8 +103,11 @@ impl<'a> Reader<'a> {
             match head {
                 Ok(head) if mode.declarations_only && head.keyword == Keyword::Section => return Flow::Break(()),
                 Ok(head) if mode.declarations_only && kind(head.keyword).is_some() => {}
-                _ => {
+                head => {
+                    let declares = head.ok().filter(|head| head.keyword.declares());
+                    let names = declares.map(|head| self.parser(&tokens[head.length..], place).intended_names());
                     let result = self.statement(tokens, place, mode);
+                    self.spoil(names.filter(|_| result.is_err()).unwrap_or_default());
                     self.report(result);
                 }
             }
@@ -117,6 +126,9 @@ impl<'a> Reader<'a> {
             Keyword::Let | Keyword::Claim | Keyword::Refute | Keyword::Derive | Keyword::Test => {
                 if !head.lacks_formula || mode.format == Format::Wick {
                     return self.with_formula(&head, rest, head.span);
+                }
+                if self.waiting.len() >= limits::WAITING {
+                    return Err(Problem::limit(head.span, "too many statements wait for one formula", limits::WAITING));
                 }
                 self.waiting.push((head, rest.to_vec()));
                 Ok(())
@@ -165,6 +177,14 @@ impl<'a> Reader<'a> {
         for (name, formula) in definitions {
             // Names may be declared, or redeclared, between here and the use.
             let trial = self.parser(&formula, name.span).whole_expression();
+            if trial.is_err()
+                && let Some((family, index)) = name.as_member()
+                && self.parser(&formula, name.span).under_sums(vec![index.clone()]).whole_expression().is_ok()
+            {
+                let declared = self.declare(&family, Meaning::IndexedLet(index, formula));
+                self.report(declared);
+                continue;
+            }
             let fault = trial.err().filter(|problem| !problem.depends_on_scope);
             let meaning = if fault.is_some() { Meaning::Faulty } else { Meaning::Let(formula) };
             let declared = self.declare(&name, meaning);
@@ -177,17 +197,17 @@ impl<'a> Reader<'a> {
         self.scope.setting.declare(&self.scope.sources, name, meaning)
     }
 
+    /// Marks the names of a faulty statement, but for those that have a meaning in this scope already.
+    fn spoil(&mut self, names: Vec<NewName>) {
+        for name in names {
+            self.declare(&name, Meaning::Faulty).ok();
+        }
+    }
+
     fn declaration(&mut self, keyword: Keyword, tokens: &[Token], place: Span) -> Result<()> {
-        let declaration = match self.parser(tokens, place).declaration(keyword) {
-            Ok(declaration) => Arc::new(declaration),
-            Err(problem) => {
-                for name in self.parser(tokens, place).intended_names() {
-                    // A name that is declared already keeps its meaning.
-                    self.declare(&name, Meaning::Faulty).ok();
-                }
-                return Err(problem);
-            }
-        };
+        let declaration = self.parser(tokens, place).declaration(keyword);
+        let declaration =
+            Arc::new(declaration.inspect_err(|_| self.spoil(self.parser(tokens, place).intended_names()))?);
         let mut first_fault = Ok(());
         for (at, (name, _)) in declaration.items.iter().enumerate() {
             let meaning = if keyword == Keyword::Dim { Meaning::Dim } else { Meaning::Symbol(declaration.clone(), at) };

@@ -27,6 +27,8 @@ pub(super) enum Meaning {
     /// One item of a declaration. Its sizes and law are read with the names in force where it is used.
     Symbol(Arc<Declaration>, usize),
     Let(Vec<Token>),
+    /// The `Q_1` and `Q_j` of `let Q_i = x_i x_i'`: the index, and the formula.
+    IndexedLet(String, Vec<Token>),
     /// Its declaration has an error. It still hides an outer name, which is not what the user meant.
     Faulty,
 }

@@ -2,7 +2,7 @@
 
 use super::lexer::command_at;
 use super::token::{Gap, Side, Tok, Token, argument_length};
-use super::vocabulary::{self, Command, INNER_ENVIRONMENTS, MATH_ENVIRONMENTS, Wrap, lists};
+use super::vocabulary::{self, Command, INNER_ENVIRONMENTS, MATH_ENVIRONMENTS, WITH_COLUMNS, Wrap, lists};
 use super::{Function, Problem, Relation, Result, Sources, Span, limits, words};
 
 /// The argument of a command, or a group in braces, that is still open.
@@ -97,6 +97,7 @@ impl<'a> Reader<'a> {
             }
             Command::Token(kind) => return self.emit(kind, span),
             Command::Layout(gap) => self.gap = self.gap.max(gap),
+            Command::Quad => self.quad()?,
             Command::Size(side) => return self.sized(side),
             Command::Wrap(wrap) => self.wrap(wrap, span),
             Command::Switch(font) => self.font = font,
@@ -117,6 +118,31 @@ impl<'a> Reader<'a> {
             }
         }
         Ok(())
+    }
+
+    /// The `(3.1)` of `(3.1) \quad a = b` must not be read as a factor.
+    fn quad(&mut self) -> Result<()> {
+        self.gap = Gap::Space;
+        let is_figure = |token: &&Token| matches!(token.kind, Tok::Digit(_) | Tok::Stop);
+        let number = |tokens: &[Token]| match tokens {
+            [open, _, .., close] if open.kind == Tok::Open(b'(') && close.kind == Tok::Close(b'(') => {
+                Some(open.span.to(close.span))
+            }
+            _ => None,
+        };
+        let after = self.rest.get(..self.rest.iter().skip(1).take_while(is_figure).count() + 2).and_then(number);
+        let start = self
+            .output
+            .len()
+            .saturating_sub(self.output.iter().rev().skip(1).take(16).take_while(is_figure).count() + 2);
+        let is_operand = |at: usize| self.output[..at].last().is_some_and(|last| last.kind.is_operator());
+        let before =
+            number(&self.output[start..]).filter(|_| self.output[start].gap == Gap::Space && !is_operand(start));
+        match before.or(after.filter(|_| !is_operand(self.output.len()))) {
+            Some(span) => Err(Problem::new(span, "this is ambiguous: the number of an equation, or a factor")
+                .hint("leave it out, or write it with \\tag")),
+            None => Ok(()),
+        }
     }
 
     /// Takes an argument out of the input, and gives it without its braces.
@@ -200,7 +226,7 @@ impl<'a> Reader<'a> {
             return Err(Problem::new(span, format!("the environment `{name}` is not understood"))
                 .hint("matrices are declared by name, and each case is a claim of its own with an `if`"));
         }
-        if begins && name.ends_with("at") {
+        if begins && lists(WITH_COLUMNS, &name) {
             self.argument(span)?;
         }
         if let [open, letter, close, rest @ ..] = self.rest
@@ -260,7 +286,7 @@ impl<'a> Reader<'a> {
         self.font = group.outer_font;
         let span = group.span.to(end);
         match group.wrap {
-            None => self.finish_braces(group.start, end),
+            None => self.finish_braces(&group, end),
             Some(Wrap::Accent(accent)) => self.accent(accent, group.start, span)?,
             Some(Wrap::Brace) if self.eat(Tok::Underscore) || self.eat(Tok::Caret) => self.remark(span)?,
             Some(wrap) => {
@@ -307,15 +333,27 @@ impl<'a> Reader<'a> {
     }
 
     /// Braces are brackets, but for `{}`, `{+}`, `{\rm tr}` and `{\bf x}_1`.
-    fn finish_braces(&mut self, start: usize, end: Span) {
+    fn finish_braces(&mut self, group: &Group, end: Span) {
+        let start = group.start;
         let is_function = words::find(words::FUNCTIONS, &self.word(start + 1)).is_some();
         let in_script = self.follows_script(start);
         let vanish = match &self.output[start + 1..] {
             [] => true,
+            [Token { kind: Tok::Star, .. }, _, ..] if in_script && self.output[start - 1].kind == Tok::Caret => {
+                // `^{*T}` is `^* ^{T}`.
+                self.output.swap(start, start + 1);
+                self.output.insert(start + 1, self.output[start - 1]);
+                false
+            }
             _ if in_script => false,
             [only] if only.kind.is_operator() || matches!(only.kind, Tok::Function(_)) => true,
             [letter] | [letter, Token { kind: Tok::Accent(_), .. }] if !is_function => {
-                letter.kind.is_letter() && self.peek() == Tok::Underscore
+                let from_macro = self.sources.text(group.span) != "{";
+                let after_name = self.output[..start]
+                    .last()
+                    .is_some_and(|last| !last.kind.is_operator() && last.kind.nesting() <= 0);
+                let in_command = self.groups.last().is_some_and(|outer| outer.wrap.is_some() && outer.start == start);
+                letter.kind.is_letter() && (from_macro || in_command || !after_name || self.peek() == Tok::Underscore)
             }
             _ => is_function && !self.follows_fraction(start),
         };

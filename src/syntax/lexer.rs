@@ -69,7 +69,10 @@ impl Lexer {
                 self.at_line_start = true;
                 return self.space(1);
             }
-            '$' => return 1,
+            '$' => {
+                self.gap = self.gap.max(Gap::Edge);
+                return 1;
+            }
             ';' if !self.in_tex => return self.space(1),
             '#' if self.in_tex => parameter(rest),
             '#' | '%' => return self.space(line(rest).len()),

@@ -31,3 +31,7 @@ pub(crate) const REPEATED_STEPS: usize = 1_000_000;
 pub(crate) const DIMS: usize = 64;
 pub(crate) const SYMBOLS: usize = 1000;
 pub(crate) const CONDITIONS: usize = 200;
+/// Statements that take the same formula of a manuscript.
+pub(crate) const WAITING: usize = 100;
+/// Errors that are reported for one file. The rest of it is still read.
+pub(crate) const ERRORS: usize = 10_000;

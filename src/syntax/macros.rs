@@ -12,6 +12,8 @@ use super::{Lexer, Problem, Result, Sources, Span, limits};
 pub(super) enum Macro {
     /// With a `default`, the first parameter is optional.
     Plain { parameters: usize, default: Option<Span>, body: Span },
+    /// A copy by `\let` of a command that was no macro then, whatever it is now.
+    Builtin(u32),
     /// From `\DeclareMathOperator`.
     Operator(Span),
     /// From `\DeclarePairedDelimiter`.
@@ -48,6 +50,7 @@ impl Macros {
                 continue;
             };
             match self.get(command_at(sources, start)) {
+                Some(Macro::Builtin(start)) => expanded.push(Token { kind: Tok::Command(start), ..token }),
                 Some(meaning) => call.replace(token, meaning)?,
                 None => expanded.push(token),
             }
@@ -97,8 +100,10 @@ impl Call<'_> {
                 self.optional();
                 Ok([self.body(left)?, self.argument()?, self.body(right)?].concat())
             }
-            Macro::Unsupported => Err(Problem::new(self.span, "this macro has parameters with delimiters")
-                .hint("define it with \\newcommand, or with parameters of the form #1#2")),
+            Macro::Unsupported | Macro::Builtin(_) => {
+                Err(Problem::new(self.span, "this macro has parameters with delimiters")
+                    .hint("define it with \\newcommand, or with parameters of the form #1#2"))
+            }
         }
     }
 

@@ -5,7 +5,7 @@ mod markdown;
 
 use super::lexer::{command_name, line};
 use super::macros::Macro;
-use super::vocabulary::{MATH_ENVIRONMENTS, lists};
+use super::vocabulary::{MATH_ENVIRONMENTS, WITH_COLUMNS, lists};
 use super::{Format, Macros, Sources, Span};
 
 const VERBATIM: &str = "verbatim Verbatim lstlisting minted comment alltt filecontents";
@@ -19,8 +19,11 @@ pub(crate) enum Passage {
         path: String,
         span: Span,
     },
-    /// The rest of the file was lost to something that is never closed.
-    Unclosed(Span),
+    /// Something is never closed. If it is inline mathematics with no `wick:` comment in it, no statement was lost.
+    Unclosed {
+        opening: Span,
+        harmless: bool,
+    },
 }
 
 pub(crate) struct Mathematics {
@@ -103,7 +106,7 @@ impl<'a> Scan<'a> {
         let opening = self.file.part(start..self.at);
         let found = self.rest().find(end);
         self.at = found.map_or(self.text.len(), |found| self.at + found + end.len());
-        found.is_none().then_some(Passage::Unclosed(opening))
+        found.is_none().then_some(Passage::Unclosed { opening, harmless: false })
     }
 
     fn take_command(&mut self) -> &'a str {
@@ -150,20 +153,11 @@ impl<'a> Scan<'a> {
         match name {
             "(" | "[" | "begin" => return self.opening(&self.text[start..], start),
             "input" | "include" | "subfile" => return self.input(start),
-            "iffalse" => self.skip_conditional(),
+            "iffalse" => return self.skip_conditional(start),
             "endinput" => self.at = self.text.len(),
             "end" if self.eat("{document}") => self.at = self.text.len(),
             "url" | "href" => self.at += self.on_this_line(|rest| rest.find('}')),
-            "verb" | "lstinline" => {
-                self.eat("*");
-                let closing = |c| if c == '{' { '}' } else { c };
-                let end = |rest: &str| {
-                    rest.chars().next().and_then(|c| {
-                        Some(c.len_utf8() + rest[c.len_utf8()..].find(closing(c))? + closing(c).len_utf8())
-                    })
-                };
-                self.at += self.on_this_line(end);
-            }
+            "verb" | "lstinline" => self.skip_verb(),
             _ if self.definition(name) => {}
             _ => {
                 return self
@@ -173,6 +167,15 @@ impl<'a> Scan<'a> {
             }
         }
         None
+    }
+
+    fn skip_verb(&mut self) {
+        self.eat("*");
+        self.at += self.on_this_line(|rest| {
+            let mut characters = rest.char_indices();
+            let closing = characters.next().map(|(_, c)| if c == '{' { '}' } else { c })?;
+            characters.find(|&(_, c)| c == closing).map(|(at, c)| at + c.len_utf8())
+        });
     }
 
     fn on_this_line(&self, find: impl FnOnce(&str) -> Option<usize>) -> usize {
@@ -202,7 +205,11 @@ impl<'a> Scan<'a> {
         if lists(VERBATIM, plain) {
             return self.skip_past(&end, start);
         }
-        if plain == "alignat" {
+        let wrapped =
+            self.alias(&format!("{{{name}}}")).map(|text| if text == "\\[" { "\\begin{displaymath}" } else { text });
+        let wrapped = wrapped.and_then(|text| text.strip_prefix("\\begin{")?.split(['}', '*']).next());
+        let plain = wrapped.unwrap_or(plain);
+        if lists(WITH_COLUMNS, plain) && wrapped.is_none() {
             self.group();
         }
         if lists(MATH_ENVIRONMENTS, plain) { self.mathematics(&end, start, plain) } else { None }
@@ -218,10 +225,12 @@ impl<'a> Scan<'a> {
             if (depth <= 0 || end != "$") && self.eat(end) {
                 break last;
             }
+            let unclosed = Passage::Unclosed { opening, harmless: environment == "math" && comments.is_empty() };
             match rest.as_bytes().first() {
-                None => return Some(Passage::Unclosed(opening)),
-                Some(b'\n' | b'\r') if environment == "math" && ends_paragraph(rest) => {
-                    return Some(Passage::Unclosed(opening));
+                None => return Some(unclosed),
+                Some(b'\n' | b'\r') if environment == "math" && ends_paragraph(rest) => return Some(unclosed),
+                Some(b'<') if self.eat("<!--") => {
+                    comments.extend(statements_start(self.rest()).map(|length| self.file.part(last..self.at + length)));
                 }
                 Some(b'%') => comments.extend(self.comment()),
                 Some(b'\\') => {
@@ -245,7 +254,7 @@ impl<'a> Scan<'a> {
             body: self.file.part(body),
             displayed: environment != "math",
             multline: environment == "multline",
-            numbers_rows: lists("align gather eqnarray flalign alignat", environment),
+            numbers_rows: lists("align gather eqnarray flalign alignat IEEEeqnarray", environment),
             comments,
         })
     }
@@ -263,8 +272,8 @@ impl<'a> Scan<'a> {
     }
 
     /// Skips from `\iffalse` to its `\else` or `\fi`.
-    fn skip_conditional(&mut self) {
-        let mut depth = 1;
+    fn skip_conditional(&mut self, start: usize) -> Option<Passage> {
+        let (opening, mut depth) = (self.file.part(start..self.at), 1);
         while depth > 0 && !self.rest().is_empty() {
             match self.rest().as_bytes()[0] {
                 b'%' => self.at += line(self.rest()).len(),
@@ -276,5 +285,6 @@ impl<'a> Scan<'a> {
                 _ => self.skip_to(&['%', '\\']),
             }
         }
+        (depth > 0).then_some(Passage::Unclosed { opening, harmless: false })
     }
 }

@@ -71,6 +71,17 @@ impl Parser<'_> {
             let hint = "a star is part of a name, as in theta^*; write a transpose as A' or A^T, and a power with no +";
             return Err(self.expected("an exponent").hint(hint));
         }
+        let lone = |steps: usize| self.ahead(steps).is_in_name() && self.ahead(steps + 1) == Tok::Close(b'(');
+        if (self.peek(), self.ahead(1)) == (Tok::Open(b'{'), Tok::Open(b'('))
+            && lone(2)
+            && self.ahead(4) == Tok::Close(b'{')
+        {
+            return Err(Problem::new(
+                start.to(self.token(self.at + 4).span),
+                "this is ambiguous: an index, or a power",
+            )
+            .hint("write an index as a subscript, and a power without the round brackets"));
+        }
         let negative = self.eat(Tok::Minus);
         let bare = self.peek().is_digit();
         let exponent = if self.peek() == Tok::Fraction { self.factor()? } else { self.script()? };

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use smallvec::SmallVec;
 
 use super::token::{Gap, Tok};
-use super::vocabulary::FONTS;
+use super::vocabulary::{FONTS, advice};
 use super::{Function, Lexer, Macros, NewName, Parser, Problem, Result, Sources, Subscript, limits, spell, words};
 use crate::notation::{ACCENTS, GREEK, Name};
 
@@ -49,6 +49,15 @@ pub(crate) fn canonical_name(text: &str) -> Option<String> {
     let tokens = spell(&sources, &Macros::default(), Lexer::mathematics(&sources, span)).ok()?;
     let mut parser = Parser::new(&sources, &Nothing, &tokens, span);
     parser.new_name().ok().filter(|_| parser.peek() == Tok::End).map(|name| name.key)
+}
+
+impl NewName {
+    /// `x_i` as the family `x` and the index `i`. A family cannot end in a digit, or `x1_2` would be `x_12`.
+    pub fn as_member(&self) -> Option<(NewName, String)> {
+        let (family, index) = self.name.ascii.split_once('_')?;
+        let name = NewName { key: family_key(family), name: self.name.without_subscript(), span: self.span };
+        (!family.ends_with(|c: char| c.is_ascii_digit())).then(|| (name, key(index)))
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -280,6 +289,8 @@ impl Parser<'_> {
             format!("`{family}` is a family: name a member, as in `{family}_1`, or the index of an enclosing sum")
         } else if self.indices.contains(name) {
             "the index of a sum can only be the subscript of a family".into()
+        } else if let Some(advice) = advice(name).filter(|_| self.token(run.end()).kind.nesting() > 0) {
+            advice.into()
         } else if let Some(near) = words::nearest(&key(name), candidates.chain(words::spellings(words::KEYWORDS))) {
             format!("did you mean `{near}`?")
         } else if let Some(letter) = self.first_unknown(run) {

@@ -116,6 +116,9 @@ impl<'a> Parser<'a> {
         let problem = match self.peek() {
             Tok::End => Problem::new(span, format!("expected {what}, but the statement ends")),
             Tok::Stray('"') => return Problem::new(span, "this quote is not closed on its line"),
+            Tok::Stray('-') => {
+                return Problem::new(span, "this is ambiguous: the minus of the row above, or a second one");
+            }
             Tok::Stray(c) if c.is_control() || c == char::REPLACEMENT_CHARACTER => {
                 let message = format!("the character U+{:04X} is not text", c as u32);
                 return Problem::new(span, message).hint("save the file as UTF-8");

@@ -1,7 +1,7 @@
 //! Takes the layout out of a formula, and parts an alignment into its statements.
 
 use super::token::{Gap, Tok, Token, argument_length};
-use super::{Head, Macros, Result, Sources, Span, latex};
+use super::{Head, Macros, Problem, Result, Sources, Span, latex};
 
 /// Scripts longer than this stay in the order in which they were written.
 const LONGEST_SCRIPT: usize = 32;
@@ -21,7 +21,23 @@ pub(crate) fn spell(sources: &Sources, macros: &Macros, tokens: Vec<Token>) -> R
     if let Some(tilde) = tokens.iter_mut().find(|token| has_law && matches!(token.kind, Tok::Tilde | Tok::Follows)) {
         tilde.kind = Tok::Follows;
     }
+    check_one_statement(&tokens)?;
     Ok(without_layout(tokens))
+}
+
+/// Outside a manuscript rows run together, which would make a product of the `b` and `c` in `a &= b \\ c &= d`.
+fn check_one_statement(tokens: &[Token]) -> Result<()> {
+    let (mut related, mut ends_in_operand) = (false, false);
+    for row in tokens.split(|token| token.kind == Tok::Row) {
+        let aligned = row.windows(2).any(|pair| pair[0].kind == Tok::Column && pair[1].kind.is_relation());
+        if related && ends_in_operand && aligned && !row[0].kind.is_operator() && !is_layout(row[0].kind) {
+            return Err(Problem::new(row[0].span, "it is ambiguous whether this row starts another equation")
+                .hint("give it a statement of its own, or start it with an operator"));
+        }
+        related |= row.iter().any(|token| token.kind.is_relation());
+        ends_in_operand = row.iter().rfind(|token| !is_layout(token.kind)).is_some_and(|last| !last.kind.is_operator());
+    }
+    Ok(())
 }
 
 /// The statements of a manuscript's formula. In a `multline` there is only one.
@@ -68,6 +84,7 @@ fn is_layout(kind: Tok) -> bool {
 }
 
 fn without_layout(mut tokens: Vec<Token>) -> Vec<Token> {
+    join_repeated_operators(&mut tokens);
     let mut after_layout = false;
     tokens.retain_mut(|token| {
         if std::mem::replace(&mut after_layout, is_layout(token.kind)) {
@@ -77,6 +94,23 @@ fn without_layout(mut tokens: Vec<Token>) -> Vec<Token> {
     });
     (0..tokens.len()).for_each(|at| put_subscript_first(&mut tokens[at..]));
     tokens
+}
+
+/// Some authors repeat an operator after a row break. A repeated minus may also be meant twice, and is refused.
+fn join_repeated_operators(tokens: &mut [Token]) {
+    let (mut operator, mut broken, mut before) = (None, false, Tok::End);
+    for token in tokens {
+        broken |= token.kind == Tok::Row;
+        if is_layout(token.kind) {
+            continue;
+        }
+        if std::mem::take(&mut broken) && operator == Some(token.kind) {
+            token.kind = if token.kind == Tok::Minus { Tok::Stray('-') } else { Tok::Column };
+        }
+        operator =
+            Some(token.kind).filter(|kind| kind.is_operator() && !matches!(before, Tok::Caret | Tok::Underscore));
+        before = token.kind;
+    }
 }
 
 /// `x^T_1` is `x_1^T`.
@@ -93,5 +127,8 @@ fn put_subscript_first(tokens: &mut [Token]) {
     let Some(lowered) = script(raised) else { return };
     let digits = tokens[raised + lowered - 1..].windows(2).take(LONGEST_SCRIPT);
     let more = digits.take_while(|pair| pair.iter().all(|t| t.kind.is_digit()) && pair[1].gap == Gap::None).count();
-    tokens[..raised + lowered + more].rotate_left(raised);
+    let last = raised + lowered + more - 1;
+    let end = tokens[last].span;
+    tokens[..=last].rotate_left(raised);
+    tokens[last].span = tokens[last].span.to(end);
 }

@@ -3,7 +3,6 @@
 use itertools::Itertools;
 
 use super::lexer::unquoted;
-use super::names::family_key;
 use super::token::{Gap, Tok, Token};
 use super::{Assertion, Declaration, Expr, Keyword, LawCall, LawName, NewName, Parser, Problem, PropertyName};
 use super::{Relation, Result, Span, Term, words};
@@ -39,8 +38,7 @@ impl<'a> Parser<'a> {
             return Err(problem.hint(hint));
         };
         self.at += word.len();
-        let declares =
-            matches!(keyword, Keyword::Dim | Keyword::Scalar | Keyword::Vector | Keyword::Matrix | Keyword::Random);
+        let declares = keyword.declares() && keyword != Keyword::Let;
         let label = (self.peek() == Tok::Quoted && !declares).then(|| unquoted(self.sources.text(self.here())));
         self.at += usize::from(label.is_some());
         self.eat(Tok::Colon);
@@ -96,7 +94,9 @@ impl<'a> Parser<'a> {
             }
             let (start, mut depth) = (parser.at, 0);
             // The bars of a norm hold no comma, so only brackets count.
-            while parser.peek() != Tok::End && (depth > 0 || parser.peek() != Tok::Comma) {
+            let parts =
+                |parser: &Self| parser.peek() == Tok::Comma || (parser.gap(0) == Gap::Space && parser.at_word("and"));
+            while parser.peek() != Tok::End && (depth > 0 || !parts(parser)) {
                 depth += parser.peek().nesting();
                 parser.at += 1;
             }
@@ -232,20 +232,17 @@ impl<'a> Parser<'a> {
 
     /// Reads `i in 1..N`, and takes the subscript `i` off each name.
     fn family(&mut self, items: &mut [(NewName, Vec<Expr>)]) -> Result<Expr> {
-        let index = self.new_name()?.name.ascii;
+        let index = self.new_name()?.key;
         let [first, last] = self.range()?;
         if !matches!(first.term, Term::Integer(1)) {
             return Err(Problem::new(first.span, "the members of a family are counted from 1"));
         }
         for (item, _) in items {
-            let parts = item.name.ascii.split_once('_');
-            let parts = parts.filter(|(family, sub)| *sub == index && !family.ends_with(|c: char| c.is_ascii_digit()));
-            let Some((family, _)) = parts else {
+            let Some((family, _)) = item.as_member().filter(|member| member.1 == index) else {
                 let message = format!("the name of this family must end in a letter and `_{index}`, as in `x_{index}`");
                 return Err(Problem::new(item.span, message));
             };
-            item.key = family_key(family);
-            item.name = item.name.without_subscript();
+            *item = family;
         }
         Ok(last)
     }

@@ -66,7 +66,7 @@ pub(super) fn script(c: char) -> Option<Tok> {
 
 /// Marks that editors leave in text and that no one sees.
 pub(super) fn is_invisible(c: char) -> bool {
-    matches!(c, '\u{feff}' | '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}'..='\u{2062}' | '\u{fe0e}' | '\u{fe0f}')
+    matches!(c, '\u{1a}' | '\u{feff}' | '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}'..='\u{2062}' | '\u{fe0e}' | '\u{fe0f}')
 }
 
 pub(super) fn is_quote(c: char) -> bool {

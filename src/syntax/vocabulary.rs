@@ -12,6 +12,8 @@ pub(super) enum Command {
     Token(Tok),
     /// It means nothing but this gap.
     Layout(Gap),
+    /// A wide space, which may set off the number of an equation.
+    Quad,
     /// It sizes the bracket that follows.
     Size(Side),
     /// Its argument is read, and its braces are not brackets.
@@ -73,9 +75,18 @@ const COMMANDS: &[(&str, Command)] = &[
     ("lt prec", Command::Token(Tok::Relation(Relation::Less))),
     ("gt succ", Command::Token(Tok::Relation(Relation::Greater))),
     ("cr newline", Command::Token(Tok::Row)),
-    ("ln", Command::Token(Tok::Function(Function::Log))),
-    (", ; : > quad qquad enspace enskip thinspace medspace thickspace space hfill", Command::Layout(Gap::Space)),
-    ("! ( ) [ ] / negthinspace negmedspace negthickspace nonumber notag qedhere", Command::Layout(Gap::Edge)),
+    ("E", Command::Token(Tok::Function(Function::Expect))),
+    ("tr Tr trace Trace", Command::Token(Tok::Function(Function::Trace))),
+    ("Var var", Command::Token(Tok::Function(Function::Variance))),
+    ("Cov cov", Command::Token(Tok::Function(Function::Covariance))),
+    ("Pr", Command::Token(Tok::Function(Function::Probability))),
+    ("sum", Command::Token(Tok::Function(Function::Sum))),
+    ("log ln", Command::Token(Tok::Function(Function::Log))),
+    ("exp", Command::Token(Tok::Function(Function::Exp))),
+    ("qed qedhere blacksquare square Box", Command::Layout(Gap::Space)),
+    ("quad qquad", Command::Quad),
+    (", ; : > enspace enskip thinspace medspace thickspace space hfill", Command::Layout(Gap::Space)),
+    ("! ( ) [ ] / negthinspace negmedspace negthickspace nonumber notag", Command::Layout(Gap::Edge)),
     ("displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits", Command::Layout(Gap::Edge)),
     ("allowbreak displaybreak nobreak relax xspace strut mathstrut protect", Command::Layout(Gap::Edge)),
     ("left mleft bigl Bigl biggl Biggl", Command::Size(Side::Left)),
@@ -110,22 +121,35 @@ const COMMANDS: &[(&str, Command)] = &[
 /// Commands that mean something outside the language, with what to write.
 const ADVICE: &[(&str, &str)] = &[
     ("over", "write a fraction as \\frac{a}{b}"),
-    ("lim", "write a limit as limit(a, n)"),
+    ("int max inf sup", "integrals and extrema are not in the language, but for E[a] and argmin(a, eta)"),
+    ("lim infty to rightarrow xrightarrow", "write a limit as limit(a, n)"),
     ("partial nabla", "write a derivative in a scalar as diff(a, eta)"),
-    ("arg min", "write the minimiser in a scalar as argmin(a, eta)"),
+    ("arg min argmin", "write the minimiser in a scalar as argmin(a, eta)"),
     ("approx simeq lesssim gtrsim asymp propto ne neq ll gg", "the relations are =, <, <=, >= and >"),
     ("mid", "write a conditional expectation by naming what it averages over: E_{x}[a]"),
     ("pm mp", "state each sign in a claim of its own"),
+    ("P", "write a probability as Pr[a <= b], or declare P"),
     ("prod", "write the product out, or as a power"),
     (
         "det diag odot otimes circ",
         "determinants, diagonals, and Hadamard and Kronecker products are not in the language",
     ),
+    ("norm", "write a norm as \\|v\\|, or \\|A\\|_F"),
+    ("abs", "write an absolute value as |a|"),
+    ("inv", "write an inverse as ^{-1}"),
+    ("EE Ex Exp expect", "write an expectation as \\mathbb{E}"),
     ("T tran transpose", "write a transpose as ^\\top"),
 ];
 
+/// What to write for a command or function that the language lacks.
+pub(super) fn advice(name: &str) -> Option<&'static str> {
+    ADVICE.iter().find(|entry| lists(entry.0, name)).map(|entry| entry.1)
+}
+
 pub(super) const MATH_ENVIRONMENTS: &str =
-    "equation align gather multline eqnarray flalign alignat displaymath math dmath";
+    "equation align gather multline eqnarray flalign alignat displaymath math dmath IEEEeqnarray";
+/// Those whose first argument describes their columns.
+pub(super) const WITH_COLUMNS: &str = "alignat alignedat IEEEeqnarray";
 pub(super) const INNER_ENVIRONMENTS: &str = "aligned split gathered multlined alignedat subequations";
 
 pub(super) fn lists(names: &str, name: &str) -> bool {
@@ -144,15 +168,14 @@ pub(super) fn command(name: &str) -> Option<Command> {
     if name.trim().is_empty() {
         return Some(Command::Layout(Gap::Space));
     }
-    let function = || words::find(words::FUNCTIONS, name).map(|function| Command::Token(Tok::Function(function)));
-    BY_NAME.get(name).copied().or_else(function)
+    BY_NAME.get(name).copied()
 }
 
 pub(super) fn unknown(name: &str, span: Span) -> Box<Problem> {
     let known = COMMANDS.iter().flat_map(|entry| entry.0.split(' ')).chain(GREEK.iter().map(|letter| letter.0));
-    let near = || words::nearest(name, known.chain(words::spellings(words::FUNCTIONS)));
-    let hint = match ADVICE.iter().find(|entry| lists(entry.0, name)) {
-        Some(entry) => entry.1.into(),
+    let near = || words::nearest(name, known);
+    let hint = match advice(name) {
+        Some(advice) => advice.into(),
         None => near().map_or_else(
             || "if it is a macro, write what it stands for, or check the manuscript that defines it".into(),
             |near| format!("the nearest known command is \\{near}"),

@@ -1,5 +1,7 @@
 //! Sums and transposes, and how `I` and `0` get their sizes.
 
+use num_traits::One;
+
 use super::{Builder, Value};
 use crate::domain::{Shape, Size};
 use crate::model::{NodeId, Op};
@@ -18,17 +20,24 @@ impl Builder<'_> {
             Value::Zero => Some(self.add(Op::Zero, shape.clone())),
             Value::Identity(_) if !shape.is_square() => None,
             Value::Identity(None) => Some(self.identity(&shape.rows)),
-            Value::Identity(Some(scalar)) => {
-                let mut factors = match self.op(scalar) {
-                    Op::Product(factors) if factors.iter().all(|&factor| self.shape(factor).is_scalar()) => {
-                        factors.clone()
-                    }
-                    _ => vec![scalar],
-                };
-                factors.push(self.identity(&shape.rows));
-                Some(self.add(Op::Product(factors), shape.clone()))
-            }
+            Value::Identity(Some(scalar)) => Some(match *self.op(scalar) {
+                Op::Negate(opposite) => {
+                    let multiple = self.multiple_of_identity(opposite, &shape.rows);
+                    self.like(Op::Negate(multiple), multiple)
+                }
+                _ => self.multiple_of_identity(scalar, &shape.rows),
+            }),
         }
+    }
+
+    fn multiple_of_identity(&mut self, scalar: NodeId, size: &Size) -> NodeId {
+        let identity = self.identity(size);
+        let factors = match self.op(scalar) {
+            Op::Number(value) if value.is_one() => return identity,
+            Op::Product(factors) if factors.iter().all(|&factor| self.shape(factor).is_scalar()) => &factors[..],
+            _ => &[scalar],
+        };
+        self.like(Op::Product([factors, &[identity]].concat()), identity)
     }
 
     /// The node of a value, or for `c I` that of `c`.

@@ -18,7 +18,7 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn entry(&self, key: &str, span: Span) -> Result<&'a Entry> {
+    pub(super) fn entry(&self, key: &str, span: Span) -> Result<&'a Entry> {
         match self.setting.get(key) {
             Some(Entry { name, meaning: Meaning::Faulty }) => {
                 let (ascii, line) = (&name.name.ascii, self.sources.line(name.span));
@@ -32,7 +32,12 @@ impl<'a> Builder<'a> {
     }
 
     /// Builds the value of a name, which must not need itself.
-    fn opened<T>(&mut self, entry: &'a Entry, span: Span, build: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+    pub(super) fn opened<T>(
+        &mut self,
+        entry: &'a Entry,
+        span: Span,
+        build: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
         if !self.open.insert(&entry.name.key) {
             return Err(Problem::new(span, format!("`{}` is defined in terms of itself", entry.name.name.ascii)).hint(
                 "a name is read with the declarations in force where it is used, so a new value needs a new name",
@@ -74,7 +79,7 @@ impl<'a> Builder<'a> {
         result
     }
 
-    fn abbreviation(&mut self, entry: &'a Entry, tokens: &[Token], span: Span) -> Result<Value> {
+    pub(super) fn abbreviation(&mut self, entry: &'a Entry, tokens: &[Token], span: Span) -> Result<Value> {
         let again = usize::from(!self.sums.open.is_empty() && !self.sums.seen.insert(&entry.name.key));
         let indices = self.sums.open.iter().map(|sum| sum.name.clone()).collect();
         let mut parser = Parser::new(self.sources, self.setting, tokens, entry.name.span).under_sums(indices);
@@ -147,7 +152,9 @@ impl<'a> Builder<'a> {
             return Ok(family);
         }
         let entry = self.entry(key, span)?;
-        let Meaning::Symbol(declaration, at) = &entry.meaning else { unreachable!("only `random` declares a family") };
+        let Meaning::Symbol(declaration, at) = &entry.meaning else {
+            return Err(Problem::new(span, format!("`{}` is a `let`, and no random variable", entry.name.name.ascii)));
+        };
         let family = self.opened(entry, span, |builder| {
             builder.outside_sums(|builder| {
                 builder.symbol(entry, declaration, *at).and_then(|symbol| builder.register(entry, symbol))

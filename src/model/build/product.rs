@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::{Builder, Value};
 use crate::domain::Shape;
 use crate::model::{NodeId, Op};
-use crate::syntax::{Expr, Function, Problem, Result, Span, Term, limits};
+use crate::syntax::{Call, Expr, Function, Problem, Result, Span, Term, limits};
 
 /// Successive factors that multiply from left to right, and are not yet a scalar.
 struct Run {
@@ -24,6 +24,16 @@ struct Product {
     misfit: Option<(Span, Shape, Span, NodeId)>,
     /// An `I` stood where no matrix gave it a size.
     has_identity: bool,
+}
+
+/// The function without brackets that a factor ends in.
+fn bare_call(factor: &Expr) -> Option<&Call> {
+    match &factor.term {
+        Term::Call(call) if call.bare => Some(call),
+        Term::Divisor(inner) | Term::Negate(inner) if inner.span.end == factor.span.end => bare_call(inner),
+        Term::Power(parts) if parts[0].span.end == factor.span.end => bare_call(&parts[0]),
+        _ => None,
+    }
 }
 
 impl Builder<'_> {
@@ -130,10 +140,8 @@ impl Builder<'_> {
     fn check_reach(&self, factors: &[Expr], values: &[Value]) -> Result<()> {
         let (mut random, mut matrix, mut any) = (None, None, None);
         for (factor, &value) in factors.iter().zip(values).rev() {
-            let mut head = if let Term::Divisor(divisor) = &factor.term { divisor } else { factor };
-            while let Term::Call(call) = &head.term
-                && call.bare
-            {
+            let mut head = factor;
+            while let Some(call) = bare_call(head) {
                 let covered = match call.function {
                     Function::Expect => random,
                     Function::Trace => matrix,

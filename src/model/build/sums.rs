@@ -1,9 +1,12 @@
 //! Families, and sums over them.
 
-use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Builder, Value};
-use crate::domain::Size;
+use crate::domain::{Condition, Size};
+use crate::model::scope::Meaning;
 use crate::model::{Index, NodeId, Op, SymbolId};
 use crate::syntax::{Problem, Result, Span, Subscript, Sum, limits};
 
@@ -15,14 +18,14 @@ pub(super) struct Sums<'a> {
     pub repeating: usize,
     repeated_steps: usize,
     /// The `let`s that were read under some sum.
-    pub seen: rustc_hash::FxHashSet<&'a str>,
+    pub seen: FxHashSet<&'a str>,
 }
 
 pub(super) struct OpenSum<'a> {
     pub name: String,
     index: Index,
     /// The families that the index has been used with.
-    families: Vec<SymbolId>,
+    families: BTreeSet<SymbolId>,
     /// A `let` may name the index, so its value holds for this sum only.
     pub lets: FxHashMap<&'a str, Value>,
 }
@@ -41,19 +44,32 @@ impl Builder<'_> {
         Ok(())
     }
 
-    pub(super) fn member(&mut self, key: &str, subscript: &Subscript, span: Span) -> Result<NodeId> {
-        let family = self.family(key, span)?;
-        let index = match subscript {
-            Subscript::Number(number) => Index::Named(*number),
+    pub(super) fn member(&mut self, key: &str, subscript: &Subscript, span: Span) -> Result<Value> {
+        let (index, sum) = match subscript {
+            Subscript::Number(number) => (Index::Named(*number), None),
             Subscript::Index(name) => {
-                let sum = self.sums.open.iter_mut().rfind(|sum| sum.name == *name);
+                let sum = self.sums.open.iter().rposition(|sum| sum.name == *name);
                 let sum = sum.ok_or_else(|| Problem::new(span, format!("no sum has the index `{name}` here")))?;
-                if !sum.families.contains(&family) {
-                    sum.families.push(family);
-                }
-                sum.index
+                (self.sums.open[sum].index, Some(sum))
             }
         };
+        let entry = self.entry(key, span)?;
+        let (value, families) = match &entry.meaning {
+            Meaning::IndexedLet(name, tokens) => self.under(name, index, |builder| {
+                builder.opened(entry, span, |builder| builder.abbreviation(entry, tokens, span))
+            })?,
+            _ => {
+                let family = self.family(key, span)?;
+                (Value::Sized(self.random_member(family, index, span)?), BTreeSet::from([family]))
+            }
+        };
+        if let Some(sum) = sum {
+            self.sums.open[sum].families.extend(families);
+        }
+        Ok(value)
+    }
+
+    fn random_member(&mut self, family: SymbolId, index: Index, span: Span) -> Result<NodeId> {
         let most = self.members(family).as_literal().unwrap_or(limits::SIZE);
         if let Index::Named(number) = index
             && !(1..=most).contains(&number)
@@ -64,7 +80,7 @@ impl Builder<'_> {
                 format!("there is no member {number}: this family has the members 1 to {count}"),
             ));
         }
-        Ok(self.random_member(family, index))
+        Ok(self.add(Op::Member(family, index), self.model.symbol(family).shape.clone()))
     }
 
     fn members(&self, family: SymbolId) -> Size {
@@ -87,7 +103,7 @@ impl Builder<'_> {
             })?;
         let other = families.iter().find(|&&family| self.members(family) != count);
         if first.is_one() && other.is_none() && count.as_literal().is_none_or(|count| count >= 1) {
-            self.positive.push(crate::domain::Condition::at_least(&count, &Size::one()));
+            self.positive.push(Condition::at_least(&count, &Size::one()));
             return self.map(body, |builder, body| Ok(builder.like(Op::Sum { index, count, body }, body)));
         }
         match (first.as_literal(), count.as_literal(), &sum.range) {
@@ -108,16 +124,26 @@ impl Builder<'_> {
             .hint(format!("subtract the terms to leave out; a range of numbers may have up to {most} terms"))
     }
 
-    fn summand(&mut self, sum: &Sum, index: Index) -> Result<(Value, Vec<SymbolId>)> {
+    /// Builds a value with a name bound to an index, and tells which families that was used with.
+    fn under(
+        &mut self,
+        name: &str,
+        index: Index,
+        build: impl FnOnce(&mut Self) -> Result<Value>,
+    ) -> Result<(Value, BTreeSet<SymbolId>)> {
         self.sums.open.push(OpenSum {
-            name: sum.index.clone(),
+            name: name.into(),
             index,
-            families: Vec::new(),
+            families: BTreeSet::new(),
             lets: FxHashMap::default(),
         });
-        let body = self.value(&sum.body);
+        let body = build(self);
         let families = self.sums.open.pop().map(|sum| sum.families).unwrap_or_default();
         Ok((body?, families))
+    }
+
+    fn summand(&mut self, sum: &Sum, index: Index) -> Result<(Value, BTreeSet<SymbolId>)> {
+        self.under(&sum.index, index, |builder| builder.value(&sum.body))
     }
 
     fn unrolled(&mut self, sum: &Sum, first: i64, last: i64) -> Result<Value> {

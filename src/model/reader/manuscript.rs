@@ -14,7 +14,8 @@ impl Reader<'_> {
                 }
                 Passage::Mathematics(mathematics) => self.mathematics(&mathematics, mode),
                 Passage::Input { path, span } => self.input(&path, span, mode),
-                Passage::Unclosed(span) => {
+                Passage::Unclosed { harmless: true, .. } if self.waiting.is_empty() => Ok(()),
+                Passage::Unclosed { opening: span, .. } => {
                     self.waiting.clear();
                     Err(Problem::new(span, format!("this `{}` is never closed", self.scope.sources.excerpt(span))))
                 }

@@ -4,6 +4,10 @@ use super::Scan;
 use crate::syntax::Span;
 use crate::syntax::lexer::line;
 use crate::syntax::macros::Macro;
+use crate::syntax::vocabulary::lists;
+
+/// Authors redefine these to change their looks, with parts of TeX that mean nothing here.
+const RESTYLED: &str = "left right [ ] label frac sqrt sum hat bar tilde";
 
 impl<'a> Scan<'a> {
     /// Reads the definition that this command starts, if it starts one.
@@ -15,7 +19,7 @@ impl<'a> Scan<'a> {
             "DeclareMathOperator" => |scan| scan.group().map(Macro::Operator),
             "DeclarePairedDelimiter" => |scan| Some(Macro::Delimiters(scan.argument()?, scan.argument()?)),
             "newenvironment" | "renewenvironment" => {
-                self.group().and_then(|_| self.new_command()).and_then(|_| self.group());
+                self.environment();
                 return true;
             }
             _ => return false,
@@ -24,16 +28,11 @@ impl<'a> Scan<'a> {
         let name = self.argument().and_then(|name| self.sources.text(name).trim().strip_prefix('\\'));
         if let Some((name, meaning)) = name.and_then(|name| Some((name, read(self)?)))
             && (command != "providecommand" || self.macros.get(name).is_none())
-            && !self.only_restyles(name)
+            && !lists(RESTYLED, name)
         {
             self.macros.define(name, meaning);
         }
         true
-    }
-
-    /// `\let\oldleft\left \renewcommand{\left}{..\oldleft}` and the like change looks, and would loop here.
-    fn only_restyles(&self, name: &str) -> bool {
-        matches!(name, "left" | "right" | "[" | "]" | "label" | "frac" | "sqrt" | "sum" | "hat" | "bar" | "tilde")
     }
 
     /// In Markdown, macros are defined inside mathematics.
@@ -48,6 +47,13 @@ impl<'a> Scan<'a> {
                 return before > start;
             }
         }
+    }
+
+    /// What begins an environment is kept under the environment's name in braces, which no macro can have.
+    fn environment(&mut self) -> Option<()> {
+        let (name, begin) = (self.group()?, self.new_command()?);
+        self.macros.define(&format!("{{{}}}", self.sources.text(name)), begin);
+        self.group().map(drop)
     }
 
     fn new_command(&mut self) -> Option<Macro> {
@@ -72,7 +78,7 @@ impl<'a> Scan<'a> {
         self.eat("=");
         let body = self.argument()?;
         let name = self.sources.text(body).strip_prefix('\\').filter(|name| !matches!(*name, "relax" | "undefined"))?;
-        Some(self.macros.get(name).unwrap_or(Macro::Plain { parameters: 0, default: None, body }))
+        Some(self.macros.get(name).unwrap_or(Macro::Builtin(body.start)))
     }
 
     /// The inside of a group, or else one command or character.

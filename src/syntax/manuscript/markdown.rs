@@ -16,8 +16,8 @@ impl<'a> Scan<'a> {
             b'$' => return self.dollar(),
             b'\\' => match self.take_command() {
                 // Markdown also writes a plain bracket as `\[`.
-                "[" if !self.paragraph().contains("\\]") => {}
-                "(" if !self.paragraph().contains("\\)") => {}
+                "[" if self.distance_to("\\]").is_none() => {}
+                "(" if self.distance_to("\\)").is_none() => {}
                 "(" | "[" | "begin" => return self.opening(rest, start),
                 name => drop(self.definition(name)),
             },
@@ -26,10 +26,12 @@ impl<'a> Scan<'a> {
         None
     }
 
-    fn paragraph(&self) -> &'a str {
+    /// How far off `end` stands, if it is in this paragraph.
+    fn distance_to(&self, end: &str) -> Option<usize> {
         let rest = &self.rest()[..self.rest().floor_char_boundary(LONGEST_INLINE)];
-        let end = rest.match_indices(['\n', '\r']).find(|&(at, _)| ends_paragraph(&rest[at..]));
-        &rest[..end.map_or(rest.len(), |end| end.0)]
+        let distance = rest.find(end)?;
+        let mut breaks = rest[..distance].match_indices(['\n', '\r']);
+        (!breaks.any(|(at, _)| ends_paragraph(&rest[at..]))).then_some(distance)
     }
 
     fn html_comment(&mut self, start: usize) -> Option<Passage> {
@@ -51,7 +53,7 @@ impl<'a> Scan<'a> {
         let starts_line = before.is_empty() || before.ends_with(['\n', '\r']);
         if fence.len() < 3 || !starts_line || line(self.rest()).contains('`') {
             if mark == '`' {
-                self.at += self.paragraph().find(fence).map_or(0, |length| length + fence.len());
+                self.at += self.distance_to(fence).map_or(0, |length| length + fence.len());
             }
             return None;
         }
@@ -65,21 +67,20 @@ impl<'a> Scan<'a> {
         })
     }
 
+    /// Inline mathematics, unless the dollars look like those of "$5 and $10".
     fn dollar(&mut self) -> Option<Passage> {
-        let start = self.at;
         self.at += 1;
-        let paragraph = self.paragraph();
-        let length = paragraph.find('$').filter(|&length| !paragraph[..length].contains("<!--"))?;
-        let (inner, after) = (&paragraph[..length], &paragraph[length + 1..]);
-        let starts_with_digit = |text: &str| text.starts_with(|c: char| c.is_ascii_digit());
-        if starts_with_digit(after) || (inner.ends_with(char::is_whitespace) && !inner.starts_with(char::is_whitespace))
-        {
+        let (inner, after) = self.rest().split_at(self.distance_to("$")?);
+        let spaced_unevenly = inner.ends_with(char::is_whitespace) && !inner.starts_with(char::is_whitespace);
+        if spaced_unevenly || after[1..].starts_with(|c: char| c.is_ascii_digit()) || inner.contains("<!--") {
             return None;
         }
-        if inner.len() > 1 && inner.starts_with('`') && inner.ends_with('`') {
-            self.at += length + 1;
-            return Some(self.formula(start + 2..start + length, "math", Vec::new()));
-        }
-        self.mathematics("$", start, "math")
+        let quoted = usize::from(inner.len() > 1 && inner.starts_with('`') && inner.ends_with('`'));
+        let end = self.at + inner.len();
+        self.leading_definitions();
+        let body = self.at + quoted..end - quoted;
+        self.at = self.at.max(end + 1);
+        let has_formula = self.text.get(body.clone()).is_some_and(|text| !text.trim().is_empty());
+        has_formula.then(|| self.formula(body, "math", Vec::new()))
     }
 }

@@ -1,0 +1,222 @@
+//! Wrong input, with the text that is marked and what is said of it.
+
+use super::{marked, read, readings, setting, table};
+
+/// Each row has a text, the marked part of its first error, and words from the message or the hint.
+#[track_caller]
+fn check(cases: &str) {
+    for [text, place, words] in table(cases) {
+        let document = read(text);
+        let error = document.errors.first().unwrap_or_else(|| panic!("{text} was read as {:?}", readings(&document)));
+        let said = format!("{} {}", error.message, error.hint.as_deref().unwrap_or_default());
+        assert!(marked(error) == place.trim_matches('`') && said.contains(words), "{text}: {error:?}");
+    }
+}
+
+#[test]
+fn ambiguities_are_refused() {
+    check(
+        r"
+        derive 1/n(n+2) ==> /n( ==> where this divisor ends
+        derive s/2n ==> /2n ==> where this divisor ends
+        derive 1/nN ==> /nN ==> where this divisor ends
+        derive 2 3 ==> 2 3 ==> two numbers
+        derive n/2 1/N ==> 2 1 ==> two numbers
+        derive 1\,000 ==> 1\,0 ==> two numbers
+        derive n^2^3 ==> ^ ==> power of a power
+        derive S^1/2 ==> 1/2 ==> S^(1/2)
+        derive S^-1/2 ==> -1/2 ==> S^(-1/2)
+        scalar e; derive 1e-3 ==> 1e-3 ==> ambiguous
+        vector e1[n]; derive 2e1 ==> 2e1 ==> ambiguous
+        scalar a, aa; derive aaa ==> aaa ==> `a aa` or
+        derive E x x' ==> E x x' ==> whether `E` also covers `x'`
+        derive E z/z ==> E z/z ==> also covers
+        derive \tr A B ==> \tr A B ==> also covers `B`
+        derive tr^2 A B ==> tr^2 A B ==> also covers `B`
+        test log n N > 0 ==> log n N ==> also covers
+        derive \|A\|^2 ==> \|A\| ==> _F for the Frobenius
+        derive √nN ==> √nN ==> where this root ends
+        derive A^{(2)} ==> {(2)} ==> an index, or a power
+        claim n &= n \\ N &= N ==> N ==> starts another equation
+        derive n - \\ &- 1 ==> - ==> the row above
+        derive n -- 1 ==> -- ==> a dash
+        claim: (3.1) \quad n = n ==> (3.1) ==> number of an equation
+        claim n = n \qquad (6) ==> (6) ==> number of an equation
+        derive E_x[x_1] ==> x ==> the family or the single variable",
+    );
+}
+
+#[test]
+fn syntax_errors_point_at_what_was_written() {
+    check(
+        r#"
+        clam "a": n = n ==> clam ==> did you mean `claim`?
+        claim "a: n = n ==> "a: n = n ==> quote is not closed
+        derive (n + 1 ==> ( ==> never closed
+        claim tr(A = n ==> ( ==> never closed
+        derive (n + 1] ==> ] ==> closes the `(`
+        derive n + 1) ==> ) ==> never opened
+        derive n + ==> `` ==> the statement ends
+        derive ==> `` ==> expected a formula
+        derive 1,5 ==> , ==> decimal point
+        derive A @ B ==> @ ==> A * B
+        derive A.T ==> . ==> A^T
+        claim n ≠ 1 ==> ≠ ==> the relations are
+        derive sigmma ==> sigmma ==> did you mean `sigma`?
+        derive tr(BQZ) ==> BQZ ==> need `Z`
+        derive det(A) ==> det ==> determinants
+        derive x_k ==> x_k ==> is a family
+        derive A_{ij} ==> A_{ij} ==> not declared
+        derive inv A ==> inv ==> needs brackets
+        derive tr(A, B) ==> tr(A, B) ==> number of arguments
+        derive E[z | x] ==> | ==> conditional expectation
+        derive \frak{1}{2} ==> \frak ==> \frac
+        derive A \otimes B ==> \otimes ==> Kronecker
+        derive \sqrt[3]{n} ==> \sqrt ==> only square roots
+        derive \mathbf{b ==> \mathbf ==> never closed
+        derive \hat{b + c} ==> \hat{b + c} ==> accent
+        derive \begin{pmatrix} 1 \end{pmatrix} ==> \begin ==> `pmatrix`
+        derive \|b\|_1 ==> 1 ==> not in the language
+        claim z \overset{d}{=} -z ==> \overset ==> in distribution
+        derive E_{z \sim N}[z] ==> \sim ==> cannot stand in a subscript
+        derive n if n > 1 where N = 1 ==> where ==> out of place
+        derive n where n > 1 ==> > ==> follows `if`
+        let f(t) = n ==> ( ==> no arguments
+        let a = (n ==> ( ==> never closed"#,
+    );
+}
+
+#[test]
+fn shapes_are_checked() {
+    check(
+        r"
+        derive X X ==> X ==> `X` is n by N, and `X` is n by N is a transpose missing?
+        derive A b' ==> b' ==> `A` is n by n, and `b'` is 1 by n
+        derive A + 1 ==> 1 ==> `A` is n by n, and `1` is a scalar is an `I` missing
+        derive X + I ==> I ==> `I` is square
+        claim b = b' ==> b' ==> cannot compare
+        derive tr(X) ==> X ==> needs a square matrix
+        derive X^-1 ==> X ==> pinv
+        derive b^2 ==> b ==> norm(v)^2
+        derive n/A ==> A ==> divisor must be a scalar
+        derive tr(I) ==> I ==> I_n
+        derive sqrt(A) ==> A ==> not positive semidefinite
+        derive A^n ==> n ==> needs a value
+        derive S^(1/3) ==> (1/3) ==> half of one
+        derive Cov[x, X] ==> Cov[x, X] ==> u v'
+        derive cumulant(0, z) ==> 0 ==> from 1
+        derive \|b\|_X^2 ==> X ==> weighted norm
+        test b <= c ==> b ==> square matrix",
+    );
+}
+
+#[test]
+fn declarations_are_checked_where_they_stand() {
+    check(
+        r"
+        dim k, k ==> k ==> already declared
+        dim k1; scalar k_1 ==> k_1 ==> already declared
+        dim where ==> where ==> word of the language
+        dim k j ==> j ==> a comma or a property
+        vector v ==> v ==> one size
+        vector v[0] ==> 0 ==> at least 1
+        vector v[n/2] ==> n/2 ==> not a size
+        vector v[eta] ==> eta ==> not a size
+        matrix M[m, n] symmetric ==> symmetric ==> square matrix, but `M` is m by n
+        matrix M[n, n] symetric ==> symetric ==> did you mean `symmetric`?
+        matrix M[n, n] skew positive ==> positive ==> cannot be combined
+        scalar t skew ==> skew ==> does not fit
+        matrix M[2, 3] orthonormal ==> M ==> too many columns
+        vector v[n], w[m] orthonormal ==> w ==> differ in length
+        random y[n] ==> `` ==> `~` and a law
+        random y[n] ~ Norml ==> Norml ==> did you mean `Normal`?
+        random y[n] ~ Normal(0) ==> Normal(0) ==> number of arguments
+        random y[n] ~ Normal(u, I) ==> u ==> its mean `u` is m by 1
+        random y[n] ~ Normal(x, I) ==> x ==> is random
+        random y[n] ~ Normal(0, A) ==> A ==> not positive semidefinite
+        random y[n] ~ Normal(0, sigma I) ==> sigma I ==> not positive semidefinite
+        random y[n] ~ Normal(0, S Sigma) ==> S Sigma ==> not positive semidefinite
+        random y[n] ~ Normal(0, S - I) ==> S - I ==> not positive semidefinite
+        random y[n] ~ Normal(0, sigma^2) ==> sigma^2 ==> sigma^2 I
+        random y ~ Noise(-1) ==> -1 ==> not positive semidefinite
+        random Y[n, m] ~ Wishart(N) ==> Wishart(N) ==> square
+        random Y[n, m] ~ Sphere ==> Sphere ==> a vector
+        random y[n] ~ Normal for i in 1..N ==> y ==> `x_i`
+        random y_i[n] ~ Normal for i in 0..N ==> 0 ==> counted from 1
+        random y_i[n] ~ Orthonormal for i in 1..N ==> Orthonormal ==> Haar
+        let Q = Q Q; derive Q ==> Q ==> in terms of itself
+        assume s > 0 ==> s ==> for dimensions
+        assume n > N; assume N > n ==> N ==> contradict",
+    );
+}
+
+#[test]
+fn statements_and_clauses_are_checked() {
+    check(
+        r"
+        claim n <= N ==> <= ==> with `test`
+        claim n ==> n ==> no relation
+        derive n = n ==> = ==> with `claim`
+        claim abs(s) = s ==> abs(s) ==> only be evaluated numerically
+        refute \|A\|_2 = 1 ==> \|A\|_2 ==> Frobenius
+        test Pr[z = 0] <= 1 ==> Pr[z = 0] ==> inequality
+        derive E_b[b] ==> b ==> not a random variable
+        derive E_Q[Q] ==> Q ==> not a random variable
+        derive E_q1[q1] ==> q1 ==> without `q2`
+        let P_i = x_i; derive E_P[P_1] ==> P ==> no random variable
+        derive x_0 ==> x_0 ==> no member 0
+        derive x_4 where N = 3 ==> x_4 ==> members 1 to 3
+        derive sum(i in 2..N, x_i) ==> sum(i in 2..N, x_i) ==> whole family
+        derive sum(i in 1..n, x_i) ==> sum(i in 1..n, x_i) ==> from 1 to N
+        derive sum(i in 1..N, i) ==> i ==> subscript of a family
+        derive diff(n, n) ==> n ==> `scalar`
+        derive diff(z, z) ==> z ==> `scalar`
+        derive limit(s, s) ==> s ==> not a dimension
+        derive limit(n, n) where n = 2 ==> n ==> cannot grow
+        derive n where n = 0 ==> 0 ==> at least 1
+        derive s where n = 1/2 ==> 1/2 ==> not a size
+        derive n where n = N, N = n ==> n ==> in terms of itself
+        derive n where n = 1, n = 2 ==> n ==> has one already
+        derive n where x = 0 ==> x ==> it is random
+        derive n where Q = 0 ==> Q ==> it is a `let`
+        derive b where b = x ==> x ==> is random
+        derive b where b = u ==> u ==> `b` is n by 1, but `u` is m by 1
+        derive lambda where lambda = -1 ==> -1 ==> declared `positive`
+        derive S where S = 0 ==> 0 ==> declared `positive`
+        derive n if z > 0 ==> z ==> is random
+        derive n if lambda <= 0 ==> lambda <= 0 ==> never holds
+        derive n if n > 3, n < 3 ==> derive ==> n >= 4, n <= 2
+        derive n if 2n = 3 ==> derive ==> contradict
+        derive n where n = 1 if n > 1 ==> derive ==> contradict
+        derive q1' q2 where n = 1 ==> derive ==> contradict
+        derive x_4 if N < 4 ==> derive ==> contradict
+        assume m > 3; derive n where m = 2 ==> derive ==> contradict",
+    );
+}
+
+#[test]
+fn a_bad_statement_does_not_stop_the_others() {
+    let document = read("derive n\nclam \"a\": n = n\nderive (n\nderive \\foo; derive N");
+    assert_eq!(readings(&document), ["n", "N"]);
+    assert_eq!(document.errors.iter().map(|error| error.line).collect::<Vec<_>>(), [2, 3, 4]);
+}
+
+#[test]
+fn a_faulty_declaration_does_not_uncover_the_outer_name() {
+    for faulty in ["matrix A[n, n] symetric", "matrix A[n, m] symmetric", r"let A = \foo", "let A = (B", "let A B"] {
+        let document = read(&format!("{faulty}\nderive A"));
+        assert!(document.errors[1].message.contains("declaration on line 1"), "{faulty}: {:?}", document.errors);
+    }
+}
+
+#[test]
+fn columns_count_characters() {
+    let error = setting().expression("test", "σ +\n  η é").unwrap_err();
+    assert_eq!((error.line, error.column, marked(&error)), (2, 5, "é"));
+}
+
+#[test]
+fn an_error_in_a_let_names_its_use() {
+    let error = &read("let M = W_1 + A\nderive M where m = n\n\nderive M").errors[0];
+    assert!(error.line == 1 && error.message.ends_with("(in `M`, as used on line 4)"), "{error:?}");
+}

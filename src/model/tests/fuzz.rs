@@ -1,0 +1,78 @@
+//! Mutated files never panic, and every error has a place that exists.
+
+use rand::seq::IndexedRandom;
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+use super::{Shelf, marked, setting};
+use crate::model::{Op, Statement};
+use crate::syntax::Format;
+
+/// The tables of the other tests are the corpus.
+const CORPUS: [&str; 4] =
+    [include_str!("spellings.rs"), include_str!("errors.rs"), include_str!("graph.rs"), include_str!("manuscripts.rs")];
+
+const FRAGMENTS: &str = "( ) [ ] { } \\ \\\\ $ $$ % # #1 & ^ _ ' \" ; , . .. | || \\| \n \r \r\n\r\n ` ``` <!-- --> é ² ₁ \u{302} “ \u{feff} \0 0 I 1000000000 -1 * / = < ~ \\left \\right \\frac \\hat \\mathbf \\def\\a \\a \\begin{align} \\end{align} \\label \\sum_i x_i E_ where if n=1 %wick: \\input \\verb \\quad";
+
+fn mutated(lines: &[&str], random: &mut Xoshiro256PlusPlus) -> String {
+    let fragments: Vec<_> = FRAGMENTS.split(' ').chain([" "]).collect();
+    let mut text = lines.choose(random).unwrap().to_string();
+    for _ in 0..random.random_range(1..4) {
+        let start = text.floor_char_boundary(random.random_range(0..=text.len()));
+        let end = text.floor_char_boundary(start + random.random_range(0..2) * random.random_range(0..12));
+        let other = lines.choose(random).unwrap();
+        let from = other.floor_char_boundary(random.random_range(0..=other.len()));
+        let piece = match random.random_range(0..4) {
+            0 => "",
+            1 => &other[from..other.floor_char_boundary(from + random.random_range(0..40))],
+            _ => fragments.choose(random).unwrap(),
+        };
+        text.replace_range(start..end, piece);
+    }
+    text
+}
+
+/// What the graph promises of the shapes of sums and products.
+fn check_shapes(statement: &Statement) {
+    let model = &statement.model;
+    for node in model.needed(&statement.sides).into_iter().map(|node| model.node(node)) {
+        let shapes = node.op.operands().into_iter().map(|operand| &model.node(operand).shape);
+        match node.op {
+            Op::Add(_) => assert!(shapes.into_iter().all(|shape| *shape == node.shape)),
+            Op::Product(_) => {
+                let mut matrices = shapes.filter(|shape| !shape.is_scalar());
+                let end =
+                    matrices.try_fold(&node.shape.rows, |size, shape| (shape.rows == *size).then_some(&shape.cols));
+                assert_eq!(end, Some(&node.shape.cols));
+            }
+            _ => {}
+        }
+    }
+}
+
+/// `WICK_FUZZ_ROUNDS` sets the length of the run.
+#[test]
+fn mutated_input_never_panics() {
+    let rounds = std::env::var("WICK_FUZZ_ROUNDS").map_or(5000, |rounds| rounds.parse().unwrap());
+    let rows = CORPUS.iter().flat_map(|file| file.lines()).filter(|line| line.contains("==>") || line.contains('$'));
+    let lines: Vec<_> = rows.flat_map(|row| row.split(" ==> ").next()).map(str::trim).collect();
+    let (scope, mut random, mut read) = (setting(), Xoshiro256PlusPlus::seed_from_u64(rounds), 0);
+    for _ in 0..rounds {
+        let (first, second) = (mutated(&lines, &mut random), mutated(&lines, &mut random));
+        let files = [
+            (format!("{first}\nderive {second}"), Format::Wick),
+            (format!("{}\n% wick: derive\n\\[{second}\\]{first}", first.replace('¶', "\n")), Format::Tex),
+            (format!("{first}<!-- wick: test -->${second}${first}"), Format::Markdown),
+        ];
+        for (text, format) in files {
+            let outcome = std::panic::catch_unwind(|| {
+                let document = scope.clone().read("test", &text, format, &Shelf(&[]));
+                assert!(document.errors.iter().all(|error| error.column >= 1 && text.contains(marked(error))));
+                document.statements.iter().for_each(check_shapes);
+                document.statements.iter().filter(|s| !s.reading().is_empty() && !s.reading_latex().is_empty()).count()
+            });
+            read += outcome.unwrap_or_else(|_| panic!("{format:?}: {text:?}")) as u64;
+        }
+    }
+    assert!(read > rounds / 50, "only {read} statements were still well formed");
+}

@@ -1,0 +1,112 @@
+//! Statements in `.tex` and `.md` files.
+
+use super::{marked, read_as, reading, readings, table};
+use crate::model::Document;
+use crate::syntax::Format;
+
+#[track_caller]
+fn clean(text: &str, format: Format) -> Document {
+    let document = read_as(text, format);
+    assert_eq!(document.errors, [], "in {text}");
+    let windows = read_as(&format!("\u{feff}{}", text.replace('\n', " \r\n")), format);
+    assert_eq!((summary(&windows), windows.errors), (summary(&document), vec![]));
+    document
+}
+
+fn summary(document: &Document) -> Vec<String> {
+    let label = |label: &Option<String>| label.clone().unwrap_or_default();
+    document.statements.iter().map(|s| format!("{} [{}] {}", s.line, label(&s.label), s.reading())).collect()
+}
+
+#[test]
+fn a_statement_takes_the_next_piece_of_mathematics() {
+    let pieces = [
+        "$n = N$",
+        "$$n = N$$",
+        r"\(n = N\)",
+        r"\[ n = N. \]",
+        r"\begin{equation*} n = N \end{equation*}",
+        r"\begin{alignat}{2} n &= N \end{alignat}",
+        r"\begin{eqnarray} n &=& N \end{eqnarray}",
+        r"\def\be{\begin{equation}}\def\ee{\end{equation}} \be n = N \ee",
+        r"\newenvironment{eq}{\begin{equation}}{\end{equation}} \begin{eq} n = N \end{eq}",
+        r"\$1 \verb|$1$| \url{a%b} \iffalse $2$ \fi \begin{verbatim} $3$ \end{verbatim} \\[2pt] $n = N$",
+    ];
+    for piece in pieces {
+        let document = clean(&format!("$1$ %wick: claim\n% $4$\nso {piece} and \\[ \\Gamma \\]"), Format::Tex);
+        assert_eq!((summary(&document), document.unchecked_displays), (vec!["3 [] n = N".into()], 1), "for {piece}");
+    }
+}
+
+#[test]
+fn rows_continue_or_start_statements() {
+    let text = r"% wick: claim
+        \begin{align}
+          n &= n \\ &\quad + 1 \nonumber \\[4pt]
+            &= N + \\ & 2, \label{first} \\
+          X^+ &= X^+ \\ % a comment
+          s &= (1 \\ & n) & m &= 2 \label{last} \\
+        \end{align}";
+    let expected = ["3 [first] n = n + 1 = N + 2", "5 [] pinv(X) = pinv(X)", "6 [] s = 1 n", "6 [last] m = 2"];
+    assert_eq!(summary(&clean(text, Format::Tex)), expected);
+    let multline = "% wick: claim\n\\begin{multline}\\label{m} n = (n) \\\\ (N) \\end{multline}";
+    assert_eq!(summary(&clean(multline, Format::Tex)), ["2 [m] n = n N"]);
+}
+
+#[test]
+fn comments_give_labels_clauses_and_lets() {
+    let text = r#"% wick: let
+        $a \triangleq \frac{\eta}{N}, \quad M := aQ$
+        % wick: refute "mine" where eta = 1
+        % wick:   if N > 2
+        \begin{equation}\label{theirs} M = 0 \end{equation}"#;
+    let document = clean(text, Format::Tex);
+    assert_eq!(summary(&document), ["5 [mine] (1/N) (X X') = 0"]);
+    assert!(document.statements[0].range_is_stated);
+}
+
+#[test]
+fn macros_are_expanded() {
+    let cases = r"
+        \newcommand{\Ex}[1]{\mathbb{E}\!\left[#1\right]} ==> \Ex{\Ex z} ==> E[E[z]]
+        \newcommand*\ip[2][b]{\langle #1, #2 \rangle} ==> \ip{c} + \ip[c]{c} ==> b' c + c' c
+        \def\T{^{\mathsf{T}}} ==> A\T B ==> A' B
+        \def\prod#1#2{#1#2} ==> \prod AB ==> A B
+        \DeclareMathOperator*{\Spur}{tr} ==> N\Spur(A) ==> N tr(A)
+        \DeclarePairedDelimiter{\norm}{\lVert}{\rVert} ==> \norm*{b}^2 + \norm[\big]{c}_2 ==> norm(b)^2 + norm(c)
+        \def\vx{{\bm{x}}} ==> \E_{\hat{\vx}}[\hat\vx] + \vx_1 ==> E_xhat[xhat] + x_1
+        \newcommand{\E}{s}\renewcommand{\E}{\ensuremath{\mathbb E}\xspace} ==> \E[z] ==> E[z]
+        \let\old\eta \let\eta\sigma \let\sigma\old ==> \eta - \sigma ==> sigma - eta";
+    for [definition, formula, ascii] in table(cases) {
+        let document = clean(&format!("{definition}\n% wick: derive\n${formula}$"), Format::Tex);
+        assert_eq!(readings(&document), [reading(ascii)], "for {formula}");
+    }
+}
+
+#[test]
+fn markdown_has_comments_code_and_money() {
+    let text = "$\\newcommand{\\two}{2}$\n<!-- wick: dim k\n  claim \"a\" -->\nFor $5 or $6, `$1$` and\n\n```\n<!-- wick: claim 1 = 2 -->\n$$3$$\n```\n$k = \\two$\n<!--wick: claim-->\n```math\nk = 3\n```\n<!-- $$4$$ -->\n$$ \\Gamma $$";
+    let document = clean(text, Format::Markdown);
+    assert_eq!(summary(&document), ["10 [a] k = 2", "13 [] k = 3"]);
+    assert_eq!(document.unchecked_displays, 1);
+}
+
+#[test]
+fn nothing_is_skipped_in_silence() {
+    let cases = r"
+        % wick: claim¶text ==> claim ==> no mathematics follows
+        % wick: claim¶$n = n¶¶$n = n$ ==> $ ==> never closed
+        \[ n¶% wick: claim n = n ==> \[ ==> never closed
+        \iffalse¶% wick: claim n = n ==> \iffalse ==> never closed
+        \[ n %wick:claim¶\] ==> claim ==> inside a formula
+        \def\m{\unknown}¶% wick: claim¶$n = \m$ ==> \m ==> \unknown
+        \def\m[#1]{#1}¶% wick: claim¶$n = \m[n]$ ==> \m ==> delimiters
+        \def\vx{{\bm x}}¶% wick: derive¶$\E\vx\vx^T$ ==> \E\vx\vx^T ==> ambiguous
+        \input{missing} ==> \input{missing} ==> missing.tex";
+    for [text, place, words] in table(cases) {
+        let errors = read_as(&text.replace('¶', "\n"), Format::Tex).errors;
+        assert!(errors.first().is_some_and(|e| marked(e) == place && e.message.contains(words)), "{text}: {errors:?}");
+    }
+    let swallowed = read_as("$$ n\n\n<!-- wick: claim -->\n$$ n = n $$", Format::Markdown);
+    assert!(swallowed.errors[0].message.contains("inside a formula"));
+}
