@@ -101,7 +101,7 @@ impl Kernel {
         }
         let (entries, rows) = (result.entries().max(first.entries()) as f64, first.rows as f64);
         let cost = match instruction {
-            Draw { .. } => 3.0 * entries,
+            Draw { .. } => 1.5 * entries,
             Product(..) => result.entries() as f64 * (0.4 + 0.06 * first.cols as f64),
             Orthonormalize(_) => rows * (5.0 + 0.3 * entries),
             Inverse(_) => 1000.0 + entries * (20.0 + 0.2 * rows),

@@ -2,18 +2,17 @@
 
 use pulp::bytemuck::{cast_slice, cast_slice_mut};
 use pulp::{Arch, Simd, WithSimd};
-use rand::RngExt;
-use rand_distr::StandardNormal;
 
 use super::kernel::{Kernel, Slot, Step};
-use super::lanes;
 use super::shake::Shake;
+use super::{lanes, variates};
 use crate::budget::{Budget, Exhausted};
 use crate::model::{Array, Relation};
 use crate::numeric::array::multiply;
 use crate::numeric::compile::{Function, Instruction};
 use crate::numeric::stream::Stream;
 
+const USUAL_LANES: usize = 4;
 /// The cost after which the budget is polled.
 const POLL_COST: f64 = 2e5;
 /// Within an event, numbers this close are equal: `u'u <= 1` holds on the sphere.
@@ -129,21 +128,28 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
-    /// Sample after sample, so that the width of a vector does not change which sample gets which numbers.
-    #[inline(never)]
+    #[inline(always)]
     fn draw(&mut self, slot: Slot, normal: bool, stream: &mut Stream) {
-        let (mut local, lanes, spread) = (stream.clone(), self.lanes, self.spread);
-        for block in self.buffers[slot.buffer].numbers_mut().chunks_exact_mut(slot.entries() * lanes) {
-            for lane in 0..lanes {
-                let places = block[lane..].iter_mut().step_by(lanes);
-                if normal {
-                    places.for_each(|place| *place = spread * local.sample::<f64, _>(StandardNormal));
-                } else {
-                    places.for_each(|place| *place = spread * skewed(local.random()));
-                }
-            }
+        let numbers = self.buffers[slot.buffer].numbers_mut();
+        if normal {
+            variates::fill_normal(numbers, stream);
+        } else {
+            variates::fill_noise(numbers, stream);
         }
-        *stream = local;
+        if self.spread != 1.0 {
+            numbers.iter_mut().for_each(|number| *number *= self.spread);
+        }
+        if self.batch > 1 && self.lanes != USUAL_LANES {
+            self.regroup(slot);
+        }
+    }
+
+    /// Gives each sample the numbers that it gets on the usual processor.
+    fn regroup(&mut self, slot: Slot) {
+        let lanes = std::mem::replace(&mut self.lanes, USUAL_LANES);
+        let samples: Vec<_> = (0..self.batch).map(|sample| self.read(slot, sample)).collect();
+        self.lanes = lanes;
+        samples.iter().enumerate().for_each(|(sample, value)| self.write(slot, sample, value));
     }
 
     #[inline(always)]
@@ -230,11 +236,6 @@ impl<'a> Machine<'a> {
             };
         }
     }
-}
-
-/// The square of a uniform number, standardised: bounded, skewed and flatter than a normal, unlike which it should be.
-fn skewed(uniform: f64) -> f64 {
-    (uniform * uniform - 1.0 / 3.0) * (45f64 / 4.0).sqrt()
 }
 
 fn apply(function: Function, x: f64) -> f64 {

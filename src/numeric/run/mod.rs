@@ -7,6 +7,7 @@ mod machine;
 mod moments;
 mod sampler;
 mod shake;
+mod variates;
 
 pub(super) use estimate::{Draws, Estimate, Estimator};
 pub(super) use lanes::orthonormalize;
