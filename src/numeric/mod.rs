@@ -13,6 +13,8 @@ mod run;
 mod search;
 mod simulate;
 mod stream;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use cross_check::cross_check;
 pub use monte_carlo::{Agreement, MonteCarlo};

@@ -187,6 +187,7 @@ impl Hunt<'_> {
             Some(samples @ 1..) => format!("about 6 standard errors, from at least {samples} samples at each"),
             _ => "a relative 1e-9, plus rounding".into(),
         };
-        Search::Survived { summary: format!("no counterexample at {points}{sizes}; the tolerance is {tolerance}") }
+        let skipped = if tried > evaluated { format!(" ({} more could not be evaluated)", tried - evaluated) } else { String::new() };
+        Search::Survived { summary: format!("no counterexample at {points}{sizes}{skipped}; the tolerance is {tolerance}") }
     }
 }

@@ -1,0 +1,60 @@
+//! Tests of the floating-point side alone: a closed form is the right side of a claim, evaluated in floating point.
+
+mod checking;
+mod estimating;
+mod points;
+mod searching;
+
+use std::path::Path;
+
+use super::{Sampling, seeded_point};
+use crate::budget::Budget;
+use crate::model::{Array, Point, Statement};
+
+const SETTING: &str = "dim n, N, k; scalar eta, sigma; scalar delta, lambda positive; vector b[n], c[n]
+    matrix A[n,n], M[n,N]; matrix B[n,n], C[n,n] symmetric; matrix S[n,n], T[N,N] positive
+    matrix K[n,n] skew; matrix P[n,n] projection; matrix R[n,n] orthogonal; matrix U[n,k], V[n,k] orthonormal
+    random z, x[n], y[n], X[n,N] ~ Normal; random Y[n,N] ~ Normal(b, S, T); random W[n,n] ~ Wishart(N, S)
+    random G[n,n] ~ GOE; random u[n] ~ Sphere; random O[n,n], H[n,k] ~ Haar; random p[n], q[n] ~ Orthonormal
+    random xi, e[N] ~ Noise(sigma^2); random v_i[n] ~ Normal(0, S) for i in 1..N; let Q = X X'";
+
+fn statement(text: &str) -> Statement {
+    READ
+}
+
+fn seeded(seed: u64) -> Sampling {
+    Sampling { seed, samples: None }
+}
+
+fn array(rows: &[&[f64]]) -> Array {
+    Array { rows: rows.len(), cols: rows[0].len(), entries: rows.concat() }
+}
+
+fn point(statement: &Statement, numbers: &[(&str, f64)]) -> Point {
+    let given: Vec<_> = numbers.iter().map(|&(name, value)| (name.to_owned(), array(&[&[value]]))).collect();
+    seeded_point(statement, &statement.range, &given, 1, &Budget::ample()).unwrap()
+}
+
+fn value<'a>(statement: &Statement, point: &'a Point, name: &str) -> &'a Array {
+    &point.symbols[statement.model.symbols.iter().position(|symbol| symbol.name.ascii == name).unwrap()][0]
+}
+
+#[test]
+fn the_numeric_side_imports_nothing_of_the_exact_side() {
+    let mut pending = vec![Path::new(env!("CARGO_MANIFEST_DIR")).join("src/numeric")];
+    let mut files = 0;
+    while let Some(path) = pending.pop() {
+        if path.is_dir() {
+            pending.extend(path.read_dir().unwrap().map(|entry| entry.unwrap().path()).filter(|p| !p.ends_with("tests")));
+            continue;
+        }
+        let text = std::fs::read_to_string(&path).unwrap();
+        for used in text.split("crate::").skip(1) {
+            let allowed = ["budget::", "domain::", "model::", "numeric::"].iter().any(|module| used.starts_with(module));
+            assert!(allowed, "{} uses crate::{}", path.display(), used.lines().next().unwrap());
+        }
+        assert!(!text.contains("super::super"), "{} climbs out of its folder", path.display());
+        files += 1;
+    }
+    assert!(files > 10);
+}

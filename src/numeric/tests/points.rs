@@ -1,0 +1,79 @@
+//! Seeded and given values.
+
+use super::{array, point, statement, value};
+use crate::budget::Budget;
+use crate::model::{Array, Point};
+use crate::numeric::points::has_property;
+use crate::numeric::{remote_point, seeded_point};
+
+fn given(text: &str, values: &[(&str, Array)]) -> Result<Point, String> {
+    let statement = statement(text);
+    let values: Vec<_> = values.iter().map(|(name, value)| (name.to_string(), value.clone())).collect();
+    seeded_point(&statement, &statement.range, &values, 1, &Budget::ample())
+}
+
+#[test]
+fn seeded_values_have_their_properties_at_distinct_sizes() {
+    let statement = statement("derive b' (A + B + S + K + P + R + U V' + W + G + O + H H' + p q' + Q) u lambda");
+    let point = point(&statement, &[]);
+    assert!(itertools::Itertools::all_unique(&mut point.dims.iter().chain(&[1])));
+    for (symbol, values) in statement.model.symbols.iter().zip(&point.symbols) {
+        assert!(has_property(&values[0], symbol.property), "{}", symbol.name.ascii);
+    }
+    let [u, v, p, q] = ["U", "V", "p", "q"].map(|name| value(&statement, &point, name).flipped());
+    for (a, b) in [(u, v), (p, q)] {
+        assert!(a.zipped(&b, |a, b| a * b).entries.iter().sum::<f64>().abs() < 1e-12);
+    }
+    assert!((value(&statement, &point, "b").frobenius() - 1.0).abs() < 1e-12);
+}
+
+#[test]
+fn a_value_depends_on_its_name_and_not_its_place() {
+    let (alone, among) = (statement("derive c' x"), statement("derive eta b' A c z x' y"));
+    let (here, there) = (point(&alone, &[("n", 4.0)]), point(&among, &[("n", 4.0)]));
+    for name in ["c", "x"] {
+        assert_eq!(value(&alone, &here, name), value(&among, &there, name));
+    }
+}
+
+#[test]
+fn given_arrays_fix_the_dimensions() {
+    let point = given("derive b' M", &[("b", array(&[&[1.0, 2.0]])), ("absent", array(&[&[1.0]]))]).unwrap();
+    assert_eq!((point.dims[0], &point.symbols[0][0]), (2, &array(&[&[1.0], &[2.0]])));
+}
+
+#[test]
+fn wrong_values_are_named() {
+    let (number, upper) = (|value| array(&[&[value]]), array(&[&[1.0, 2.0], &[0.0, 1.0]]));
+    let axis = array(&[&[1.0], &[0.0]]);
+    for (text, values, cause) in [
+        ("derive B", vec![("B", upper.clone())], "`B` is not symmetric"),
+        ("derive A", vec![("n", number(3.0)), ("A", upper)], "2 by 2"),
+        ("derive A", vec![("n", number(2.5))], "whole number"),
+        ("derive lambda", vec![("lambda", number(-1.0))], "not positive"),
+        ("derive M if N > n", vec![("n", number(3.0)), ("N", number(2.0))], "outside the range"),
+        ("derive U' V", vec![("U", axis.clone()), ("V", axis)], "orthonormal together"),
+        ("derive A", vec![("n", number(1e6))], "memory limit"),
+    ] {
+        let message = given(text, &values).unwrap_err();
+        assert!(message.contains(cause), "{text}: {message}");
+    }
+}
+
+#[test]
+fn ties_and_bounds_are_met() {
+    let tied = statement("derive tr(Q) where N = lambda n");
+    let at = point(&tied, &[("n", 4.0), ("lambda", 2.5)]);
+    assert_eq!(at.dims, [4, 10]);
+    let bounded = statement("test eta b' b <= 1 if eta > 5, eta < 5.01, norm(b) = 3");
+    let at = point(&bounded, &[]);
+    assert!((5.0..5.01).contains(&value(&bounded, &at, "eta").entries[0]));
+    assert!((value(&bounded, &at, "b").frobenius() - 3.0).abs() < 1e-12);
+}
+
+#[test]
+fn a_remote_point_keeps_inverses_well_conditioned() {
+    let dims = |text| remote_point(&statement(text), 1, &Budget::ample()).unwrap().dims;
+    let (tall, wide) = (dims("derive E[tr((X' S X)^-1)]"), dims("derive E[tr((X T X')^-1)]"));
+    assert!(tall[0] >= 2 * tall[1] && wide[1] >= 2 * wide[0], "{tall:?} {wide:?}");
+}

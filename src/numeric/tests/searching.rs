@@ -1,0 +1,80 @@
+//! The search, on true and false inequalities.
+
+use rayon::prelude::*;
+
+use super::{seeded, statement, value};
+use crate::budget::Budget;
+use crate::numeric::{Search, search};
+
+fn searched(text: &str) -> Search {
+    search(&statement(&format!("test {text}")), &seeded(1), &Budget::ample())
+}
+
+#[test]
+fn true_statements_survive() {
+    [
+        "(b' c)^2 <= b' b c' c",
+        "tr(S) tr(S^-1) >= n^2",
+        "opnorm(A) <= norm(A) <= sqrt(n) opnorm(A)",
+        "(S + lambda I)^-1 <= S^-1",
+        "0 <= P <= I",
+        "A A^-1 = I",
+        "U' V = 0",
+        "(10^9 + eta) - 10^9 = eta",
+        "diff(exp(eta sigma), eta) = sigma exp(eta sigma)",
+        "b' S b <= opnorm(S) if norm(b) <= 1",
+        "eta^2 <= eta if eta >= 0, eta <= 1",
+        "E[exp(eta z)] = exp(eta^2/2)",
+        "E[exp(-lambda x' x)]^2 = 1/(1 + 2 lambda)^3 where n = 3",
+        "Pr[abs(x' x - E[x' x]) >= delta] <= Var[x' x]/delta^2",
+        "Pr[z >= eta] >= exp(-eta^2 - 3) if eta >= 0",
+        "Pr[u' u <= 1] = 1",
+        "Pr[E_x[(x' y)^2] >= delta] <= n/delta",
+        "E[norm(x)] <= sqrt(E[x' x])",
+        "opnorm(E[x x' - I]) <= 0",
+        "E[Q^-1] >= E[Q]^-1 if N > n + 1",
+    ]
+    .par_iter()
+    .for_each(|text| assert!(matches!(searched(text), Search::Survived { .. }), "{text}: {:?}", searched(text)));
+}
+
+#[test]
+fn false_statements_get_a_counterexample() {
+    [
+        "tr(A A) >= 0",
+        "opnorm(A) >= norm(A)/3",
+        "B B + C C >= 2.01 (B C + C B)/2",
+        "(S + b b')^2 >= S^2",
+        "eta^2 <= eta if eta >= 0, eta <= 1.01",
+        "b' b <= 500",
+        "x' x <= 100 n",
+        "n^2 <= 200 n",
+        "lambda/(1 + lambda)^2 <= 0.2499",
+        "tr(P) >= 1",
+        "E[opnorm(X)] <= sqrt(N)",
+        "E[norm(x)] >= 0.81 sqrt(n)",
+        "Pr[abs(z) >= delta] <= 0.3/delta^2",
+        "Pr[E_x[(x' y)^2] >= 2 n] <= 0.05",
+        "E[x x' A x x'] = 2 A + tr(A) I",
+    ]
+    .par_iter()
+    .for_each(|text| assert!(matches!(searched(text), Search::Counterexample { .. }), "{text}: {:?}", searched(text)));
+}
+
+#[test]
+fn a_witness_is_small_and_round_and_names_its_link() {
+    let statement = statement("test 0 <= b' b <= 3");
+    let Search::Counterexample { point, step, left, right, .. } = search(&statement, &seeded(1), &Budget::ample()) else {
+        panic!("no counterexample");
+    };
+    let b = value(&statement, &point, "b").entries[0];
+    assert_eq!((point.dims.as_slice(), step, b.fract()), ([1].as_slice(), 1, 0.0));
+    assert_eq!((left.entries[0], right.entries[0]), (b * b, 3.0));
+}
+
+#[test]
+fn what_cannot_be_evaluated_is_undecided() {
+    for text in ["tr((X' X)^-1) >= 0 if N > n", "log(-lambda) <= 0", "E[z^60] >= 10^40", "eta <= 1 if eta^2 < -1"] {
+        assert!(matches!(searched(text), Search::Undecided(_)), "{text}: {:?}", searched(text));
+    }
+}
