@@ -75,19 +75,28 @@ impl Array {
 
     /// The least and the greatest eigenvalue of a symmetric matrix.
     pub(super) fn spectrum_ends(&self) -> (f64, f64) {
-        self.eigen().map_or((f64::NAN, f64::NAN), |(values, _)| (values[0], values[values.len() - 1]))
+        if self.rows == 1 {
+            return (self.entries[0], self.entries[0]);
+        }
+        let ends = self.near_one().and_then(|(scaled, peak)| {
+            let values = scaled.view().self_adjoint_eigenvalues(Side::Lower).ok()?;
+            Some((peak * values.first()?, peak * values.last()?))
+        });
+        ends.unwrap_or((f64::NAN, f64::NAN))
     }
 
-    /// Eigenvalues in rising order, and eigenvectors in columns.
+    /// Eigenvalues, and eigenvectors in columns.
     fn eigen(&self) -> Option<(Vec<f64>, Array)> {
-        if self.rows == 1 {
-            return self.all_finite().then(|| (self.entries.clone(), Array::unit(1)));
-        }
-        // faer squares entries, so they are first brought near 1.
-        let peak = self.all_finite().then(|| self.peak().max(f64::MIN_POSITIVE))?;
-        let eigen = self.mapped(|entry| entry / peak).view().self_adjoint_eigen(Side::Lower).ok()?;
+        let (scaled, peak) = self.near_one()?;
+        let eigen = scaled.view().self_adjoint_eigen(Side::Lower).ok()?;
         let values = eigen.S().column_vector().iter().map(|value| value * peak).collect();
         Some((values, Array::tabulate(self.rows, self.cols, |row, col| eigen.U()[(row, col)])))
+    }
+
+    /// The matrix over its largest entry, and that entry, so that squares of entries stay in range.
+    fn near_one(&self) -> Option<(Array, f64)> {
+        let peak = self.all_finite().then(|| self.peak().max(f64::MIN_POSITIVE))?;
+        Some((self.mapped(|entry| entry / peak), peak))
     }
 
     fn view(&self) -> MatRef<'_, f64> {

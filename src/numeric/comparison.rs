@@ -72,7 +72,7 @@ impl Comparison {
     }
 
     /// A sample that is constant but for rounding needs no tails.
-    fn lacking_support(&self) -> f64 {
+    pub fn lacking_support(&self) -> f64 {
         if self.spread() <= self.rounding.peak() && self.worst().1.abs() < 1.0 {
             return 0.0;
         }

@@ -16,7 +16,7 @@ use crate::model::{Array, NodeId, Op, Point, Statement};
 const STATEMENT_COST: f64 = 6e8;
 const CHEAP: f64 = 1.5e7;
 /// The least dimension at each point that is tried. Small is cheap, but large is less noisy.
-const FLOORS: [i64; 4] = [2, 4, 3, 7];
+const FLOORS: [i64; 4] = [3, 5, 8, 14];
 const PILOT: f64 = 4096.0;
 /// How many times larger the fresh sample is that must confirm a disagreement.
 const CONFIRMATION: u64 = 8;
@@ -90,13 +90,20 @@ struct Trial {
 }
 
 impl Trial {
-    /// What it would cost to see an error of 5%.
+    /// What it would cost to see an error of 5%. The less support a pilot has, the more it understates that.
     fn price(&self) -> f64 {
-        self.comparison.samples_needed() * self.estimator.sample_cost()
+        let caution = 1.0 + self.comparison.lacking_support();
+        self.comparison.samples_needed() * self.estimator.sample_cost() * caution * caution
     }
 
+    /// Independent of any other sample, since none has both this purpose and this many before it.
     fn sample(&self, purpose: &str, samples: u64) -> Fallible<Estimate> {
-        self.estimator.estimate(&self.point, self.seed.named(purpose).child(samples), samples)
+        self.estimator.estimate(&self.point, self.seed.named(purpose).child(self.comparison.estimate.samples), samples)
+    }
+
+    fn extend(&mut self, samples: f64) -> Fallible<()> {
+        self.comparison.estimate = self.comparison.estimate.pooled(&self.sample("more", samples.ceil() as u64)?);
+        Ok(())
     }
 }
 
@@ -168,13 +175,18 @@ impl Check<'_> {
         if estimator.sample_cost() * 64.0 > self.allowance && self.sampling.samples.is_none() {
             return refuse("a sample costs too much at these sizes (ask for some with --samples)");
         }
-        let samples = (self.allowance / 32.0 / estimator.sample_cost()).clamp(32.0, PILOT) as u64;
+        let affordable = (self.allowance / 64.0 / estimator.sample_cost()).max(32.0);
+        let samples = affordable.min(PILOT) as u64;
         let estimate = estimator.estimate(&point, seed, samples)?;
         let rounding = estimator.rounding(&point, seed, u64::MAX)?.remove(0);
         if !(estimate.is_finite() && exact.all_finite() && rounding.all_finite()) {
             return refuse("the values overflow or are undefined in floating point");
         }
-        Ok(Some(Trial { point, estimator, comparison: Comparison { estimate, exact, rounding }, seed }))
+        let mut trial = Trial { point, estimator, comparison: Comparison { estimate, exact, rounding }, seed };
+        if trial.price() > CHEAP && affordable > 2.0 * PILOT {
+            trial.extend(affordable - PILOT)?;
+        }
+        Ok(Some(trial))
     }
 
     /// Adds samples until an error of 5% would show, unless that is out of reach.
@@ -183,12 +195,11 @@ impl Check<'_> {
         loop {
             let (had, needed) = (trial.comparison.estimate.samples as f64, trial.comparison.samples_needed());
             let hopeless = needed > 2.0 * most && had >= most / 32.0;
-            if needed <= had || had >= most.floor() || hopeless || trial.comparison.outcome() == Outcome::Differs {
+            if !trial.estimator.is_sampled() || needed <= had || had >= most.floor() || hopeless || trial.comparison.outcome() == Outcome::Differs {
                 return Ok(());
             }
             let wanted = if needed > 2.0 * most { most / 32.0 } else { (1.05 * needed).min(32.0 * had).min(most) };
-            let more = trial.sample("more", (wanted - had).max(had / 8.0).ceil() as u64)?;
-            trial.comparison.estimate = trial.comparison.estimate.pooled(&more);
+            trial.extend((wanted - had).max(had / 8.0))?;
         }
     }
 }

@@ -105,7 +105,8 @@ impl Kernel {
             Product(..) => result.entries() as f64 * (0.4 + 0.06 * first.cols as f64),
             Orthonormalize(_) => rows * (5.0 + 0.3 * entries),
             Inverse(_) => 1000.0 + entries * (20.0 + 0.2 * rows),
-            Root(_) | TopEigenvalue(_) => 2000.0 + entries * (150.0 + rows),
+            Root(_) => 2000.0 + entries * (150.0 + rows),
+            TopEigenvalue(_) => 700.0 + entries * (50.0 + 0.2 * rows),
             Apply(..) | Indicator(..) => 5.0,
             _ => 0.3 * entries,
         } + 1.5;

@@ -6,11 +6,14 @@
 mod gap;
 mod probe;
 mod proposals;
+mod tie;
+mod witness;
 
 use itertools::Itertools;
 
 use self::probe::{Candidate, Prober, Reading};
-use self::proposals::Proposals;
+use self::proposals::{Proposals, SMALL_POINTS};
+use self::tie::exact_tie;
 use super::points::Setting;
 use super::stream::Seed;
 use super::{Fallible, Sampling, attempted};
@@ -22,6 +25,7 @@ const SCREENING: (usize, f64) = (3000, 3e8);
 const CLIMB: (usize, f64) = (2000, 1.5e8);
 /// How many open points get more samples, and at what cost in all, round by round.
 const REFINEMENTS: [(usize, f64); 2] = [(16, 1.5e8), (3, 2e8)];
+const FEWEST_POINTS: usize = 4;
 const CLIMBERS: usize = 4;
 const SCREENING_SAMPLES: u64 = 1024;
 /// With fewer points evaluated, if more were tried, surviving says too little.
@@ -48,6 +52,7 @@ pub(crate) fn search(statement: &Statement, sampling: &Sampling, budget: &Budget
     let setting = Setting::new(statement, &statement.range, budget);
     let seed = Seed(sampling.seed).named("search");
     let mut hunt = Hunt {
+        setting: &setting,
         proposals: Proposals::new(&setting, seed.child(0)),
         prober: Prober::new(&setting, seed.child(1)),
         samples: sampling.samples,
@@ -63,10 +68,11 @@ pub(crate) fn search(statement: &Statement, sampling: &Sampling, budget: &Budget
 }
 
 struct Hunt<'a> {
+    setting: &'a Setting<'a>,
     proposals: Proposals<'a>,
     prober: Prober<'a>,
     samples: Option<u64>,
-    /// The points that could be evaluated.
+    /// The points at which the sides have values.
     kept: Vec<(Candidate, Reading)>,
     tried: usize,
     /// Why the first point that could not be evaluated could not.
@@ -85,14 +91,16 @@ impl Hunt<'_> {
 
     fn screen(&mut self) -> Fallible<Option<Search>> {
         for number in 0..SCREENING.0 {
-            let candidate = self.proposals.fresh(number);
             // Where even the smallest sizes are costly, a few points are worth more than the allowance.
-            let limit = if self.kept.len() < FEWEST_EVALUATED { SCREENING.1 } else { SCREENING.1 / 40.0 };
-            if let Some(found) = self.visit(candidate, limit)? {
-                return Ok(Some(found));
-            }
-            if self.prober.spent > SCREENING.1 * if self.kept.len() < FEWEST_EVALUATED { 8.0 } else { 1.0 } {
+            // Where it is still unspent after many points, larger ones can be afforded.
+            let needed = number < SMALL_POINTS && self.kept.len() < FEWEST_POINTS;
+            let share = if needed { 8.0 } else if number < SCREENING.0 / 2 { 1.0 / 40.0 } else { 1.0 / 4.0 };
+            if self.prober.spent > SCREENING.1 * f64::max(share, 1.0) {
                 break;
+            }
+            let candidate = self.proposals.fresh(number);
+            if let Some(found) = self.visit(candidate, share * SCREENING.1)? {
+                return Ok(Some(found));
             }
         }
         Ok(None)
@@ -101,8 +109,7 @@ impl Hunt<'_> {
     fn climb(&mut self) -> Fallible<Option<Search>> {
         let ranked =
             (0..self.kept.len()).sorted_by(|&a, &b| self.kept[b].1.tightness.total_cmp(&self.kept[a].1.tightness));
-        // Where the sides are equal, as at zero, there is no slope to climb.
-        let starts = ranked.filter(|&at| self.kept[at].1.tightness.abs() > 1e-9);
+        let starts = ranked.filter(|&at| self.kept[at].1.has_slope());
         let mut climbers = starts.unique_by(|&at| self.kept[at].0.point.dims.clone()).take(CLIMBERS).collect_vec();
         let end = self.prober.spent + CLIMB.1;
         for turn in (0..climbers.len()).cycle().take(CLIMB.0) {
@@ -111,7 +118,7 @@ impl Hunt<'_> {
                 return Ok(Some(found));
             }
             let height = self.kept[climbers[turn]].1.tightness;
-            if self.kept.get(next).is_some_and(|(_, new)| new.tightness > height && new.tightness.abs() > 1e-9) {
+            if self.kept.get(next).is_some_and(|(_, new)| new.tightness > height && new.has_slope()) {
                 climbers[turn] = next;
             }
             if self.prober.spent > end {
@@ -122,13 +129,17 @@ impl Hunt<'_> {
     }
 
     fn refine(&mut self) -> Fallible<Option<Search>> {
-        let mut open = self.kept.iter().filter(|(_, reading)| reading.is_open()).cloned().collect_vec();
+        let mut open = (0..self.kept.len()).collect_vec();
         for (count, cost) in REFINEMENTS {
-            open.sort_by(|a, b| b.1.z.total_cmp(&a.1.z));
-            open.truncate(count);
-            let share = cost / open.len() as f64;
-            for (candidate, reading) in &mut open {
-                let samples = self.samples.unwrap_or((share / reading.sample_cost) as u64).max(SCREENING_SAMPLES);
+            open.retain(|&at| self.kept[at].1.is_open());
+            open.sort_by(|&a, &b| self.kept[b].1.z.total_cmp(&self.kept[a].1.z));
+            // Points with wild tails look the worst, and must not crowd out those that more samples would settle.
+            let (wild, tame): (Vec<usize>, Vec<usize>) = open.iter().partition(|&&at| self.kept[at].1.doubt.is_some());
+            open = wild.into_iter().take(count.div_ceil(4)).chain(tame).take(count).collect();
+            for &at in &open {
+                let (candidate, reading) = &mut self.kept[at];
+                let affordable = (cost / open.len() as f64 / reading.sample_cost) as u64;
+                let samples = self.samples.unwrap_or(affordable).max(reading.samples);
                 if let Ok(new) = attempted(self.prober.read(&candidate.point, samples))? {
                     *reading = new;
                     if let Some(found) = self.prober.confirm(candidate, reading)? {
@@ -136,32 +147,29 @@ impl Hunt<'_> {
                     }
                 }
             }
-            open.retain(|(_, reading)| reading.is_open());
         }
         Ok(None)
     }
 
     /// Screens a point, unless it is known or costs more than `limit`.
     fn visit(&mut self, candidate: Fallible<Candidate>, limit: f64) -> Fallible<Option<Search>> {
-        let candidate = match attempted(candidate)? {
-            Ok(candidate) => candidate,
+        let most = self.samples.unwrap_or(u64::MAX).min(SCREENING_SAMPLES);
+        let allotted = candidate.and_then(|candidate| Ok((self.prober.allot(&candidate.point, most, limit)?, candidate)));
+        let (samples, candidate) = match attempted(allotted)? {
+            Ok((Some(samples), candidate)) => (samples, candidate),
+            Ok((None, _)) => return Ok(None),
             Err(reason) => return Ok(self.hindered(reason, 3e5)),
         };
-        let samples = self.samples.map_or(SCREENING_SAMPLES, |samples| samples.clamp(256, SCREENING_SAMPLES));
-        match attempted(self.prober.is_worthwhile(&candidate.point, samples, limit))? {
-            Ok(true) => self.tried += 1,
-            Ok(false) => return Ok(None),
-            Err(reason) => return Ok(self.hindered(reason, 3e5)),
-        }
+        self.tried += 1;
         let reading = match attempted(self.prober.read(&candidate.point, samples))? {
             Ok(reading) => reading,
             Err(reason) => return Ok(self.hindered(reason, 0.0)),
         };
-        let found = self.prober.confirm(&candidate, &reading)?;
-        match reading.doubt {
-            Some(doubt) => self.obstacle = self.obstacle.take().or(Some(doubt.into())),
-            None => self.kept.push((candidate, reading)),
-        }
+        let found = match exact_tie(self.setting, &candidate.point)? {
+            None => self.prober.confirm(&candidate, &reading)?,
+            tie => tie,
+        };
+        self.kept.push((candidate, reading));
         Ok(found)
     }
 
@@ -172,22 +180,32 @@ impl Hunt<'_> {
     }
 
     fn conclusion(&self) -> Search {
-        let (evaluated, tried) = (self.kept.len(), self.tried);
-        if evaluated == 0 || evaluated < FEWEST_EVALUATED.min(tried.div_ceil(2)).max(tried / 20) {
-            let obstacle = self.obstacle.as_deref().unwrap_or("the sizes are too large");
-            return Search::Undecided(match tried {
-                0 => format!("no point could be evaluated: {obstacle}"),
-                _ => format!("only {evaluated} of {tried} points could be evaluated: {obstacle}"),
-            });
+        let evaluated = self.kept.iter().filter(|(_, reading)| reading.doubt.is_none()).collect_vec();
+        let (count, tried) = (evaluated.len(), self.tried);
+        if count >= FEWEST_EVALUATED.min(tried.div_ceil(2)).max(tried / 20).max(1) {
+            return Search::Survived { summary: summary(&evaluated, tried) };
         }
-        let points = if evaluated == 1 { "1 point".into() } else { format!("{evaluated} points") };
-        let largest = self.kept.iter().flat_map(|(candidate, _)| &candidate.point.dims).max();
-        let sizes = largest.map_or(String::new(), |largest| format!(" with dimensions up to {largest}"));
-        let tolerance = match self.kept.iter().map(|(_, reading)| reading.samples).max() {
-            Some(samples @ 1..) => format!("about 6 standard errors, from at least {samples} samples at each"),
-            _ => "a relative 1e-9, plus rounding".into(),
-        };
-        let skipped = if tried > evaluated { format!(" ({} more could not be evaluated)", tried - evaluated) } else { String::new() };
-        Search::Survived { summary: format!("no counterexample at {points}{sizes}{skipped}; the tolerance is {tolerance}") }
+        let doubt = self.kept.iter().find_map(|(_, reading)| reading.doubt);
+        let obstacle = doubt.or(self.obstacle.as_deref()).unwrap_or("the sizes are too large");
+        Search::Undecided(match count {
+            0 => format!("no point could be evaluated: {obstacle}"),
+            _ => format!("only {count} of {tried} points could be evaluated: {obstacle}"),
+        })
     }
+}
+
+fn summary(evaluated: &[&(Candidate, Reading)], tried: usize) -> String {
+    let points = match (evaluated.len(), tried) {
+        (1, 1) => "1 point".into(),
+        (count, tried) if count == tried => format!("{count} points"),
+        (count, tried) => format!("the {count} of {tried} points that could be evaluated"),
+    };
+    let largest = evaluated.iter().flat_map(|(candidate, _)| &candidate.point.dims).max();
+    let sizes = largest.map_or(String::new(), |largest| format!(", with dimensions up to {largest}"));
+    let tolerance = match evaluated.iter().map(|(_, reading)| reading.samples).minmax().into_option() {
+        Some((least, most @ 1..)) if least < most => format!("6 standard errors of {least} to {most} samples"),
+        Some((_, samples @ 1..)) => format!("6 standard errors of {samples} samples"),
+        _ => "a relative 1e-9, plus rounding".into(),
+    };
+    format!("no counterexample at {points}{sizes}; the tolerance is {tolerance}")
 }

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Search;
 use super::gap::Gap;
-use super::proposals::rounded;
+use super::witness::rounded;
 use crate::model::{Array, Point, Relation};
 use crate::numeric::compile::{Compiler, Inner};
 use crate::numeric::points::{Chance, Setting};
@@ -17,6 +17,9 @@ use crate::numeric::stream::Seed;
 use crate::numeric::{Fallible, attempted, refuse};
 
 const RELATIVE_TOLERANCE: f64 = 1e-9;
+/// In screening, a point that would cost more than this gets fewer samples, but not too few.
+const POINT_COST: f64 = 1.5e6;
+const FEWEST_SAMPLES: u64 = 128;
 /// The draws for an inner expectation that enters non-polynomially: in screening, and in confirmation.
 const INNER: [usize; 3] = [16, 128, 1024];
 /// A screened point that is this many standard errors on the wrong side is followed up at once.
@@ -47,9 +50,14 @@ pub(super) struct Reading {
 }
 
 impl Reading {
+    /// Where the sides are equal, as at zero, there is nothing to climb.
+    pub fn has_slope(&self) -> bool {
+        self.doubt.is_none() && self.tightness.abs() > RELATIVE_TOLERANCE
+    }
+
     /// Whether more samples could turn it into a violation.
     pub fn is_open(&self) -> bool {
-        self.gap.error > 0.0 && self.z > -3.0
+        self.gap.error > 0.0 && (self.z > -3.0 || self.doubt.is_some())
     }
 }
 
@@ -91,15 +99,16 @@ impl<'a> Prober<'a> {
         Ok(self.compiled.entry(key).or_insert(Rc::new(compiled)).clone())
     }
 
-    /// Whether a point is new, in the values that matter, and affordable.
-    pub fn is_worthwhile(&mut self, point: &Point, samples: u64, limit: f64) -> Fallible<bool> {
+    /// How many samples a point gets: up to `most`, and none if it is too costly or repeats the values that matter.
+    pub fn allot(&mut self, point: &Point, most: u64, limit: f64) -> Fallible<Option<u64>> {
         self.spent += 2e4 + 30.0 * self.setting.entries(&point.dims);
         let estimator = &self.compiled(&point.dims, INNER[0])?.estimator;
         let mut hasher = std::hash::DefaultHasher::new();
         point.dims.hash(&mut hasher);
         let values = estimator.sources().flat_map(|source| &point.symbols[source.symbol.0][source.member].entries);
         values.for_each(|entry| entry.to_bits().hash(&mut hasher));
-        Ok(cost(estimator, samples) <= limit && self.visited.insert(hasher.finish()))
+        let samples = ((POINT_COST / estimator.sample_cost()) as u64).clamp(FEWEST_SAMPLES, most.max(FEWEST_SAMPLES));
+        Ok((cost(estimator, samples) <= limit && self.visited.insert(hasher.finish())).then_some(samples))
     }
 
     pub fn read(&mut self, point: &Point, samples: u64) -> Fallible<Reading> {
@@ -125,7 +134,7 @@ impl<'a> Prober<'a> {
             let links: Vec<Reading> = links.try_collect()?;
             let doubt = links.iter().find_map(|link| link.doubt);
             let rank = |link: &Reading| {
-                (link.certain, link.is_open().then_some(link.z), link.tightness.abs() > 1e-9, link.tightness)
+                (link.certain, link.is_open().then_some(link.z), link.has_slope(), link.tightness)
             };
             let worst = links.into_iter().reduce(|a, b| if !a.certain && rank(&b) > rank(&a) { b } else { a });
             worst.map_or_else(|| refuse("there is nothing to compare"), |worst| Ok(Reading { doubt, ..worst }))
@@ -154,8 +163,8 @@ impl<'a> Prober<'a> {
 
     fn roundest(&mut self, candidate: &Candidate, reading: &Reading) -> Fallible<Option<Search>> {
         let Some(found) = self.confirmed(&candidate.point, reading)? else { return Ok(None) };
-        for digits in 1..=3 {
-            let Ok(point) = attempted(rounded(self.setting, candidate, digits))? else { continue };
+        for (digits, axes) in [(1, true), (1, false), (2, true), (2, false), (3, false)] {
+            let Ok(point) = attempted(rounded(self.setting, candidate, digits, axes))? else { continue };
             if point == candidate.point {
                 break;
             }
@@ -168,7 +177,8 @@ impl<'a> Prober<'a> {
 
     fn confirmed(&mut self, point: &Point, first: &Reading) -> Fallible<Option<Search>> {
         let biased = self.compiled(&point.dims, INNER[0])?.biased;
-        let samples = if biased { first.samples.min(4096) } else { (4 * first.samples).max(16_384) };
+        let ample = ((3e8 / first.sample_cost) as u64).min(16_384);
+        let samples = if biased { first.samples.min(4096) } else { first.samples.saturating_mul(4).max(ample) };
         let Ok((reading, estimate)) = attempted(self.measure(point, samples, INNER[usize::from(biased)]))? else {
             return Ok(None);
         };

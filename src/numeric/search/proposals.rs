@@ -6,13 +6,13 @@ use rand::seq::IndexedRandom;
 use rand_distr::StandardNormal;
 
 use super::probe::Candidate;
-use crate::model::{Array, Point, Property, SymbolId};
+use crate::model::{Array, Property, SymbolId};
 use crate::numeric::points::{Chance, Setting, has_property, orthonormal_columns, projection, symmetrized};
 use crate::numeric::stream::{Seed, Stream};
 use crate::numeric::{Fallible, refuse};
 
 /// This many of the first points have the smallest sizes, in rising order.
-const SMALL_POINTS: usize = 160;
+pub(super) const SMALL_POINTS: usize = 160;
 const SMALL_SIZES: usize = 16;
 const SCALES: [f64; 15] = [1.0, 2.0, 0.5, 4.0, 0.25, 10.0, 0.1, 3.0, 0.3, 30.0, 0.03, 100.0, 0.01, 1000.0, 0.001];
 /// How many numbers a point may hold, unless the smallest holds more.
@@ -83,23 +83,7 @@ impl<'a> Proposals<'a> {
     }
 }
 
-/// The point with each free value rounded to this many digits of its largest entry, if it keeps its property.
-pub(super) fn rounded(setting: &Setting, candidate: &Candidate, digits: i32) -> Fallible<Point> {
-    let mut point = candidate.point.clone();
-    for (id, symbol) in setting.symbols().filter(|&(id, _)| setting.is_free(id)) {
-        let value = &mut point.symbols[id.0][0];
-        let places = digits - 1 - value.peak().max(1e-20).log10().floor() as i32;
-        let unit = 10f64.powi(places.abs());
-        let round =
-            value.mapped(|x| 0.0 + if places > 0 { (x * unit).round() / unit } else { (x / unit).round() * unit });
-        if !is_rigid(symbol.property) && has_property(&round, symbol.property) {
-            *value = round;
-        }
-    }
-    setting.settled(point, candidate.chance)
-}
-
-fn is_rigid(property: Property) -> bool {
+pub(super) fn is_rigid(property: Property) -> bool {
     matches!(property, Property::Projection | Property::Orthonormal { .. })
 }
 

@@ -144,7 +144,8 @@ fn calibration() {
         .collect();
     let mut totals = [0; 5];
     for text in texts {
-        let count = |keep: &dyn Fn(_, Option<_>) -> bool| outcomes.iter().filter(|o| o.0 == text && keep(o.1, o.2)).count();
+        let count =
+            |keep: &dyn Fn(_, Option<_>) -> bool| outcomes.iter().filter(|o| o.0 == text && keep(o.1, o.2)).count();
         let [agrees, inconclusive, contradicts] = [Agreement::Agrees, Agreement::Inconclusive, Agreement::Contradicts]
             .map(|status| count(&|right, _| right == Some(status)));
         let caught = count(&|_, wrong| wrong == Some(Agreement::Contradicts));

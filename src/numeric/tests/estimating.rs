@@ -18,7 +18,10 @@ fn estimate(text: &str, at: &[(&str, f64)], samples: u64) -> Result<MonteCarlo, 
 fn assert_near(text: &str, at: &[(&str, f64)], samples: u64, exact: f64) {
     let result = estimate(text, at, samples).unwrap();
     let (estimate, error) = (result.estimate.unwrap(), result.std_error.unwrap());
-    assert!((estimate - exact).abs() <= 4.0 * error + 1e-9 && error < 0.05 * exact.abs().max(1.0), "{text}: {result:?}");
+    assert!(
+        (estimate - exact).abs() <= 4.0 * error + 1e-9 && error < 0.05 * exact.abs().max(1.0),
+        "{text}: {result:?}"
+    );
 }
 
 #[test]
@@ -109,7 +112,8 @@ fn what_has_no_estimate_is_refused_with_the_cause() {
 fn limits_end_the_work() {
     let statement = statement("derive E[tr(Q Q)]");
     let run = |at: &[(&str, f64)], time, bytes| {
-        let (budget, sampling) = (Budget::new(time, bytes, Arc::default()), Sampling { seed: 1, samples: Some(u64::MAX) });
+        let (budget, sampling) =
+            (Budget::new(time, bytes, Arc::default()), Sampling { seed: 1, samples: Some(u64::MAX) });
         simulate(&statement, &point(&statement, at), &sampling, &budget).unwrap_err()
     };
     assert!(run(&SIZES, Duration::from_millis(20), 1 << 30).contains("time limit"));
@@ -127,7 +131,9 @@ fn draws_follow_the_law_of_the_side() {
 
 #[test]
 fn fixed_expressions_are_evaluated() {
-    for text in ["S^(1/2) S^(1/2) - S", "A^-3 A^3 - I", "M pinv(M) - I", "pinv(M') M' - I", "R R' - I", "P P - P", "K + K'"] {
+    for text in
+        ["S^(1/2) S^(1/2) - S", "A^-3 A^3 - I", "M pinv(M) - I", "pinv(M') M' - I", "R R' - I", "P P - P", "K + K'"]
+    {
         let statement = statement(&format!("derive {text}"));
         let value = evaluate(&statement, statement.sides[0], &point(&statement, &SIZES), &Budget::ample()).unwrap();
         assert!(value.peak() < 1e-9, "{text}");
@@ -136,12 +142,16 @@ fn fixed_expressions_are_evaluated() {
 
 #[test]
 fn factorisations_mark_what_they_cannot_do() {
-    for bad in [array(&[&[1.0, 2.0], &[2.0, 4.0]]), array(&[&[0.0, 0.0], &[0.0, 0.0]]), array(&[&[0.1, 0.3], &[0.3, 0.9]])] {
+    for bad in
+        [array(&[&[1.0, 2.0], &[2.0, 4.0]]), array(&[&[0.0, 0.0], &[0.0, 0.0]]), array(&[&[0.1, 0.3], &[0.3, 0.9]])]
+    {
         assert!(bad.inverted().entries.iter().all(|entry| entry.is_nan()));
         assert!(bad.root().gram().zipped(&bad, |a, b| a - b).peak() < 1e-12);
     }
     let undefined = array(&[&[f64::NAN, 0.0], &[0.0, f64::INFINITY]]);
-    assert!(!undefined.inverted().all_finite() && !undefined.root().all_finite() && undefined.spectrum_ends().0.is_nan());
+    assert!(
+        !undefined.inverted().all_finite() && !undefined.root().all_finite() && undefined.spectrum_ends().0.is_nan()
+    );
     assert_eq!(array(&[&[0.0, 2.0], &[4.0, 0.0]]).inverted(), array(&[&[0.0, 0.25], &[0.5, 0.0]]));
     assert_eq!(array(&[&[3e200, 0.0], &[0.0, -3e200]]).spectrum_ends(), (-3e200, 3e200));
 }
@@ -149,7 +159,8 @@ fn factorisations_mark_what_they_cannot_do() {
 #[test]
 fn neighbouring_streams_are_uncorrelated() {
     let first = |seed: Seed| rand::RngExt::random::<f64>(&mut seed.stream()) - 0.5;
-    let products = (0..40_000).map(|at| first(Seed(at).child(1)) * (first(Seed(at).child(2)) + first(Seed(at + 1).child(1))));
+    let products =
+        (0..40_000).map(|at| first(Seed(at).child(1)) * (first(Seed(at).child(2)) + first(Seed(at + 1).child(1))));
     // The standard error of the mean is √2/(12 · 200).
     assert!((products.sum::<f64>() / 40_000.0).abs() < 2.4e-3);
 }

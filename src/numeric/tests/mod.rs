@@ -9,7 +9,8 @@ use std::path::Path;
 
 use super::{Sampling, seeded_point};
 use crate::budget::Budget;
-use crate::model::{Array, Point, Statement};
+use crate::model::{Array, Point, Scope, Statement};
+use crate::syntax::{Format, Loader};
 
 const SETTING: &str = "dim n, N, k; scalar eta, sigma; scalar delta, lambda positive; vector b[n], c[n]
     matrix A[n,n], M[n,N]; matrix B[n,n], C[n,n] symmetric; matrix S[n,n], T[N,N] positive
@@ -18,8 +19,19 @@ const SETTING: &str = "dim n, N, k; scalar eta, sigma; scalar delta, lambda posi
     random G[n,n] ~ GOE; random u[n] ~ Sphere; random O[n,n], H[n,k] ~ Haar; random p[n], q[n] ~ Orthonormal
     random xi, e[N] ~ Noise(sigma^2); random v_i[n] ~ Normal(0, S) for i in 1..N; let Q = X X'";
 
+struct Nothing;
+
+impl Loader for Nothing {
+    fn load(&self, _: &str, path: &str) -> Result<(String, String), String> {
+        Err(format!("there is no {path}"))
+    }
+}
+
 fn statement(text: &str) -> Statement {
-    READ
+    let mut scope = Scope::new();
+    let mut document = scope.read("test", &format!("{SETTING}\n{text}"), Format::Wick, &Nothing);
+    assert!(document.errors.is_empty(), "{text}: {:?}", document.errors);
+    document.statements.remove(0)
 }
 
 fn seeded(seed: u64) -> Sampling {
@@ -45,12 +57,14 @@ fn the_numeric_side_imports_nothing_of_the_exact_side() {
     let mut files = 0;
     while let Some(path) = pending.pop() {
         if path.is_dir() {
-            pending.extend(path.read_dir().unwrap().map(|entry| entry.unwrap().path()).filter(|p| !p.ends_with("tests")));
+            pending
+                .extend(path.read_dir().unwrap().map(|entry| entry.unwrap().path()).filter(|p| !p.ends_with("tests")));
             continue;
         }
         let text = std::fs::read_to_string(&path).unwrap();
         for used in text.split("crate::").skip(1) {
-            let allowed = ["budget::", "domain::", "model::", "numeric::"].iter().any(|module| used.starts_with(module));
+            let allowed =
+                ["budget::", "domain::", "model::", "numeric::"].iter().any(|module| used.starts_with(module));
             assert!(allowed, "{} uses crate::{}", path.display(), used.lines().next().unwrap());
         }
         assert!(!text.contains("super::super"), "{} climbs out of its folder", path.display());

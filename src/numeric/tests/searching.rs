@@ -29,6 +29,7 @@ fn true_statements_survive() {
         "Pr[abs(x' x - E[x' x]) >= delta] <= Var[x' x]/delta^2",
         "Pr[z >= eta] >= exp(-eta^2 - 3) if eta >= 0",
         "Pr[u' u <= 1] = 1",
+        "E[z^8] = 105",
         "Pr[E_x[(x' y)^2] >= delta] <= n/delta",
         "E[norm(x)] <= sqrt(E[x' x])",
         "opnorm(E[x x' - I]) <= 0",
@@ -64,7 +65,8 @@ fn false_statements_get_a_counterexample() {
 #[test]
 fn a_witness_is_small_and_round_and_names_its_link() {
     let statement = statement("test 0 <= b' b <= 3");
-    let Search::Counterexample { point, step, left, right, .. } = search(&statement, &seeded(1), &Budget::ample()) else {
+    let Search::Counterexample { point, step, left, right, .. } = search(&statement, &seeded(1), &Budget::ample())
+    else {
         panic!("no counterexample");
     };
     let b = value(&statement, &point, "b").entries[0];
@@ -73,8 +75,18 @@ fn a_witness_is_small_and_round_and_names_its_link() {
 }
 
 #[test]
+fn a_strict_inequality_fails_only_at_an_exact_tie() {
+    let refuted = |text| {
+        let found = search(&statement(&format!("refute {text}")), &seeded(1), &Budget::ample());
+        matches!(found, Search::Counterexample { .. })
+    };
+    assert!(refuted("(b' c)^2 < b' b c' c") && refuted("eta^2 + 1 > 2 eta"));
+    assert!(!refuted("lambda^400 > 0") && !refuted("10^20 + lambda > 10^20") && !refuted("1 + exp(-lambda) > 1"));
+}
+
+#[test]
 fn what_cannot_be_evaluated_is_undecided() {
-    for text in ["tr((X' X)^-1) >= 0 if N > n", "log(-lambda) <= 0", "E[z^60] >= 10^40", "eta <= 1 if eta^2 < -1"] {
+    for text in ["tr((X' X)^-1) >= 0 if N > n", "log(-lambda) <= 0", "E[z^60] >= 10^40", "eta <= 1 if exp(eta) < -1"] {
         assert!(matches!(searched(text), Search::Undecided(_)), "{text}: {:?}", searched(text));
     }
 }

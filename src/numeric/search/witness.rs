@@ -1,0 +1,48 @@
+//! Rounder values near a counterexample, which a reader can check by hand.
+
+use rustc_hash::FxHashMap;
+
+use super::probe::Candidate;
+use super::proposals::is_rigid;
+use crate::model::{Array, Law, Point, Property};
+use crate::numeric::Fallible;
+use crate::numeric::points::{Setting, has_property};
+
+/// The point with its values rounded where they keep their properties, and with `axes`, its frames and
+/// projections laid along the coordinate axes.
+pub(super) fn rounded(setting: &Setting, candidate: &Candidate, digits: i32, axes: bool) -> Fallible<Point> {
+    let (mut point, mut axes_taken) = (candidate.point.clone(), FxHashMap::default());
+    for (id, symbol) in setting.symbols().filter(|&(id, _)| setting.is_free(id)) {
+        let value = &mut point.symbols[id.0][0];
+        let round = match symbol.property {
+            Property::Orthonormal { frame } if axes => {
+                let taken = axes_taken.entry(frame).or_insert(0);
+                *taken += value.cols;
+                Array::tabulate(value.rows, value.cols, |row, col| f64::from(row + value.cols == col + *taken))
+            }
+            Property::Projection if axes => {
+                let rank = value.frobenius().powi(2).round() as usize;
+                Array::tabulate(value.rows, value.cols, |row, col| f64::from(row == col && row < rank))
+            }
+            property if is_rigid(property) => continue,
+            _ => to_digits(value, digits),
+        };
+        if has_property(&round, symbol.property) {
+            *value = round;
+        }
+    }
+    let mut point = setting.settled(point, candidate.chance)?;
+    // These laws can take any value, so a rounded draw is as good as the draw.
+    let white = |law: &Law| matches!(law, Law::Normal { rows: None, cols: None, .. } | Law::Goe);
+    for (id, _) in setting.symbols().filter(|(_, symbol)| symbol.law.as_ref().is_some_and(white)) {
+        point.symbols[id.0].iter_mut().for_each(|member| *member = to_digits(member, digits));
+    }
+    Ok(point)
+}
+
+/// Counted from the first digit of the largest entry. Adding zero clears the sign of a zero.
+fn to_digits(value: &Array, digits: i32) -> Array {
+    let places = digits - 1 - value.peak().max(1e-20).log10().floor() as i32;
+    let unit = 10f64.powi(places.abs());
+    value.mapped(|x| 0.0 + if places > 0 { (x * unit).round() / unit } else { (x / unit).round() * unit })
+}
