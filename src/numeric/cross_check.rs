@@ -195,7 +195,12 @@ impl Check<'_> {
         loop {
             let (had, needed) = (trial.comparison.estimate.samples as f64, trial.comparison.samples_needed());
             let hopeless = needed > 2.0 * most && had >= most / 32.0;
-            if !trial.estimator.is_sampled() || needed <= had || had >= most.floor() || hopeless || trial.comparison.outcome() == Outcome::Differs {
+            if !trial.estimator.is_sampled()
+                || needed <= had
+                || had >= most.floor()
+                || hopeless
+                || trial.comparison.outcome() == Outcome::Differs
+            {
                 return Ok(());
             }
             let wanted = if needed > 2.0 * most { most / 32.0 } else { (1.05 * needed).min(32.0 * had).min(most) };

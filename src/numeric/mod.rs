@@ -52,10 +52,11 @@ fn refuse<T>(reason: impl Into<String>) -> Fallible<T> {
     Err(Failure::Refused(reason.into()))
 }
 
-/// Separates a refusal, after which something else may be tried, from the end of the budget.
+/// Separates a failure after which something smaller may be tried from the end of the time.
 fn attempted<T>(result: Fallible<T>) -> Fallible<Result<T, String>> {
     match result {
         Err(Failure::Refused(reason)) => Ok(Err(reason)),
+        Err(Failure::Exhausted(memory @ Exhausted::Memory(_))) => Ok(Err(memory.to_string())),
         other => other.map(Ok),
     }
 }

@@ -51,6 +51,8 @@ pub(crate) struct Compiler<'a> {
     pub program: Program,
     /// Whether `Inner::Average` was used.
     pub biased: bool,
+    /// A longer program is refused.
+    pub most_steps: usize,
     pub(super) model: &'a Model,
     pub(super) inner: Inner,
     pub(super) branches: FxHashMap<(usize, usize), usize>,
@@ -63,7 +65,18 @@ pub(crate) struct Compiler<'a> {
 impl<'a> Compiler<'a> {
     pub fn new(model: &'a Model, dims: &'a [i64], inner: Inner, budget: &'a Budget) -> Self {
         let (program, branches, lowered) = Default::default();
-        Self { program, biased: false, model, inner, branches, dims, budget, contents: Vec::new(), lowered }
+        Self {
+            program,
+            biased: false,
+            most_steps: usize::MAX,
+            model,
+            inner,
+            branches,
+            dims,
+            budget,
+            contents: Vec::new(),
+            lowered,
+        }
     }
 
     /// A register whose mean is the node's value.
@@ -109,6 +122,9 @@ impl<'a> Compiler<'a> {
     /// Asks for room for this many more steps.
     pub(super) fn reserve(&self, steps: usize) -> Fallible<()> {
         let steps = steps.saturating_add(self.program.length().max(self.lowered.len()));
+        if steps > self.most_steps {
+            return refuse("the formula is too long when its sums are written out");
+        }
         Ok(self.budget.admit(steps.saturating_mul(STEP_BYTES))?)
     }
 

@@ -3,20 +3,19 @@
 use pulp::bytemuck::{cast_slice, cast_slice_mut};
 use pulp::{Arch, Simd, WithSimd};
 
+use super::functions::{apply, indicator, vertex};
 use super::kernel::{Kernel, Slot, Step};
 use super::shake::Shake;
 use super::{lanes, variates};
 use crate::budget::{Budget, Exhausted};
-use crate::model::{Array, Relation};
+use crate::model::Array;
 use crate::numeric::array::multiply;
-use crate::numeric::compile::{Function, Instruction};
+use crate::numeric::compile::Instruction;
 use crate::numeric::stream::Stream;
 
 const USUAL_LANES: usize = 4;
 /// The cost after which the budget is polled.
 const POLL_COST: f64 = 2e5;
-/// Within an event, numbers this close are equal: `u'u <= 1` holds on the sphere.
-const TIE: f64 = 1e-12;
 
 /// One register for a batch: block after block of matrices whose entries are vectors of samples.
 #[derive(Default)]
@@ -236,39 +235,6 @@ impl<'a> Machine<'a> {
             };
         }
     }
-}
-
-fn apply(function: Function, x: f64) -> f64 {
-    match function {
-        // An infinity could turn finite again further on, and so hide a division by zero.
-        Function::Reciprocal | Function::Log if x == 0.0 || x.is_infinite() => f64::NAN,
-        Function::Reciprocal => x.recip(),
-        Function::Sqrt => x.sqrt(),
-        Function::Log => x.ln(),
-        Function::Exp => x.exp(),
-        Function::Abs => x.abs(),
-        Function::Stride => (if x == 0.0 { 1.0 } else { x.abs() }) / 1024.0,
-    }
-}
-
-fn indicator(left: f64, relation: Relation, right: f64) -> f64 {
-    if !(left - right).is_finite() {
-        return f64::NAN;
-    }
-    let tied = (left - right).abs() <= TIE * left.abs().max(right.abs());
-    f64::from(match relation {
-        Relation::Equal => tied,
-        Relation::Less => left < right && !tied,
-        Relation::AtMost => left < right || tied,
-        Relation::AtLeast => left > right || tied,
-        Relation::Greater => left > right && !tied,
-    })
-}
-
-/// Not a number unless the values lie on a parabola that opens upwards.
-fn vertex([a, b, c, d]: [f64; 4]) -> f64 {
-    let (curvature, next) = (a - 2.0 * b + c, b - 2.0 * c + d);
-    if (curvature - next).abs() < 1e-7 * curvature { 2.0 - (c - a) / (2.0 * curvature) } else { f64::NAN }
 }
 
 struct LaneCount;

@@ -1,6 +1,7 @@
 //! Running a program, on many samples at once and on all threads, and averaging what comes out.
 
 mod estimate;
+mod functions;
 mod kernel;
 mod lanes;
 mod machine;

@@ -6,13 +6,15 @@
 mod gap;
 mod probe;
 mod proposals;
+mod reading;
 mod tie;
 mod witness;
 
 use itertools::Itertools;
 
-use self::probe::{Candidate, Prober, Reading};
+use self::probe::{Candidate, Prober};
 use self::proposals::{Proposals, SMALL_POINTS};
+use self::reading::Reading;
 use self::tie::exact_tie;
 use super::points::Setting;
 use super::stream::Seed;
@@ -25,6 +27,7 @@ const SCREENING: (usize, f64) = (3000, 3e8);
 const CLIMB: (usize, f64) = (2000, 1.5e8);
 /// How many open points get more samples, and at what cost in all, round by round.
 const REFINEMENTS: [(usize, f64); 2] = [(16, 1.5e8), (3, 2e8)];
+const FAILURE_COST: f64 = 2e5;
 const FEWEST_POINTS: usize = 4;
 const CLIMBERS: usize = 4;
 const SCREENING_SAMPLES: u64 = 1024;
@@ -94,7 +97,13 @@ impl Hunt<'_> {
             // Where even the smallest sizes are costly, a few points are worth more than the allowance.
             // Where it is still unspent after many points, larger ones can be afforded.
             let needed = number < SMALL_POINTS && self.kept.len() < FEWEST_POINTS;
-            let share = if needed { 8.0 } else if number < SCREENING.0 / 2 { 1.0 / 40.0 } else { 1.0 / 4.0 };
+            let share = if needed {
+                8.0
+            } else if number < SCREENING.0 / 2 {
+                1.0 / 40.0
+            } else {
+                1.0 / 4.0
+            };
             if self.prober.spent > SCREENING.1 * f64::max(share, 1.0) {
                 break;
             }
@@ -154,16 +163,17 @@ impl Hunt<'_> {
     /// Screens a point, unless it is known or costs more than `limit`.
     fn visit(&mut self, candidate: Fallible<Candidate>, limit: f64) -> Fallible<Option<Search>> {
         let most = self.samples.unwrap_or(u64::MAX).min(SCREENING_SAMPLES);
-        let allotted = candidate.and_then(|candidate| Ok((self.prober.allot(&candidate.point, most, limit)?, candidate)));
+        let allotted =
+            candidate.and_then(|candidate| Ok((self.prober.allot(&candidate.point, most, limit)?, candidate)));
         let (samples, candidate) = match attempted(allotted)? {
             Ok((Some(samples), candidate)) => (samples, candidate),
             Ok((None, _)) => return Ok(None),
-            Err(reason) => return Ok(self.hindered(reason, 3e5)),
+            Err(reason) => return Ok(self.hindered(reason)),
         };
         self.tried += 1;
         let reading = match attempted(self.prober.read(&candidate.point, samples))? {
             Ok(reading) => reading,
-            Err(reason) => return Ok(self.hindered(reason, 0.0)),
+            Err(reason) => return Ok(self.hindered(reason)),
         };
         let found = match exact_tie(self.setting, &candidate.point)? {
             None => self.prober.confirm(&candidate, &reading)?,
@@ -173,8 +183,8 @@ impl Hunt<'_> {
         Ok(found)
     }
 
-    fn hindered(&mut self, reason: String, cost: f64) -> Option<Search> {
-        self.prober.spent += cost;
+    fn hindered(&mut self, reason: String) -> Option<Search> {
+        self.prober.spent += FAILURE_COST;
         self.obstacle.get_or_insert(reason);
         None
     }
@@ -203,8 +213,8 @@ fn summary(evaluated: &[&(Candidate, Reading)], tried: usize) -> String {
     let largest = evaluated.iter().flat_map(|(candidate, _)| &candidate.point.dims).max();
     let sizes = largest.map_or(String::new(), |largest| format!(", with dimensions up to {largest}"));
     let tolerance = match evaluated.iter().map(|(_, reading)| reading.samples).minmax().into_option() {
-        Some((least, most @ 1..)) if least < most => format!("6 standard errors of {least} to {most} samples"),
-        Some((_, samples @ 1..)) => format!("6 standard errors of {samples} samples"),
+        Some((least, most @ 1..)) if least < most => format!("6 or more standard errors of {least} to {most} samples"),
+        Some((_, samples @ 1..)) => format!("6 or more standard errors of {samples} samples"),
         _ => "a relative 1e-9, plus rounding".into(),
     };
     format!("no counterexample at {points}{sizes}; the tolerance is {tolerance}")

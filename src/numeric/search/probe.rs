@@ -7,58 +7,33 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Search;
-use super::gap::Gap;
+use super::reading::Reading;
 use super::witness::rounded;
-use crate::model::{Array, Point, Relation};
+use crate::model::{Array, Point};
 use crate::numeric::compile::{Compiler, Inner};
 use crate::numeric::points::{Chance, Setting};
 use crate::numeric::run::{Estimate, Estimator};
 use crate::numeric::stream::Seed;
 use crate::numeric::{Fallible, attempted, refuse};
 
-const RELATIVE_TOLERANCE: f64 = 1e-9;
 /// In screening, a point that would cost more than this gets fewer samples, but not too few.
 const POINT_COST: f64 = 1.5e6;
 const FEWEST_SAMPLES: u64 = 128;
 /// The draws for an inner expectation that enters non-polynomially: in screening, and in confirmation.
 const INNER: [usize; 3] = [16, 128, 1024];
+const STEPS_PER_INNER_DRAW: usize = 4000;
 /// A screened point that is this many standard errors on the wrong side is followed up at once.
 const ALARM: f64 = 4.5;
 /// What all confirmations may cost, beyond which only a certain violation is followed up.
 const CONFIRMATION_COST: f64 = 1e9;
 
+/// The digits, and whether frames go on the axes, for each attempt at a rounder witness.
+const ROUNDINGS: [(i32, bool); 5] = [(1, true), (1, false), (2, true), (2, false), (3, false)];
+
 #[derive(Clone, Debug)]
 pub(super) struct Candidate {
     pub point: Point,
     pub chance: Chance,
-}
-
-/// The worst link at one point.
-#[derive(Clone, Debug)]
-pub(super) struct Reading {
-    step: usize,
-    gap: Gap,
-    /// Whether chance and rounding cannot explain the violation.
-    certain: bool,
-    /// The violation relative to the sides, less what noise may have added.
-    pub tightness: f64,
-    pub z: f64,
-    pub samples: u64,
-    pub sample_cost: f64,
-    /// Why the point says nothing either way.
-    pub doubt: Option<&'static str>,
-}
-
-impl Reading {
-    /// Where the sides are equal, as at zero, there is nothing to climb.
-    pub fn has_slope(&self) -> bool {
-        self.doubt.is_none() && self.tightness.abs() > RELATIVE_TOLERANCE
-    }
-
-    /// Whether more samples could turn it into a violation.
-    pub fn is_open(&self) -> bool {
-        self.gap.error > 0.0 && (self.z > -3.0 || self.doubt.is_some())
-    }
 }
 
 /// For each link: left minus right, left, right.
@@ -89,11 +64,13 @@ impl<'a> Prober<'a> {
         }
         let Setting { statement, budget, .. } = *self.setting;
         let mut compiler = Compiler::new(&statement.model, dims, Inner::Average(inner), budget);
-        let sides: Vec<_> = statement.sides.iter().map(|&side| compiler.unbiased(side)).try_collect()?;
+        compiler.most_steps = STEPS_PER_INNER_DRAW * inner + 8 * statement.model.node_count();
+        let sides: Fallible<Vec<_>> = statement.sides.iter().map(|&side| compiler.unbiased(side)).collect();
+        self.spent += 2e3 * compiler.program.length() as f64;
+        let sides = sides?;
         let links = sides.into_iter().tuple_windows();
         let outputs =
             links.flat_map(|(left, right)| [compiler.program.subtract(left, right), left, right]).collect_vec();
-        self.spent += 2e3 * compiler.program.length() as f64;
         let compiled =
             Compiled { biased: compiler.biased, estimator: Estimator::of_means(compiler.program, &outputs, budget)? };
         Ok(self.compiled.entry(key).or_insert(Rc::new(compiled)).clone())
@@ -126,19 +103,7 @@ impl<'a> Prober<'a> {
         }
         let relations = &self.setting.statement.relations;
         let mut rounding = estimate.values.iter().map(|value| value.mapped(|_| 0.0)).collect_vec();
-        let worst = |rounding: &[Array]| -> Fallible<Reading> {
-            let links = relations
-                .iter()
-                .enumerate()
-                .map(|(step, &relation)| link(step, relation, &estimate, &rounding[3 * step]));
-            let links: Vec<Reading> = links.try_collect()?;
-            let doubt = links.iter().find_map(|link| link.doubt);
-            let rank = |link: &Reading| {
-                (link.certain, link.is_open().then_some(link.z), link.has_slope(), link.tightness)
-            };
-            let worst = links.into_iter().reduce(|a, b| if !a.certain && rank(&b) > rank(&a) { b } else { a });
-            worst.map_or_else(|| refuse("there is nothing to compare"), |worst| Ok(Reading { doubt, ..worst }))
-        };
+        let worst = |rounding: &[Array]| Reading::new(relations, &estimate, rounding);
         let mut reading = worst(&rounding);
         // Rounding is measured only where it could matter: for a violation, or in what seems no symmetric matrix.
         if reading.as_ref().is_ok_and(|reading| reading.certain || reading.z > ALARM) || reading.is_err() {
@@ -163,13 +128,14 @@ impl<'a> Prober<'a> {
 
     fn roundest(&mut self, candidate: &Candidate, reading: &Reading) -> Fallible<Option<Search>> {
         let Some(found) = self.confirmed(&candidate.point, reading)? else { return Ok(None) };
-        for (digits, axes) in [(1, true), (1, false), (2, true), (2, false), (3, false)] {
-            let Ok(point) = attempted(rounded(self.setting, candidate, digits, axes))? else { continue };
-            if point == candidate.point {
-                break;
-            }
-            if let Some(rounder) = self.confirmed(&point, reading)? {
-                return Ok(Some(rounder));
+        let end = self.spent + CONFIRMATION_COST / 2.0;
+        let rounder =
+            ROUNDINGS.iter().filter_map(|&(digits, axes)| rounded(self.setting, candidate, digits, axes).ok());
+        for point in rounder.dedup().take_while(|point| *point != candidate.point).collect_vec() {
+            match self.confirmed(&point, reading) {
+                Ok(Some(rounder)) => return Ok(Some(rounder)),
+                Ok(None) if self.spent < end => {}
+                _ => break,
             }
         }
         Ok(Some(found))
@@ -198,31 +164,6 @@ impl<'a> Prober<'a> {
 
 fn cost(estimator: &Estimator, samples: u64) -> f64 {
     estimator.fixed_cost() + samples as f64 * estimator.sample_cost()
-}
-
-fn link(step: usize, relation: Relation, estimate: &Estimate, rounding: &Array) -> Fallible<Reading> {
-    let (difference, error) = (&estimate.values[3 * step], &estimate.errors[3 * step]);
-    let sides = [1, 2].map(|side| estimate.values[3 * step + side].peak());
-    let size = sides[0].max(sides[1]);
-    let rounding = rounding.mapped(|rounding| rounding + RELATIVE_TOLERANCE * size + 1e-200);
-    let noise = estimate.certain() * error.frobenius() + rounding.frobenius();
-    if relation != Relation::Equal
-        && (difference.rows != difference.cols
-            || difference.zipped(&difference.flipped(), |a, b| a - b).peak() > 2.0 * noise)
-    {
-        return refuse("only symmetric matrices are ordered, and the difference of the sides is not symmetric");
-    }
-    let gap = Gap::new(relation, difference, error, &rounding);
-    let certain = gap.excess(estimate.certain()) > 0.0 && estimate.support >= Estimate::LEAST_SUPPORT;
-    let doubt = if estimate.support < 2.5 || !certain && gap.excess(estimate.certain()) > 0.0 {
-        Some("a few samples carry most of the variance")
-    } else if !gap.rounding.is_finite() || gap.violation > 1e-6 && gap.rounding > 0.25 * size && gap.error == 0.0 {
-        Some("rounding error swamps the sides")
-    } else {
-        None
-    };
-    let tightness = (gap.violation - 2.0 * gap.error) / size.max(f64::MIN_POSITIVE);
-    Ok(Reading { step, gap, certain, tightness, z: gap.z(), samples: estimate.samples, sample_cost: 0.0, doubt })
 }
 
 fn counterexample(point: &Point, reading: &Reading, estimate: Estimate) -> Search {

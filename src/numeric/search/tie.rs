@@ -23,7 +23,8 @@ pub(super) fn exact_tie(setting: &Setting, point: &Point) -> Fallible<Option<Sea
         }
         let (left, right) = (value(sides[0])?, value(sides[1])?);
         let small = |entry: &f64| entry.fract() == 0.0 && entry.abs() < LARGEST;
-        if left == right && nodes.into_iter().all(|node| value(node).is_ok_and(|value| value.entries.iter().all(small))) {
+        if left == right && nodes.into_iter().all(|node| value(node).is_ok_and(|value| value.entries.iter().all(small)))
+        {
             let summary = "the sides are equal there, and the inequality is strict".into();
             return Ok(Some(Search::Counterexample { point: point.clone(), step, left, right, summary }));
         }

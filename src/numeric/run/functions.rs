@@ -1,0 +1,40 @@
+//! Functions of scalars. What is undefined is not a number.
+
+use crate::model::Relation;
+use crate::numeric::compile::Function;
+
+/// Within an event, numbers this close are equal: `u'u <= 1` holds on the sphere.
+const TIE: f64 = 1e-12;
+
+pub(super) fn apply(function: Function, x: f64) -> f64 {
+    match function {
+        // An infinity could turn finite again further on, and so hide a division by zero.
+        Function::Reciprocal | Function::Log if x == 0.0 || x.is_infinite() => f64::NAN,
+        Function::Reciprocal => x.recip(),
+        Function::Sqrt => x.sqrt(),
+        Function::Log => x.ln(),
+        Function::Exp => x.exp(),
+        Function::Abs => x.abs(),
+        Function::Stride => (if x == 0.0 { 1.0 } else { x.abs() }) / 1024.0,
+    }
+}
+
+pub(super) fn indicator(left: f64, relation: Relation, right: f64) -> f64 {
+    if !(left - right).is_finite() {
+        return f64::NAN;
+    }
+    let tied = (left - right).abs() <= TIE * left.abs().max(right.abs());
+    f64::from(match relation {
+        Relation::Equal => tied,
+        Relation::Less => left < right && !tied,
+        Relation::AtMost => left < right || tied,
+        Relation::AtLeast => left > right || tied,
+        Relation::Greater => left > right && !tied,
+    })
+}
+
+/// Not a number unless the values lie on a parabola that opens upwards.
+pub(super) fn vertex([a, b, c, d]: [f64; 4]) -> f64 {
+    let (curvature, next) = (a - 2.0 * b + c, b - 2.0 * c + d);
+    if (curvature - next).abs() < 1e-7 * curvature { 2.0 - (c - a) / (2.0 * curvature) } else { f64::NAN }
+}

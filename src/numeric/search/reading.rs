@@ -1,0 +1,73 @@
+//! What the estimates at one point say about a chain of relations.
+
+use itertools::Itertools;
+
+use super::gap::Gap;
+use crate::model::{Array, Relation};
+use crate::numeric::run::Estimate;
+use crate::numeric::{Fallible, refuse};
+
+const RELATIVE_TOLERANCE: f64 = 1e-9;
+
+/// The worst link at one point.
+#[derive(Clone, Debug)]
+pub(super) struct Reading {
+    pub step: usize,
+    pub gap: Gap,
+    /// Whether chance and rounding cannot explain the violation.
+    pub certain: bool,
+    /// The violation relative to the sides, less what noise may have added.
+    pub tightness: f64,
+    pub z: f64,
+    pub samples: u64,
+    pub sample_cost: f64,
+    /// Why the point says nothing either way.
+    pub doubt: Option<&'static str>,
+}
+
+impl Reading {
+    /// The estimate and its bounds on rounding hold three arrays for each link: left minus right, left, right.
+    pub fn new(relations: &[Relation], estimate: &Estimate, rounding: &[Array]) -> Fallible<Self> {
+        let link = |(step, &relation)| link(step, relation, estimate, &rounding[3 * step]);
+        let links: Vec<Reading> = relations.iter().enumerate().map(link).try_collect()?;
+        let doubt = links.iter().find_map(|link| link.doubt);
+        let rank = |link: &Reading| (link.certain, link.is_open().then_some(link.z), link.has_slope(), link.tightness);
+        let worst = links.into_iter().reduce(|a, b| if !a.certain && rank(&b) > rank(&a) { b } else { a });
+        worst.map_or_else(|| refuse("there is nothing to compare"), |worst| Ok(Reading { doubt, ..worst }))
+    }
+
+    /// Where the sides are equal, as at zero, there is nothing to climb.
+    pub fn has_slope(&self) -> bool {
+        self.doubt.is_none() && self.tightness.abs() > RELATIVE_TOLERANCE
+    }
+
+    /// Whether more samples could turn it into a violation.
+    pub fn is_open(&self) -> bool {
+        self.gap.error > 0.0 && (self.z > -3.0 || self.doubt.is_some())
+    }
+}
+
+fn link(step: usize, relation: Relation, estimate: &Estimate, rounding: &Array) -> Fallible<Reading> {
+    let (difference, error) = (&estimate.values[3 * step], &estimate.errors[3 * step]);
+    let sides = [1, 2].map(|side| estimate.values[3 * step + side].peak());
+    let size = sides[0].max(sides[1]);
+    let rounding = rounding.mapped(|rounding| rounding + RELATIVE_TOLERANCE * size + 1e-200);
+    let noise = estimate.certain() * error.frobenius() + rounding.frobenius();
+    if relation != Relation::Equal
+        && (difference.rows != difference.cols
+            || difference.zipped(&difference.flipped(), |a, b| a - b).peak() > 2.0 * noise)
+    {
+        return refuse("only symmetric matrices are ordered, and the difference of the sides is not symmetric");
+    }
+    let gap = Gap::new(relation, difference, error, &rounding);
+    let certain = gap.excess(estimate.certain()) > 0.0 && estimate.support >= Estimate::LEAST_SUPPORT;
+    let doubt = if estimate.support < 2.5 || !certain && gap.excess(estimate.certain()) > 0.0 {
+        Some("a few samples carry most of the variance")
+    } else if !gap.rounding.is_finite() || gap.violation > 1e-6 && gap.rounding > 0.25 * size && gap.error == 0.0 {
+        Some("rounding error swamps the sides")
+    } else {
+        None
+    };
+    let tightness = (gap.violation - 2.0 * gap.error) / size.max(f64::MIN_POSITIVE);
+    Ok(Reading { step, gap, certain, tightness, z: gap.z(), samples: estimate.samples, sample_cost: 0.0, doubt })
+}
