@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Search;
 use super::reading::Reading;
-use super::witness::rounded;
+use super::witness::{rounded, shown};
 use crate::model::{Array, Point};
 use crate::numeric::compile::{Compiler, Inner};
 use crate::numeric::points::{Chance, Setting};
@@ -172,6 +172,7 @@ fn counterexample(point: &Point, reading: &Reading, estimate: Estimate) -> Searc
         0.0 => format!("it fails by {:.3e}, where rounding explains at most {:.0e}", gap.violation, gap.rounding),
         error => format!("it fails by {:.3e} ± {error:.0e}, confirmed on {samples} fresh samples", gap.violation),
     };
-    let [left, right] = [1, 2].map(|side| estimate.values[3 * step + side].clone());
+    let [left, right] =
+        [1, 2].map(|side| shown(&estimate.values[3 * step + side], &estimate.errors[3 * step + side], gap.violation));
     Search::Counterexample { point: point.clone(), step, left, right, summary }
 }

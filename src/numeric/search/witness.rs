@@ -40,9 +40,15 @@ pub(super) fn rounded(setting: &Setting, candidate: &Candidate, digits: i32, axe
     Ok(point)
 }
 
+/// A side without the digits that are noise, but with enough of them to show the violation.
+pub(super) fn shown(side: &Array, error: &Array, violation: f64) -> Array {
+    let precision = if error.peak() > 0.0 { error.peak().min(violation / 10.0) } else { violation / 1e4 };
+    to_digits(side, ((side.peak() / precision).log10().ceil() as i32).clamp(2, 14) + 1)
+}
+
 /// Counted from the first digit of the largest entry. Adding zero clears the sign of a zero.
 fn to_digits(value: &Array, digits: i32) -> Array {
-    let places = digits - 1 - value.peak().max(1e-20).log10().floor() as i32;
+    let places = digits - 1 - value.peak().max(1e-250).log10().floor() as i32;
     let unit = 10f64.powi(places.abs());
     value.mapped(|x| 0.0 + if places > 0 { (x * unit).round() / unit } else { (x / unit).round() * unit })
 }

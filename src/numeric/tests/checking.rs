@@ -135,7 +135,7 @@ fn calibration() {
         .into_par_iter()
         .map(|number| {
             let (text, sampling) = (texts[number % texts.len()], seeded(number as u64));
-            let (statement, factor) = (claim(text), if number / texts.len() % 2 == 0 { 1.05 } else { 0.95 });
+            let (statement, factor) = (claim(text), if (number / texts.len()).is_multiple_of(2) { 1.05 } else { 0.95 });
             let right = check(&statement, 1.0, &sampling);
             let plant = right.status == Some(Agreement::Agrees) && right.exact != Some(0.0);
             let plant = plant && number / texts.len() % 8 < 2;

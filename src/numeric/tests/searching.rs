@@ -86,7 +86,8 @@ fn a_strict_inequality_fails_only_at_an_exact_tie() {
 
 #[test]
 fn what_cannot_be_evaluated_is_undecided() {
-    for text in ["tr((X' X)^-1) >= 0 if N > n", "log(-lambda) <= 0", "E[z^60] >= 10^40", "eta <= 1 if exp(eta) < -1"] {
+    for text in ["tr((X' X)^-1) >= 0 if N > n", "log(-lambda) <= 0", "E[z^60] >= 10^40", "eta <= 1 if eta^2 + 1 < eta"]
+    {
         assert!(matches!(searched(text), Search::Undecided(_)), "{text}: {:?}", searched(text));
     }
 }
