@@ -1,11 +1,62 @@
 //! Proves, refutes and derives identities for expectations of Gaussian random matrices.
+//!
+//! [`derive()`] and [`check`] take text in the `.wick` language, with the names of [`Setting::standard`] declared:
+//!
+//! ```
+//! use wickcheck::Verdict;
+//!
+//! let moment = wickcheck::derive("E[tr(Q^-1)]")?;
+//! assert_eq!(moment.value().as_deref(), Some("n/(N - n - 1)"));
+//! assert_eq!(moment.condition(), Some("N > n + 1"));
+//!
+//! let report = wickcheck::check("claim E[x x' A x x'] = 2 A + tr(A) I");
+//! assert_eq!(report.outcomes[0].verdict(), Verdict::Refuted);
+//! assert!(report.outcomes[0].witness().is_some());
+//! # Ok::<(), wickcheck::Error>(())
+//! ```
+//!
+//! For more control, read text or files in a [`Setting`], and give the [`Statement`]s to [`judge_all`] with
+//! [`Options`]. A refuted or undecided statement is an ordinary [`Outcome`]; only wrong input is an [`Error`].
+
+#![warn(missing_docs)]
 
 mod algebra;
+mod api;
 mod budget;
 mod domain;
 mod exact;
 mod model;
 mod notation;
 mod numeric;
+#[cfg(feature = "python")]
+mod python;
+mod report;
 mod syntax;
 mod verdict;
+
+pub use api::{Document, Error, Given, Options, Outcome, Report, Setting, Statement, Status, check, derive, judge_all};
+pub use numeric::{Agreement, MonteCarlo};
+
+/// What a statement demands: `Claim`, `Refute`, `Derive` or `Test`.
+pub type Kind = model::Kind;
+/// How a statement came out: `Proved`, `Refuted`, `Undecided`, `Derived` or `Tested`.
+pub type Verdict = verdict::Verdict;
+/// Where a statement is false: the values `at`, and its sides `lhs` and `rhs` there.
+pub type Witness = verdict::Witness;
+/// A value in a witness, in `.wick` text: a `Scalar`, a `Vector` or a `Matrix`.
+pub type Value = verdict::Value;
+
+/// What only the `wick` binary needs. It is no part of the API, and may change in any release.
+#[doc(hidden)]
+pub mod frontend {
+    pub use crate::api::{Curve, Estimate, Figure, Plot, Sample, Sweep};
+    pub use crate::report::{csv, html, json, latex, svg, text};
+
+    /// The words of the language, for completion.
+    pub const WORDS: &[&str] = crate::syntax::WORDS;
+
+    /// Whether the text is a statement, and so no bare formula.
+    pub fn starts_with_keyword(text: &str) -> bool {
+        crate::syntax::starts_with_keyword(text)
+    }
+}

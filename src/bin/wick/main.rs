@@ -1,1 +1,57 @@
-fn main() {}
+//! The `wick` command: arguments, files and the terminal, around the library.
+
+mod check;
+mod cli;
+mod console;
+mod derive;
+mod init;
+mod plot;
+mod repl;
+mod simulate;
+mod values;
+mod watch;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+use wickcheck::Status;
+
+use cli::{Cli, Command};
+use console::Console;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> ExitCode {
+    let command = Cli::parse().command;
+    let mut console = Console::new();
+    let status = run(command, &mut console).and_then(|status| console.out.flush().map(|()| status));
+    ExitCode::from(match status {
+        _ if console.interrupted() => console::INTERRUPTED,
+        Ok(status) => status.code(),
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => console::PIPE_CLOSED,
+        Err(error) => {
+            console.complain(&error.to_string());
+            Status::WrongInput.code()
+        }
+    })
+}
+
+fn run(command: Command, console: &mut Console) -> io::Result<Status> {
+    match command {
+        Command::Check(check) if check.watch => watch::run(&check, console),
+        Command::Check(check) => check::run(&check, console),
+        Command::Derive(derive) => derive::run(&derive, console),
+        Command::Simulate(simulate) => simulate::run(&simulate, console),
+        Command::Plot(plot) => plot::run(&plot, console),
+        Command::Repl(repl) => repl::run(&repl, console),
+        Command::Init(init) => init::run(&init, console),
+        Command::Completions { shell } => {
+            // The generator panics if a write fails, so it writes to memory.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "wick", &mut script);
+            console.out.write_all(&script).map(|()| Status::Holds)
+        }
+    }
+}

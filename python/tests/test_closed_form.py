@@ -1,0 +1,75 @@
+import numpy as np
+import pytest
+import sympy
+
+import wickcheck
+
+n, N = sympy.symbols("n N")
+B = np.array([[2.0, 1.0], [1.0, -3.0]])
+
+
+def test_it_prints_as_text_that_is_proved_and_typesets_with_its_range():
+    form = wickcheck.derive("E[tr(Q^-1)]")
+    assert wickcheck.check(f"claim E[tr(Q^-1)] = {form!r}")[0].verdict == "proved"
+    assert form.condition == "N > n + 1"
+    assert form.latex in form._repr_latex_()
+    assert "N > n + 1" in form._repr_latex_()
+
+
+def test_it_evaluates_at_numbers_however_large():
+    assert wickcheck.derive("E[tr(Q^2)]")(n=3, N=5) == 135
+    assert wickcheck.derive("E[tr(Q)]")(n=10**5, N=10**6) == 1e11
+
+
+def test_it_broadcasts_and_is_nan_where_the_moment_does_not_exist():
+    values = wickcheck.derive("E[tr(Q^-1)]")(n=[[2], [3]], N=np.arange(3, 6))
+    np.testing.assert_allclose(values, [[np.nan, 2, 1], [np.nan, np.nan, 3]])
+    np.testing.assert_allclose(wickcheck.derive("E[tr(Q)] if N > 2")(n=1, N=[2, 3]), [np.nan, 3])
+
+
+def test_it_takes_dimensions_from_arrays():
+    np.testing.assert_allclose(wickcheck.derive("E[x x' B x x']")(B=B), 2 * B + np.trace(B) * np.eye(2))
+    np.testing.assert_allclose(wickcheck.derive("E[Q b]")(b=[1, 2, 3], N=2), [2, 4, 6])
+    assert wickcheck.Setting("scalar lambda").derive("E[lambda x' x]")(lambda_=0.5, n=4) == 2
+
+
+def test_what_is_still_random_takes_a_value():
+    assert wickcheck.derive("E_x[x' Q x]")(X=[[1, 2, 3], [0, 1, 0]]) == pytest.approx(15)
+
+
+@pytest.mark.parametrize(
+    ("values", "complaint"),
+    [
+        ({"B": B}, "`N`"),
+        ({"N": 2, "n": 2}, "`B`"),
+        ({"N": 2.5, "B": B}, "`N`"),
+        ({"N": 2, "n": 3, "B": B}, "`B`"),
+        ({"N": 2, "B": [[1, 2], [3, 4]]}, "symmetric"),
+        ({"N": 2, "B": B * 1j}, "real"),
+    ],
+)
+def test_wrong_values_are_refused(values, complaint):
+    with pytest.raises(ValueError, match=complaint):
+        wickcheck.derive("E[tr(B Q B Q)]", monte_carlo=False)(**values)
+
+
+def test_no_closed_form_is_an_exception_with_an_estimate():
+    with pytest.raises(wickcheck.UndecidedError) as caught:
+        wickcheck.derive("E[tr(inv(Q + I))]")
+    assert caught.value.result.monte_carlo.estimate > 0
+
+
+def test_scalars_convert_to_sympy():
+    assert sympy.expand(wickcheck.derive("E[tr(Q^2)]").to_sympy() - n * N * (n + N + 1)) == 0
+    assert wickcheck.derive("E[Q^-1]").to_sympy() == sympy.Identity(n) / (N - n - 1)
+    assert wickcheck.derive("E[x]").to_sympy() == sympy.ZeroMatrix(n, 1)
+
+
+@pytest.mark.parametrize("expression", ["E[Q B Q b b' Q]", "E[(b' Q B Q b)^2]", "inv(B^2 + 2 I) E[Q b]", "E[Q B Q]/n"])
+def test_sympy_and_the_engine_give_the_same_numbers(expression):
+    form = wickcheck.derive(expression, monte_carlo=False)
+    symbols = {sympy.MatrixSymbol("B", 2, 2): B.astype(int), sympy.MatrixSymbol("b", 2, 1): [1, 2]}
+    explicit = {symbol: sympy.ImmutableMatrix(value) for symbol, value in symbols.items()}
+    value = form.to_sympy().subs({n: 2, N: 5}).xreplace(explicit).doit()
+    value = value.as_explicit() if value.is_Matrix else value
+    np.testing.assert_allclose(np.array(value, dtype=float).squeeze(), form(N=5, B=B, b=[1, 2]))

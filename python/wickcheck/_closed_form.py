@@ -1,0 +1,93 @@
+"""A derived formula: to read, to evaluate, and to hand to SymPy."""
+
+from __future__ import annotations
+
+import json
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from . import _native
+from ._results import MonteCarlo, Result
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike, NDArray
+
+
+class ClosedForm:
+    """What `derive` returns. It prints as `.wick` text, and typesets itself in Jupyter."""
+
+    def __init__(self, result: Result, options: _native.Options) -> None:
+        self._result = result
+        self._options = options
+        self._signature = json.loads(result._outcome.signature())
+
+    @property
+    def latex(self) -> str:
+        """The formula as LaTeX, on one line."""
+        return self._result.latex or ""
+
+    @property
+    def condition(self) -> str | None:
+        """The dimensions for which it holds, such as `N > n + 1`."""
+        return self._result.condition
+
+    @property
+    def monte_carlo(self) -> MonteCarlo | None:
+        """The cross-check, unless it was turned off or nothing is random."""
+        return self._result.monte_carlo
+
+    def __call__(self, /, **values: ArrayLike) -> float | NDArray[np.float64]:
+        """The value at numbers and arrays, given by name. It is NaN where it does not exist.
+
+        Dimensions follow from the shapes of vectors and matrices. Arrays given for dimensions and
+        scalars are broadcast against each other, and their axes come first in the result.
+        """
+        arrays = {name: _real(name, value) for name, value in values.items()}
+        # A trailing underscore lets a name that Python reserves through, as in `lambda_`.
+        arrays = {name if name in self._signature["names"] else name.rstrip("_"): a for name, a in arrays.items()}
+        shapes = {name: shape for name, shape in self._signature["names"].items() if name in arrays}
+        fixed = [(name, arrays[name].tolist()) for name, shape in shapes.items() if shape]
+        swept = [name for name, shape in shapes.items() if not shape]
+        grid = np.broadcast_shapes(*(arrays[name].shape for name in swept))
+        columns = {name: np.broadcast_to(arrays[name], grid) for name in swept}
+        points = [fixed + [(name, float(columns[name][at])) for name in swept] for at in np.ndindex(grid)]
+        return self._assemble(self._result._outcome.evaluate(points, self._options), grid)
+
+    evaluate = __call__
+
+    def _assemble(self, found: list[list[list[float]] | None], grid: tuple[int, ...]) -> float | NDArray[np.float64]:
+        sizes = {(len(rows), len(rows[0])) for rows in found if rows} or {(1, 1)}
+        if len(sizes) > 1:
+            raise ValueError("the size of the result varies with the dimensions: evaluate them one at a time")
+        [size] = sizes
+        shape = self._signature["shape"]
+        kept = () if not shape else size[:1] if shape[1] == [1, {}] else size
+        values = np.array([rows or np.full(size, np.nan) for rows in found], dtype=np.float64).reshape(grid + kept)
+        return values if values.ndim else float(values)
+
+    def to_sympy(self) -> Any:
+        """The formula in SymPy's `Symbol`s and `MatrixSymbol`s of the same names. It needs the extra `sympy`."""
+        try:
+            from ._sympy import convert
+        except ModuleNotFoundError as error:
+            raise ImportError("to_sympy needs SymPy: install wickcheck[sympy]") from error
+        return convert(json.loads(self._result._outcome.tree() or "null"), self._signature)
+
+    def __str__(self) -> str:
+        return self._result.value or ""
+
+    def __repr__(self) -> str:
+        return f"{self} if {self.condition}" if self.condition else str(self)
+
+    def _repr_latex_(self) -> str:
+        condition = self.condition or ""
+        for ascii_form, latex in [(">=", r"\ge "), ("<=", r"\le "), ("_", r"\_")]:
+            condition = condition.replace(ascii_form, latex)
+        return rf"$\displaystyle {self.latex}" + (rf" \qquad \text{{for }} {condition}$" if condition else "$")
+
+
+def _real(name: str, value: ArrayLike) -> NDArray[np.float64]:
+    if np.iscomplexobj(value):
+        raise ValueError(f"`{name}` must be real")
+    return np.asarray(value, dtype=np.float64)

@@ -1,0 +1,39 @@
+from collections.abc import Sequence
+from os import PathLike
+from typing import TypeAlias, final
+
+VERSION: str
+
+_Answer: TypeAlias = tuple[Setting, str, list[Outcome], list[str]]
+_Number: TypeAlias = float | Sequence[float] | Sequence[Sequence[float]]
+
+@final
+class Options:
+    def __new__(
+        cls,
+        *,
+        monte_carlo: bool = True,
+        samples: int | None = None,
+        seed: int = 0,
+        jobs: int | None = None,
+        timeout: float | None = None,
+        memory: int | None = None,
+    ) -> Options: ...
+
+@final
+class Setting:
+    def __new__(cls, standard: bool) -> Setting: ...
+    def names(self) -> list[str]: ...
+    def text(self, text: str, options: Options) -> _Answer: ...
+    def file(self, path: PathLike[str], options: Options) -> _Answer: ...
+    def expression(self, text: str, options: Options) -> _Answer: ...
+
+@final
+class Outcome:
+    def text(self) -> str: ...
+    def typeset(self) -> tuple[str, str] | None: ...
+    def signature(self) -> str: ...
+    def tree(self) -> str | None: ...
+    def evaluate(
+        self, points: Sequence[Sequence[tuple[str, _Number]]], options: Options
+    ) -> list[list[list[float]] | None]: ...

@@ -1,0 +1,181 @@
+//! Statements judged in parallel, and handed back in order.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::time::{Duration, Instant};
+
+use rayon::ThreadPool;
+
+use super::options::contained;
+use super::{Options, Outcome, Statement};
+use crate::budget::Exhausted;
+use crate::verdict::{self, Judgement};
+
+/// How often a waiting reader looks at the clock and at the cancel flag.
+const POLL: Duration = Duration::from_millis(50);
+/// Work stops itself at the time limit. One step that cannot, such as a product of huge numbers,
+/// is waited for this much longer and then left behind.
+const GRACE: Duration = Duration::from_secs(2);
+
+type Judge = fn(&Statement, &Options) -> Judgement;
+
+/// Judges statements in parallel, and yields their outcomes in order as they become known.
+///
+/// The outcomes end early if [`Options::cancel`] is set. Dropping the iterator stops the work.
+///
+/// ```
+/// use wickcheck::{Options, Setting, Verdict, judge_all};
+///
+/// let document = Setting::standard().read("moments", "claim E[x' x] = n; claim E[(x' x)^2] = n^2");
+/// let verdicts: Vec<_> = judge_all(&document.statements, &Options::default()).map(|o| o.verdict()).collect();
+/// assert_eq!(verdicts, [Verdict::Proved, Verdict::Refuted]);
+/// ```
+pub fn judge_all(statements: &[Statement], options: &Options) -> impl Iterator<Item = Outcome> + Send + use<> {
+    Batch::start(statements, options, |statement, options| {
+        verdict::judge(statement.inner(), &options.sampling(), options.cross_check, &options.budget())
+    })
+}
+
+enum Progress {
+    Started(Instant),
+    Done(Box<Judgement>),
+}
+
+/// What the workers share.
+struct Queue {
+    statements: Vec<Statement>,
+    taken: AtomicUsize,
+    /// With a cancel flag of the batch's own.
+    options: Options,
+    judge: Judge,
+    progress: Sender<(usize, Progress)>,
+}
+
+impl Queue {
+    fn work(&self) {
+        while !self.options.is_cancelled() {
+            let at = self.taken.fetch_add(1, Ordering::Relaxed);
+            let Some(statement) = self.statements.get(at) else { break };
+            // A send fails only once the reader has gone, and that cancels the work.
+            self.progress.send((at, Progress::Started(Instant::now()))).ok();
+            let judgement = contained(|| (self.judge)(statement, &self.options)).unwrap_or_else(Judgement::undecided);
+            self.progress.send((at, Progress::Done(Box::new(judgement)))).ok();
+        }
+    }
+}
+
+struct Batch {
+    queue: Arc<Queue>,
+    options: Options,
+    pools: Result<Vec<ThreadPool>, String>,
+    progress: Receiver<(usize, Progress)>,
+    known: BTreeMap<usize, Progress>,
+    yielded: usize,
+}
+
+impl Batch {
+    fn start(statements: &[Statement], options: &Options, judge: Judge) -> Self {
+        let (sender, progress) = mpsc::channel();
+        let queue = Arc::new(Queue {
+            statements: statements.to_vec(),
+            taken: AtomicUsize::new(0),
+            options: Options { cancel: Arc::default(), ..options.clone() },
+            judge,
+            progress: sender,
+        });
+        let (options, known) = (options.clone(), BTreeMap::new());
+        let mut batch = Self { queue, options, pools: Ok(Vec::new()), progress, known, yielded: 0 };
+        if !statements.is_empty() {
+            batch.add_workers(batch.options.jobs);
+        }
+        batch
+    }
+
+    /// A broadcast job cannot be stolen. So a thread that waits for its samples never takes up another statement,
+    /// whose time would count against the first; and a thread with no statement left helps with the sampling.
+    fn add_workers(&mut self, jobs: Option<NonZeroUsize>) {
+        match (Options { jobs, ..self.options.clone() }.pool(), &mut self.pools) {
+            (Ok(pool), Ok(pools)) => {
+                let queue = self.queue.clone();
+                pool.spawn_broadcast(move |_| queue.work());
+                pools.push(pool);
+            }
+            (Err(reason), pools) => *pools = Err(reason),
+            (Ok(_), Err(_)) => {}
+        }
+    }
+
+    fn wait_for(&mut self, at: usize) -> Option<Judgement> {
+        while !self.options.is_cancelled() {
+            self.known.extend(self.progress.try_iter().filter(|(other, _)| *other >= at));
+            match (self.known.remove(&at), &self.pools) {
+                (Some(Progress::Done(judgement)), _) => return Some(*judgement),
+                (Some(Progress::Started(since)), _) if since.elapsed() > self.options.timeout.saturating_add(GRACE) => {
+                    self.add_workers(Some(NonZeroUsize::MIN));
+                    return Some(Judgement::undecided(Exhausted::Time(self.options.timeout).to_string()));
+                }
+                (None, Err(reason)) => return Some(Judgement::undecided(reason.clone())),
+                (started, _) => self.known.extend(started.map(|started| (at, started))),
+            }
+            self.known.extend(self.progress.recv_timeout(POLL).ok().filter(|(other, _)| *other >= at));
+        }
+        self.stop();
+        None
+    }
+
+    fn stop(&self) {
+        self.queue.options.cancel.store(true, Ordering::Relaxed);
+    }
+}
+
+impl Iterator for Batch {
+    type Item = Outcome;
+
+    fn next(&mut self) -> Option<Outcome> {
+        let statement = self.queue.statements.get(self.yielded)?.clone();
+        let judgement = self.wait_for(self.yielded)?;
+        self.yielded += 1;
+        Some(Outcome { statement, judgement })
+    }
+}
+
+impl Drop for Batch {
+    fn drop(&mut self) {
+        self.stop();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Setting;
+
+    fn reasons(timeout: Duration, judge: Judge) -> Vec<String> {
+        let statements = Setting::standard().read("test", "derive n\nderive N").statements;
+        let options = Options { jobs: Some(NonZeroUsize::MIN), timeout, ..Options::default() };
+        Batch::start(&statements, &options, judge).map(|outcome| outcome.judgement.reason.unwrap()).collect()
+    }
+
+    #[test]
+    fn a_panic_loses_only_its_own_statement() {
+        let reasons = reasons(Duration::MAX, |statement, _| {
+            assert!(statement.line() != 1, "planted");
+            Judgement::undecided("judged".to_owned())
+        });
+        assert_eq!(reasons, ["internal error, which is a bug in wickcheck: planted", "judged"]);
+    }
+
+    #[test]
+    fn work_that_ignores_the_time_limit_is_left_behind() {
+        let reasons = reasons(Duration::ZERO, |statement, options| {
+            while statement.line() == 1 && !options.is_cancelled() {
+                std::thread::sleep(POLL);
+            }
+            Judgement::undecided("judged".to_owned())
+        });
+        assert_eq!(reasons, [&Exhausted::Time(Duration::ZERO).to_string(), "judged"]);
+    }
+}

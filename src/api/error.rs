@@ -1,0 +1,83 @@
+//! Wrong input, with its place and cause.
+
+use std::fmt;
+
+use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
+
+use crate::syntax::Diagnostic;
+
+/// Something is wrong with the input. It displays as the line, with the place marked, the cause and a hint.
+///
+/// ```
+/// let error = wickcheck::derive("E[tr(Q) + Q]").unwrap_err();
+/// assert_eq!(error.line(), 1);
+/// assert!(error.to_string().contains("E[tr(Q) + Q]"));
+/// ```
+#[derive(Clone, Debug)]
+pub struct Error(Box<Diagnostic>);
+
+impl Error {
+    pub(crate) fn new(diagnostic: Diagnostic) -> Self {
+        Self(Box::new(diagnostic))
+    }
+
+    /// An error of a whole file, or of an argument. It stands at line 1, column 1.
+    #[doc(hidden)]
+    pub fn about(file: &str, message: impl Into<String>) -> Self {
+        let (file, message) = (file.to_owned(), message.into());
+        Self::new(Diagnostic {
+            file,
+            line: 1,
+            column: 1,
+            message,
+            hint: None,
+            source_line: String::new(),
+            marked: 0..0,
+        })
+    }
+
+    /// The file, or the name that was given to the text.
+    pub fn file(&self) -> &str {
+        &self.0.file
+    }
+
+    /// The line, from 1.
+    pub fn line(&self) -> usize {
+        self.0.line
+    }
+
+    /// The column, from 1.
+    pub fn column(&self) -> usize {
+        self.0.column
+    }
+
+    /// The cause.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// What may have been meant.
+    pub fn hint(&self) -> Option<&str> {
+        self.0.hint.as_deref()
+    }
+
+    pub(crate) fn render(&self, renderer: &Renderer) -> String {
+        let Diagnostic { file, line, column, message, hint, source_line, marked } = &*self.0;
+        let title = Level::ERROR.primary_title(message);
+        // A diagnostic may hold only an excerpt of a long line, so the place is stated apart from the snippet.
+        let mut group = title.element(Origin::path(file).line(*line).char_column(*column));
+        if !source_line.is_empty() && source_line.get(marked.clone()).is_some() {
+            let mark = AnnotationKind::Primary.span(marked.clone());
+            group = group.element(Snippet::source(source_line).line_start(*line).annotation(mark));
+        }
+        renderer.render(&[group.elements(hint.iter().map(|hint| Level::HELP.with_name("hint").message(hint)))])
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.render(&Renderer::plain()))
+    }
+}
+
+impl std::error::Error for Error {}

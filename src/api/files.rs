@@ -1,0 +1,57 @@
+//! The only place where the library touches the disk.
+
+use std::cell::RefCell;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use crate::syntax::{Format, Loader};
+
+const LARGEST_FILE_MIB: u64 = 64;
+
+/// Follows `use` and `\input`, and remembers which files were asked for.
+#[derive(Default)]
+pub(super) struct Disk {
+    pub asked: RefCell<Vec<PathBuf>>,
+}
+
+impl Loader for Disk {
+    fn load(&self, from_file: &str, path: &str) -> Result<(String, String), String> {
+        let path = Path::new(from_file).parent().unwrap_or(Path::new("")).join(path);
+        self.asked.borrow_mut().push(path.clone());
+        let text = read_path(&path).map_err(|error| error.to_string())?;
+        Ok((resolved_name(&path), text))
+    }
+}
+
+/// One name for a file however it was reached, so that a cycle of `use` shows.
+fn resolved_name(path: &Path) -> String {
+    let whole = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let here = Path::new(".").canonicalize().unwrap_or_default();
+    whole.strip_prefix(here).unwrap_or(&whole).display().to_string()
+}
+
+pub(super) fn read_path(path: &Path) -> io::Result<String> {
+    read_text(File::open(path)?)
+}
+
+pub(super) fn read_text(source: impl Read) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    source.take((LARGEST_FILE_MIB << 20) + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > LARGEST_FILE_MIB << 20 {
+        return Err(io::Error::other(format!("it is larger than the limit of {LARGEST_FILE_MIB} MiB")));
+    }
+    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    if text.contains('\0') {
+        return Err(io::Error::other("it holds binary data, not text (UTF-16 needs a byte-order mark)"));
+    }
+    Ok(text.into_owned())
+}
+
+pub(super) fn format_of(name: &str) -> Format {
+    match Path::new(name).extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
+        Some("tex") => Format::Tex,
+        Some("md" | "markdown") => Format::Markdown,
+        _ => Format::Wick,
+    }
+}

@@ -1,0 +1,74 @@
+//! Numbers that a user puts in for dimensions and symbols.
+
+use itertools::Itertools;
+
+use crate::domain::Shape;
+use crate::model::{Array, Property, Statement, Symbol};
+use crate::syntax::canonical_name;
+
+/// The value of a dimension or a symbol.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Given {
+    /// For a dimension, a whole number.
+    Scalar(f64),
+    /// The entries of a row or a column.
+    Vector(Vec<f64>),
+    /// A list of rows.
+    Matrix(Vec<Vec<f64>>),
+}
+
+pub(crate) type Values = Vec<(String, Array)>;
+
+pub(super) fn scalar(number: f64) -> Array {
+    Array { rows: 1, cols: 1, entries: vec![number] }
+}
+
+/// The name as the statement spells it, if the statement has it.
+pub(super) fn spelling<'a>(statement: &'a Statement, name: &str) -> Option<&'a str> {
+    let model = &statement.model;
+    let names = model.dims.iter().map(|dim| &dim.name).chain(model.symbols.iter().map(|symbol| &symbol.name));
+    let wanted = canonical_name(name)?;
+    names.map(|name| name.ascii.as_str()).find(|name| canonical_name(name).as_ref() == Some(&wanted))
+}
+
+pub(crate) fn values(statement: &Statement, at: &[(impl AsRef<str>, Given)]) -> Result<Values, String> {
+    let value = |name: &str, given: &Given| {
+        let array = match given {
+            Given::Scalar(number) => scalar(*number),
+            Given::Vector(entries) => Array { rows: entries.len(), cols: 1, entries: entries.clone() },
+            Given::Matrix(rows) => {
+                let cols = rows.iter().map(Vec::len).all_equal_value();
+                let cols = cols.map_err(|_| format!("the value of `{name}` must have rows of one length"))?;
+                Array { rows: rows.len(), cols, entries: rows.concat() }
+            }
+        };
+        Ok((spelling(statement, name).unwrap_or(name).to_owned(), array))
+    };
+    let values = at.iter().map(|(name, given)| value(name.as_ref(), given)).collect::<Result<Values, String>>()?;
+    let twice = values.iter().map(|value| &value.0).duplicates().next().cloned();
+    twice.map_or(Ok(values), |name| Err(format!("`{name}` is given twice")))
+}
+
+/// Values for sampling, which would pass over any that a random symbol was given.
+pub(super) fn fixed_values(statement: &Statement, at: &[(&str, Given)]) -> Result<Values, String> {
+    let values = values(statement, at)?;
+    let mut random = statement.model.symbols.iter().filter(|symbol| symbol.law.is_some());
+    match random.find(|symbol| values.iter().any(|value| value.0 == symbol.name.ascii)) {
+        Some(symbol) => Err(format!("`{}` is random, and cannot be given a value", symbol.name.ascii)),
+        None => Ok(values),
+    }
+}
+
+/// A copy to find points for, in which nothing is drawn and unwanted symbols take no room.
+/// A closed form can then be evaluated at sizes far too large to sample.
+pub(crate) fn with_only(statement: &Statement, wanted: impl Fn(&Symbol) -> bool) -> Statement {
+    let mut statement = statement.clone();
+    for symbol in &mut statement.model.symbols {
+        if !wanted(symbol) {
+            (symbol.shape, symbol.property, symbol.members) = (Shape::scalar(), Property::General, None);
+        }
+        symbol.law = None;
+    }
+    statement
+}

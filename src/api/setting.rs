@@ -1,0 +1,109 @@
+//! Declarations, and the reading of text in them.
+
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use super::files::{self, Disk};
+use super::{Error, Statement};
+use crate::model::Scope;
+
+/// The declarations, `let`s and `assume`s in force. Each reading adds to them, and may redeclare an earlier one's.
+///
+/// ```
+/// use wickcheck::{Options, Setting, Verdict};
+///
+/// let mut setting = Setting::new();
+/// assert!(setting.read("model", "dim d; random u[d] ~ Normal").errors.is_empty());
+/// let statement = setting.expression("Var[u' u] = 2 d")?;
+/// assert_eq!(statement.judge(&Options::default()).verdict(), Verdict::Proved);
+/// # Ok::<(), wickcheck::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Setting {
+    scope: Scope,
+}
+
+/// What was found in one text. A wrong statement is among the errors, and does not stop the others.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Document {
+    /// The statements to judge, in order.
+    pub statements: Vec<Statement>,
+    /// What could not be read.
+    pub errors: Vec<Error>,
+    /// In a manuscript, the displayed formulas that no statement takes.
+    pub unchecked_displays: usize,
+    /// The files that `use` and `\input` asked for.
+    pub included: Vec<PathBuf>,
+}
+
+impl Default for Setting {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Setting {
+    /// A setting in which nothing is declared.
+    pub fn new() -> Self {
+        Self { scope: Scope::new() }
+    }
+
+    /// The setting of one-liners:
+    ///
+    /// ```text
+    /// dim n, N; matrix A[n,n], C[n,n]; matrix B[n,n] symmetric; vector b[n], c[n]
+    /// random x[n], X[n,N] ~ Normal; let Q = X X'
+    /// ```
+    pub fn standard() -> Self {
+        Self { scope: Scope::standard() }
+    }
+
+    /// Reads text. If `name` ends in `.tex` or `.md` the text is a manuscript. Paths in it are relative to `name`.
+    pub fn read(&mut self, name: &str, text: &str) -> Document {
+        let disk = Disk::default();
+        self.scope = self.scope.nested();
+        let document = self.scope.read(name, text, files::format_of(name), &disk);
+        Document {
+            statements: document.statements.into_iter().map(Statement::new).collect(),
+            errors: document.errors.into_iter().map(Error::new).collect(),
+            unchecked_displays: document.unchecked_displays,
+            included: disk.asked.into_inner(),
+        }
+    }
+
+    /// Reads a `.wick`, `.tex` or `.md` file.
+    pub fn read_file(&mut self, path: impl AsRef<Path>) -> Document {
+        self.read_loaded(&path.as_ref().display().to_string(), files::read_path(path.as_ref()))
+    }
+
+    /// Reads a stream, such as standard input, as if it were the file `name`.
+    pub fn read_from(&mut self, name: &str, source: impl Read) -> Document {
+        self.read_loaded(name, files::read_text(source))
+    }
+
+    fn read_loaded(&mut self, name: &str, text: io::Result<String>) -> Document {
+        match text {
+            Ok(text) => self.read(name, &text),
+            Err(cause) => {
+                let error = Error::about(name, format!("cannot read {name}: {cause}"));
+                Document { errors: vec![error], ..Document::default() }
+            }
+        }
+    }
+
+    /// Reads a formula with no keyword, and its clauses if it has any.
+    /// An expression is a `derive`, an equation a `claim`, and an inequality a `test`.
+    ///
+    /// # Errors
+    ///
+    /// If the formula cannot be read.
+    pub fn expression(&self, text: &str) -> Result<Statement, Error> {
+        self.scope.expression("<expression>", text).map(Statement::new).map_err(Error::new)
+    }
+
+    /// The declared names, in their ASCII spelling.
+    pub fn names(&self) -> Vec<String> {
+        self.scope.names()
+    }
+}

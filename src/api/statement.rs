@@ -1,0 +1,130 @@
+//! A statement that was read, and what can be done with it.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::given::{self, Given};
+use super::{Error, Options, Outcome, judge_all};
+use crate::budget::Exhausted;
+use crate::model::{self, Averaged, Kind, Op, SymbolId};
+use crate::numeric::{self, MonteCarlo};
+use crate::verdict::Judgement;
+
+/// A `claim`, `refute`, `derive` or `test` whose names and shapes are checked. It is cheap to clone.
+#[derive(Clone, Debug)]
+pub struct Statement(Arc<model::Statement>);
+
+impl Statement {
+    pub(super) fn new(statement: model::Statement) -> Self {
+        Self(Arc::new(statement))
+    }
+
+    pub(crate) fn inner(&self) -> &model::Statement {
+        &self.0
+    }
+
+    /// What it demands.
+    pub fn kind(&self) -> Kind {
+        self.0.kind
+    }
+
+    /// Its label, without the quotes.
+    pub fn label(&self) -> Option<&str> {
+        self.0.label.as_deref()
+    }
+
+    /// The file, or the name that was given to the text.
+    pub fn file(&self) -> &str {
+        &self.0.file
+    }
+
+    /// The line of its formula, from 1.
+    pub fn line(&self) -> usize {
+        self.0.line
+    }
+
+    /// How the formula was read, as ASCII `.wick` text.
+    pub fn reading(&self) -> String {
+        self.0.reading()
+    }
+
+    /// Proves, refutes, derives or tests it. For many statements, [`judge_all`] is faster.
+    pub fn judge(&self, options: &Options) -> Outcome {
+        judge_all(std::slice::from_ref(self), options).next().unwrap_or_else(|| Outcome {
+            statement: self.clone(),
+            judgement: Judgement::undecided(Exhausted::Cancelled.to_string()),
+        })
+    }
+
+    /// Estimates its left side by Monte Carlo alone. Dimensions and symbols that are not given get seeded values.
+    ///
+    /// ```
+    /// use wickcheck::{Given, Options, Setting};
+    ///
+    /// let at = [("N", Given::Scalar(3.0)), ("b", Given::Vector(vec![1.0, 2.0]))];
+    /// let found = Setting::standard().expression("E[b' Q b]")?.simulate(&at, &Options::default())?;
+    /// assert!((found.estimate.unwrap() - 15.0).abs() < 4.0 * found.std_error.unwrap());
+    /// # Ok::<(), wickcheck::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If a value does not fit, or something random stands outside every expectation.
+    /// Where sampling itself fails, the result has a `reason` and no `estimate`.
+    pub fn simulate(&self, at: &[(&str, Given)], options: &Options) -> Result<MonteCarlo, Error> {
+        self.refuse_if_random("wrap it in E[...]")?;
+        let (statement, budget) = (self.inner(), options.budget());
+        let given = given::fixed_values(statement, at).map_err(|cause| self.error(cause))?;
+        let estimate = options.run(|| {
+            let point = numeric::seeded_point(statement, &statement.range, &given, options.seed, &budget)?;
+            Ok(numeric::simulate(statement, &point, &options.sampling(), &budget).unwrap_or_else(no_estimate))
+        });
+        estimate.map_err(|cause| self.error(cause))
+    }
+
+    /// Whether it is just a dimension or a symbol, and so no abbreviation or compound.
+    #[doc(hidden)]
+    pub fn is_parameter(&self) -> bool {
+        matches!(self.0.model.node(self.0.sides[0]).op, Op::Dim(_) | Op::Symbol(_))
+    }
+
+    pub(super) fn error(&self, message: impl Into<String>) -> Error {
+        Error::about(self.file(), message)
+    }
+
+    pub(super) fn refuse_if_random(&self, advice: &str) -> Result<(), Error> {
+        self.still_random().map_or(Ok(()), |symbol| {
+            let name = &self.0.model.symbol(symbol).name.ascii;
+            Err(self.error(format!("the expression is still random in `{name}`: {advice}")))
+        })
+    }
+
+    /// A symbol of the left side that no expectation covers.
+    fn still_random(&self) -> Option<SymbolId> {
+        let (model, side) = (&self.0.model, self.0.sides[0]);
+        let symbol = |&(Averaged::Symbol(symbol) | Averaged::Member(symbol, _)): &Averaged| symbol;
+        let mut free = vec![BTreeSet::new(); model.node_count()];
+        for id in model.needed(&[side]) {
+            let op = &model.node(id).op;
+            let mut here: BTreeSet<_> = op.operands().iter().flat_map(|operand| free[operand.0].clone()).collect();
+            match op {
+                Op::Symbol(id) if model.symbol(*id).law.is_some() => here.extend([Averaged::Symbol(*id)]),
+                Op::Member(id, index) => here.extend([Averaged::Member(*id, *index)]),
+                Op::Expect { over, .. }
+                | Op::Covariance { over, .. }
+                | Op::Cumulant { over, .. }
+                | Op::Probability { over, .. } => {
+                    here.retain(|draw| !over.contains(draw) && !over.contains(&Averaged::Symbol(symbol(draw))));
+                }
+                _ => {}
+            }
+            free[id.0] = here;
+        }
+        free[side.0].first().map(symbol)
+    }
+}
+
+fn no_estimate(reason: String) -> MonteCarlo {
+    let (estimate, std_error, exact, z, reason) = (None, None, None, None, Some(reason));
+    MonteCarlo { status: None, samples: 0, estimate, std_error, exact, z, at: Vec::new(), reason, entries: None }
+}

@@ -1,0 +1,69 @@
+//! `wick simulate`
+
+use std::io;
+use std::time::Duration;
+
+use clap::Args;
+use wickcheck::frontend::{json, latex, text};
+use wickcheck::{Error, Report, Status};
+
+use crate::cli::{Format, SettingFlag, WorkFlags};
+use crate::console::Console;
+use crate::derive;
+use crate::values::AtFlag;
+
+const EXAMPLES: &str = "\
+Examples:
+  wick simulate 'E[tr(B Q Q B Q Q)]' --at n=40,N=60 --samples 1e5
+  wick simulate 'E[tr(inv(Q + I))]' --at n=5,N=8 --format json
+  wick simulate 'E[loss]' --in model.wick --at 'n=2,N=10,eta=1/2,w=[1,0]'";
+
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Arguments {
+    /// An expression, with `where` and `if` clauses if wanted
+    #[arg(value_name = "EXPR", allow_hyphen_values = true)]
+    expression: String,
+    #[command(flatten)]
+    setting: SettingFlag,
+    #[command(flatten)]
+    at: AtFlag,
+    /// How to print the estimate
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    format: Format,
+    #[command(flatten)]
+    work: WorkFlags,
+}
+
+pub fn run(arguments: &Arguments, console: &mut Console) -> io::Result<Status> {
+    let (setting, setting_file) = arguments.setting.read();
+    let status = console.errors(&setting_file.errors)?;
+    let mut options = arguments.work.options(console);
+    options.timeout = arguments.work.timeout.unwrap_or(Duration::MAX);
+    let estimate = derive::expression(&setting, &arguments.expression).and_then(|statement| {
+        let at = arguments.at.values(&setting)?;
+        console.busy(|| statement.simulate(&at, &options))
+    });
+    let estimate = match estimate {
+        Ok(estimate) => estimate,
+        Err(error) => return refuse(error, arguments.format, console),
+    };
+    match arguments.format {
+        Format::Json => console.json(json::estimate(&estimate))?,
+        _ if estimate.estimate.is_none() => {
+            console.note(&format!("undecided: {}", estimate.reason.as_deref().unwrap_or("there is no estimate")))?;
+        }
+        Format::Text => text::estimate(&mut console.out, &estimate)?,
+        Format::Latex => latex::estimate(&mut console.out, &estimate)?,
+    }
+    Ok(if estimate.estimate.is_some() { status } else { status.max(Status::Undecided) })
+}
+
+fn refuse(error: Error, format: Format, console: &mut Console) -> io::Result<Status> {
+    let mut report = Report::default();
+    report.errors.push(error);
+    if format == Format::Json {
+        console.json(json::report(&report, false))?;
+    }
+    console.errors(&report.errors)
+}

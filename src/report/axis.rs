@@ -1,0 +1,80 @@
+//! A linear or logarithmic axis of a figure.
+
+use std::ops::Range;
+
+use itertools::Itertools;
+use plotters::coord::ranged1d::{KeyPointHint, NoDefaultFormatting, Ranged, ValueFormatter};
+use plotters::coord::types::RangedCoordf64;
+
+use super::wording;
+
+/// Its coordinates are values, or their logarithms to base 10.
+#[derive(Clone, Copy)]
+pub(super) struct Axis {
+    pub low: f64,
+    pub high: f64,
+    log: bool,
+}
+
+impl Axis {
+    /// The axis that shows the wanted interval, or else all values with that share of its length to spare.
+    pub fn new(values: impl Iterator<Item = f64>, wanted: Option<(f64, f64)>, log: bool, margin: f64) -> Option<Self> {
+        let unit = Self { low: 0.0, high: 1.0, log };
+        if let Some((low, high)) = wanted {
+            return Some(Self { low: unit.place(low)?, high: unit.place(high)?, log });
+        }
+        let (low, high) = values.filter_map(|value| unit.place(value)).minmax().into_option()?;
+        let flat = high - low <= 1e-9 * high.abs();
+        let spare = if flat { (0.1 * high.abs()).max(0.5) } else { margin * (high - low) };
+        Some(Self { low: low - spare, high: high + spare, log }).filter(|axis| (axis.high - axis.low).is_finite())
+    }
+
+    pub fn place(&self, value: f64) -> Option<f64> {
+        Some(if self.log { value.log10() } else { value }).filter(|place| place.is_finite())
+    }
+
+    pub fn shows(&self, place: f64) -> bool {
+        (self.low..=self.high).contains(&place)
+    }
+
+    /// Powers of ten, with 2 and 5 times each if there are few.
+    fn decades(&self, most: usize) -> Vec<f64> {
+        let span = self.high - self.low;
+        let multiples: &[f64] = if 3.0 * span <= most as f64 { &[1.0, 2.0, 5.0] } else { &[1.0] };
+        let powers = (self.low.floor() as i32..=self.high.ceil() as i32).step_by((span / most as f64) as usize + 1);
+        let ticks = powers.cartesian_product(multiples).map(|(power, multiple)| f64::from(power) + multiple.log10());
+        ticks.filter(|tick| (self.low - 1e-9..=self.high + 1e-9).contains(tick)).collect()
+    }
+}
+
+impl Ranged for Axis {
+    type FormatOption = NoDefaultFormatting;
+    type ValueType = f64;
+
+    fn map(&self, place: &f64, pixels: (i32, i32)) -> i32 {
+        RangedCoordf64::from(self.range()).map(place, pixels)
+    }
+
+    fn key_points<Hint: KeyPointHint>(&self, hint: Hint) -> Vec<f64> {
+        let most = hint.max_num_points();
+        let even = |range: Range<f64>| RangedCoordf64::from(range).key_points(most);
+        match self.log {
+            _ if most == 0 => Vec::new(),
+            false => even(self.range()),
+            true if self.high - self.low > 1.0 => self.decades(most),
+            true => even(10f64.powf(self.low)..10f64.powf(self.high)).into_iter().map(f64::log10).collect(),
+        }
+    }
+
+    fn range(&self) -> Range<f64> {
+        self.low..self.high
+    }
+}
+
+impl ValueFormatter<f64> for Axis {
+    fn format_ext(&self, place: &f64) -> String {
+        let is_zero = place.abs() < 1e-9 * (self.high - self.low);
+        let place = if is_zero { 0.0 } else { *place };
+        wording::significant(if self.log { 10f64.powf(place) } else { place }, 8)
+    }
+}

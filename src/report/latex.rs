@@ -1,0 +1,53 @@
+//! Displays to paste into a paper. Everything that is not mathematics stands in a comment.
+
+use std::io::{self, Write};
+
+use itertools::Itertools;
+
+use super::text::Text;
+use super::wording;
+use crate::api::{Outcome, Report};
+use crate::numeric::MonteCarlo;
+
+/// What the text format says of a statement, as comments, and then its closed form.
+pub fn outcome(out: &mut dyn Write, outcome: &Outcome, verbose: bool) -> io::Result<()> {
+    let mut said = Vec::new();
+    Text { color: false, verbose }.described(&mut said, outcome)?;
+    String::from_utf8_lossy(&said).lines().try_for_each(|line| comment(out, line))?;
+    closed_form(out, outcome)
+}
+
+/// The closed form alone, broken to the width of a line. It needs amsmath.
+pub fn closed_form(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
+    outcome.judgement.value.iter().try_for_each(|value| writeln!(out, "{}", value.latex_display()))
+}
+
+/// The last line of a run.
+pub fn summary(out: &mut dyn Write, report: &Report) -> io::Result<()> {
+    comment(out, &wording::summary(report))
+}
+
+/// The result of `wick simulate`.
+pub fn estimate(out: &mut dyn Write, check: &MonteCarlo) -> io::Result<()> {
+    comment(out, &wording::sampled(check))?;
+    let rows = wording::estimates(check);
+    let body = rows.iter().map(|row| row.iter().map(|cell| plus_or_minus(cell)).join(" & ")).join(" \\\\\n");
+    match rows.first().map_or(0, Vec::len) {
+        1 if rows.len() == 1 => writeln!(out, "\\[ {body} \\]"),
+        columns => {
+            writeln!(out, "\\[ \\left(\\begin{{array}}{{{}}}\n{body}\n\\end{{array}}\\right) \\]", "c".repeat(columns))
+        }
+    }
+}
+
+fn plus_or_minus(estimate: &str) -> String {
+    let number = |text: &str| match text.split_once('e') {
+        Some((mantissa, exponent)) => format!("{mantissa} \\times 10^{{{exponent}}}"),
+        None => text.to_owned(),
+    };
+    estimate.split(" ± ").map(number).join(" \\pm ")
+}
+
+fn comment(out: &mut dyn Write, text: &str) -> io::Result<()> {
+    writeln!(out, "% {}", wording::one_line(text))
+}

@@ -1,0 +1,11 @@
+//! Outcomes and figures, written out as text, JSON, LaTeX, HTML, SVG and CSV.
+
+mod axis;
+pub mod csv;
+pub mod html;
+pub mod json;
+pub mod latex;
+pub(crate) mod mathml;
+pub mod svg;
+pub mod text;
+mod wording;

@@ -1,0 +1,132 @@
+//! The phrases that all formats share.
+
+use itertools::Itertools;
+
+use crate::api::{Outcome, Report, Status};
+use crate::model::Kind;
+use crate::numeric::{Agreement, MonteCarlo};
+use crate::verdict::{Value, Verdict, Witness};
+
+pub(super) fn agreement(agreement: Agreement) -> &'static str {
+    match agreement {
+        Agreement::Agrees => "agrees",
+        Agreement::Inconclusive => "inconclusive",
+        Agreement::Contradicts => "contradicts",
+    }
+}
+
+/// The verdict, and for a `refute` whether that is good news.
+pub(super) fn outcome(outcome: &Outcome) -> &'static str {
+    match (outcome.statement().kind(), outcome.verdict()) {
+        (Kind::Refute, Verdict::Refuted) => "refuted as expected",
+        (Kind::Refute, Verdict::Proved) => "proved but expected to be false",
+        (Kind::Refute, Verdict::Tested) => "tested but expected to be false",
+        (_, Verdict::Proved) => "proved",
+        (_, Verdict::Refuted) => "refuted",
+        (_, Verdict::Undecided) => "undecided",
+        (_, Verdict::Derived) => "derived",
+        (_, Verdict::Tested) => "tested",
+    }
+}
+
+pub(super) fn place(outcome: &Outcome) -> String {
+    one_line(&format!("{}:{}", outcome.statement().file(), outcome.statement().line()))
+}
+
+/// A user's text with nothing in it that a terminal, a LaTeX comment or XML would act on.
+pub(super) fn one_line(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
+
+pub(super) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// `5 statements: 3 proved, 1 refuted, 1 refuted as expected; 1 error`
+pub(super) fn summary(report: &Report) -> String {
+    let counts = report.outcomes.iter().map(outcome).counts();
+    let tally = counts.into_iter().sorted().map(|(words, count)| format!("{count} {words}"));
+    let contradicted = report.outcomes.iter().filter(|outcome| outcome.status() == Status::Contradicted).count();
+    let statements = counted(report.outcomes.len(), "statement");
+    let parts = [
+        (report.outcomes.len(), format!("{statements}: {}", tally.format(", "))),
+        (contradicted, format!("Monte Carlo contradicts {contradicted}")),
+        (report.errors.len(), counted(report.errors.len(), "error")),
+        (report.unchecked_displays, format!("{} left unchecked", counted(report.unchecked_displays, "display"))),
+    ];
+    let said = parts.into_iter().filter(|part| part.0 > 0).map(|part| part.1).join("; ");
+    if said.is_empty() { statements } else { said }
+}
+
+pub(super) fn value(value: &Value) -> String {
+    let row = |entries: &Vec<String>| format!("[{}]", entries.join(", "));
+    match value {
+        Value::Scalar(number) => number.clone(),
+        Value::Vector(entries) => row(entries),
+        Value::Matrix(rows) => format!("[{}]", rows.iter().map(row).format(", ")),
+    }
+}
+
+pub(super) fn witness_point(witness: &Witness) -> String {
+    witness.at.iter().map(|(name, given)| format!("{name} = {}", value(given))).join(", ")
+}
+
+pub(super) fn point(at: &[(String, f64)]) -> String {
+    at.iter().map(|(name, given)| format!("{name} = {}", significant(*given, 6))).join(", ")
+}
+
+/// At most that many significant digits, with an exponent only where it is shorter to read.
+pub(super) fn significant(number: f64, digits: usize) -> String {
+    let rounded: f64 = format!("{number:.*e}", digits - 1).parse().unwrap_or(number);
+    if rounded == 0.0 || (1e-4..1e7).contains(&rounded.abs()) {
+        format!("{}", rounded + 0.0)
+    } else {
+        format!("{rounded:e}")
+    }
+}
+
+/// `24.013 ± 0.021`: the estimate stops where the second digit of its error does.
+pub(super) fn estimate(mean: f64, error: f64) -> String {
+    let digits = (mean.abs().log10().floor() - error.log10().floor() + 2.0).clamp(1.0, 12.0);
+    format!("{} ± {}", significant(mean, if digits.is_nan() { 1 } else { digits as usize }), significant(error, 2))
+}
+
+/// `agrees: 24.013 ± 0.021 against 24 (z = 0.6; 100000 samples at n = 4, N = 6)`
+pub(super) fn monte_carlo(check: &MonteCarlo) -> String {
+    let numbers = check.estimate.zip(check.std_error).map(|(mean, error)| {
+        let against = check.exact.map(|exact| format!(" against {}", significant(exact, 8))).unwrap_or_default();
+        let z = check.z.map(|z| format!("z = {z:.1}; ")).unwrap_or_default();
+        let entry = if check.entries.is_some() { " in one entry" } else { "" };
+        format!("{}{against}{entry} ({z}{})", estimate(mean, error), sampled(check))
+    });
+    let details = numbers.iter().chain(&check.reason).join("; ");
+    check.status.map(agreement).into_iter().chain([details.as_str()]).filter(|part| !part.is_empty()).join(": ")
+}
+
+/// The rows of a bare estimate: one of one, for a scalar.
+pub(super) fn estimates(check: &MonteCarlo) -> Vec<Vec<String>> {
+    let row =
+        |(means, errors): (&Vec<f64>, &Vec<f64>)| means.iter().zip(errors).map(|(&m, &e)| estimate(m, e)).collect();
+    match (&check.entries, check.estimate.zip(check.std_error)) {
+        (Some((means, errors)), _) => means.iter().zip(errors).map(row).collect(),
+        (None, scalar) => scalar.map(|(mean, error)| vec![estimate(mean, error)]).into_iter().collect(),
+    }
+}
+
+pub(super) fn sampled(check: &MonteCarlo) -> String {
+    let at = if check.at.is_empty() { String::new() } else { format!(" at {}", point(&check.at)) };
+    format!("{}{at}", counted(check.samples as usize, "sample"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_estimate_has_the_digits_that_its_error_allows() {
+        assert_eq!(estimate(24.013_456, 0.021_3), "24.013 ± 0.021");
+        assert_eq!(estimate(1.234_567e12, 3.21e9), "1.2346e12 ± 3.2e9");
+        assert_eq!(estimate(0.0, 0.0), "0 ± 0");
+        assert_eq!(estimate(0.1 + 0.2, 0.0), "0.3 ± 0");
+    }
+}

@@ -1,0 +1,76 @@
+//! The manual's examples, run as they are printed.
+//!
+//! A page runs in an empty folder that holds a copy of `identities` and `docs`. In a `console` block, a line that
+//! starts with `$ ` is a command, and the lines up to the next one are its standard output and error. `...` there
+//! stands for any text. A block whose info string ends in `file=NAME` is appended to that file.
+
+#![cfg(unix)]
+
+use std::fs;
+
+use crate::sandbox::{Sandbox, project};
+
+/// The info string and the lines of each fenced block.
+fn blocks(page: &str) -> Vec<(String, String)> {
+    let text = fs::read_to_string(project(page)).unwrap();
+    let fenced = text.split("\n```").skip(1).step_by(2).filter_map(|block| block.split_once('\n'));
+    fenced.map(|(info, lines)| (info.to_owned(), format!("{lines}\n"))).collect()
+}
+
+fn sandbox() -> Sandbox {
+    let sandbox = Sandbox::new();
+    let copy = format!("cp -R '{}' '{}' .", project("identities").display(), project("docs").display());
+    assert_eq!(sandbox.shell(&copy).code, 0);
+    sandbox
+}
+
+fn fits(pattern: &str, text: &str) -> bool {
+    let Some((before, after)) = pattern.split_once("...") else { return pattern == text };
+    let Some(rest) = text.strip_prefix(before) else { return false };
+    (0..=rest.len()).filter_map(|at| rest.get(at..)).any(|tail| fits(after, tail))
+}
+
+fn replay(page: &str) {
+    let (sandbox, mut code, mut count) = (sandbox(), 0, 0);
+    for (info, lines) in blocks(page) {
+        if let Some((_, name)) = info.split_once("file=") {
+            sandbox.write(name, fs::read_to_string(sandbox.path(name)).unwrap_or_default() + &lines);
+        }
+        for step in format!("\n{lines}").split("\n$ ").skip(1).filter(|_| info == "console") {
+            let step = step.replace("\\\n", "");
+            let (command, shown) = step.split_once('\n').unwrap_or((&step, ""));
+            let run = sandbox.shell(&format!("exec 2>&1; (exit {code}); {command}"));
+            let printed = run.out.trim_end();
+            assert!(fits(shown.trim_end(), printed), "{page}: $ {command}\nshows\n{shown}\nbut prints\n{printed}");
+            (code, count) = (run.code, count + 1);
+        }
+    }
+    assert!(count > 0, "{page} has no console block");
+}
+
+#[test]
+fn the_readme_shows_what_is_printed() {
+    replay("README.md");
+}
+
+#[test]
+fn the_tutorial_shows_what_is_printed() {
+    replay("docs/tutorial.md");
+}
+
+#[test]
+fn the_command_reference_shows_what_is_printed() {
+    replay("docs/command.md");
+}
+
+#[test]
+fn each_figure_comes_from_its_command() {
+    let sandbox = sandbox();
+    sandbox.shell("rm docs/figures/*.svg");
+    for (_, command) in blocks("docs/figures.md").iter().filter(|block| block.0 == "sh") {
+        let run = sandbox.shell(&format!("cd docs/figures && {} --samples 20", command.trim_end()));
+        assert_eq!(run.code, 0, "{command}{run:?}");
+    }
+    let committed = sandbox.shell(&format!("ls '{}'", project("docs/figures").display()));
+    assert_eq!(sandbox.shell("ls docs/figures").out, committed.out);
+}

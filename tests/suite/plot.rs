@@ -1,0 +1,64 @@
+//! `wick plot`
+
+use crate::sandbox::{Run, Sandbox, wick};
+
+/// The place, the exact value, the estimate and its error.
+fn rows(run: &Run) -> Vec<[Option<f64>; 4]> {
+    assert_eq!(run.code, 0, "{run:?}");
+    let mut table = csv::Reader::from_reader(run.out.as_bytes());
+    table.records().map(Result::unwrap).map(|row| [1, 2, 3, 4].map(|at| row[at].parse().ok())).collect()
+}
+
+#[test]
+fn each_side_of_the_peak_has_its_own_branch_with_a_gap_between() {
+    let rows = rows(&wick(&["plot", "E[||pinv(X)||^2]", "--over", "N=1..20", "--at", "n=10"]));
+    assert_eq!(rows.len(), 20);
+    for [place, exact, estimate, error] in rows {
+        let (short, long) = (place.unwrap().min(10.0), place.unwrap().max(10.0));
+        let truth = (long - short > 1.0).then(|| short / (long - short - 1.0));
+        assert_eq!(exact.map(|exact| exact as f32), truth.map(|truth| truth as f32));
+        assert_eq!(estimate.is_some(), truth.is_some());
+        assert!(long - short < 5.0 || (estimate.unwrap() - truth.unwrap()).abs() < 5.0 * error.unwrap());
+    }
+}
+
+#[test]
+fn curves_share_their_seeded_values() {
+    let sandbox = Sandbox::new();
+    sandbox.write("s.wick", "dim m, n; scalar t, s; vector u[m], v[n]");
+    let rows = rows(&sandbox.wick(&["plot", "t v'v", "t v'v + 0 s u'u", "--in", "s.wick", "--over", "t=1..2"]));
+    let (first, second) = rows.split_at(rows.len() / 2);
+    assert_eq!(first, second);
+    assert!((first.last().unwrap()[1].unwrap() / first[0][1].unwrap() - 2.0).abs() < 1e-12);
+}
+
+#[test]
+fn a_distribution_is_drawn_against_its_bound() {
+    let sandbox = Sandbox::new();
+    sandbox.write("s.wick", "scalar delta positive; random x[2] ~ Normal");
+    let run = sandbox.wick(&["plot", "--cdf", "x'x", "E[x'x]/delta", "--in", "s.wick", "--over", "delta=0.1..1"]);
+    let (bound, sampled): (Vec<_>, Vec<_>) = rows(&run).into_iter().partition(|row| row[1].is_some());
+    assert!(bound.len() > 100 && sampled.len() > 100);
+    assert!(bound.iter().all(|row| (row[1].unwrap() - (1.0 - 2.0 / row[0].unwrap())).abs() < 1e-9));
+    assert!(sampled.iter().all(|row| (row[2].unwrap() - (1.0 - (-row[0].unwrap() / 2.0).exp())).abs() < 0.01));
+}
+
+#[test]
+fn labels_stay_text_in_the_picture() {
+    let sandbox = Sandbox::new();
+    let flags = ["--over", "n=1..900", "--log-x", "--log-y", "--title", "a & b", "-o", "f.svg", "-o", "f.csv"];
+    assert_eq!(sandbox.wick(&[&["plot", "\"<b>, c\": n^2"], &flags[..]].concat()).code, 0);
+    let svg = sandbox.read("f.svg");
+    assert!(svg.starts_with("<svg width=\"720\"") && svg.contains("&lt;b&gt;, c") && svg.contains("a &amp; b"));
+    assert!(sandbox.read("f.csv").contains("\"<b>, c\",900,810000.0,,"));
+}
+
+#[test]
+fn what_cannot_be_drawn_is_refused() {
+    let cases =
+        [["E[Q]", "N=1..3"], ["N", "k=1..3"], ["N", "N=3..1"], ["N", "N=0..3"], ["n", "N=1..3"], ["b'b", "b=1..3"]];
+    for [expression, over] in cases {
+        let run = wick(&["plot", expression, "--over", over]);
+        assert!(run.code == 2 && run.out.is_empty(), "{expression} over {over}: {run:?}");
+    }
+}
