@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
 use crate::syntax::Diagnostic;
 
@@ -63,12 +63,16 @@ impl Error {
 
     pub(crate) fn render(&self, renderer: &Renderer) -> String {
         let Diagnostic { file, line, column, message, hint, source_line, marked } = &*self.0;
-        let title = Level::ERROR.primary_title(message);
-        // A diagnostic may hold only an excerpt of a long line, so the place is stated apart from the snippet.
-        let mut group = title.element(Origin::path(file).line(*line).char_column(*column));
-        if !source_line.is_empty() && source_line.get(marked.clone()).is_some() {
-            let mark = AnnotationKind::Primary.span(marked.clone());
-            group = group.element(Snippet::source(source_line).line_start(*line).annotation(mark));
+        let mut group = Group::with_title(Level::ERROR.primary_title(message));
+        let before = source_line.get(..marked.start).filter(|_| !source_line.is_empty());
+        // A snippet counts columns itself, which goes wrong where it is only an excerpt of a long line.
+        let is_whole = before.is_some_and(|before| before.chars().count() + 1 == *column);
+        if !is_whole {
+            group = group.element(Origin::path(file).line(*line).char_column(*column));
+        }
+        if before.is_some() && source_line.is_char_boundary(marked.end) {
+            let snippet = Snippet::source(source_line).line_start(*line).path(is_whole.then_some(file.as_str()));
+            group = group.element(snippet.annotation(AnnotationKind::Primary.span(marked.clone())));
         }
         renderer.render(&[group.elements(hint.iter().map(|hint| Level::HELP.with_name("hint").message(hint)))])
     }

@@ -9,7 +9,7 @@ use itertools::Itertools;
 use super::wording;
 use crate::api::{Error, Outcome, Report, Status};
 use crate::model::Kind;
-use crate::numeric::MonteCarlo;
+use crate::numeric::{Agreement, MonteCarlo};
 use crate::verdict::{Mismatch, Verdict};
 
 /// With more terms than this, those on which both sides agree are only counted.
@@ -78,11 +78,12 @@ impl Text {
     fn headline(self, outcome: &Outcome) -> String {
         let verdict = self.paint(style_of(outcome.status()), wording::outcome(outcome));
         let label = outcome.statement().label().map(|label| format!(" \"{}\"", wording::one_line(label)));
-        let step = outcome.step().map(|step| format!(" at step {step}"));
-        let range = outcome.condition().map(|condition| format!(" for {condition}"));
+        let holds = outcome.verdict() != Verdict::Refuted;
+        let range = outcome.condition().filter(|_| holds).map(|condition| format!(" for {condition}"));
         let agreement = outcome.monte_carlo().filter(|_| !self.shows_estimate(outcome)).and_then(|check| check.status);
-        let check = agreement.map(|status| format!(" (Monte Carlo {})", wording::agreement(status)));
-        [Some(verdict), label, step, range, check].into_iter().flatten().collect()
+        let check =
+            agreement.filter(|_| holds).map(|status| format!(" (Monte Carlo {})", wording::agreement(outcome, status)));
+        [Some(verdict), label, Some(wording::step(outcome)), range, check].into_iter().flatten().collect()
     }
 
     fn shows_estimate(self, outcome: &Outcome) -> bool {
@@ -102,6 +103,9 @@ impl Text {
         {
             self.row(out, if refuted { "true value" } else { "value" }, &value)?;
         }
+        if let Some(condition) = outcome.condition().filter(|_| refuted) {
+            self.row(out, "for", condition)?;
+        }
         if let Some(difference) = outcome.difference() {
             self.row(out, "difference", &difference)?;
         }
@@ -113,8 +117,12 @@ impl Text {
         }
         self.rows(out, "reason", outcome.reason().map(str::to_owned))?;
         self.rows(out, "hint", outcome.hint().map(str::to_owned))?;
-        let check = outcome.monte_carlo().filter(|_| self.shows_estimate(outcome));
-        self.rows(out, "Monte Carlo", check.map(wording::monte_carlo))
+        let check = outcome.monte_carlo().and_then(|check| match check.status {
+            _ if self.shows_estimate(outcome) => Some(wording::monte_carlo(outcome, check)),
+            Some(Agreement::Agrees) if refuted => Some(wording::agreement(outcome, Agreement::Agrees).to_owned()),
+            _ => None,
+        });
+        self.rows(out, "Monte Carlo", check)
     }
 
     /// Lines up the coefficients of the two sides, and marks those that differ.

@@ -7,8 +7,10 @@ use crate::model::Kind;
 use crate::numeric::{Agreement, MonteCarlo};
 use crate::verdict::{Value, Verdict, Witness};
 
-pub(super) fn agreement(agreement: Agreement) -> &'static str {
+/// The cross-check of a false statement must not read as support for it.
+pub(super) fn agreement(outcome: &Outcome, agreement: Agreement) -> &'static str {
     match agreement {
+        Agreement::Agrees if outcome.verdict() == Verdict::Refuted => "agrees with the true value",
         Agreement::Agrees => "agrees",
         Agreement::Inconclusive => "inconclusive",
         Agreement::Contradicts => "contradicts",
@@ -27,6 +29,12 @@ pub(super) fn outcome(outcome: &Outcome) -> &'static str {
         (_, Verdict::Derived) => "derived",
         (_, Verdict::Tested) => "tested",
     }
+}
+
+/// The false link, if there are several.
+pub(super) fn step(outcome: &Outcome) -> String {
+    let step = outcome.step().filter(|_| outcome.statement().inner().relations.len() > 1);
+    step.map(|step| format!(" at step {step}")).unwrap_or_default()
 }
 
 pub(super) fn place(outcome: &Outcome) -> String {
@@ -92,7 +100,7 @@ pub(super) fn estimate(mean: f64, error: f64) -> String {
 }
 
 /// `agrees: 24.013 ± 0.021 against 24 (z = 0.6; 100000 samples at n = 4, N = 6)`
-pub(super) fn monte_carlo(check: &MonteCarlo) -> String {
+pub(super) fn monte_carlo(outcome: &Outcome, check: &MonteCarlo) -> String {
     let numbers = check.estimate.zip(check.std_error).map(|(mean, error)| {
         let against = check.exact.map(|exact| format!(" against {}", significant(exact, 8))).unwrap_or_default();
         let z = check.z.map(|z| format!("z = {z:.1}; ")).unwrap_or_default();
@@ -100,7 +108,8 @@ pub(super) fn monte_carlo(check: &MonteCarlo) -> String {
         format!("{}{against}{entry} ({z}{})", estimate(mean, error), sampled(check))
     });
     let details = numbers.iter().chain(&check.reason).join("; ");
-    check.status.map(agreement).into_iter().chain([details.as_str()]).filter(|part| !part.is_empty()).join(": ")
+    let status = check.status.map(|status| agreement(outcome, status));
+    status.into_iter().chain([details.as_str()]).filter(|part| !part.is_empty()).join(": ")
 }
 
 /// The rows of a bare estimate: one of one, for a scalar.
