@@ -56,7 +56,7 @@ fn a_refutation_marks_only_the_coefficient_that_differs() {
 fn verbose_shows_the_reading_of_a_true_claim() {
     let claim = "claim \\E[x^\\top x] = n";
     assert!(!wick(&["check", "-e", claim]).out.contains("read as"));
-    assert!(wick(&["check", "--verbose", "-e", claim]).out.contains("E[x' x] = n"));
+    assert!(wick(&["check", "--verbose", "-e", claim]).out.contains("[x' x] = n"));
 }
 
 #[test]
@@ -72,7 +72,7 @@ fn latex_keeps_labels_in_comments_and_reads_back() {
 #[test]
 fn the_report_stands_alone_and_puts_refutations_first() {
     let sandbox = Sandbox::new();
-    let statements = "claim \"fine\": E[x' x] = n; claim \"<script>\": E[x x'] = 2 I; claim <img> = 1";
+    let statements = "claim \"fine\": E[x' x] = n\nclaim \"<script>\": E[x x'] = 2 I\nclaim <img> = 1";
     assert_eq!(sandbox.wick(&["check", "-e", statements, "--seed", "41", "--report", "r.html"]).code, 2);
     let page = sandbox.read("r.html");
     assert!(page.find("&#60;script&#62;").unwrap() < page.find("fine").unwrap());

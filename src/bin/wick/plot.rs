@@ -102,8 +102,8 @@ pub fn run(arguments: &Arguments, console: &mut Console) -> io::Result<Status> {
 
 fn compute(arguments: &Arguments, setting: &Setting, console: &Console) -> Result<Figure, Error> {
     let labelled = |text: &String| {
-        let statement = derive::expression(setting, text)?;
-        Ok((statement.label().unwrap_or(text).to_owned(), statement))
+        let (label, formula) = split_label(text).unwrap_or((text, text));
+        Ok((label.to_owned(), derive::expression(setting, formula)?))
     };
     let read = |texts: &[String]| texts.iter().map(labelled).collect::<Result<Vec<(String, Statement)>, Error>>();
     let log = arguments.log_x && arguments.cdf.is_empty();
@@ -117,6 +117,12 @@ fn compute(arguments: &Arguments, setting: &Setting, console: &Console) -> Resul
         points: if arguments.no_mc { 0 } else { arguments.points.into() },
     };
     console.busy(|| plot.figure(&arguments.work.options(console)))
+}
+
+/// `"label": formula`
+fn split_label(text: &str) -> Option<(&str, &str)> {
+    let (label, rest) = text.trim_start().strip_prefix(['"', '“'])?.split_once(['"', '”'])?;
+    Some((label, rest.trim_start().strip_prefix(':')?))
 }
 
 fn write(arguments: &Arguments, figure: &Figure, console: &mut Console) -> io::Result<()> {
