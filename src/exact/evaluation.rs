@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use num_bigint::BigInt;
 
-use super::expectation::{Integrator, Target};
+use super::expectation::{Event, Integrator, Target};
 use super::form::{Algebra, Form, Letter, Meaning, Quantity, Sign, Slot, Substitution};
 use super::law::Distribution;
 use super::need::Need;
@@ -21,6 +21,8 @@ pub(crate) struct Evaluation<'m> {
     pub(super) algebra: Algebra,
     forms: Vec<Option<Exact<Form>>>,
     pub(super) needs: Vec<Vec<Need>>,
+    /// By node, if a journal is kept.
+    pub(super) journals: Vec<Option<Vec<Event>>>,
     /// Families of which some expectation averages one member alone.
     singled_out: Vec<SymbolId>,
 }
@@ -43,6 +45,15 @@ fn targets(over: &[Averaged]) -> Vec<Target> {
 impl<'m> Evaluation<'m> {
     /// Evaluates `roots` and the values of tied symbols. A node that has no closed form keeps the reason.
     pub fn new(model: &'m Model, roots: &[NodeId], dims: &[Size], range: &Range, budget: &Budget) -> Exact<Self> {
+        Self::with_journals(model, roots, dims, range, budget, Vec::new())
+    }
+
+    /// The same, with a record of each step for a derivation.
+    pub fn recorded(model: &'m Model, roots: &[NodeId], dims: &[Size], range: &Range, budget: &Budget) -> Exact<Self> {
+        Self::with_journals(model, roots, dims, range, budget, (0..model.node_count()).map(|_| Some(Vec::new())).collect())
+    }
+
+    fn with_journals(model: &'m Model, roots: &[NodeId], dims: &[Size], range: &Range, budget: &Budget, journals: Vec<Option<Vec<Event>>>) -> Exact<Self> {
         let ties = model.dims.iter().map(|dim| dim.tied).chain(model.symbols.iter().map(|symbol| symbol.tied));
         let nodes = model.needed(&ties.flatten().chain(roots.iter().copied()).collect_vec());
         let averaged = nodes.iter().flat_map(|&node| match &model.node(node).op {
@@ -55,6 +66,7 @@ impl<'m> Evaluation<'m> {
             algebra: Algebra::new(range.clone(), budget.clone()),
             forms: vec![None; model.node_count()],
             needs: vec![Vec::new(); model.node_count()],
+            journals,
             singled_out: averaged.filter(|target| target.1.is_some()).map(|target| target.0).collect(),
         };
         own.declare_symbols()?;
@@ -312,7 +324,8 @@ impl<'m> Evaluation<'m> {
     }
 
     fn expect(&mut self, id: NodeId, body: &Form, over: &[Averaged]) -> Exact<Form> {
-        Integrator { algebra: &mut self.algebra, needs: &mut self.needs[id.0] }.expect(body, &targets(over))
+        let journal = self.journals.get_mut(id.0).and_then(Option::as_mut);
+        Integrator { algebra: &mut self.algebra, needs: &mut self.needs[id.0], journal }.expect(body, &targets(over))
     }
 
     fn covariance(&mut self, id: NodeId, left: &Form, right: &Form, over: &[Averaged]) -> Exact<Form> {

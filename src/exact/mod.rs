@@ -2,6 +2,7 @@
 
 mod calculus;
 mod closed_form;
+mod derivation;
 mod diagram;
 mod evaluation;
 mod existence;
@@ -9,9 +10,11 @@ mod expectation;
 mod form;
 mod law;
 mod need;
+mod pairings;
 mod stop;
 mod value;
 
+pub(crate) use derivation::{Diagram, Passage, Phrase};
 pub(crate) use evaluation::Evaluation;
 pub(crate) use existence::{Existence, Proviso};
 pub(crate) use form::Form;

@@ -6,7 +6,7 @@ use super::trial::Trial;
 use super::{Judgement, Verdict};
 use crate::algebra::Matrix;
 use crate::budget::Budget;
-use crate::exact::{Exact, Form, Stop, Valuation};
+use crate::exact::{Evaluation, Exact, Form, Passage, Stop, Valuation};
 use crate::model::{Array, NodeId, Point, Statement};
 
 /// How many relations are derived from the inverses, in the hope of a shorter form.
@@ -29,6 +29,14 @@ pub(super) fn derive<'s>(statement: &'s Statement, trials: &mut Vec<Trial<'s>>, 
     let (value, condition) = (trial.evaluation.printer().form(&form)?, describe(&[extent], &statement.model));
     trials.push(trial);
     Ok(Judgement { value: Some(value), condition, ..Judgement::new(Verdict::Derived) })
+}
+
+/// How the first side's closed form comes about, and where it holds.
+pub(crate) fn explain(statement: &Statement, budget: &Budget) -> Result<(Vec<Passage>, Option<String>), Stop> {
+    let (case, side) = (Case::whole(statement), statement.sides[0]);
+    let condition = derive(&Statement { sides: vec![side], ..statement.clone() }, &mut Vec::new(), budget)?.condition;
+    let mut evaluation = Evaluation::recorded(&statement.model, &[side], &case.dims, &case.range, budget)?;
+    Ok((evaluation.derivation(side)?, condition))
 }
 
 /// The first side at a point, on the branch of those dimensions. Nothing where it does not exist.

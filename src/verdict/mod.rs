@@ -15,7 +15,7 @@ mod witness;
 
 use std::borrow::Cow;
 
-pub(crate) use derive::value_at;
+pub(crate) use derive::{explain, value_at};
 pub(crate) use judgement::{Judgement, Mismatch, Value, Verdict, Witness};
 use num_traits::Signed;
 

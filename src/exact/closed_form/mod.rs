@@ -6,17 +6,20 @@ mod words;
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
 use super::form::{Algebra, Form, Letter, Word};
 use super::{Evaluation, Exact, Proviso};
 use crate::algebra::{Atom, Fraction, Monomial};
 use crate::model::Model;
-use crate::notation::Formula;
+use crate::notation::{Formula, Name};
 use coefficient::Factored;
 
 pub(crate) struct Printer<'a> {
     model: &'a Model,
     algebra: &'a Algebra,
+    /// In a derivation, names for the letters that the language has none for.
+    names: Option<&'a FxHashMap<Letter, Name>>,
 }
 
 /// What a coefficient multiplies.
@@ -31,11 +34,15 @@ type Place<'a> = (usize, Word, i64, Vec<(std::cmp::Reverse<usize>, &'a [Letter],
 
 impl Evaluation<'_> {
     pub fn printer(&self) -> Printer<'_> {
-        Printer { model: self.model, algebra: &self.algebra }
+        Printer { model: self.model, algebra: &self.algebra, names: None }
     }
 }
 
 impl<'a> Printer<'a> {
+    pub(super) fn with_names(self, names: &'a FxHashMap<Letter, Name>) -> Self {
+        Self { names: Some(names), ..self }
+    }
+
     pub fn form(&self, form: &Form) -> Exact<Formula> {
         let matrix = !form.shape().is_scalar();
         let mut terms = Vec::new();

@@ -9,7 +9,7 @@ use crate::domain::Size;
 use crate::exact::form::{Letter, Meaning, Quantity, Slot};
 use crate::exact::{Exact, Stop};
 use crate::model::SymbolId;
-use crate::notation::Formula;
+use crate::notation::{Formula, Name};
 
 fn unwritable() -> Stop {
     Stop::unsupported("the closed form needs a vector of ones or of coordinates, which the language has no name for")
@@ -45,7 +45,7 @@ impl Printer<'_> {
                     usize::from(matches!(alphabet.meaning(word[0]), Meaning::Family(_)) && word[0].is_transposed());
                 Ok(Formula::Trace(Box::new(self.repeating(&[&word[start..], &word[..start]].concat())?)))
             }
-            Quantity::Formal(_) => Err(unwritable()),
+            Quantity::Formal(_) => self.names.map(|_| Formula::Name(Name::new("nu"))).ok_or_else(unwritable),
         }
     }
 
@@ -88,20 +88,43 @@ impl Printer<'_> {
             Meaning::Root(square) if square.shape().is_scalar() => (Formula::Sqrt(Box::new(self.form(square)?)), 2),
             Meaning::Root(square) => (self.form(square)?, 1),
             Meaning::Sum { depth, count, body } => (turned(self.sum(depth + 1, count, self.form(body)?)), 2),
-            Meaning::Family(_) | Meaning::Selector(..) | Meaning::Hole(_) | Meaning::Auxiliary(_) => {
-                return Err(unwritable());
-            }
+            _ => (turned(self.informal(letter.upright()).ok_or_else(unwritable)?), 2),
         })
     }
 
+    /// A name for a derivation, which need not parse back.
+    fn informal(&self, letter: Letter) -> Option<Formula> {
+        let (names, named) = (self.names?, |name: &str| Formula::Name(Name::new(name)));
+        Some(match self.algebra.alphabet.meaning(letter) {
+            Meaning::Family(family) => Formula::Member(self.model.symbol(*family).name.clone(), "all".into()),
+            Meaning::Selector(_, Slot::All) => named("ones"),
+            Meaning::Selector(_, slot) => Formula::Member(Name::new("e"), self.index(*slot).ok()?),
+            Meaning::Hole(_) => named("open"),
+            _ => names.get(&letter).cloned().map_or_else(|| named("rest"), Formula::Name),
+        })
+    }
+
+    pub fn product(&self, word: &[Letter]) -> Exact<Formula> {
+        self.word(word).map(product)
+    }
+
+    /// Letter by letter, with no powers.
+    pub fn spelled_out(&self, word: &[Letter]) -> Exact<Formula> {
+        word.iter().map(|&letter| self.product(&[letter])).try_collect().map(product)
+    }
+
+    fn index(&self, slot: Slot) -> Exact<String> {
+        match slot {
+            Slot::Named(number) => Ok(number.to_string()),
+            Slot::Bound(depth) => Ok(index_name(depth + 1)),
+            Slot::All => Ok(index_name(0)),
+            // The alphabet counts fresh indices down from the top, and a model counts its own up.
+            Slot::Free(index) => self.names.map(|_| format!("k{}", index.min(usize::MAX - index))).ok_or_else(unwritable),
+        }
+    }
+
     fn member(&self, family: SymbolId, slot: Slot) -> Exact<Formula> {
-        let index = match slot {
-            Slot::Named(number) => number.to_string(),
-            Slot::Bound(depth) => index_name(depth + 1),
-            Slot::All => index_name(0),
-            Slot::Free(_) => return Err(unwritable()),
-        };
-        Ok(Formula::Member(self.model.symbol(family).name.clone(), index))
+        Ok(Formula::Member(self.model.symbol(family).name.clone(), self.index(slot)?))
     }
 
     /// A family's matrix and the letter on its side of members, as one member or a sum over them.

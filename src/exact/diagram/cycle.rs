@@ -1,7 +1,6 @@
 //! One trace as the engine sees it: copies of the random letter, and the fixed runs between them.
 
 use indexmap::IndexSet;
-use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
@@ -178,19 +177,22 @@ impl<'a> Cycles<'a> {
         })
     }
 
-    /// The trace of a cycle in which only the inverse is left.
-    pub fn remnant(&mut self, cycle: CycleId) -> Exact<(Monomial, i64)> {
-        let letters = self.pieces(cycle).iter().flat_map(|&piece| match piece {
-            INVERSE => self.inverse.as_slice(),
-            FIRST_GAP.. => &self.run(piece).0,
-            _ => &[],
-        });
-        let word = letters.copied().collect_vec();
-        let value = self.algebra.trace_of(&word)?;
-        Ok(self.as_term(value))
+    /// The cycle as a trace again.
+    pub fn trace(&mut self, cycle: CycleId) -> Exact<Fraction> {
+        let (mut word, flipped) = (Word::new(), self.algebra.alphabet.flipped(self.letter));
+        for &piece in self.pieces(cycle) {
+            match piece {
+                UPRIGHT => word.push(self.letter),
+                TRANSPOSED => word.push(flipped),
+                INVERSE => word.extend(self.inverse),
+                CUT => {}
+                gap => word.extend_from_slice(&self.run(gap).0),
+            }
+        }
+        self.algebra.trace_of(&word)
     }
 
-    pub fn into_stand_ins(self) -> FxHashMap<Atom, Fraction> {
-        self.stand_ins.into_iter().map(|(value, atom)| (atom, value)).collect()
+    pub fn stand_ins(&self) -> FxHashMap<Atom, Fraction> {
+        self.stand_ins.iter().map(|(value, &atom)| (atom, value.clone())).collect()
     }
 }

@@ -18,7 +18,7 @@ use super::Exact;
 use super::form::{Algebra, Letter};
 use crate::algebra::{Atom, Fraction, Monomial, Polynomial};
 use cycle::Cycles;
-use recursion::Recursion;
+use recursion::{Recursion, StateId};
 
 /// A law with identity covariance. Where it has a `parameter`, the mean comes back as a rational
 /// function of that atom, for the caller to study before giving it its value.
@@ -73,6 +73,17 @@ impl Ensemble {
         }
     }
 
+    /// What a state's own mean is multiplied by in its equation.
+    fn weight(&self, order: usize) -> Fraction {
+        let shift = match self {
+            Self::Haar { .. } => -1,
+            Self::Sphere { .. } => 2 * order as i64 - 2,
+            _ => 0,
+        };
+        let shifted = |parameter| Polynomial::atom(parameter).plus(&Polynomial::constant(shift)).into();
+        self.parameter().map_or_else(|| Fraction::integer(1), shifted)
+    }
+
     /// The common denominator of all means of this order.
     fn over_denominator(&self, numerator: Polynomial, order: usize, algebra: &Algebra) -> Exact<Fraction> {
         let Some(parameter) = self.parameter().filter(|_| order > 0) else { return Ok(numerator.into()) };
@@ -84,6 +95,29 @@ impl Ensemble {
     }
 }
 
+/// One equation of the recursion: `weight · E[state] = E[sum]`.
+pub(crate) struct Step {
+    pub weight: Fraction,
+    pub state: Fraction,
+    pub sum: Fraction,
+}
+
+/// A recursion that wants each product of traces of the scalar, and each product's state and coefficient.
+fn prepared<'a>(algebra: &'a mut Algebra, scalar: &Fraction, letter: Letter, ensemble: &'a Ensemble) -> Exact<(Recursion<'a>, Vec<(StateId, Polynomial)>)> {
+    let inverse = if let Ensemble::Wishart { inverse, .. } = ensemble { *inverse } else { None };
+    let active = |own: &Letter| own.upright() == letter || Some(*own) == inverse;
+    let terms = scalar.numerator().grouped(|atom| algebra.alphabet.word(atom).iter().any(active));
+    let mut recursion = Recursion::new(Cycles::new(algebra, letter, inverse), ensemble);
+    let wanted = terms.into_iter().map(|(traces, coefficient)| Ok(recursion.want(&traces)?.map(|state| (state, coefficient))));
+    let wanted = wanted.flatten_ok().collect::<Exact<_>>()?;
+    Ok((recursion, wanted))
+}
+
+/// The first equations that `integrate` solves, and how many there are.
+pub(crate) fn steps(algebra: &mut Algebra, scalar: &Fraction, letter: Letter, ensemble: &Ensemble, most: usize) -> Exact<(Vec<Step>, usize)> {
+    prepared(algebra, scalar, letter, ensemble)?.0.steps(most)
+}
+
 /// The mean over `letter` of a scalar that is a polynomial in it.
 pub(crate) fn integrate(
     algebra: &mut Algebra,
@@ -91,18 +125,13 @@ pub(crate) fn integrate(
     letter: Letter,
     ensemble: &Ensemble,
 ) -> Exact<Fraction> {
-    let inverse = if let Ensemble::Wishart { inverse, .. } = ensemble { *inverse } else { None };
-    let active = |own: &Letter| own.upright() == letter || Some(*own) == inverse;
-    let terms = scalar.numerator().grouped(|atom| algebra.alphabet.word(atom).iter().any(active));
-    let mut recursion = Recursion::new(Cycles::new(algebra, letter, inverse), ensemble);
-    let wanted = terms.iter().map(|term| recursion.want(&term.0)).collect::<Exact<Vec<_>>>()?;
+    let (recursion, wanted) = prepared(algebra, scalar, letter, ensemble)?;
     let (means, loops) = recursion.solve()?;
 
     let mut by_order = BTreeMap::<usize, Vec<(Monomial, BigInt)>>::new();
-    for (state, (_, coefficient)) in wanted.into_iter().zip(&terms) {
-        let Some(state) = state else { continue };
+    for (state, coefficient) in &wanted {
         let total = by_order.entry(state.0).or_default();
-        total.extend(means[&state].times(coefficient, &algebra.budget)?.into_terms());
+        total.extend(means[state].times(coefficient, &algebra.budget)?.into_terms());
         algebra.budget.admit(2 * size_of_val(total.as_slice()))?;
     }
     let orders = by_order.into_iter().map(|(order, terms)| {

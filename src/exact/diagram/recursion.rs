@@ -7,7 +7,7 @@ use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
-use super::Ensemble;
+use super::{Ensemble, Step};
 use super::cycle::{CycleId, Cycles, Outcome};
 use super::surgery::Surgery;
 use super::tally::{Adder, MonomialId, ONE, Tally};
@@ -81,8 +81,7 @@ impl<'a> Recursion<'a> {
         Ok(self.surgery.cycles.algebra.budget.admit(held + more)?)
     }
 
-    /// The numerators of the wanted means, and the values of the atoms that stand in for fixed factors.
-    pub fn solve(mut self) -> Exact<(FxHashMap<StateId, Polynomial>, FxHashMap<Atom, Fraction>)> {
+    fn discover(&mut self) -> Exact<()> {
         for order in (1..self.orders.len()).rev() {
             while let Some(state) = self.orders[order].states.get_index(self.orders[order].edges.len()).cloned() {
                 let edges = self.edges(&state, order)?;
@@ -91,6 +90,38 @@ impl<'a> Recursion<'a> {
                 self.orders[order].edges.push(edges);
             }
         }
+        Ok(())
+    }
+
+    /// The first equations from the highest order down, and how many there are.
+    pub fn steps(mut self, most: usize) -> Exact<(Vec<Step>, usize)> {
+        self.discover()?;
+        let all = (1..self.orders.len()).rev().flat_map(|order| (0..self.orders[order].states.len()).map(move |at| (order, at)));
+        let (all, mut steps) = (all.collect_vec(), Vec::new());
+        for &(order, at) in all.iter().take(most) {
+            let mut terms = Vec::new();
+            for edge in self.orders[order].edges[at].clone() {
+                let factor = Polynomial::term(self.adder.monomial(edge.factor).clone(), edge.weight).into();
+                terms.push(self.product((order - usize::from(!edge.same_order), edge.state as usize), factor)?);
+            }
+            let (state, stand_ins) = (self.product((order, at), Fraction::integer(1))?, self.surgery.cycles.stand_ins());
+            let algebra = &mut *self.surgery.cycles.algebra;
+            let sum = algebra.put_all(&Fraction::sum(terms, &algebra.budget)?, &stand_ins)?;
+            steps.push(Step { weight: self.surgery.ensemble.weight(order), state, sum });
+        }
+        Ok((steps, all.len()))
+    }
+
+    fn product(&mut self, (order, at): StateId, factor: Fraction) -> Exact<Fraction> {
+        let cycles = &mut self.surgery.cycles;
+        self.orders[order].states[at].iter().try_fold(factor, |product, &cycle| {
+            cycles.trace(cycle).and_then(|trace| cycles.algebra.product(&product, &trace))
+        })
+    }
+
+    /// The numerators of the wanted means, and the values of the atoms that stand in for fixed factors.
+    pub fn solve(mut self) -> Exact<(FxHashMap<StateId, Polynomial>, FxHashMap<Atom, Fraction>)> {
+        self.discover()?;
         let (mut wanted, mut means) = (FxHashMap::default(), Vec::new());
         for (order, own) in std::mem::take(&mut self.orders).into_iter().enumerate() {
             means = match self.surgery.ensemble {
@@ -102,7 +133,7 @@ impl<'a> Recursion<'a> {
             };
             wanted.extend(own.wanted.iter().map(|&state| ((order, state), self.polynomial(&means[state]))));
         }
-        Ok((wanted, self.surgery.cycles.into_stand_ins()))
+        Ok((wanted, self.surgery.cycles.stand_ins()))
     }
 
     fn edges(&mut self, state: &State, order: usize) -> Exact<Vec<Edge>> {
@@ -140,7 +171,8 @@ impl<'a> Recursion<'a> {
     fn remnant(&mut self, state: &State) -> Exact<Numerator> {
         let mut product = Tally::one();
         for &cycle in state {
-            let (monomial, weight) = self.surgery.cycles.remnant(cycle)?;
+            let trace = self.surgery.cycles.trace(cycle)?;
+            let (monomial, weight) = self.surgery.cycles.as_term(trace);
             let factor = self.adder.id(&monomial);
             self.adder.add(&product, factor, weight);
             product = self.adder.take();

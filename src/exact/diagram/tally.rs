@@ -74,6 +74,10 @@ impl Adder {
             as MonomialId
     }
 
+    pub fn monomial(&self, id: MonomialId) -> &Monomial {
+        &self.monomials[id as usize]
+    }
+
     pub fn bytes(&self) -> usize {
         self.monomials.len() * (128 + 16 * self.sums.len()) + 4 * self.table_entries
     }

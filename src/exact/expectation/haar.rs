@@ -7,7 +7,7 @@
 use super::Integrator;
 use crate::algebra::{Atom, Fraction, Polynomial};
 use crate::exact::Exact;
-use crate::exact::diagram::{Ensemble, integrate};
+use crate::exact::diagram::Ensemble;
 use crate::exact::form::Letter;
 use crate::exact::need::Need;
 
@@ -25,7 +25,7 @@ impl Integrator<'_> {
     pub(super) fn over_haar(&mut self, scalar: &Fraction, letter: Letter) -> Exact<Fraction> {
         let (parameter, shape) = (self.algebra.alphabet.formal(), self.algebra.alphabet.shape(&[letter]));
         let ensemble = if shape.cols.is_one() { Ensemble::Sphere { parameter } } else { Ensemble::Haar { parameter } };
-        let mean = integrate(self.algebra, scalar, letter, &ensemble)?;
+        let mean = self.integrate(scalar, letter, ensemble)?;
         for (pole, order) in poles(&mean, parameter).into_iter().filter(|pole| pole.0 > 0) {
             if shape.rows.as_literal() == Some(pole) {
                 return self.laurent_coefficient(&mean, parameter, (pole, order), order);

@@ -3,13 +3,16 @@
 
 mod family;
 mod haar;
+mod journal;
 mod polar;
 mod whiten;
 mod wishart;
 
 use itertools::Itertools;
 
-use super::diagram::{Ensemble, integrate};
+pub(crate) use journal::Event;
+
+use super::diagram::Ensemble;
 use super::form::{Algebra, Form, Letter, Meaning, Slot};
 use super::need::Need;
 use super::{Exact, Stop};
@@ -40,6 +43,7 @@ pub(crate) struct Integrator<'a> {
     pub algebra: &'a mut Algebra,
     /// What the results rest on is added here.
     pub needs: &'a mut Vec<Need>,
+    pub journal: Option<&'a mut Vec<Event>>,
 }
 
 impl Integrator<'_> {
@@ -85,8 +89,8 @@ impl Integrator<'_> {
         plan.sort_by_key(|(doomed, variable)| (*doomed, variable.law.clone(), is_matrix(variable.letter)));
         for (doomed, Variable { letter, law }) in plan {
             scalar = match law {
-                White::Gaussian => integrate(self.algebra, &scalar, letter, &Ensemble::Gaussian)?,
-                White::Goe => integrate(self.algebra, &scalar, letter, &Ensemble::Goe)?,
+                White::Gaussian => self.integrate(&scalar, letter, Ensemble::Gaussian)?,
+                White::Goe => self.integrate(&scalar, letter, Ensemble::Goe)?,
                 White::Haar => self.over_haar(&scalar, letter)?,
                 White::Wishart { degrees } if doomed => {
                     return Err(self.divergence(&scalar, letter, &degrees, form.shape())?);

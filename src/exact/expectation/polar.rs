@@ -47,12 +47,12 @@ impl Integrator<'_> {
                         self.projected(side, &outer, variables)?
                     };
                     let value = if side.is_transposed() { self.algebra.transpose(&value)? } else { value };
-                    self.algebra.replace(&form, letter, value)?
+                    self.change(&form, letter, value)?
                 }
                 (Core::Wishart, White::Wishart { degrees }) => {
                     let shape = Shape::new(self.algebra.alphabet.rows(letter), &degrees);
                     let gram = self.variable(&shape, White::Gaussian, variables).and_then(|x| self.algebra.gram(&x))?;
-                    self.algebra.replace(&form, letter, gram)?
+                    self.change(&form, letter, gram)?
                 }
                 (Core::InverseWishart(inverse), White::Wishart { degrees }) => {
                     self.corner_of_inverse(&form, [letter, inverse], &outer, &degrees, variables)?
@@ -180,7 +180,8 @@ impl Integrator<'_> {
         let outside = self.algebra.letter(unknown).and_then(|unknown| self.algebra.multiply(&complement, &unknown))?;
         let transposed = self.algebra.transpose(&basis)?;
         let parts = [self.algebra.chain(&[&basis, &small, &transposed])?, self.algebra.transpose(&outside)?, outside];
-        let form = self.algebra.replace(form, inverse, self.algebra.add(&Shape::square(&size), parts)?)?;
+        let value = self.algebra.add(&Shape::square(&size), parts)?;
+        let form = self.change(form, inverse, value)?;
         let left = self.algebra.alphabet.parts_of(&form);
         if left.contains(&wishart) || left.contains(&unknown) { Err(no_rational_form()) } else { Ok(form) }
     }

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Integrator, Variable, White, owner};
+use super::{Event, Integrator, Variable, White, owner};
 use crate::domain::{Shape, Size};
 use crate::exact::form::{Form, Letter, Meaning, Slot, Substitution};
 use crate::exact::law::Distribution;
@@ -10,7 +10,7 @@ use crate::exact::{Exact, Stop};
 use crate::model::Property;
 
 impl Integrator<'_> {
-    pub(crate) fn whitened(&mut self, form: &Form, letters: &[Letter]) -> Exact<(Form, Vec<Variable>)> {
+    pub(super) fn whitened(&mut self, form: &Form, letters: &[Letter]) -> Exact<(Form, Vec<Variable>)> {
         let (mut by, mut variables) = (Substitution::default(), Vec::new());
         for frame in self.frames(letters) {
             let letter = frame[0];
@@ -46,6 +46,9 @@ impl Integrator<'_> {
                 Err(law) => variables.push(Variable { letter, law }),
             }
         }
+        for (&letter, value) in by.letters.iter().sorted_by_key(|change| change.0) {
+            self.record(|| Event::Change { letter, value: value.clone() });
+        }
         let form = if by.letters.is_empty() { form.clone() } else { self.algebra.substitute(form, &mut by)? };
         Ok((form, variables))
     }
@@ -69,6 +72,7 @@ impl Integrator<'_> {
             White::Wishart { .. } => Property::Positive,
         };
         let letter = self.algebra.auxiliary(shape.clone(), property)?;
+        self.record(|| Event::Variable { letter, law: law.clone() });
         variables.push(Variable { letter, law });
         self.algebra.letter(letter)
     }

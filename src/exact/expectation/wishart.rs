@@ -10,7 +10,7 @@ use super::haar::poles;
 use super::{Integrator, Variable, White};
 use crate::algebra::{Atom, Fraction, Monomial};
 use crate::domain::{Condition, Shape, Size};
-use crate::exact::diagram::{Ensemble, integrate};
+use crate::exact::diagram::Ensemble;
 use crate::exact::form::{Form, Letter, Meaning};
 use crate::exact::need::Need;
 use crate::exact::{Exact, Stop};
@@ -139,7 +139,7 @@ impl Integrator<'_> {
             Fraction::sum([Fraction::atom(parameter), self.algebra.alphabet.size(&(&size + 1))], &self.algebra.budget)?;
         let negative = self.without_positive_powers(scalar, letter, degrees)?;
         match self.power_in(&negative, letter, -2) {
-            Some(inverse) => integrate(self.algebra, &negative, inverse, &Ensemble::InverseWishart { parameter }),
+            Some(inverse) => self.integrate(&negative, inverse, Ensemble::InverseWishart { parameter }),
             None => Ok(negative),
         }
     }
@@ -147,7 +147,7 @@ impl Integrator<'_> {
     fn without_positive_powers(&mut self, scalar: &Fraction, letter: Letter, degrees: Fraction) -> Exact<Fraction> {
         self.refuse_root(scalar, letter)?;
         let inverse = self.power_in(scalar, letter, -2);
-        integrate(self.algebra, scalar, letter, &Ensemble::Wishart { degrees, inverse })
+        self.integrate(scalar, letter, Ensemble::Wishart { degrees, inverse })
     }
 
     fn refuse_root(&self, scalar: &Fraction, letter: Letter) -> Exact<()> {
