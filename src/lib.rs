@@ -25,6 +25,8 @@ mod api;
 mod budget;
 mod domain;
 mod exact;
+#[cfg(test)]
+mod fixture;
 mod model;
 mod notation;
 mod numeric;

@@ -59,6 +59,11 @@ impl Model {
         self.formula(node, LONGEST_DESCRIPTION, LONGEST_DESCRIPTION).text()
     }
 
+    /// One node as it was written.
+    pub fn written(&self, node: NodeId) -> Formula {
+        self.formula(node, UNFOLDED, LONGEST_SIDE)
+    }
+
     /// Such as `N > n + 3` or `n >= 2`.
     pub fn condition_text(&self, condition: &Condition) -> String {
         let slack = condition.slack();

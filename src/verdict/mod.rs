@@ -10,6 +10,8 @@ mod hint;
 mod judgement;
 mod sampled;
 mod slip;
+#[cfg(test)]
+mod tests;
 mod trial;
 mod witness;
 

@@ -12,7 +12,8 @@ use crate::budget::Budget;
 use crate::domain::{DimId, Range, Size};
 use crate::exact::diagram::{Ensemble, integrate};
 use crate::exact::{Evaluation, Valuation};
-use crate::model::{SymbolId, statement};
+use crate::fixture::statement;
+use crate::model::SymbolId;
 
 /// The factors that may follow an index of size `n`, and of size `N`, with whether the next size is `N`.
 const AFTER: [&[(&str, bool)]; 2] = [

@@ -1,0 +1,101 @@
+//! Identities with no expectation in them.
+
+use super::hold;
+
+#[test]
+fn properties() {
+    hold(
+        "matrix K[n, n] skew; matrix P[n, n] projection; matrix R[n, n] orthogonal; dim k, r
+        matrix U[n, k], V[n, r] orthonormal
+        claim tr(K B) = tr(K^3) = b' K b = 0
+        refute tr(K^2) = 0
+        refute tr(K A) = tr(K A')
+        claim (I - P)^3 = I - P
+        refute P = I
+        claim R^-1 A R R' = R' A
+        claim R^2 = 1 where n = 1
+        refute R = 1 where n = 1
+        claim U U' + V V' = I where n = k + r
+        refute U U' + V V' = I
+        claim tr(U U' + V V') = k + r",
+    );
+}
+
+#[test]
+fn relations_of_small_sizes() {
+    hold(
+        "matrix M[2, N]; matrix R[n, n] orthogonal; matrix P[n, n] projection; vector u[n], v[n] orthonormal
+        claim tr(A)^3 - 3 tr(A) tr(A^2) + 2 tr(A^3) = 0 if n <= 2
+        refute tr(A)^3 - 3 tr(A) tr(A^2) + 2 tr(A^3) = 0 if n <= 3
+        claim (M M')^2 = tr(M M') M M' - (tr(M M')^2 - tr((M M')^2))/2 I
+        claim A^-1 = 2 (tr(A) I - A)/(tr(A)^2 - tr(A^2)) where n = 2
+        claim (u' b)^2 + (v' b)^2 = b' b where n = 2
+        claim tr(R) (R + R') = tr(R)^2 I where n = 2
+        refute R + R' = tr(R) I where n = 2
+        claim tr(P) (tr(P) - 1)(tr(P) - 2) = 0 where n = 2
+        refute tr(P) (tr(P) - 1) = 0 where n = 2
+        refute n = n + (n - 1)(n - 2)(n - 3)(n - 4)(n - 5)(n - 6)(n - 7)(n - 8)(n - 9)(n - 10)(n - 11)",
+    );
+}
+
+#[test]
+fn inverses() {
+    hold(
+        "matrix U[n, N], V[N, n]; matrix S[n, n], T[N, N] positive; scalar s, t positive
+        claim (A + U T V)^-1 = A^-1 - A^-1 U (T^-1 + V A^-1 U)^-1 V A^-1
+        refute (A + U T V)^-1 = A^-1 - A^-1 U (T + V A^-1 U)^-1 V A^-1
+        claim (S + s I)^-1 (S + t I)^-1 = (S + t I)^-1 (S + s I)^-1
+        claim (S + s I)^-1 - (S + t I)^-1 = (t - s) (S + s I)^-1 (S + t I)^-1
+        claim tr((U V + s I)^-1) - tr((V U + s I)^-1) = (n - N)/s
+        claim b' (S + b b')^-1 b = 1 - 1/(1 + b' S^-1 b)
+        claim (A^-1)' = (A')^-1
+        refute (A C)^-1 = A^-1 C^-1
+        claim U pinv(U) U = U
+        claim (pinv(U) U)' = pinv(U) U
+        claim pinv(b) = b'/(b' b)
+        refute pinv(U) U = I",
+    );
+}
+
+#[test]
+fn roots() {
+    hold(
+        "matrix S[n, n], T[n, n] positive; scalar s; scalar t positive
+        claim S^(1/2) S^-1 S^(1/2) = I
+        claim S^(3/2) S^(-1/2) = S
+        claim (t^2 S)^(1/2) = t S^(1/2)
+        claim tr(S^(1/2) T S^(1/2)) = tr(S T)
+        refute S^(1/2) T S^(1/2) = S T
+        claim sqrt(8) = 2 sqrt(2)
+        claim sqrt(t^2 n/N) = t sqrt(n N)/N
+        refute sqrt(2) + sqrt(3) = sqrt(5)
+        refute sqrt(s^2) = s
+        claim sqrt(s^2) = s if s > 0
+        refute sqrt(n + 1) = sqrt(n) + 1
+        refute sqrt((n - 2)^2) = n - 2
+        claim sqrt((n - 2)^2) = n - 2 if n >= 2
+        claim norm(b)^3 = b' b norm(b)",
+    );
+}
+
+#[test]
+fn calculus() {
+    hold(
+        "scalar s, t; random z ~ Normal(0, s^2); scalar g positive
+        claim diff(E[z^4], s) = 12 s^3
+        claim diff(s^3, s) = 12 where s = 2
+        claim diff(tr((A + s I)^-1), s) = -tr((A + s I)^-2)
+        claim diff(sqrt(1 + s^2), s) = s/sqrt(1 + s^2)
+        claim argmin(n s^2 - 2 s t, s) = t/n
+        claim \"open\": argmin(-s^2, s) = 0
+        claim \"open\": argmin(s^4, s) = 0
+        claim limit((2 n + 1)/(n + 3), n) = 2
+        refute limit((2 n + 1)/(n + 3), n) = 1
+        claim \"open\": limit(n, n) = 0
+        claim series(n/(n^2 - 1), n, 3) = 1/n + 1/n^3 + 1/n^5
+        claim limit(E[tr(Q^2)]/n^3, n) = g (g + 1) where N = g n
+        refute limit(E[tr(Q^2)]/n^3, n) = g^2 where N = g n
+        claim limit(E[N Q^-1], N) = I
+        claim \"open\": limit(E[tr(Q^-1)], n) = -1",
+    );
+}

@@ -1,0 +1,62 @@
+//! Where sides exist.
+
+use super::{hold, judged};
+use crate::verdict::Value;
+
+#[test]
+fn a_stated_range_is_part_of_the_claim() {
+    hold(
+        "matrix K[n, n] skew
+        claim (n^2 - 1)/(n - 1) = n + 1
+        refute (n^2 - 1)/(n - 1) = n + 1 if n >= 1
+        refute (n - 30)/(n - 30) = 1 if n >= 2
+        claim Q Q^-1 = I if N >= n
+        refute Q Q^-1 = I if n >= 1
+        refute (b b')^-1 b b' = I if n >= 1
+        refute (b b' + c c')^-1 (b b' + c c') = I if n >= 1
+        claim (b b' + c c')^-1 (b b' + c c') = I if n <= 2
+        refute K K^-1 = I if n >= 2
+        refute (tr(A)^2 - tr(A^2))/(tr(A)^2 - tr(A^2)) = 1 if n >= 1
+        claim (tr(A)^2 - tr(A^2))/(tr(A)^2 - tr(A^2)) = 1 if n >= 2
+        refute sqrt(n - 2)^2 = n - 2 if n >= 1
+        claim \"open\": 1/(b' K b) = 1/(b' K b)",
+    );
+}
+
+#[test]
+fn an_infinite_moment_is_never_proved() {
+    hold(
+        "random z ~ Normal
+        refute E[tr(Q^-1)] - E[tr(Q^-1)] = 0 if N >= n
+        claim E[tr(Q^-1) - tr(Q^-1)] = 0 if N >= n
+        refute E[tr(Q^-1)] = -n where N = n if n >= 1
+        claim \"open\": E[tr(Q^-1)] = -n where N = n
+        claim \"open\": E[z tr(Q^-1)] = 0 if N >= n
+        claim \"open\": E[(N - n - 1) tr(Q^-1)] = n if N = n + 1, n >= 2
+        claim \"open\": E[1/z] = 0
+        claim \"open\": E[z^-2] = -1
+        refute E[1/(x' x)] = 1/(n - 2) if n <= 1
+        claim E[x x'/(x' x)] = I/n if n >= 1",
+    );
+}
+
+#[test]
+fn the_range_that_remains_is_printed() {
+    let condition = |text: &str| judged(text).condition;
+    assert_eq!(condition("claim E[tr(Q)] = n N"), None);
+    assert_eq!(condition("derive E[tr(Q^-2)]").unwrap(), "N > n + 3");
+    assert_eq!(condition("claim E[Q^-1] - E[Q^-1] = 0").unwrap(), "N > n + 1");
+    assert_eq!(condition("claim (n - 3)/(n - 3) = 1").unwrap(), "n != 3");
+    assert_eq!(condition("random O[n, n] ~ Haar; derive E[tr(O)^6]").unwrap(), "n >= 3");
+    assert_eq!(condition("scalar s; derive argmin(tr(B) s^2 - s, s)").unwrap(), "tr(B) > 0");
+    assert_eq!(condition("scalar s; derive limit((s n + 1)/(s n + 2), n)").unwrap(), "s != 0");
+}
+
+#[test]
+fn a_pole_is_its_own_witness() {
+    let judgement = judged("claim E[tr(Q^-1)] = n/(N - n - 1) if N > n");
+    let (witness, scalar) = (judgement.witness.unwrap(), |text: &str| Value::Scalar(text.into()));
+    assert_eq!(witness.at, [("n".into(), scalar("1")), ("N".into(), scalar("2"))]);
+    assert_eq!(witness.lhs, scalar("undefined"));
+    assert_eq!(judgement.hint.unwrap(), "true on the narrower range N > n + 1");
+}

@@ -1,0 +1,84 @@
+//! What comes with a verdict: closed forms, witnesses and hints.
+
+use super::{hold, judged};
+use crate::verdict::Value;
+
+#[test]
+fn closed_forms_read_as_in_a_paper() {
+    for (expression, printed) in [
+        ("E[tr(Q) b' Q Q b]", "N (N + n + 1) (n N + 4) b' b"),
+        ("E[tr(B Q B Q)]", "N ((N + 1) tr(B^2) + tr(B)^2)"),
+        ("E[x x' A x x']", "A + A' + tr(A) I"),
+        ("E[tr(Q^-2)]", "n (N - 1)/((N - n) (N - n - 1) (N - n - 3))"),
+        ("E[tr((X' X)^-1)]", "N/(n - N - 1)"),
+        ("E[x x'/(x' x)]", "I/n"),
+        ("E[x]", "0"),
+    ] {
+        assert_eq!(judged(&format!("derive {expression}")).value.unwrap().text(), printed);
+    }
+}
+
+#[test]
+fn closed_forms_parse_back() {
+    let setting = "scalar s; scalar t positive; matrix S[n, n] positive; random y_i[n] ~ Normal(b, S) for i in 1..N
+        random O[n, n] ~ Haar; random g[n] ~ Normal; random z_i ~ Normal for i in 1..N\n";
+    for expression in [
+        "E[norm((I - s/N Q)^2 b)^2]",
+        "E[O A O' B O C O']",
+        "E[Q^-1 A Q^-1 b c']",
+        "E_g[sum(i in 1..N, (g' y_i)^2 y_i y_i')]",
+        "E_g[(g' sum(i in 1..N, z_i y_i))^2 + (g' sum(i in 1..N, y_i))^2]",
+        "E_g[g' (S + t I)^-2 S^(1/2) g]/sqrt(n + t)",
+        "(S + b c')^-1",
+        "argmin(E[norm(s Q b - c)^2], s)",
+        "E_g[g' y_1 y_2' g] sum(i in 1..N, y_i y_i')^-1",
+    ] {
+        let printed = judged(&format!("{setting} derive {expression}")).value.unwrap().text();
+        hold(&format!("{setting} claim {expression} = {printed}"));
+    }
+}
+
+#[test]
+fn a_witness_is_small_and_has_both_values() {
+    let judgement = judged("claim E[tr(Q)] = n N = n + N - 1 = 1");
+    let (witness, scalar) = (judgement.witness.unwrap(), |text: &str| Value::Scalar(text.into()));
+    assert_eq!(judgement.step, Some(2));
+    assert_eq!(witness.at, [("n".into(), scalar("2")), ("N".into(), scalar("2"))]);
+    assert_eq!((witness.lhs, witness.rhs), (scalar("4"), scalar("3")));
+    assert_eq!(judgement.difference.unwrap().text(), "(n - 1) (N - 1)");
+}
+
+#[test]
+fn a_witness_lies_where_the_law_does() {
+    hold(
+        "random y[n] ~ Normal(0, b b'); random W[n, n] ~ Wishart(1)
+        claim \"open\": (y' b)^2 = y' y b' b
+        claim \"open\": tr(W)^2 = tr(W^2)
+        refute y' y = b' b",
+    );
+}
+
+#[test]
+fn only_the_coefficients_that_differ_are_marked() {
+    let rows = judged("claim E[tr(B Q B Q)] = N^2 tr(B^2) + N tr(B)^2").coefficients;
+    let rows: Vec<_> = rows.iter().map(|row| (row.monomial.text(), row.left.text(), row.differs)).collect();
+    assert_eq!(rows, [("tr(B^2)".into(), "N (N + 1)".into(), true), ("tr(B)^2".into(), "N".into(), false)]);
+}
+
+#[test]
+fn hints_name_the_slip() {
+    for (claim, hint) in [
+        ("E[x x' A x x'] = 2 A + tr(A) I", "true if A is symmetric; also for n = 1"),
+        ("E[tr(Q^2)] = 2 n N (N + n + 1)", "true with the right side multiplied by 1/2"),
+        ("E[tr(B Q)] = -N tr(B)", "true with the sign of the right side changed"),
+        ("E[Q] = n I", "true with n and N swapped on the right side; also for N = n"),
+        ("tr(B Q) = N tr(B)", "true with `E` around the left side"),
+        ("(A C)' = C' A + 0", "true if A is symmetric; also for n = 1"),
+        ("E[(b' x)^4/(x' x)^2] = 3 (b' b)^2/n (n + 2)", "true with `3 (b' b)^2/(n (n + 2))` in place of `3 (b' b)^2/n (n + 2)`"),
+        ("E[x' x]^2 = n (n + 2)", "true with `E_x[(x' x)^2]` in place of `E_x[x' x]^2`"),
+        ("E[x' x] = n + (n - 1)(n - 2)", "true for n = 1, 2"),
+    ] {
+        assert_eq!(judged(&format!("claim {claim}")).hint.as_deref(), Some(hint), "{claim}");
+    }
+    assert_eq!(judged("claim E[tr(Q^2)] = n N (N + n + 1) + 7 + tr(B)").hint, None);
+}
