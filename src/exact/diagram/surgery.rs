@@ -28,7 +28,7 @@ impl Ensemble {
             (Self::Gaussian | Self::Sphere { .. }, UPRIGHT | TRANSPOSED) => vec![pairing],
             (Self::Goe, UPRIGHT) => both([None, None], 1),
             (Self::Wishart { .. }, UPRIGHT) => both([Some(UPRIGHT), None], 1),
-            (Self::Wishart { .. }, INVERSE) => both([Some(INVERSE), None], -1),
+            (Self::Wishart { .. }, INVERSE) => both([None, Some(INVERSE)], -1),
             (Self::InverseWishart { .. }, UPRIGHT) => both([Some(UPRIGHT); 2], 1),
             // (rows - 1) E[O_ab f] = Σ pairings - Σ exchanges of the two copies' column indices.
             (Self::Haar { .. }, UPRIGHT | TRANSPOSED) => {
