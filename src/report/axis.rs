@@ -13,20 +13,22 @@ use super::wording;
 pub(super) struct Axis {
     pub low: f64,
     pub high: f64,
-    log: bool,
+    pub log: bool,
+    /// Whether only whole numbers get a tick, as for a dimension.
+    pub whole: bool,
 }
 
 impl Axis {
     /// The axis that shows the wanted interval, or else all values with that share of its length to spare.
     pub fn new(values: impl Iterator<Item = f64>, wanted: Option<(f64, f64)>, log: bool, margin: f64) -> Option<Self> {
-        let unit = Self { low: 0.0, high: 1.0, log };
+        let unit = Self { low: 0.0, high: 1.0, log, whole: false };
         if let Some((low, high)) = wanted {
-            return Some(Self { low: unit.place(low)?, high: unit.place(high)?, log });
+            return Some(Self { low: unit.place(low)?, high: unit.place(high)?, ..unit });
         }
         let (low, high) = values.filter_map(|value| unit.place(value)).minmax().into_option()?;
         let flat = high - low <= 1e-9 * high.abs();
         let spare = if flat { (0.1 * high.abs()).max(0.5) } else { margin * (high - low) };
-        Some(Self { low: low - spare, high: high + spare, log }).filter(|axis| (axis.high - axis.low).is_finite())
+        Some(Self { low: low - spare, high: high + spare, ..unit }).filter(|axis| (axis.high - axis.low).is_finite())
     }
 
     pub fn place(&self, value: f64) -> Option<f64> {
@@ -57,7 +59,10 @@ impl Ranged for Axis {
 
     fn key_points<Hint: KeyPointHint>(&self, hint: Hint) -> Vec<f64> {
         let most = hint.max_num_points();
-        let even = |range: Range<f64>| RangedCoordf64::from(range).key_points(most);
+        let even = |range: Range<f64>| {
+            let ticks = RangedCoordf64::from(range).key_points(most).into_iter();
+            ticks.filter(|tick| !self.whole || (tick - tick.round()).abs() < 1e-9).collect_vec()
+        };
         match self.log {
             _ if most == 0 => Vec::new(),
             false => even(self.range()),

@@ -78,7 +78,8 @@ pub fn picture(figure: &Figure, layout: &Layout) -> io::Result<String> {
 
 fn axes(figure: &Figure, layout: &Layout) -> Option<(Axis, Axis)> {
     let samples = || figure.curves.iter().flat_map(|curve| &curve.samples);
-    let x = Axis::new(samples().map(|sample| sample.x), layout.x_range, layout.log_x, 0.0)?;
+    let x = Axis::new(samples().map(|sample| sample.x), layout.x_range, layout.log_x, 0.015)?;
+    let x = Axis { whole: samples().all(|sample| sample.x.fract() == 0.0), ..x };
     let in_view = samples().filter(|sample| x.place(sample.x).is_some_and(|place| x.shows(place)));
     let heights = in_view.flat_map(|sample| {
         let estimate = sample.estimate.map(|estimate| estimate.mean);
