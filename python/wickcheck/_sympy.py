@@ -56,7 +56,7 @@ def _node(tree: list[Any], shapes: dict[str, Any]) -> Any:
         case ["trace", operand]:
             return sympy.Trace(operand) if operand.is_Matrix else operand
         case _:
-            raise ValueError("SymPy has no form for a sum over a family of matrices")
+            raise ValueError(f"SymPy has no form for `{tree[-1]}`")
 
 
 def _add(terms: list[Any]) -> Any:

@@ -59,7 +59,6 @@ fn needed_names(outcome: &Outcome) -> BTreeSet<String> {
 
 fn collect_names(formula: &Formula, names: &mut BTreeSet<String>) {
     match formula {
-        Formula::Integer(_) | Formula::Identity => {}
         Formula::Name(name) => names.extend([name.ascii.clone()]),
         Formula::Member(name, index) => names.extend([format!("{}_{index}", name.ascii)]),
         Formula::Add(parts) | Formula::Product(parts) => parts.iter().for_each(|part| collect_names(part, names)),
@@ -72,6 +71,8 @@ fn collect_names(formula: &Formula, names: &mut BTreeSet<String>) {
         | Formula::Sqrt(part)
         | Formula::Trace(part)
         | Formula::Power { base: part, .. } => collect_names(part, names),
+        // Numbers and `I` name nothing, and the rest occurs only in readings.
+        _ => {}
     }
 }
 

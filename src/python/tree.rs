@@ -22,7 +22,7 @@ pub(super) fn node(formula: &Formula) -> Value {
         Formula::Power { base, halves } => json!(["power", node(base), halves]),
         Formula::Sqrt(operand) => json!(["power", node(operand), 1]),
         Formula::Trace(operand) => json!(["trace", node(operand)]),
-        Formula::Sum { .. } => json!(["sum"]),
+        _ => json!(["other", formula.text()]),
     }
 }
 
