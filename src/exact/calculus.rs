@@ -116,9 +116,10 @@ impl Evaluation<'_> {
             let lead = leading(&same_sign, large).1;
             needs.push(if proviso.positive { Need::Positive(lead) } else { Need::NonZero(lead) });
         }
-        needs.extend(
-            inner.inverted.into_iter().filter(|form| !has_atom(&self.algebra, form, large)).map(Need::Invertible),
-        );
+        for divisor in inner.inverted.into_iter().filter(|form| form.shape().is_scalar()) {
+            let untied = self.untied(&divisor, |_, _, _| true)?;
+            needs.extend((!has_atom(&self.algebra, &untied, large)).then_some(Need::Invertible(divisor)));
+        }
         Ok(needs.into_iter().map(|need| self.as_linear(need)).unique().collect())
     }
 

@@ -13,6 +13,9 @@ use crate::budget::Budget;
 use crate::domain::{DimId, Range, Shape, Size};
 use crate::model::{Averaged, Index, Law, Model, NodeId, Op, Property, SymbolId};
 
+/// A longer divisor is not written out in entries to see whether it is zero.
+const LONGEST_EXPANDED: usize = 8;
+
 /// The closed forms of some nodes of a model, over one range.
 pub(crate) struct Evaluation<'m> {
     pub model: &'m Model,
@@ -50,10 +53,24 @@ impl<'m> Evaluation<'m> {
 
     /// The same, with a record of each step for a derivation.
     pub fn recorded(model: &'m Model, roots: &[NodeId], dims: &[Size], range: &Range, budget: &Budget) -> Exact<Self> {
-        Self::with_journals(model, roots, dims, range, budget, (0..model.node_count()).map(|_| Some(Vec::new())).collect())
+        Self::with_journals(
+            model,
+            roots,
+            dims,
+            range,
+            budget,
+            (0..model.node_count()).map(|_| Some(Vec::new())).collect(),
+        )
     }
 
-    fn with_journals(model: &'m Model, roots: &[NodeId], dims: &[Size], range: &Range, budget: &Budget, journals: Vec<Option<Vec<Event>>>) -> Exact<Self> {
+    fn with_journals(
+        model: &'m Model,
+        roots: &[NodeId],
+        dims: &[Size],
+        range: &Range,
+        budget: &Budget,
+        journals: Vec<Option<Vec<Event>>>,
+    ) -> Exact<Self> {
         let ties = model.dims.iter().map(|dim| dim.tied).chain(model.symbols.iter().map(|symbol| symbol.tied));
         let nodes = model.needed(&ties.flatten().chain(roots.iter().copied()).collect_vec());
         let averaged = nodes.iter().flat_map(|&node| match &model.node(node).op {
@@ -298,7 +315,10 @@ impl<'m> Evaluation<'m> {
 
     pub(super) fn invert(&mut self, id: NodeId, form: &Form) -> Exact<Form> {
         let conditions = self.algebra.rank_conditions(form);
-        let singular = !form.shape().is_scalar() && self.algebra.range.and(conditions).is_empty();
+        let singular = self.algebra.range.and(conditions).is_empty()
+            || (form.length() <= LONGEST_EXPANDED
+                && !self.algebra.is_generically_invertible(form)?
+                && self.optional(|algebra| algebra.is_singular_in_entries(form))? == Some(true));
         self.needs[id.0].push(Need::Invertible(form.clone()));
         match if singular { Err(Stop::DivisionByZero) } else { self.algebra.inverse(form) } {
             Err(Stop::DivisionByZero) if form.shape().is_scalar() => Err(Stop::Undefined("it divides by zero".into())),

@@ -6,7 +6,7 @@ use super::Witness;
 use super::case::Case;
 use super::extent::Extent;
 use super::trial::Trial;
-use super::witness::{QUICK, THOROUGH};
+use super::witness::{Effort, QUICK, THOROUGH};
 use crate::budget::Budget;
 use crate::exact::{Exact, Form, Stop};
 use crate::model::{NodeId, Statement};
@@ -14,8 +14,8 @@ use crate::model::{NodeId, Statement};
 const MOST_CASES: usize = 300;
 /// How many small dimensions are evaluated one by one, where a range cannot be gone through.
 const MOST_PROBES: usize = 6;
-/// How many relations are derived from the inverses, first before the long search for a witness and then after.
-const RULES: [usize; 2] = [60, 300];
+/// Proof and refutation take turns: so many more relations from the inverses, then a search for a witness.
+const ROUNDS: [(usize, Effort); 2] = [(60, QUICK), (300, THOROUGH)];
 
 pub(super) enum Finding {
     /// It is proved on the union of these.
@@ -97,21 +97,19 @@ impl Decision<'_, '_> {
         let inner = case.and(trial.existence.conditions());
         trial.evaluation.narrow(inner.range.clone());
         let mut difference = trial.evaluation.difference(&forms[0], &forms[1])?;
-        let mut equal = 0;
-        for (effort, rules) in [QUICK, THOROUGH].into_iter().zip(RULES) {
-            if difference.is_zero() {
+        let mut equal = None;
+        for (round, (rules, effort)) in ROUNDS.into_iter().enumerate() {
+            difference = trial.evaluation.simplified(&difference, rules)?;
+            if difference.is_zero() || (round == 1 && trial.evaluation.vanishes_in_entries(&difference)?) {
+                equal = None;
                 break;
             }
             match trial.counterexample(forms, &difference, effort) {
                 Ok(witness) => return Ok(Finding::False { witness, reason: None, trial: index }),
-                Err(count) => equal = count,
-            }
-            difference = trial.evaluation.simplified(&difference, rules)?;
-            if !difference.is_zero() && rules == RULES[0] && trial.evaluation.vanishes_in_entries(&difference)? {
-                difference = Form::zero(difference.shape().clone());
+                Err(count) => equal = Some(count),
             }
         }
-        if !difference.is_zero() {
+        if let Some(equal) = equal {
             let reason = format!(
                 "the difference did not reduce to zero, but the sides were equal at all {equal} exact random points tried"
             );

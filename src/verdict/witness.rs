@@ -8,7 +8,7 @@ use super::{Value, Witness};
 use crate::algebra::{Matrix, Surd};
 use crate::domain::Range;
 use crate::exact::{Form, Stop};
-use crate::model::{Averaged, Model, NodeId, Op, SymbolId};
+use crate::model::{Averaged, Model, NodeId, Op, Property, SymbolId};
 
 /// How hard to look.
 #[derive(Clone, Copy)]
@@ -99,17 +99,20 @@ impl Trial<'_> {
         range: &'a Range,
         effort: Effort,
     ) -> impl Iterator<Item = ExactPoint> + 'a {
-        let count = self.statement.model.dims.len();
-        // With many symbols and no large sizes, a dimension is cheap to raise.
-        let reach =
-            if drawer.wanted.iter().all(|&id| self.statement.model.symbol(id).shape.is_scalar()) { 150 } else { 9 };
-        let near = range
-            .points(count, if count > 3 { reach.min(5) } else { reach / count.max(1).pow(2) + 4 })
-            .take(effort.near);
-        let far = (1..=effort.far)
-            .filter_map(move |step| range.point(count, |dim, least| least + step + (dim.0 as i64 * step) % 3));
+        let model = &self.statement.model;
+        let (count, wanted) = (model.dims.len(), || drawer.wanted.iter().map(|&id| model.symbol(id)));
+        // Fractions grow fast in an inverse, and in the Cayley transform that draws a frame.
+        let fractions = self.existence.inverted.iter().any(|form| !form.shape().is_scalar())
+            || wanted().any(|own| matches!(own.property, Property::Projection | Property::Orthonormal { .. }));
+        let (reach, far) = match () {
+            () if wanted().all(|own| own.shape.is_scalar()) => (if count > 1 { 12 } else { 150 }, effort.far),
+            () if fractions => (5, effort.far / 3),
+            () => (8, effort.far),
+        };
+        let near = range.points(count, reach).take(effort.near);
+        let far = (1..=far).filter_map(move |step| range.point(count, |dim, least| least + step + dim.0 as i64 * step % 3));
         let all = near.chain(far).unique().collect_vec();
-        let draws = (effort.draws / all.len().max(1)).max(2) as u64;
+        let draws = (effort.draws / if fractions { 6 } else { 1 } / all.len().max(1)).max(if count == 0 { 48 } else { 2 }) as u64;
         let tries = all.into_iter().cartesian_product(0..draws).zip(0..).take_while(|_| self.budget.check().is_ok());
         tries.filter_map(|((dims, _), seed)| drawer.draw(&dims, SPREADS[SPREADS.len() - 1], seed))
     }

@@ -119,7 +119,9 @@ impl Printer<'_> {
             Slot::Bound(depth) => Ok(index_name(depth + 1)),
             Slot::All => Ok(index_name(0)),
             // The alphabet counts fresh indices down from the top, and a model counts its own up.
-            Slot::Free(index) => self.names.map(|_| format!("k{}", index.min(usize::MAX - index))).ok_or_else(unwritable),
+            Slot::Free(index) => {
+                self.names.map(|_| format!("k{}", index.min(usize::MAX - index))).ok_or_else(unwritable)
+            }
         }
     }
 

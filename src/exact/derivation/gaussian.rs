@@ -17,7 +17,9 @@ impl Author<'_, '_> {
     /// Lists the pairings, unless there are too many to read.
     pub(super) fn pairings(&mut self, letter: Letter, integrand: &Fraction) -> Exact<bool> {
         let algebra = &self.evaluation.algebra;
-        let groups = integrand.numerator().grouped(|atom| algebra.alphabet.mentions(algebra.alphabet.word(atom), |own| own == letter));
+        let groups = integrand
+            .numerator()
+            .grouped(|atom| algebra.alphabet.mentions(algebra.alphabet.word(atom), |own| own == letter));
         let products = groups.into_iter().map(|group| group.0).filter(|product| !product.is_one());
         let (even, odd): (Vec<_>, Vec<_>) = products.partition(|product| algebra.degree(product, letter) % 2 == 0);
         if even.len() > MOST_PRODUCTS || even.iter().any(|product| algebra.degree(product, letter) > MOST_COPIES) {
@@ -25,7 +27,11 @@ impl Author<'_, '_> {
         }
         if !odd.is_empty() {
             let name = Phrase::Math(self.letter(letter)?);
-            self.say([words("A term with an odd number of copies of "), name, words(" has no pairing, and mean zero.")]);
+            self.say([
+                words("A term with an odd number of copies of "),
+                name,
+                words(" has no pairing, and mean zero."),
+            ]);
         }
         even.iter().try_for_each(|product| self.pairings_of(letter, product))?;
         Ok(true)
@@ -42,9 +48,16 @@ impl Author<'_, '_> {
         let ways = if total == 1 { "the one way".to_owned() } else { format!("the {total} ways") };
         let (traces, mut order) = (self.factors(&product, letter)?, Vec::new());
         for trace in &product.traces {
-            order.extend([words(if order.is_empty() { "" } else { ", " }), Phrase::Math(self.printer().spelled_out(trace)?)]);
+            order.extend([
+                words(if order.is_empty() { "" } else { ", " }),
+                Phrase::Math(self.printer().spelled_out(trace)?),
+            ]);
         }
-        let opening = [Phrase::Math(mean), words(format!(" is a sum over {ways} to pair the {} copies of ", product.copies())), Phrase::Math(name)];
+        let opening = [
+            Phrase::Math(mean),
+            words(format!(" is a sum over {ways} to pair the {} copies of ", product.copies())),
+            Phrase::Math(name),
+        ];
         let rule = ". Paired copies share both indices, and each closed loop of indices gives one factor.";
         self.say(opening.into_iter().chain([words(", numbered along ")]).chain(order).chain([words(rule)]));
         for (term, pairings) in groups.sorted_by(|a, _, b, _| b.cmp(a)) {
@@ -66,7 +79,8 @@ impl Author<'_, '_> {
         let pairs = pairing.iter().map(|(a, b)| format!("({} {})", a + 1, b + 1)).join("");
         let (free, others): (Vec<_>, Vec<_>) = product.loops(pairing).into_iter().partition(|own| own.0.is_empty());
         let mut parts = Vec::new();
-        for (count, size) in free.into_iter().map(|own| own.1).filter(|size| !size.is_one()).sorted().dedup_with_count() {
+        for (count, size) in free.into_iter().map(|own| own.1).filter(|size| !size.is_one()).sorted().dedup_with_count()
+        {
             let loops = if count == 1 { "1 free loop".to_owned() } else { format!("{count} free loops") };
             parts.push(vec![words(format!("{loops} of size ")), self.size(&size)?]);
         }

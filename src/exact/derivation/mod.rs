@@ -31,7 +31,12 @@ pub(crate) enum Passage {
     Sentence(Vec<Phrase>),
     Equation(Formula, Formula),
     /// The pairings that give one term, and why they do.
-    Pairings { count: usize, term: Formula, why: Vec<Phrase>, diagrams: Vec<Diagram> },
+    Pairings {
+        count: usize,
+        term: Formula,
+        why: Vec<Phrase>,
+        diagrams: Vec<Diagram>,
+    },
 }
 
 /// One pairing of a product of traces.
@@ -59,14 +64,18 @@ impl Evaluation<'_> {
     pub fn derivation(&mut self, root: NodeId) -> Exact<Vec<Passage>> {
         let mut author = Author { evaluation: self, names: FxHashMap::default(), passages: Vec::new() };
         for node in author.evaluation.model.needed(&[root]) {
-            if let Some(events) = author.evaluation.journals.get_mut(node.0).and_then(Option::take).filter(|own| !own.is_empty()) {
+            if let Some(events) =
+                author.evaluation.journals.get_mut(node.0).and_then(Option::take).filter(|own| !own.is_empty())
+            {
                 author.expectation(node, events)?;
             }
         }
         if !matches!(author.evaluation.model.node(root).op, Op::Expect { .. }) || author.passages.is_empty() {
             let result = author.evaluation.side(root)?;
             author.say([words("Multiplying out and collecting terms gives")]);
-            author.passages.push(Passage::Equation(author.evaluation.model.written(root), author.printer().form(&result)?));
+            author
+                .passages
+                .push(Passage::Equation(author.evaluation.model.written(root), author.printer().form(&result)?));
         }
         Ok(author.passages)
     }
@@ -93,17 +102,25 @@ impl Author<'_, '_> {
     /// A scalar that stands for a matrix is shown as that matrix.
     fn scalar(&mut self, scalar: &Fraction) -> Exact<Formula> {
         let (form, algebra) = (Form::from(scalar.clone()), &mut self.evaluation.algebra);
-        let hole = algebra.alphabet.letters_of(&form).into_iter().find_map(|letter| match algebra.alphabet.meaning(letter) {
-            Meaning::Hole(shape) => Some(shape.clone()),
-            _ => None,
-        });
+        let hole =
+            algebra.alphabet.letters_of(&form).into_iter().find_map(|letter| match algebra.alphabet.meaning(letter) {
+                Meaning::Hole(shape) => Some(shape.clone()),
+                _ => None,
+            });
         let form = hole.map_or(Ok(form), |shape| algebra.open(scalar.clone(), &shape))?;
         self.printer().form(&form)
     }
 
     fn mean(&mut self, letter: Letter, scalar: &Fraction) -> Exact<Formula> {
         let body = self.scalar(scalar)?;
-        if !self.evaluation.algebra.alphabet.parts_of(&scalar.clone().into()).iter().any(|&part| self.is_base_of(part, letter)) {
+        if !self
+            .evaluation
+            .algebra
+            .alphabet
+            .parts_of(&scalar.clone().into())
+            .iter()
+            .any(|&part| self.is_base_of(part, letter))
+        {
             return Ok(body);
         }
         let base = self.evaluation.algebra.alphabet.parts(letter).last().copied().unwrap_or(letter);
@@ -116,7 +133,11 @@ impl Author<'_, '_> {
 
     fn expectation(&mut self, node: NodeId, events: Vec<Event>) -> Exact<()> {
         let written = self.evaluation.model.written(node);
-        self.say([words("To find "), Phrase::Math(written.clone()), words(", take one independent variable at a time.")]);
+        self.say([
+            words("To find "),
+            Phrase::Math(written.clone()),
+            words(", take one independent variable at a time."),
+        ]);
         for event in events {
             match event {
                 Event::Variable { letter, law } => self.introduce(letter, &law)?,
@@ -150,12 +171,21 @@ impl Author<'_, '_> {
             White::Wishart { .. } => ("W", "white Wishart"),
         };
         let model = self.evaluation.model;
-        let taken = model.symbols.iter().map(|own| &own.name).chain(model.dims.iter().map(|own| &own.name)).chain(self.names.values());
+        let taken = model
+            .symbols
+            .iter()
+            .map(|own| &own.name)
+            .chain(model.dims.iter().map(|own| &own.name))
+            .chain(self.names.values());
         let taken = taken.map(|name| name.ascii.clone()).collect_vec();
         let name = (0..).map(|number| format!("{stem}{number}")).find(|name| !taken.contains(name)).unwrap_or_default();
         self.names.insert(letter, Name::new(&name));
         let shape = self.evaluation.algebra.alphabet.shape(&[letter]);
-        let mut phrases = vec![words("Let "), Phrase::Math(self.letter(letter)?), words(format!(" be a new independent {kind} matrix, "))];
+        let mut phrases = vec![
+            words("Let "),
+            Phrase::Math(self.letter(letter)?),
+            words(format!(" be a new independent {kind} matrix, ")),
+        ];
         phrases.extend([self.size(&shape.rows)?, words(" by "), self.size(&shape.cols)?]);
         if let White::Wishart { degrees } = law {
             phrases.extend([words(", with "), self.size(degrees)?, words(" degrees of freedom")]);
@@ -168,10 +198,20 @@ impl Author<'_, '_> {
         let (listed, total) = steps(&mut self.evaluation.algebra, integrand, letter, ensemble, MOST_STEPS)?;
         let (name, nu) = (Phrase::Math(self.letter(letter)?), Phrase::Math(Formula::Name(Name::new("nu"))));
         let rows = self.evaluation.algebra.alphabet.rows(letter).clone();
-        let mut phrases = vec![words("Integrate by parts: take out one "), name, words(" and join its ends to those of each other copy.")];
+        let mut phrases = vec![
+            words("Integrate by parts: take out one "),
+            name,
+            words(" and join its ends to those of each other copy."),
+        ];
         match ensemble {
             Ensemble::Wishart { inverse: Some(_), .. } | Ensemble::InverseWishart { .. } => {
-                phrases.extend([words(" Here "), nu, words(" is the degrees of freedom minus "), self.size(&(&rows + 1))?, words(".")]);
+                phrases.extend([
+                    words(" Here "),
+                    nu,
+                    words(" is the degrees of freedom minus "),
+                    self.size(&(&rows + 1))?,
+                    words("."),
+                ]);
             }
             Ensemble::Haar { .. } | Ensemble::Sphere { .. } => {
                 phrases.extend([words(" Here "), nu, words(" is the number of rows, "), self.size(&rows)?, words(".")]);

@@ -103,18 +103,30 @@ pub(crate) struct Step {
 }
 
 /// A recursion that wants each product of traces of the scalar, and each product's state and coefficient.
-fn prepared<'a>(algebra: &'a mut Algebra, scalar: &Fraction, letter: Letter, ensemble: &'a Ensemble) -> Exact<(Recursion<'a>, Vec<(StateId, Polynomial)>)> {
+fn prepared<'a>(
+    algebra: &'a mut Algebra,
+    scalar: &Fraction,
+    letter: Letter,
+    ensemble: &'a Ensemble,
+) -> Exact<(Recursion<'a>, Vec<(StateId, Polynomial)>)> {
     let inverse = if let Ensemble::Wishart { inverse, .. } = ensemble { *inverse } else { None };
     let active = |own: &Letter| own.upright() == letter || Some(*own) == inverse;
     let terms = scalar.numerator().grouped(|atom| algebra.alphabet.word(atom).iter().any(active));
     let mut recursion = Recursion::new(Cycles::new(algebra, letter, inverse), ensemble);
-    let wanted = terms.into_iter().map(|(traces, coefficient)| Ok(recursion.want(&traces)?.map(|state| (state, coefficient))));
+    let wanted =
+        terms.into_iter().map(|(traces, coefficient)| Ok(recursion.want(&traces)?.map(|state| (state, coefficient))));
     let wanted = wanted.flatten_ok().collect::<Exact<_>>()?;
     Ok((recursion, wanted))
 }
 
 /// The first equations that `integrate` solves, and how many there are.
-pub(crate) fn steps(algebra: &mut Algebra, scalar: &Fraction, letter: Letter, ensemble: &Ensemble, most: usize) -> Exact<(Vec<Step>, usize)> {
+pub(crate) fn steps(
+    algebra: &mut Algebra,
+    scalar: &Fraction,
+    letter: Letter,
+    ensemble: &Ensemble,
+    most: usize,
+) -> Exact<(Vec<Step>, usize)> {
     prepared(algebra, scalar, letter, ensemble)?.0.steps(most)
 }
 

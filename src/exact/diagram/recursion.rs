@@ -7,10 +7,10 @@ use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
-use super::{Ensemble, Step};
 use super::cycle::{CycleId, Cycles, Outcome};
 use super::surgery::Surgery;
 use super::tally::{Adder, MonomialId, ONE, Tally};
+use super::{Ensemble, Step};
 use crate::algebra::{Atom, Fraction, Monomial, Polynomial};
 use crate::exact::form::Word;
 use crate::exact::{Exact, Stop};
@@ -96,7 +96,9 @@ impl<'a> Recursion<'a> {
     /// The first equations from the highest order down, and how many there are.
     pub fn steps(mut self, most: usize) -> Exact<(Vec<Step>, usize)> {
         self.discover()?;
-        let all = (1..self.orders.len()).rev().flat_map(|order| (0..self.orders[order].states.len()).map(move |at| (order, at)));
+        let all = (1..self.orders.len())
+            .rev()
+            .flat_map(|order| (0..self.orders[order].states.len()).map(move |at| (order, at)));
         let (all, mut steps) = (all.collect_vec(), Vec::new());
         for &(order, at) in all.iter().take(most) {
             let mut terms = Vec::new();
@@ -104,7 +106,8 @@ impl<'a> Recursion<'a> {
                 let factor = Polynomial::term(self.adder.monomial(edge.factor).clone(), edge.weight).into();
                 terms.push(self.product((order - usize::from(!edge.same_order), edge.state as usize), factor)?);
             }
-            let (state, stand_ins) = (self.product((order, at), Fraction::integer(1))?, self.surgery.cycles.stand_ins());
+            let (state, stand_ins) =
+                (self.product((order, at), Fraction::integer(1))?, self.surgery.cycles.stand_ins());
             let algebra = &mut *self.surgery.cycles.algebra;
             let sum = algebra.put_all(&Fraction::sum(terms, &algebra.budget)?, &stand_ins)?;
             steps.push(Step { weight: self.surgery.ensemble.weight(order), state, sum });

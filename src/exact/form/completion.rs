@@ -96,9 +96,10 @@ impl Algebra {
         let traces = goal.terms.values().flat_map(Fraction::atoms).map(|atom| Word::from(self.alphabet.word(atom)));
         let words = square.map(|rule| rule.from.clone()).chain(traces.filter(|word| !word.is_empty())).collect_vec();
         for word in words.iter().take(400) {
-            let cut = word.iter().position(|&letter| self.alphabet.rows(letter).is_one()).unwrap_or(0);
-            let readings = [rotated(word, cut), self.alphabet.transposed(&rotated(word, cut))];
-            for rotation in readings.iter().flat_map(|reading| self.reducible_rotations(reading)).collect_vec() {
+            let cut = word.iter().position(|&letter| self.alphabet.rows(letter).is_one());
+            let starts = cut.map_or(0..word.len().min(64), |cut| cut..cut + 1);
+            let rotations = starts.map(|start| rotated(word, start));
+            for rotation in rotations.flat_map(|own| [self.alphabet.transposed(&own), own]).collect_vec() {
                 let Some(terms) = self.rewritten(&rotation)? else { continue };
                 let other = self.trace_of_sum(&terms, &self.alphabet.rows(rotation[0]).clone())?;
                 let relation = self.trace_of(word)?.minus(&other, &self.budget)?;

@@ -34,30 +34,38 @@ impl Algebra {
         self.vanishes_on_frames(&expanded)
     }
 
-    /// An inverse is a polynomial in its matrix over the determinant (Faddeev–LeVerrier).
+    /// An inverse is a polynomial in its matrix over the determinant.
     fn without_small_inverses(&mut self, form: &Form) -> Exact<Form> {
         let mut by = Substitution::default();
         for letter in self.alphabet.parts_of(form) {
-            let (Meaning::Inverse(matrix), Some(size)) =
-                (self.alphabet.meaning(letter), small(self.alphabet.rows(letter)))
-            else {
-                continue;
-            };
-            let matrix = self.substitute(&matrix.clone(), &mut by)?;
-            let identity = Form::identity(&matrix.shape.rows);
-            let mut adjugate = identity.clone();
-            for step in 1..=size {
-                let product = self.multiply(&matrix, &adjugate)?;
-                let (trace, share) = (self.trace(&product)?, self.reciprocal(&Fraction::integer(step))?);
-                let coefficient = self.product(&trace, &share)?;
-                adjugate = match step == size {
-                    true => self.reciprocal(&coefficient).and_then(|factor| self.scale(&adjugate, &factor))?,
-                    false => self.scale(&identity, &coefficient).and_then(|shift| self.subtract(&product, &shift))?,
-                };
+            let Meaning::Inverse(matrix) = self.alphabet.meaning(letter).clone() else { continue };
+            let matrix = self.substitute(&matrix, &mut by)?;
+            if let Some((adjugate, determinant)) = self.adjugate(&matrix)? {
+                let inverse = self.reciprocal(&determinant).and_then(|factor| self.scale(&adjugate, &factor))?;
+                by.letters.insert(letter, inverse);
             }
-            by.letters.insert(letter, adjugate);
         }
         self.substitute(form, &mut by)
+    }
+
+    /// The adjugate and determinant of a small matrix, up to a common sign, by Faddeev–LeVerrier.
+    fn adjugate(&mut self, matrix: &Form) -> Exact<Option<(Form, Fraction)>> {
+        let Some(size) = small(&matrix.shape.rows) else { return Ok(None) };
+        let identity = Form::identity(&matrix.shape.rows);
+        let (mut adjugate, mut product, mut coefficient) = (identity.clone(), matrix.clone(), self.trace(matrix)?);
+        for step in 2..=size {
+            adjugate = self.scale(&identity, &coefficient).and_then(|shift| self.subtract(&product, &shift))?;
+            product = self.multiply(matrix, &adjugate)?;
+            let (trace, share) = (self.trace(&product)?, self.reciprocal(&Fraction::integer(step))?);
+            coefficient = self.product(&trace, &share)?;
+        }
+        Ok(Some((adjugate, coefficient)))
+    }
+
+    /// True only if the determinant, or the scalar, is zero for all values.
+    pub fn is_singular_in_entries(&mut self, form: &Form) -> Exact<bool> {
+        let determinant = if form.shape.is_scalar() { Some(form.scalar()) } else { self.adjugate(form)?.map(|own| own.1) };
+        determinant.map_or(Ok(false), |own| Ok(own.is_zero() || self.vanishes_in_entries(&own.into())?))
     }
 
     /// An unconstrained letter as a sum of new letters for its rows, columns or entries.

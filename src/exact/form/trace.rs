@@ -123,7 +123,7 @@ impl Algebra {
     }
 
     /// The rotations of a closed word that a rule may apply to.
-    pub(super) fn reducible_rotations(&self, word: &[Letter]) -> Vec<Word> {
+    fn reducible_rotations(&self, word: &[Letter]) -> Vec<Word> {
         if self.rules.is_empty() {
             return Vec::new();
         } else if self.alphabet.rows(word[0]).is_one() {

@@ -34,7 +34,8 @@ impl Product {
                 let next = (own + 1) % copies.len();
                 let from = first + 2 * own + usize::from(!word[at].is_transposed());
                 let to = first + 2 * next + usize::from(word[copies[next]].is_transposed());
-                let between: Word = word[at + 1..].iter().chain(word).copied().take_while(|l| l.upright() != letter).collect();
+                let between: Word =
+                    word[at + 1..].iter().chain(word).copied().take_while(|l| l.upright() != letter).collect();
                 let size = alphabet.cols(word[at]);
                 wires[to] = (from, alphabet.transposed(&between), alphabet.rows(word[copies[next]]).clone());
                 wires[from] = (to, between, size.clone());
@@ -51,7 +52,11 @@ impl Product {
     pub fn pairings(&self) -> Vec<Pairing> {
         fn of(unpaired: &[usize]) -> Vec<Pairing> {
             let Some((&first, rest)) = unpaired.split_first() else { return vec![Vec::new()] };
-            let with = |at: usize| of(&[&rest[..at], &rest[at + 1..]].concat()).into_iter().map(move |others| [vec![(first, rest[at])], others].concat());
+            let with = |at: usize| {
+                of(&[&rest[..at], &rest[at + 1..]].concat())
+                    .into_iter()
+                    .map(move |others| [vec![(first, rest[at])], others].concat())
+            };
             (0..rest.len()).flat_map(with).collect()
         }
         of(&(0..self.copies()).collect_vec())

@@ -25,18 +25,23 @@ const SETTING: &str = "dim n, N; random X[n, N] ~ Normal; matrix A[n, n], M[n, N
 
 fn word(choices: &[usize]) -> Vec<&'static str> {
     let mut wide = false;
-    let mut factors = choices.iter().map(|choice| {
-        let options = AFTER[usize::from(wide)];
-        let factor;
-        (factor, wide) = options[choice % options.len()];
-        factor
-    }).collect_vec();
+    let mut factors = choices
+        .iter()
+        .map(|choice| {
+            let options = AFTER[usize::from(wide)];
+            let factor;
+            (factor, wide) = options[choice % options.len()];
+            factor
+        })
+        .collect_vec();
     factors.extend(wide.then_some("X'"));
     factors
 }
 
 fn fixed(name: &str, [n, big_n]: [usize; 2]) -> Matrix<Surd> {
-    let filled = |rows, cols, entry: fn(i64, i64) -> i64| Matrix::from_fn(rows, cols, |i, j| Surd::small(entry(i as i64, j as i64)));
+    let filled = |rows, cols, entry: fn(i64, i64) -> i64| {
+        Matrix::from_fn(rows, cols, |i, j| Surd::small(entry(i as i64, j as i64)))
+    };
     match name {
         "A" => filled(n, n, |i, j| 1 + 3 * i - j * j),
         "M" => filled(n, big_n, |i, j| 2 - i * j + j),
@@ -57,7 +62,9 @@ fn mean_by_entries(words: &[Vec<&str>], sizes: [usize; 2]) -> Surd {
         let mut paths: HashMap<_, _> = starts.map(|((powers, value), start)| ((powers, start, start), value)).collect();
         for &factor in word {
             let matrix = fixed(factor, sizes);
-            for (((mut powers, start, from), mut value), to) in std::mem::take(&mut paths).into_iter().collect_vec().into_iter().cartesian_product(0..matrix.cols()) {
+            for (((mut powers, start, from), mut value), to) in
+                std::mem::take(&mut paths).into_iter().collect_vec().into_iter().cartesian_product(0..matrix.cols())
+            {
                 match factor {
                     "X" => powers[from * sizes[1] + to] += 1,
                     "X'" => powers[to * sizes[1] + from] += 1,
@@ -73,7 +80,9 @@ fn mean_by_entries(words: &[Vec<&str>], sizes: [usize; 2]) -> Surd {
         }
     }
     let moment = |&power: &u8| if power % 2 == 1 { 0 } else { (1..i64::from(power)).step_by(2).product() };
-    terms.iter().fold(Surd::small(0), |sum, (powers, value)| sum.plus(&value.times(&Surd::small(powers.iter().map(moment).product()))))
+    terms.iter().fold(Surd::small(0), |sum, (powers, value)| {
+        sum.plus(&value.times(&Surd::small(powers.iter().map(moment).product())))
+    })
 }
 
 proptest! {

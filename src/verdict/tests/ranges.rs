@@ -32,7 +32,7 @@ fn an_infinite_moment_is_never_proved() {
         refute E[tr(Q^-1)] = -n where N = n if n >= 1
         claim \"open\": E[tr(Q^-1)] = -n where N = n
         claim \"open\": E[z tr(Q^-1)] = 0 if N >= n
-        claim \"open\": E[(N - n - 1) tr(Q^-1)] = n if N = n + 1, n >= 2
+        refute E[(N - n - 1) tr(Q^-1)] = n if N > n, n >= 2
         claim \"open\": E[1/z] = 0
         claim \"open\": E[z^-2] = -1
         refute E[1/(x' x)] = 1/(n - 2) if n <= 1

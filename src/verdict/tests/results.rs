@@ -1,7 +1,7 @@
 //! What comes with a verdict: closed forms, witnesses and hints.
 
 use super::{hold, judged};
-use crate::verdict::Value;
+use crate::verdict::{Judgement, Value};
 
 #[test]
 fn closed_forms_read_as_in_a_paper() {
@@ -33,7 +33,8 @@ fn closed_forms_parse_back() {
         "argmin(E[norm(s Q b - c)^2], s)",
         "E_g[g' y_1 y_2' g] sum(i in 1..N, y_i y_i')^-1",
     ] {
-        let printed = judged(&format!("{setting} derive {expression}")).value.unwrap().text();
+        let Judgement { value, reason, .. } = judged(&format!("{setting} derive {expression}"));
+        let printed = value.unwrap_or_else(|| panic!("{expression}: {reason:?}")).text();
         hold(&format!("{setting} claim {expression} = {printed}"));
     }
 }
@@ -74,7 +75,10 @@ fn hints_name_the_slip() {
         ("E[Q] = n I", "true with n and N swapped on the right side; also for N = n"),
         ("tr(B Q) = N tr(B)", "true with `E` around the left side"),
         ("(A C)' = C' A + 0", "true if A is symmetric; also for n = 1"),
-        ("E[(b' x)^4/(x' x)^2] = 3 (b' b)^2/n (n + 2)", "true with `3 (b' b)^2/(n (n + 2))` in place of `3 (b' b)^2/n (n + 2)`"),
+        (
+            "E[(b' x)^4/(x' x)^2] = 3 (b' b)^2/n (n + 2)",
+            "true with `3 (b' b)^2/(n (n + 2))` in place of `(3 (b' b)^2/n) (n + 2)`",
+        ),
         ("E[x' x]^2 = n (n + 2)", "true with `E_x[(x' x)^2]` in place of `E_x[x' x]^2`"),
         ("E[x' x] = n + (n - 1)(n - 2)", "true for n = 1, 2"),
     ] {
