@@ -51,8 +51,8 @@ pub type Value = verdict::Value;
 /// What only the `wick` binary needs. It is no part of the API, and may change in any release.
 #[doc(hidden)]
 pub mod frontend {
-    pub use crate::api::{Curve, Estimate, Figure, Plot, Sample, Sweep};
-    pub use crate::report::{csv, html, json, latex, svg, text};
+    pub use crate::api::{Curve, Derivation, Estimate, Figure, Plot, Sample, Sweep};
+    pub use crate::report::{csv, derivation, diagrams, html, json, latex, svg, text};
 
     /// The words of the language, for completion.
     pub const WORDS: &[&str] = crate::syntax::WORDS;

@@ -9,7 +9,6 @@ mod number;
 mod polynomial;
 mod surd;
 
-pub(crate) use factor::Factors;
 pub(crate) use fraction::Fraction;
 pub(crate) use matrix::Matrix;
 pub(crate) use monomial::{Atom, Monomial};

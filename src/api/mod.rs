@@ -1,6 +1,7 @@
 //! What the command, the prompt and Python drive: read text in a setting, then judge its statements.
 
 mod batch;
+mod derivation;
 mod error;
 mod figure;
 mod files;
@@ -13,6 +14,7 @@ mod statement;
 mod sweep;
 
 pub use batch::judge_all;
+pub use derivation::Derivation;
 pub use error::Error;
 pub use figure::{Curve, Estimate, Figure, Sample};
 pub use given::Given;

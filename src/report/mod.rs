@@ -2,6 +2,8 @@
 
 mod axis;
 pub mod csv;
+pub mod derivation;
+pub mod diagrams;
 pub mod html;
 pub mod json;
 pub mod latex;

@@ -127,8 +127,8 @@ impl Repairs {
                 (least..=LARGEST_SMALL_SIZE).take_while(|&value| holds_where_zero(&Size::dim(dim) + -value)).join(", ");
             (!values.is_empty()).then(|| format!("for {} = {values}", dims[dim.0].name.ascii))
         });
-        let equal = ids.tuple_combinations().filter(|&(a, b)| holds_where_zero(&Size::dim(a) - &Size::dim(b)));
-        small.chain(equal.map(|(a, b)| format!("for {} = {}", dims[b.0].name.ascii, dims[a.0].name.ascii))).next()
+        let equal = ids.array_combinations().filter(|&[a, b]| holds_where_zero(&Size::dim(a) - &Size::dim(b)));
+        small.chain(equal.map(|[a, b]| format!("for {} = {}", dims[b.0].name.ascii, dims[a.0].name.ascii))).next()
     }
 }
 

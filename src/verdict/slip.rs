@@ -19,7 +19,7 @@ pub(super) struct Edit {
 pub(super) fn edits(model: &mut Model, side: NodeId, place: &str) -> Vec<Edit> {
     let mut edits =
         Vec::from_iter(averaged(model, side).map(|side| Edit { side, words: format!("`E` around the {place} side") }));
-    for (a, b) in (0..model.dims.len()).map(DimId).tuple_combinations() {
+    for [a, b] in (0..model.dims.len()).map(DimId).array_combinations() {
         let swaps = [(a, b), (b, a)]
             .map(|(from, to)| (model.add(Op::Dim(from), Shape::scalar()), model.add(Op::Dim(to), Shape::scalar())));
         let words =

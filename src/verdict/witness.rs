@@ -110,9 +110,12 @@ impl Trial<'_> {
             () => (8, effort.far),
         };
         let near = range.points(count, reach).take(effort.near);
-        let far = (1..=far).filter_map(move |step| range.point(count, |dim, least| least + step + dim.0 as i64 * step % 3));
+        let far =
+            (1..=far).filter_map(move |step| range.point(count, |dim, least| least + step + dim.0 as i64 * step % 3));
         let all = near.chain(far).unique().collect_vec();
-        let draws = (effort.draws / if fractions { 6 } else { 1 } / all.len().max(1)).max(if count == 0 { 48 } else { 2 }) as u64;
+        let draws =
+            (effort.draws / if fractions { 6 } else { 1 } / all.len().max(1)).max(if count == 0 { 48 } else { 2 })
+                as u64;
         let tries = all.into_iter().cartesian_product(0..draws).zip(0..).take_while(|_| self.budget.check().is_ok());
         tries.filter_map(|((dims, _), seed)| drawer.draw(&dims, SPREADS[SPREADS.len() - 1], seed))
     }

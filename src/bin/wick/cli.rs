@@ -8,7 +8,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use wickcheck::{Document, Options, Setting};
 
 use crate::console::Console;
-use crate::{check, derive, init, plot, repl, simulate, values};
+use crate::{check, derive, explain, init, plot, repl, simulate, values};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -42,6 +42,8 @@ pub enum Command {
     Check(check::Arguments),
     /// Print the closed form of an expression
     Derive(derive::Arguments),
+    /// Show how a closed form comes about
+    Explain(explain::Arguments),
     /// Estimate an expression by Monte Carlo alone
     Simulate(simulate::Arguments),
     /// Draw exact curves with Monte Carlo points, or a distribution against its bounds

@@ -4,6 +4,7 @@ mod check;
 mod cli;
 mod console;
 mod derive;
+mod explain;
 mod init;
 mod plot;
 mod repl;
@@ -43,6 +44,7 @@ fn run(command: Command, console: &mut Console) -> io::Result<Status> {
         Command::Check(check) if check.watch => watch::run(&check, console),
         Command::Check(check) => check::run(&check, console),
         Command::Derive(derive) => derive::run(&derive, console),
+        Command::Explain(explain) => explain::run(&explain, console),
         Command::Simulate(simulate) => simulate::run(&simulate, console),
         Command::Plot(plot) => plot::run(&plot, console),
         Command::Repl(repl) => repl::run(&repl, console),

@@ -59,7 +59,7 @@ pub fn run(arguments: &Arguments, console: &mut Console) -> io::Result<Status> {
     Ok(if estimate.estimate.is_some() { status } else { status.max(Status::Undecided) })
 }
 
-fn refuse(error: Error, format: Format, console: &mut Console) -> io::Result<Status> {
+pub fn refuse(error: Error, format: Format, console: &mut Console) -> io::Result<Status> {
     let mut report = Report::default();
     report.errors.push(error);
     if format == Format::Json {

@@ -64,7 +64,8 @@ impl Algebra {
 
     /// True only if the determinant, or the scalar, is zero for all values.
     pub fn is_singular_in_entries(&mut self, form: &Form) -> Exact<bool> {
-        let determinant = if form.shape.is_scalar() { Some(form.scalar()) } else { self.adjugate(form)?.map(|own| own.1) };
+        let determinant =
+            if form.shape.is_scalar() { Some(form.scalar()) } else { self.adjugate(form)?.map(|own| own.1) };
         determinant.map_or(Ok(false), |own| Ok(own.is_zero() || self.vanishes_in_entries(&own.into())?))
     }
 
@@ -165,7 +166,7 @@ impl Algebra {
     /// `I + 2 (K + K^2) / (1 - tr(K^2)/2)`.
     fn rotation(&mut self, size: &Size) -> Exact<Vec<Form>> {
         let (units, shape, mut terms) = (self.coordinates(size)?, Shape::square(size), Vec::<(Word, Fraction)>::new());
-        for (row, col) in units.iter().filter_map(|unit| unit.only_term()).map(|term| term.0[0]).tuple_combinations() {
+        for [row, col] in units.iter().filter_map(|unit| unit.only_term()).map(|term| term.0[0]).array_combinations() {
             let entry = self.auxiliary(Shape::scalar(), Property::General)?;
             for (row, col, sign) in [(row, col, 1), (col, row, -1)] {
                 terms.push(([row, entry, self.alphabet.flipped(col)][..].into(), Fraction::integer(sign)));

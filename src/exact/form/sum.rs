@@ -182,6 +182,12 @@ impl Algebra {
         };
         let has_index = |l: &Letter| self.alphabet.mentions(&[*l], |p| self.alphabet.meaning(p).slot() == Some(index));
         let (first, last) = word.iter().positions(has_index).minmax().into_option().expect("the word has the index");
+        // A member is its family's matrix times a coordinate vector, and the two stay together.
+        let is_family =
+            |at: &usize| word.get(*at).is_some_and(|&own| matches!(self.alphabet.meaning(own), Meaning::Family(_)));
+        let is_selector = |at: usize| matches!(self.alphabet.meaning(word[at]), Meaning::Selector(..));
+        let first = first.checked_sub(1).filter(|before| is_family(before) && is_selector(first)).unwrap_or(first);
+        let last = Some(last + 1).filter(|after| is_family(after) && is_selector(last)).unwrap_or(last);
         let middle = self.word(&word[first..=last])?;
         let sum = self.multiply(&scalars, &middle).and_then(|body| self.sum_letter(&body, index, count))?;
         let around = |own: &Word| word[..first].iter().chain(own).chain(&word[last + 1..]).copied().collect();

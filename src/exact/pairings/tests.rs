@@ -101,7 +101,8 @@ proptest! {
         let (model, budget) = (&statement.model, Budget::ample());
         let dims = [Size::dim(DimId(0)), Size::dim(DimId(1))];
         let mut evaluation = Evaluation::new(model, &statement.sides, &dims, &Range::default(), &budget).unwrap();
-        let (scalar, letter) = (evaluation.side(statement.sides[0]).unwrap().scalar(), evaluation.letter(SymbolId(0)));
+        let random = model.symbols.iter().position(|symbol| symbol.law.is_some()).unwrap();
+        let (scalar, letter) = (evaluation.side(statement.sides[0]).unwrap().scalar(), evaluation.letter(SymbolId(random)));
         let algebra = &mut evaluation.algebra;
 
         let by_recursion = integrate(algebra, &scalar, letter, &Ensemble::Gaussian).unwrap();

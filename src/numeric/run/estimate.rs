@@ -127,8 +127,9 @@ impl Estimator {
             let stage = Stage::new(&program, &round.iter().map(|average| average.1).collect_vec(), budget)?;
             rounds.push((round.iter().map(|&(mean, of)| (mean, program.facts(of).unbounded)).collect(), stage));
         }
-        let plain =
-            |&r: &Register| program.facts(r).round == matches!(program.instruction(r), Instruction::Mean(_)).into();
+        let plain = |&r: &Register| {
+            program.facts(r).round == usize::from(matches!(program.instruction(r), Instruction::Mean(_)))
+        };
         let (linear, last) = (outputs.iter().all(plain), Stage::new(&program, &outputs, budget)?);
         Ok(Self { inputs, rounds, outputs, last, linear, budget: budget.clone() })
     }

@@ -79,7 +79,7 @@ fn hints_name_the_slip() {
             "E[(b' x)^4/(x' x)^2] = 3 (b' b)^2/n (n + 2)",
             "true with `3 (b' b)^2/(n (n + 2))` in place of `(3 (b' b)^2/n) (n + 2)`",
         ),
-        ("E[x' x]^2 = n (n + 2)", "true with `E_x[(x' x)^2]` in place of `E_x[x' x]^2`"),
+        ("E[x' x]^2 = n (n + 2)", "true with `E_{x}[(x' x)^2]` in place of `E_{x}[x' x]^2`"),
         ("E[x' x] = n + (n - 1)(n - 2)", "true for n = 1, 2"),
     ] {
         assert_eq!(judged(&format!("claim {claim}")).hint.as_deref(), Some(hint), "{claim}");

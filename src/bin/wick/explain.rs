@@ -1,0 +1,62 @@
+//! `wick explain`
+
+use std::io;
+use std::path::PathBuf;
+
+use clap::Args;
+use wickcheck::frontend::{Derivation, derivation, diagrams};
+use wickcheck::{Error, Status};
+
+use crate::cli::{Format, SettingFlag, WorkFlags};
+use crate::console::{self, Console};
+use crate::{derive, simulate};
+
+const EXAMPLES: &str = "\
+Examples:
+  wick explain 'E[tr(B Q B Q)]' --svg pairings.svg
+  wick explain 'E[tr(Q^-2)]' --format latex";
+
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Arguments {
+    /// An expression, with `where` and `if` clauses if wanted
+    #[arg(value_name = "EXPR", allow_hyphen_values = true)]
+    expression: String,
+    #[command(flatten)]
+    setting: SettingFlag,
+    /// How to print the derivation
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    format: Format,
+    /// Draw the pairings of a Gaussian product to this file
+    #[arg(long, value_name = "FILE")]
+    svg: Option<PathBuf>,
+    #[command(flatten)]
+    work: WorkFlags,
+}
+
+pub fn run(arguments: &Arguments, console: &mut Console) -> io::Result<Status> {
+    let (setting, setting_file) = arguments.setting.read();
+    let status = console.errors(&setting_file.errors)?;
+    let statement = match derive::expression(&setting, &arguments.expression) {
+        Ok(statement) => statement,
+        Err(error) => return simulate::refuse(error, arguments.format, console),
+    };
+    let found = match console.busy(|| Derivation::of(&statement, &arguments.work.options(console))) {
+        Ok(found) => found,
+        Err(reason) => return console.note(&format!("undecided: {reason}")).map(|()| status.max(Status::Undecided)),
+    };
+    match arguments.format {
+        Format::Text => derivation::text(&mut console.out, &found)?,
+        Format::Latex => derivation::latex(&mut console.out, &found)?,
+        Format::Json => console.json(derivation::json(&found))?,
+    }
+    let Some(path) = &arguments.svg else { return Ok(status) };
+    match diagrams::picture(&found)? {
+        Some(picture) => console::save(path, picture.as_bytes()).map(|()| status),
+        None => {
+            let cause =
+                "there are no pairings to draw: they are listed for a Gaussian with at most 10 copies in a product";
+            console.errors(&[Error::about(&path.to_string_lossy(), cause)])
+        }
+    }
+}
