@@ -162,6 +162,10 @@ impl Model {
         &self.symbols[id.0]
     }
 
+    pub(super) fn with_room_for(nodes: usize) -> Self {
+        Self { nodes: IndexSet::with_capacity_and_hasher(nodes, FxBuildHasher), ..Self::default() }
+    }
+
     pub(super) fn take_nodes(&mut self) -> impl Iterator<Item = Node> + use<> {
         std::mem::take(&mut self.nodes).into_iter()
     }

@@ -12,9 +12,8 @@ mod symbol;
 mod tests;
 
 pub(crate) use crate::syntax::Relation;
-pub(crate) use graph::{Averaged, Index, Model, Node, NodeId, Op};
+pub(crate) use graph::{Averaged, Index, Model, NodeId, Op};
 pub(crate) use point::{Array, Point};
-pub(crate) use reader::Document;
 pub(crate) use scope::Scope;
 pub(crate) use statement::{Comparison, Kind, Statement};
 pub(crate) use symbol::{Dim, Law, Property, Symbol, SymbolId};

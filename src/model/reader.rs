@@ -213,7 +213,7 @@ impl<'a> Reader<'a> {
             let meaning = if keyword == Keyword::Dim { Meaning::Dim } else { Meaning::Symbol(declaration.clone(), at) };
             let checked = self.declare(name, meaning).and_then(|()| {
                 let trial = self.builder().check_declaration(name);
-                trial.inspect_err(|_| self.scope.setting.spoil(name))
+                trial.inspect_err(|_| self.scope.setting.set(name, Meaning::Faulty))
             });
             first_fault = first_fault.and(checked);
         }

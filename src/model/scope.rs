@@ -46,6 +46,7 @@ type Entries = IndexMap<String, Arc<Entry>, FxBuildHasher>;
 pub(super) struct Setting {
     outer: Arc<Entries>,
     own: Entries,
+    longest: usize,
     pub assumptions: Vec<Arc<Chain>>,
     /// The files whose declarations are among `own`.
     pub used: Vec<String>,
@@ -54,7 +55,7 @@ pub(super) struct Setting {
 impl Setting {
     pub fn nested(&self) -> Self {
         let outer = self.outer.iter().chain(&self.own).map(|(key, entry)| (key.clone(), entry.clone())).collect();
-        Self { outer: Arc::new(outer), assumptions: self.assumptions.clone(), ..Self::default() }
+        Self { outer: Arc::new(outer), longest: self.longest, assumptions: self.assumptions.clone(), ..Self::default() }
     }
 
     pub fn get(&self, key: &str) -> Option<&Entry> {
@@ -73,18 +74,23 @@ impl Setting {
             let message = format!("`{}` is already declared, on line {line}{place}", name.name.ascii);
             return Err(Problem::new(name.span, message).hint("choose another name, or start a `section`"));
         }
-        self.own.insert(name.key.clone(), Arc::new(Entry { name: name.clone(), meaning }));
+        self.set(name, meaning);
         Ok(())
     }
 
-    pub fn spoil(&mut self, name: &NewName) {
-        self.own.insert(name.key.clone(), Arc::new(Entry { name: name.clone(), meaning: Meaning::Faulty }));
+    pub fn set(&mut self, name: &NewName, meaning: Meaning) {
+        self.longest = self.longest.max(name.key.len());
+        self.own.insert(name.key.clone(), Arc::new(Entry { name: name.clone(), meaning }));
     }
 }
 
 impl Names for Setting {
     fn declares(&self, key: &str) -> bool {
         self.get(key).is_some()
+    }
+
+    fn longest(&self) -> usize {
+        self.longest
     }
 
     fn keys(&self) -> Vec<&str> {

@@ -9,7 +9,8 @@ mod manuscripts;
 mod round_trip;
 mod spellings;
 
-use super::{Document, Scope, Statement};
+use super::reader::Document;
+use super::{Scope, Statement};
 use crate::syntax::{Diagnostic, Format, Loader};
 
 const SETTING: &str = "

@@ -28,7 +28,7 @@ impl Formula {
 fn best(breaks: &[Break], start: usize) -> Option<usize> {
     let fitting = breaks.partition_point(|place| place.width - start <= LINE).max(1);
     let cost = |place: &Break| {
-        30 * place.depth + 55 * usize::from(place.in_product) + LINE.saturating_sub(place.width - start)
+        50 * place.depth + 30 * usize::from(place.in_product) + LINE.saturating_sub(place.width - start)
     };
     breaks.iter().take(fitting).enumerate().min_by_key(|(_, place)| cost(place)).map(|(at, _)| at)
 }

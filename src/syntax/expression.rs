@@ -62,7 +62,11 @@ impl Parser<'_> {
         let mut after_number = self.at_unsigned();
         let first = self.factor()?;
         after_number &= is_number(&first);
-        let mut factors = vec![first];
+        if !matches!(self.peek(), Tok::Times | Tok::Star | Tok::Slash) && !self.at_factor() {
+            return Ok(first);
+        }
+        let mut factors = Vec::with_capacity(4);
+        factors.push(first);
         loop {
             let (operator, place) = (self.peek(), self.here());
             let explicit = matches!(operator, Tok::Times | Tok::Star | Tok::Slash);
@@ -80,7 +84,7 @@ impl Parser<'_> {
             after_number = at_number && is_number(&factor);
             factors.push(if operator == Tok::Slash { self.divisor(factor, place)? } else { factor });
         }
-        Ok(if factors.len() == 1 { factors.swap_remove(0) } else { self.expr(start, Term::Product(factors)) })
+        Ok(self.expr(start, Term::Product(factors)))
     }
 
     fn divisor(&self, factor: Expr, slash: Span) -> Result<Expr> {

@@ -25,9 +25,16 @@ struct Reader<'a> {
     font: u8,
 }
 
-pub(super) fn translate(sources: &Sources, tokens: &[Token]) -> Result<Vec<Token>> {
-    let output = Vec::with_capacity(tokens.len() + 1);
-    let mut reader = Reader { sources, rest: tokens, output, groups: Vec::new(), gap: Gap::None, font: 0 };
+pub(super) fn translate(sources: &Sources, tokens: Vec<Token>) -> Result<Vec<Token>> {
+    // A closed form of megabytes, pasted back as ASCII, need not be copied.
+    if !tokens
+        .iter()
+        .any(|token| matches!(token.kind, Tok::Command(_) | Tok::Open(b'{') | Tok::Row | Tok::Parameter(_)))
+    {
+        return Ok(tokens);
+    }
+    let output = Vec::with_capacity(tokens.len());
+    let mut reader = Reader { sources, rest: &tokens, output, groups: Vec::new(), gap: Gap::None, font: 0 };
     while let Some(token) = reader.next() {
         reader.token(token)?;
     }

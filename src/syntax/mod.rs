@@ -24,7 +24,7 @@ pub(crate) use macros::Macros;
 pub(crate) use manuscript::{Mathematics, Passage, Scanner};
 pub(crate) use names::{Names, canonical_name, family_key};
 pub(crate) use parser::Parser;
-pub(crate) use rows::{Row, rows, spell};
+pub(crate) use rows::{rows, spell};
 pub use source::Diagnostic;
 pub(crate) use source::{Format, Loader, Problem, Result, Sources, Span};
 pub(crate) use statements::Head;

@@ -11,6 +11,8 @@ use crate::notation::{ACCENTS, GREEK, Name};
 /// What is declared, by key.
 pub(crate) trait Names {
     fn declares(&self, key: &str) -> bool;
+    /// No key is longer than this.
+    fn longest(&self) -> usize;
     /// Enough of the keys to suggest one from.
     fn keys(&self) -> Vec<&str>;
 }
@@ -38,6 +40,10 @@ pub(crate) fn canonical_name(text: &str) -> Option<String> {
     impl Names for Nothing {
         fn declares(&self, _: &str) -> bool {
             false
+        }
+
+        fn longest(&self) -> usize {
+            0
         }
 
         fn keys(&self) -> Vec<&str> {
@@ -226,6 +232,9 @@ impl Parser<'_> {
         if words::find(words::KEYWORDS, &run.text).is_some() {
             return Err(self.unknown(run));
         }
+        // A subscript makes a piece longer than its key, and the name of a function has up to eight letters.
+        let plain = run.text.bytes().all(|c| c.is_ascii_alphabetic());
+        let longest = if plain { self.names.longest().max(8) } else { limits::NAME_LENGTH };
         // Two ways to reach each cut are enough to show an ambiguity.
         let mut ways: Vec<Vec<Way>> = vec![vec![Vec::new()]];
         let (mut ending_in_function, mut complete) = (Vec::new(), Vec::new());
@@ -233,14 +242,14 @@ impl Parser<'_> {
             let (mut here, at_end) = (Vec::new(), stop == run.text.len());
             let may_end = at_end || run.text[stop..].starts_with('_');
             let starts = [0].into_iter().chain(run.cuts.iter().map(|cut| cut.0)).zip(&ways);
-            for (start, earlier) in
-                starts.filter(|(start, ways)| !ways.is_empty() && stop - start <= limits::NAME_LENGTH)
-            {
+            for (start, earlier) in starts.filter(|(start, ways)| !ways.is_empty() && stop - start <= longest) {
                 let word = &run.text[start..stop];
                 let function = || words::find(words::FUNCTIONS, word).filter(|_| may_end).map(Piece::Function);
                 let Some(piece) = self.piece(word).or_else(function) else { continue };
                 let list = match piece {
                     Piece::Function(_) if !word.ends_with(char::is_uppercase) => &mut ending_in_function,
+                    // With no bracket after it, the end of `APR` is not `Pr`.
+                    Piece::Function(_) if word != "E" && at_end && self.token(end).kind.nesting() <= 0 => continue,
                     Piece::Function(_) => &mut complete,
                     Piece::Identity if may_end => &mut complete,
                     _ if at_end => &mut complete,

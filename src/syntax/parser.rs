@@ -223,6 +223,7 @@ impl<'a> Parser<'a> {
         digits
     }
 
+    /// Where a factor is due, `.5` needs no space before it to be a number.
     pub(super) fn at_unsigned(&self) -> bool {
         self.peek().is_digit() || self.at_decimals()
     }

@@ -17,7 +17,7 @@ pub(crate) struct Row {
 /// The tokens of one statement, ready for the parser.
 pub(crate) fn spell(sources: &Sources, macros: &Macros, tokens: Vec<Token>) -> Result<Vec<Token>> {
     let has_law = Head::starts_random(&tokens);
-    let mut tokens = latex::translate(sources, &macros.expand(sources, tokens)?)?;
+    let mut tokens = latex::translate(sources, macros.expand(sources, tokens)?)?;
     if let Some(tilde) = tokens.iter_mut().find(|token| has_law && matches!(token.kind, Tok::Tilde | Tok::Follows)) {
         tilde.kind = Tok::Follows;
     }
@@ -42,7 +42,7 @@ fn check_one_statement(tokens: &[Token]) -> Result<()> {
 
 /// The statements of a manuscript's formula. In a `multline` there is only one.
 pub(crate) fn rows(sources: &Sources, macros: &Macros, tokens: Vec<Token>, multline: bool) -> Result<Vec<Row>> {
-    let tokens = latex::translate(sources, &macros.expand(sources, tokens)?)?;
+    let tokens = latex::translate(sources, macros.expand(sources, tokens)?)?;
     let mut statements: Vec<Vec<Token>> = Vec::new();
     let (mut open, mut depth) = (false, 0);
     for piece in tokens.split_inclusive(|token| token.kind == Tok::Row).flat_map(columns) {

@@ -3,6 +3,7 @@
 mod check;
 mod formats;
 mod manual;
+mod manuscripts;
 mod plot;
 mod prompt;
 mod sandbox;

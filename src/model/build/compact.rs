@@ -181,7 +181,7 @@ fn position(kept: &[usize], old: usize) -> usize {
 
 impl Numbering {
     fn model(mut self, old: &mut Model, used: &Used) -> (Model, Self) {
-        let (mut model, mut wanted) = (Model::default(), used.nodes.iter().peekable());
+        let (mut model, mut wanted) = (Model::with_room_for(used.nodes.len()), used.nodes.iter().peekable());
         for (at, node) in old.take_nodes().enumerate().filter(|&(at, _)| wanted.next_if_eq(&&NodeId(at)).is_some()) {
             self.nodes[at] = model.add(self.op(node.op), self.shape(&node.shape));
         }

@@ -1,7 +1,8 @@
 //! `use` and `\input`.
 
 use super::{Shelf, readings};
-use crate::model::{Document, Scope};
+use crate::model::Scope;
+use crate::model::reader::Document;
 use crate::syntax::Format;
 
 fn read_first(files: &[(&str, &str)], format: Format) -> Document {

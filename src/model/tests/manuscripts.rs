@@ -1,7 +1,7 @@
 //! Statements in `.tex` and `.md` files.
 
 use super::{marked, read_as, reading, readings, table};
-use crate::model::Document;
+use crate::model::reader::Document;
 use crate::syntax::Format;
 
 #[track_caller]

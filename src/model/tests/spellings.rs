@@ -132,6 +132,13 @@ fn a_declared_name_hides_a_function_but_not_its_symbol() {
 }
 
 #[test]
+fn a_function_ends_a_run_only_where_it_can_be_meant() {
+    let document = read("matrix P[n, n], R[n, n]; scalar t, r; derive APR; derive Atr(B); derive APR(B)");
+    assert_eq!(readings(&document), ["A P R", "A tr(B)"]);
+    assert!(document.errors[0].message.contains("ambiguous"));
+}
+
+#[test]
 fn files_read_alike_however_they_were_saved() {
     let clean = "dim k # a comment; with a semicolon\nclaim \"a # b; c\": A' b\n= A' b\nderive k; derive n\n";
     let summary = |text: &str| {
