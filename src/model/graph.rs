@@ -30,6 +30,7 @@ pub(crate) enum Averaged {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[expect(clippy::enum_variant_names, reason = "`OpNorm` is the operator norm")]
 pub(crate) enum Op {
     Number(BigRational),
     Dim(DimId),

@@ -63,6 +63,7 @@ impl<'a> Reader<'a> {
         self.document
     }
 
+    #[expect(clippy::result_large_err, reason = "a statement is larger still")]
     pub fn expression(self, file: &str, text: &str) -> std::result::Result<Statement, Diagnostic> {
         let span = self.scope.sources.add(file, text).ok_or_else(|| Diagnostic::too_long(file))?;
         let Scope { sources, macros, .. } = &*self.scope;

@@ -136,6 +136,7 @@ impl Scope {
     }
 
     /// A formula with its clauses, to derive; or with a relation, to prove or to test.
+    #[expect(clippy::result_large_err, reason = "a statement is larger still")]
     pub fn expression(&self, file: &str, text: &str) -> std::result::Result<Statement, Diagnostic> {
         Reader::new(&mut self.clone(), &NoFiles).expression(file, text)
     }

@@ -1,20 +1,12 @@
 //! Gives each LaTeX command its meaning, as the tokens that ASCII has for the same thing.
 
+mod groups;
+
+use self::groups::Group;
 use super::lexer::command_at;
 use super::token::{Gap, Side, Tok, Token, argument_length};
 use super::vocabulary::{self, Command, INNER_ENVIRONMENTS, MATH_ENVIRONMENTS, WITH_COLUMNS, Wrap, lists};
-use super::{Function, Problem, Relation, Result, Sources, Span, limits, words};
-
-/// The argument of a command, or a group in braces, that is still open.
-struct Group {
-    /// Absent where the braces are brackets.
-    wrap: Option<Wrap>,
-    span: Span,
-    braced: bool,
-    /// Where its tokens start in the output.
-    start: usize,
-    outer_font: u8,
-}
+use super::{Problem, Relation, Result, Sources, Span, limits};
 
 struct Reader<'a> {
     sources: &'a Sources,
@@ -245,152 +237,6 @@ impl<'a> Reader<'a> {
             self.rest = rest;
         }
         self.gap = Gap::Space;
-        Ok(())
-    }
-
-    fn open(&mut self, wrap: Option<Wrap>, span: Span, braced: bool) {
-        self.groups.push(Group { wrap, span, braced, start: self.output.len(), outer_font: self.font });
-    }
-
-    fn wrap(&mut self, wrap: Wrap, span: Span) {
-        if wrap == Wrap::Operator {
-            self.eat(Tok::Star);
-        }
-        if self.peek() == Tok::Open(b'{') && self.follows_script(self.output.len()) {
-            // The argument of `x_\mathrm{ols}` is the whole subscript.
-            self.open(None, span, false);
-            self.push(Tok::Open(b'{'), span);
-        }
-        let braced = self.eat(Tok::Open(b'{'));
-        self.open(Some(wrap), span, braced);
-        if let Wrap::Font(font) = wrap {
-            self.font = font;
-        }
-    }
-
-    fn follows_script(&self, position: usize) -> bool {
-        matches!(self.output[..position].last(), Some(Token { kind: Tok::Caret | Tok::Underscore, .. }))
-    }
-
-    fn close(&mut self, span: Span) -> Result<()> {
-        match self.groups.pop() {
-            Some(group) if !group.braced => return Err(lacks_argument(group.span)),
-            Some(group) => self.finish(group, span)?,
-            None => self.push(Tok::Close(b'{'), span),
-        }
-        self.close_unbraced()
-    }
-
-    fn close_unbraced(&mut self) -> Result<()> {
-        while let Some(group) = self.groups.pop_if(|group| !group.braced) {
-            let end = self.output.last().map_or(group.span, |last| last.span);
-            self.finish(group, end)?;
-        }
-        Ok(())
-    }
-
-    fn finish(&mut self, group: Group, end: Span) -> Result<()> {
-        self.font = group.outer_font;
-        let span = group.span.to(end);
-        match group.wrap {
-            None => self.finish_braces(&group, end),
-            Some(Wrap::Accent(accent)) => self.accent(accent, group.start, span)?,
-            Some(Wrap::Brace) if self.eat(Tok::Underscore) || self.eat(Tok::Caret) => self.remark(span)?,
-            Some(wrap) => {
-                let function = match (wrap, self.word(group.start).as_str()) {
-                    (Wrap::Blackboard, "P") => Some(Function::Probability),
-                    (Wrap::Blackboard | Wrap::Operator, word) => words::find(words::FUNCTIONS, word),
-                    _ => None,
-                };
-                if let Some(function) = function {
-                    self.output.truncate(group.start + 1);
-                    self.output[group.start].kind = Tok::Function(function);
-                }
-                self.widen(group.start, span);
-            }
-        }
-        self.edge();
-        Ok(())
-    }
-
-    /// Skips the script of a brace: a group, or a command with its group.
-    fn remark(&mut self, span: Span) -> Result<()> {
-        if let Tok::Command(start) = self.peek()
-            && let Some(Command::Wrap(_)) = vocabulary::command(command_at(self.sources, start))
-        {
-            self.argument(span)?;
-        }
-        self.argument(span).map(drop)
-    }
-
-    /// Makes the spans of a command's tokens reach over the command itself.
-    fn widen(&mut self, start: usize, span: Span) {
-        if let Some(first) = self.output.get_mut(start) {
-            first.span.start = first.span.start.min(span.start);
-        }
-        if let Some(last) = self.output[start..].last_mut() {
-            last.span = last.span.to(span);
-        }
-    }
-
-    /// The output from `start` on, if it is a few letters.
-    fn word(&self, start: usize) -> String {
-        let letter = |token: &Token| if let Tok::Letter(letter) = token.kind { Some(letter as char) } else { None };
-        self.output[start..].iter().take(16).map(letter).collect::<Option<_>>().unwrap_or_default()
-    }
-
-    /// Braces are brackets, but for `{}`, `{+}`, `{\rm tr}` and `{\bf x}_1`.
-    fn finish_braces(&mut self, group: &Group, end: Span) {
-        let start = group.start;
-        let is_function = words::find(words::FUNCTIONS, &self.word(start + 1)).is_some();
-        let in_script = self.follows_script(start);
-        let vanish = match &self.output[start + 1..] {
-            [] => true,
-            [Token { kind: Tok::Star, .. }, _, ..] if in_script && self.output[start - 1].kind == Tok::Caret => {
-                // `^{*T}` is `^* ^{T}`.
-                self.output.swap(start, start + 1);
-                self.output.insert(start + 1, self.output[start - 1]);
-                false
-            }
-            _ if in_script => false,
-            [only] if only.kind.is_operator() || matches!(only.kind, Tok::Function(_)) => true,
-            [letter] | [letter, Token { kind: Tok::Accent(_), .. }] if !is_function => {
-                let from_macro = self.sources.text(group.span) != "{";
-                let after_name = self.output[..start]
-                    .last()
-                    .is_some_and(|last| !last.kind.is_operator() && last.kind.nesting() <= 0);
-                let in_command = self.groups.last().is_some_and(|outer| outer.wrap.is_some() && outer.start == start);
-                letter.kind.is_letter() && (from_macro || in_command || !after_name || self.peek() == Tok::Underscore)
-            }
-            _ => is_function && !self.follows_fraction(start),
-        };
-        if !vanish {
-            return self.push(Tok::Close(b'{'), end);
-        }
-        if in_script {
-            // An empty script is none, and must not take what follows.
-            return self.output.truncate(start - 1);
-        }
-        let opening = self.output.remove(start);
-        let gap = self.output.get_mut(start).map_or(&mut self.gap, |first| &mut first.gap);
-        *gap = opening.gap.max(Gap::Edge);
-    }
-
-    fn follows_fraction(&self, position: usize) -> bool {
-        matches!(self.output[..position].last(), Some(Token { kind: Tok::Fraction, .. }))
-    }
-
-    /// Puts the accent after the letters of its name, and before a subscript.
-    fn accent(&mut self, accent: u8, start: usize, span: Span) -> Result<()> {
-        let inner = &self.output[start..];
-        let letters = inner.iter().take_while(|token| token.kind.is_in_name()).count();
-        let after = inner.get(letters).map(|token| token.kind);
-        let spaced = inner[..letters].iter().skip(1).any(|token| token.gap != Gap::None);
-        if letters == 0 || inner.len() > limits::NAME_LENGTH || spaced || after.is_some_and(|k| k != Tok::Underscore) {
-            return Err(Problem::new(span, "an accent is part of a name, and cannot cover a formula"));
-        }
-        self.output.insert(start + letters, Token::new(Tok::Accent(accent), span, Gap::None));
-        self.widen(start, span);
         Ok(())
     }
 }

@@ -1,10 +1,11 @@
-//! Names in all their spellings, and runs of letters that are products of names.
+//! Names in all their spellings, and where one ends.
 
-use itertools::Itertools;
+mod split;
+
 use smallvec::SmallVec;
 
 use super::token::{Gap, Tok};
-use super::vocabulary::{FONTS, advice};
+use super::vocabulary::FONTS;
 use super::{Function, Lexer, Macros, NewName, Parser, Problem, Result, Sources, Subscript, limits, spell, words};
 use crate::notation::{ACCENTS, GREEK, Name};
 
@@ -108,7 +109,7 @@ impl Parser<'_> {
             let (after_mark, joined) = (run.text.ends_with('_'), token.gap == Gap::None || at == self.at);
             let subscript = self.subscript_length(at);
             let in_name = token.kind.is_in_name() && (joined || after_mark || self.is_increment(&run, at));
-            if at > self.at && !after_mark && !(in_name && !token.kind.is_letter()) {
+            if at > self.at && !after_mark && (token.kind.is_letter() || !in_name) {
                 run.cuts.push((run.text.len(), at));
             }
             if at - self.at > limits::RUN_LENGTH {
@@ -226,97 +227,4 @@ impl Parser<'_> {
         self.at = end;
         Ok(piece)
     }
-
-    /// The one way to read a run as a product, last piece first. A function or `I` may leave a subscript unread.
-    fn split(&self, run: &Run) -> Result<Vec<(Piece, usize)>> {
-        if words::find(words::KEYWORDS, &run.text).is_some() {
-            return Err(self.unknown(run));
-        }
-        // A subscript makes a piece longer than its key, and the name of a function has up to eight letters.
-        let plain = run.text.bytes().all(|c| c.is_ascii_alphabetic());
-        let longest = if plain { self.names.longest().max(8) } else { limits::NAME_LENGTH };
-        // Two ways to reach each cut are enough to show an ambiguity.
-        let mut ways: Vec<Vec<Way>> = vec![vec![Vec::new()]];
-        let (mut ending_in_function, mut complete) = (Vec::new(), Vec::new());
-        for &(stop, end) in &run.cuts {
-            let (mut here, at_end) = (Vec::new(), stop == run.text.len());
-            let may_end = at_end || run.text[stop..].starts_with('_');
-            let starts = [0].into_iter().chain(run.cuts.iter().map(|cut| cut.0)).zip(&ways);
-            for (start, earlier) in starts.filter(|(start, ways)| !ways.is_empty() && stop - start <= longest) {
-                let word = &run.text[start..stop];
-                let function = || words::find(words::FUNCTIONS, word).filter(|_| may_end).map(Piece::Function);
-                let Some(piece) = self.piece(word).or_else(function) else { continue };
-                let list = match piece {
-                    Piece::Function(_) if !word.ends_with(char::is_uppercase) => &mut ending_in_function,
-                    // With no bracket after it, the end of `APR` is not `Pr`.
-                    Piece::Function(_) if word != "E" && at_end && self.token(end).kind.nesting() <= 0 => continue,
-                    Piece::Function(_) => &mut complete,
-                    Piece::Identity if may_end => &mut complete,
-                    _ if at_end => &mut complete,
-                    _ => &mut here,
-                };
-                list.extend(earlier.iter().map(|way| [&way[..], &[(start, stop, end)]].concat()));
-                list.truncate(2);
-            }
-            ways.push(here);
-        }
-        // The name of a function is never split.
-        self.only_way(run, if ending_in_function.is_empty() { &complete } else { &ending_in_function })
-    }
-
-    fn only_way(&self, run: &Run, ways: &[Way]) -> Result<Vec<(Piece, usize)>> {
-        let spaced = |way: &Way| way.iter().map(|&(start, stop, _)| &run.text[start..stop]).join(" ");
-        match ways {
-            [] => Err(self.unknown(run)),
-            [way] => {
-                let function = |word| words::find(words::FUNCTIONS, word).map(Piece::Function);
-                let piece = |word| self.piece(word).or_else(|| function(word));
-                Ok(way
-                    .iter()
-                    .rev()
-                    .filter_map(|&(start, stop, end)| Some((piece(&run.text[start..stop])?, end)))
-                    .collect())
-            }
-            [first, second, ..] => {
-                let span = self.here().to(self.token(run.end() - 1).span);
-                let message = format!("`{}` is ambiguous: `{}` or `{}`", run.text, spaced(first), spaced(second));
-                Err(Problem::new(span, message).hint("put spaces between the names").of_scope())
-            }
-        }
-    }
-
-    fn unknown(&self, run: &Run) -> Box<Problem> {
-        let (name, span) = (&run.text, self.here().to(self.token(run.end() - 1).span));
-        let family = name.split('_').next().unwrap_or_default();
-        let keys = self.names.keys();
-        let candidates =
-            keys.iter().copied().filter(|key| !key.ends_with('_')).chain(words::spellings(words::FUNCTIONS));
-        let declare = "declare it with dim, scalar, vector, matrix, random or let";
-        let hint = if words::find(words::KEYWORDS, name).is_some() {
-            "a statement starts on a new line, or after a `;`".into()
-        } else if self.names.declares(&family_key(family)) {
-            format!("`{family}` is a family: name a member, as in `{family}_1`, or the index of an enclosing sum")
-        } else if self.indices.contains(name) {
-            "the index of a sum can only be the subscript of a family".into()
-        } else if let Some(advice) = advice(name).filter(|_| self.token(run.end()).kind.nesting() > 0) {
-            advice.into()
-        } else if let Some(near) = words::nearest(&key(name), candidates.chain(words::spellings(words::KEYWORDS))) {
-            format!("did you mean `{near}`?")
-        } else if let Some(letter) = self.first_unknown(run) {
-            format!("as a product it would need `{letter}`, which is not declared either")
-        } else {
-            declare.into()
-        };
-        Problem::new(span, format!("`{name}` is not declared")).hint(hint).of_scope()
-    }
-
-    /// The one letter of a run that keeps it from being a product.
-    fn first_unknown<'r>(&self, run: &'r Run) -> Option<&'r str> {
-        let letters = [0].into_iter().chain(run.cuts.iter().map(|cut| cut.0)).tuple_windows();
-        let unknown = letters.map(|(start, stop)| &run.text[start..stop]).filter(|letter| self.piece(letter).is_none());
-        unknown.unique().exactly_one().ok().filter(|letter| *letter != run.text && !letter.starts_with('_'))
-    }
 }
-
-/// The pieces of a run: the first and last byte of each, and the token after it.
-type Way = Vec<(usize, usize, usize)>;

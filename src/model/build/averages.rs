@@ -62,7 +62,8 @@ impl Builder<'_> {
         for (name, averaged) in subscript.iter().zip(&listed).unique_by(|pair| pair.1) {
             self.check_frame(averaged.symbol(), &listed, name.span)?;
         }
-        let covered = |member: &Averaged| matches!(member, Averaged::Member(family, _) if listed.contains(&Averaged::Symbol(*family)));
+        let is_whole = |family| listed.contains(&Averaged::Symbol(family));
+        let covered = |member: &Averaged| matches!(*member, Averaged::Member(family, _) if is_whole(family));
         Ok(listed
             .iter()
             .copied()

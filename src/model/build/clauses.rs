@@ -6,7 +6,7 @@ use super::compact::Parts;
 use super::{Builder, Value};
 use crate::domain::{Condition, Range, Size};
 use crate::model::scope::{Entry, Meaning};
-use crate::model::{Comparison, Kind, NodeId, Op, Relation, Statement};
+use crate::model::{Comparison, Kind, NodeId, Property, Relation, Statement};
 use crate::syntax::{Assertion, Chain, Expr, Problem, Result, Span, Term, limits};
 
 impl<'a> Builder<'a> {
@@ -138,7 +138,7 @@ impl<'a> Builder<'a> {
     fn check_bound(&mut self, left: NodeId, relation: Relation, right: NodeId, span: Span) -> Result<()> {
         let (small, large) =
             if matches!(relation, Relation::Greater | Relation::AtLeast) { (right, left) } else { (left, right) };
-        let is_positive = matches!(*self.op(small), Op::Symbol(s) if self.model.symbol(s).property == crate::model::Property::Positive);
+        let is_positive = self.has_property(small, Property::Positive);
         let strict = is_positive || matches!(relation, Relation::Less | Relation::Greater);
         let zero = num_rational::BigRational::default();
         if self.constant(large).is_some_and(|most| most < zero || (strict && most == zero))

@@ -22,6 +22,10 @@ impl Builder<'_> {
         self.form(node) == Form::Semidefinite
     }
 
+    pub(super) fn has_property(&self, node: NodeId, property: Property) -> bool {
+        matches!(*self.op(node), Op::Symbol(symbol) if self.model.symbol(symbol).property == property)
+    }
+
     fn form(&mut self, node: NodeId) -> Form {
         if let Some(&form) = self.forms.get(&node) {
             return form;
@@ -65,8 +69,7 @@ impl Builder<'_> {
     }
 
     fn form_of_sum(&mut self, terms: &[NodeId]) -> Form {
-        let is_projection =
-            |node| matches!(self.op(node), Op::Symbol(p) if self.model.symbol(*p).property == Property::Projection);
+        let is_projection = |node| self.has_property(node, Property::Projection);
         match *terms {
             [one, other]
                 if *self.op(one) == Op::Identity && matches!(*self.op(other), Op::Negate(p) if is_projection(p)) =>
