@@ -37,6 +37,11 @@ impl Condition {
         Self::greater(&Size::literal(0), &self.slack)
     }
 
+    /// Whether it is a false comparison of numbers.
+    pub fn is_false(&self) -> bool {
+        self.slack.as_literal().is_some_and(|slack| slack < 0)
+    }
+
     pub fn holds_at(&self, dims: &[i64]) -> bool {
         self.slack.at(dims) >= 0
     }

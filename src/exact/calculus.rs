@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use super::expectation::owner;
 use super::form::{Algebra, Form, Quantity, Sign};
 use super::need::Need;
 use super::{Evaluation, Exact, Stop};
@@ -58,6 +59,14 @@ impl Evaluation<'_> {
         if has_atom_inside(&self.algebra, &form, large) {
             return Err(Stop::unsupported("`limit` and `series` need a rational function of the dimension"));
         }
+        let is_random = |letter| {
+            owner(self.algebra.alphabet.meaning(letter)).is_some_and(|own| self.model.symbol(own).law.is_some())
+        };
+        if self.algebra.alphabet.parts_of(&form).into_iter().any(is_random) {
+            return Err(Stop::unsupported(
+                "`limit` and `series` hold traces fixed, so they need an expectation around all that is random",
+            ));
+        }
         self.needs[id.0] = self.needs_when_large(body, large)?;
         let (closed, budget) = (self.algebra.close(&form)?, self.algebra.budget.clone());
         let growing = closed.factors().iter().filter(|factor| factor.0.atoms().contains(&large));
@@ -90,13 +99,13 @@ impl Evaluation<'_> {
     fn needs_when_large(&mut self, body: NodeId, large: Atom) -> Exact<Vec<Need>> {
         let inner = self.existence(&[body])?;
         let mut needs = Vec::from_iter(inner.doubtful.then_some(Need::Doubt));
-        for condition in inner.conditions() {
+        for condition in self.range().and(inner.conditions()).conditions().to_vec() {
             needs.extend(match self.lead_of(condition.slack(), large)? {
                 None => Some(Need::Holds(condition)),
                 Some(lead) if self.algebra.sign(&lead) == Sign::Positive => None,
                 Some(lead) if self.algebra.sign(&lead.negated()) == Sign::Positive => {
                     return Err(Stop::unsupported(
-                        "the expression is not known to exist for large values of the dimension",
+                        "the dimension cannot grow: the range, or the existence of the expression, bounds it",
                     ));
                 }
                 Some(lead) => Some(Need::Positive(lead)),
@@ -111,10 +120,16 @@ impl Evaluation<'_> {
         }
         for proviso in inner.provisos {
             let scalar = self.untied(&proviso.scalar.into(), |_, _, _| true)?.scalar();
-            let same_sign =
-                scalar.numerator().times(&scalar.denominator(&self.algebra.budget)?, &self.algebra.budget)?;
-            let lead = leading(&same_sign, large).1;
+            let lead = self.leading_sign(&scalar, large)?;
             needs.push(if proviso.positive { Need::Positive(lead) } else { Need::NonZero(lead) });
+        }
+        for radicand in inner.radicands {
+            let scalar = self.untied(&radicand.clone().into(), |_, _, _| true)?;
+            if !has_atom(&self.algebra, &scalar, large) {
+                needs.push(Need::Radicand(radicand));
+            } else if self.algebra.sign(&radicand) == Sign::Unknown {
+                needs.push(Need::Positive(self.leading_sign(&scalar.scalar(), large)?));
+            }
         }
         for divisor in inner.inverted.into_iter().filter(|form| form.shape().is_scalar()) {
             let untied = self.untied(&divisor, |_, _, _| true)?;
@@ -127,8 +142,13 @@ impl Evaluation<'_> {
     fn lead_of(&mut self, size: &Size, large: Atom) -> Exact<Option<Fraction>> {
         let form = self.algebra.alphabet.size(size).into();
         let scalar = self.untied(&form, |algebra, _, value| has_atom(algebra, value, large))?.scalar();
-        let same_sign = scalar.numerator().times(&scalar.denominator(&self.algebra.budget)?, &self.algebra.budget)?;
-        Ok(scalar.atoms().contains(&large).then(|| leading(&same_sign, large).1))
+        scalar.atoms().contains(&large).then(|| self.leading_sign(&scalar, large)).transpose()
+    }
+
+    /// A coefficient with the sign that the scalar has for large values, unless it is zero.
+    fn leading_sign(&self, scalar: &Fraction, large: Atom) -> Exact<Fraction> {
+        let budget = &self.algebra.budget;
+        Ok(leading(&scalar.numerator().times(&scalar.denominator(budget)?, budget)?, large).1)
     }
 
     /// A proviso on dimensions alone is a condition on the range.

@@ -328,6 +328,10 @@ impl<'m> Evaluation<'m> {
     }
 
     fn pseudo_inverse(&mut self, id: NodeId, matrix: &Form) -> Exact<Form> {
+        let alphabet = &self.algebra.alphabet;
+        if alphabet.parts_of(matrix).into_iter().any(|part| alphabet.property(part) == Property::Projection) {
+            return Err(Stop::unsupported("`pinv` assumes full rank, which a `projection` need not have"));
+        }
         let (gram, tall) = self.algebra.short_gram(matrix)?;
         let (inverse, transposed) = (self.invert(id, &gram)?, self.algebra.transpose(matrix)?);
         self.algebra.chain(&if tall { [&inverse, &transposed] } else { [&transposed, &inverse] })
@@ -344,8 +348,15 @@ impl<'m> Evaluation<'m> {
     }
 
     fn expect(&mut self, id: NodeId, body: &Form, over: &[Averaged]) -> Exact<Form> {
+        let inner = if self.needs.iter().all(Vec::is_empty) {
+            Vec::new()
+        } else {
+            self.needs_under(&self.model.node(id).op.operands())
+        };
         let journal = self.journals.get_mut(id.0).and_then(Option::as_mut);
-        Integrator { algebra: &mut self.algebra, needs: &mut self.needs[id.0], journal }.expect(body, &targets(over))
+        let mut integrator = Integrator { algebra: &mut self.algebra, needs: &mut self.needs[id.0], journal };
+        integrator.check_almost_surely_defined(&inner, &targets(over))?;
+        integrator.expect(body, &targets(over))
     }
 
     fn covariance(&mut self, id: NodeId, left: &Form, right: &Form, over: &[Averaged]) -> Exact<Form> {

@@ -68,7 +68,27 @@ impl Existence {
     }
 }
 
+/// What is positive need not also be said to be non-zero.
+fn without_repeats(provisos: Vec<Proviso>) -> Vec<Proviso> {
+    let up_to_sign = |proviso: &Proviso| proviso.scalar.clone().max(proviso.scalar.negated());
+    let (positive, others): (Vec<_>, Vec<_>) = provisos.into_iter().unique().partition(|proviso| proviso.positive);
+    let others = others
+        .into_iter()
+        .filter(|own| positive.iter().all(|strong| up_to_sign(strong) != up_to_sign(own)))
+        .collect_vec();
+    [positive, others].concat()
+}
+
 impl Evaluation<'_> {
+    /// Whether a proviso holds wherever `margin` is positive, or if not `strict`, is not negative.
+    pub fn follows_from(&self, proviso: &Proviso, margin: &Form, strict: bool) -> bool {
+        let needed = if strict { Sign::NonNegative } else { Sign::Positive };
+        let exceeds = |own: &Fraction| {
+            own.minus(&margin.scalar(), &self.algebra.budget).is_ok_and(|rest| self.algebra.sign(&rest) >= needed)
+        };
+        exceeds(&proviso.scalar) || (!proviso.positive && exceeds(&proviso.scalar.negated()))
+    }
+
     /// Where these nodes exist, from the needs of all that they are made of.
     pub fn existence(&mut self, roots: &[NodeId]) -> Exact<Existence> {
         let mut found = Existence::default();
@@ -79,8 +99,8 @@ impl Evaluation<'_> {
                 Need::Moment(condition) => found.moments.push(condition),
                 Need::Holds(condition) => found.required.push(condition),
                 Need::Except(size) => found.exceptions.push(size),
-                Need::Positive(scalar) => found.provisos.extend(self.proviso(scalar, true)?),
-                Need::NonZero(scalar) => found.provisos.extend(self.proviso(scalar, false)?),
+                Need::Positive(scalar) => found.provisos.push(Proviso { scalar, positive: true }),
+                Need::NonZero(scalar) => found.provisos.push(Proviso { scalar, positive: false }),
                 Need::Doubt => found.doubtful = true,
             }
         }
@@ -90,13 +110,18 @@ impl Evaluation<'_> {
         self.narrow(range.and(found.conditions()));
         let studied = self.study(&mut found);
         found.settle_zeros(&range);
+        self.narrow(range.and(found.conditions()));
+        let provisos =
+            std::mem::take(&mut found.provisos).into_iter().map(|own| self.proviso(own.scalar, own.positive));
+        let provisos = provisos.flatten_ok().collect::<Exact<Vec<_>>>();
         self.narrow(range.clone());
         found.required.retain(|condition| !range.implies(condition));
+        found.provisos = without_repeats(provisos?);
         studied.map(|()| found)
     }
 
     /// A limit has already made its body's needs its own.
-    fn needs_under(&self, roots: &[NodeId]) -> Vec<Need> {
+    pub(super) fn needs_under(&self, roots: &[NodeId]) -> Vec<Need> {
         let ties = self.model.symbols.iter().filter_map(|symbol| symbol.tied);
         let (mut pending, mut seen) = (ties.chain(roots.iter().copied()).collect_vec(), vec![false; self.needs.len()]);
         while let Some(node) = pending.pop() {

@@ -124,7 +124,14 @@ impl Decision<'_, '_> {
                           every dimension of the stated range";
             return self.piecemeal(&inner, reason.into());
         }
-        Ok(Finding::Holds(vec![trial.extent()?]))
+        let extent = trial.extent()?;
+        if !self.statement.bounds.is_empty() && !trial.existence.provisos.is_empty() {
+            let provisos = extent.provisos.join(", ");
+            return Ok(Finding::Open(format!(
+                "it holds if {provisos}, which could not be shown from the stated bounds"
+            )));
+        }
+        Ok(Finding::Holds(vec![extent]))
     }
 
     fn in_parts_or(&mut self, case: &Case, reason: String) -> Exact<Finding> {

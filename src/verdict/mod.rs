@@ -19,10 +19,10 @@ use std::borrow::Cow;
 
 pub(crate) use derive::{explain, value_at};
 pub(crate) use judgement::{Judgement, Mismatch, Value, Verdict, Witness};
-use num_traits::Signed;
+use num_traits::{Signed, Zero};
 
 use crate::budget::Budget;
-use crate::model::{Comparison, Kind, Op, Property, Relation, Statement};
+use crate::model::{Kind, NodeId, Op, Property, Relation, Statement};
 use crate::numeric::Sampling;
 
 pub(crate) fn judge(statement: &Statement, sampling: &Sampling, cross_check: bool, budget: &Budget) -> Judgement {
@@ -47,19 +47,25 @@ pub(crate) fn judge(statement: &Statement, sampling: &Sampling, cross_check: boo
     judgement
 }
 
-/// A scalar that `if` bounds away from zero on the positive side is as good as declared `positive`.
+/// A scalar that `if` keeps from being negative is as good as declared `positive`. Its value zero
+/// follows by continuity, which only a limit or a minimiser can break.
 fn with_bounded_signs(statement: &Statement) -> Cow<'_, Statement> {
-    let mut signed = Cow::Borrowed(statement);
-    for &Comparison { left, relation, right } in &statement.bounds {
-        let (larger, smaller) =
-            if matches!(relation, Relation::Less | Relation::AtMost) { (right, left) } else { (left, right) };
-        let Op::Symbol(symbol) = statement.model.node(larger).op else { continue };
-        let strict = matches!(relation, Relation::Less | Relation::Greater);
-        let above_zero = match &statement.model.node(smaller).op {
-            Op::Number(bound) => bound.is_positive() || (strict && !bound.is_negative()),
-            op => strict && *op == Op::Zero,
+    let (model, mut signed) = (&statement.model, Cow::Borrowed(statement));
+    let jumps = |node| {
+        matches!(
+            model.node(NodeId(node)).op,
+            Op::Limit { .. } | Op::Series { .. } | Op::Argmin { .. } | Op::Diff { .. }
+        )
+    };
+    for bound in statement.bounds.iter().filter(|bound| bound.relation != Relation::Equal) {
+        let (larger, smaller, strict) = trial::ordered(bound);
+        let (Op::Symbol(symbol), least) = (&model.node(larger).op, &model.node(smaller).op) else { continue };
+        let positive = match least {
+            Op::Number(least) if !least.is_zero() => least.is_positive(),
+            Op::Number(_) | Op::Zero => strict || !(0..model.node_count()).any(jumps),
+            _ => false,
         };
-        if above_zero && statement.model.symbol(symbol).property == Property::General {
+        if positive && model.symbol(*symbol).property == Property::General {
             signed.to_mut().model.symbols[symbol.0].property = Property::Positive;
         }
     }

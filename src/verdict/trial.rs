@@ -7,7 +7,13 @@ use super::extent::Extent;
 use crate::budget::Budget;
 use crate::domain::Range;
 use crate::exact::{Evaluation, Exact, Existence, Form, Stop};
-use crate::model::{NodeId, Statement};
+use crate::model::{Comparison, NodeId, Relation, Statement};
+
+/// The larger side of a bound, the smaller, and whether they may not be equal.
+pub(super) fn ordered(&Comparison { left, relation, right }: &Comparison) -> (NodeId, NodeId, bool) {
+    let strict = matches!(relation, Relation::Less | Relation::Greater);
+    if matches!(relation, Relation::Less | Relation::AtMost) { (right, left, strict) } else { (left, right, strict) }
+}
 
 pub(super) struct Trial<'s> {
     pub statement: &'s Statement,
@@ -27,7 +33,14 @@ impl<'s> Trial<'s> {
         let mut evaluation = Evaluation::new(&statement.model, &roots, &case.dims, &case.range, budget)?;
         let sides = nodes.iter().map(|&node| evaluation.side(node)).collect_vec();
         let closed = nodes.iter().zip(&sides).filter(|side| side.1.is_ok()).map(|side| *side.0).collect_vec();
-        let existence = evaluation.existence(&closed)?;
+        let mut existence = evaluation.existence(&closed)?;
+        for bound in statement.bounds.iter().filter(|bound| bound.relation != Relation::Equal) {
+            let (larger, smaller, strict) = ordered(bound);
+            if let (Ok(larger), Ok(smaller)) = (evaluation.side(larger), evaluation.side(smaller)) {
+                let margin = evaluation.difference(&larger, &smaller)?;
+                existence.provisos.retain(|proviso| !evaluation.follows_from(proviso, &margin, strict));
+            }
+        }
         Ok(Self {
             statement,
             nodes: nodes.to_vec(),
@@ -60,7 +73,10 @@ impl<'s> Trial<'s> {
     /// Where the closed forms are the sides' own.
     pub fn extent(&self) -> Exact<Extent> {
         let printer = self.evaluation.printer();
-        let provisos = self.existence.provisos.iter().map(|proviso| printer.proviso(proviso)).try_collect()?;
+        let mut provisos: Vec<_> =
+            self.existence.provisos.iter().map(|proviso| printer.proviso(proviso)).try_collect()?;
+        let known_everywhere = !self.existence.doubtful || (self.statement.range_is_stated && self.nodes.len() > 1);
+        provisos.extend((!known_everywhere).then(|| "wherever it is defined".to_owned()));
         let avoided = self.existence.excluded.iter().chain(&self.existence.exceptions).cloned().collect();
         Ok(Extent { range: self.inner_range(), avoided, provisos })
     }

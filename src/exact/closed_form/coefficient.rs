@@ -136,6 +136,8 @@ impl Printer<'_> {
 
     fn term(&self, coefficient: &Factored, factors: Vec<Formula>) -> Exact<Formula> {
         self.algebra.budget.check()?;
+        let turned = self.without_minus(coefficient);
+        let coefficient = turned.as_ref().unwrap_or(coefficient);
         let mut above = self.side(coefficient, coefficient.constant.numer(), 1)?;
         let below = self.side(coefficient, coefficient.constant.denom(), -1)?;
         let over = |above| Formula::Divide(Box::new(product(above)), Box::new(product(below.clone())));
@@ -149,6 +151,20 @@ impl Printer<'_> {
             product([over(above)].into_iter().chain(factors).collect())
         };
         Ok(signed(coefficient.constant.is_negative(), formula))
+    }
+
+    /// Puts a minus sign into a difference whose sign is not known anyway.
+    fn without_minus(&self, coefficient: &Factored) -> Option<Factored> {
+        let is_open = |sum: &Polynomial| {
+            !sum.terms().iter().map(|term| term.1.sign()).all_equal()
+                && (!sum.is_linear() || self.algebra.sign(&sum.clone().into()) == Sign::Unknown)
+        };
+        let mut odd = coefficient.sums.iter().filter(|sum| coefficient.constant.is_negative() && sum.1 % 2 != 0);
+        let (sum, &exponent) = odd.find(|sum| is_open(sum.0))?;
+        let mut turned = Factored { constant: -&coefficient.constant, ..coefficient.clone() };
+        turned.sums.remove(sum);
+        *turned.sums.entry(sum.negated()).or_default() += exponent;
+        Some(turned)
     }
 
     /// The factors above the line or below it: the number, the atoms, then the sums from the simplest.

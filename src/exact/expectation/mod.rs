@@ -5,6 +5,8 @@ mod family;
 mod haar;
 mod journal;
 mod polar;
+mod radial;
+mod support;
 mod whiten;
 mod wishart;
 
@@ -16,7 +18,7 @@ use super::diagram::Ensemble;
 use super::form::{Algebra, Form, Letter, Meaning, Slot};
 use super::need::Need;
 use super::{Exact, Stop};
-use crate::domain::Size;
+use crate::domain::{Condition, Size};
 use crate::model::SymbolId;
 
 /// A random symbol or family, or with a slot one member.
@@ -77,11 +79,23 @@ impl Integrator<'_> {
         let mut plan = Vec::new();
         for variable in variables {
             let room = self.room_for_moments(&scalar, &variable)?;
-            let doomed = room.as_ref().is_some_and(|room| room.slack().as_literal().is_some_and(|slack| slack < 0));
+            let doomed = room.as_ref().is_some_and(Condition::is_false);
             self.needs.extend(room.map(Need::Moment));
             plan.push((doomed, variable));
         }
-        if plan.iter().filter(|step| step.0).count() > 1 {
+        let (doomed, known) = (plan.iter().filter(|step| step.0).count(), self.needs.len());
+        for (_, variable) in &plan {
+            let without = self.without_radius(&scalar, variable).map_err(|stop| match stop {
+                Stop::DivisionByZero => Stop::MayDiverge,
+                stop => stop,
+            });
+            match without? {
+                Some(_) if doomed > 0 => return Err(Stop::MayDiverge),
+                without => scalar = without.unwrap_or(scalar),
+            }
+        }
+        let fails = |need: &Need| matches!(need, Need::Moment(room) if room.is_false());
+        if doomed > 1 || self.needs[known..].iter().any(fails) {
             return Err(Stop::MayDiverge);
         }
         let is_matrix =

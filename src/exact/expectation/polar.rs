@@ -74,7 +74,10 @@ impl Integrator<'_> {
         let is_variable = |letter| variables.iter().any(|own| own.letter == letter);
         let is_fixed = |word: &[Letter]| !alphabet.mentions(word, is_variable);
         let is_wishart = |letter| self.wishart_under(letter, variables).is_some();
-        let is_chi = |atom| alphabet.scalar_letter(atom).is_some_and(is_wishart);
+        let is_chi = |atom| {
+            alphabet.scalar_letter(atom).is_some_and(is_wishart)
+                || variables.iter().any(|own| self.is_radius(atom, own))
+        };
         alphabet
             .letters_of(form)
             .into_iter()

@@ -102,7 +102,7 @@ impl Integrator<'_> {
         // Beyond the growth bound only a pole whose residue vanishes on real matrices can be left.
         if let Some(&(last, _)) = poles(&mean, parameter).iter().max() {
             let beyond = Condition::greater(&excess, &Size::literal(last));
-            if beyond.slack().as_literal().is_some_and(|slack| slack < 0) {
+            if beyond.is_false() {
                 return Err(Stop::MayDiverge);
             }
             self.needs.push(Need::Moment(beyond));

@@ -68,6 +68,9 @@ impl Algebra {
             let power = self.signed_power(&half, halves)?;
             root = self.product(&root, &power)?;
         }
+        if rest == Fraction::integer(-1) {
+            return Ok(self.root_letter(scalar.clone().into())?.scalar());
+        }
         let rest = if rest.is_one() { rest } else { self.root_letter(rest.into())?.scalar() };
         self.product(&root, &rest)
     }

@@ -140,7 +140,7 @@ impl Algebra {
         }
     }
 
-    fn definiteness(&self, form: &Form) -> Sign {
+    pub fn definiteness(&self, form: &Form) -> Sign {
         let signs = form.terms.iter().map(|(word, own)| self.sign_of_word(word).min(self.sign(own))).collect_vec();
         if signs.contains(&Sign::Unknown) {
             Sign::Unknown

@@ -70,7 +70,7 @@ fn roots() {
         claim sqrt(t^2 n/N) = t sqrt(n N)/N
         refute sqrt(2) + sqrt(3) = sqrt(5)
         refute sqrt(s^2) = s
-        claim sqrt(s^2) = s if s > 0
+        claim sqrt(s^2) = s if s >= 0
         refute sqrt(n + 1) = sqrt(n) + 1
         refute sqrt((n - 2)^2) = n - 2
         claim sqrt((n - 2)^2) = n - 2 if n >= 2

@@ -87,6 +87,18 @@ fn inverse_moments_in_one_dimension_are_chi_square_moments() {
 }
 
 #[test]
+fn division_by_the_squared_norm() {
+    hold(
+        "random W[n, n] ~ Wishart(N)
+        claim E[Q/tr(Q)] = I/n
+        claim E[1/tr(Q)] = 1/(n N - 2) if n >= 2, N >= 2
+        claim E[tr(W^2)/tr(W)^2] = (N + n + 1)/(n N + 2)
+        claim E[tr(Q^-1)/tr(Q)] = n/((N - n - 1)(n N - 4)) if N > n + 3
+        claim \"open\": E[1/tr(Q)^2] = 0 where n = 2, N = 2",
+    );
+}
+
+#[test]
 fn gaussians_under_an_inverse() {
     hold(
         "dim m; matrix D[m, n]; matrix S[N, N] positive; random G[m, n] ~ Normal; scalar lambda positive

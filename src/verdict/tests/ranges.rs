@@ -41,6 +41,37 @@ fn an_infinite_moment_is_never_proved() {
 }
 
 #[test]
+fn an_integrand_must_be_defined_almost_surely() {
+    hold(
+        "random z ~ Normal; random O[n, n] ~ Haar; random e ~ Noise(1); matrix P[n, n] projection
+        claim \"open\": E[sqrt(z)^2] = 0
+        claim \"open\": E[(I - O)^-1 (I - O)] = I
+        claim \"open\": E[tr(O)/tr(O)] = 1
+        claim \"open\": E[e/e] = 1
+        claim \"open\": E[(sqrt(z^2) + z)/(sqrt(z^2) + z)] = 1
+        claim \"open\": pinv(P) = I
+        claim E[sqrt(1 + z^2)^2] = 2
+        claim E[O^-1 A O] = tr(A)/n I",
+    );
+}
+
+#[test]
+fn a_limit_needs_room_to_grow() {
+    hold(
+        "scalar a; dim k
+        claim \"open\": limit(tr(Q)/N, N) = 0
+        claim \"open\": limit(k/n, n) = 0 if k >= n
+        claim \"open\": limit(1/n, n) = 0 if n <= 5
+        claim \"open\": limit(sqrt(a - n)^2/n, n) = -1
+        claim \"open\": limit(a n/(a n + 1), n) = 1 if a >= 0
+        claim limit(a n/(a n + 1), n) = 1 if a > 0
+        claim limit(E[tr(Q^-1)], n) = 1/(a - 1) where N = a n if a > 1
+        claim \"open\": limit(E[tr(Q^-1)], n) = 1/(a - 1) where N = a n if a > 1/2
+        claim limit(E[tr(Q^-1)], n) = 1/(k - 1) where N = k n if k >= 2",
+    );
+}
+
+#[test]
 fn the_range_that_remains_is_printed() {
     let condition = |text: &str| judged(text).condition;
     assert_eq!(condition("claim E[tr(Q)] = n N"), None);
@@ -49,6 +80,8 @@ fn the_range_that_remains_is_printed() {
     assert_eq!(condition("claim (n - 3)/(n - 3) = 1").unwrap(), "n != 3");
     assert_eq!(condition("random O[n, n] ~ Haar; derive E[tr(O)^6]").unwrap(), "n >= 3");
     assert_eq!(condition("scalar s; derive argmin(tr(B) s^2 - s, s)").unwrap(), "tr(B) > 0");
+    assert_eq!(condition("scalar s positive; derive limit(E[tr(Q^-1)], n) where N = s n").unwrap(), "s - 1 > 0");
+    assert_eq!(condition("matrix K[n, n] skew; claim K^-1 K = I").unwrap(), "wherever it is defined");
     assert_eq!(condition("scalar s; derive limit((s n + 1)/(s n + 2), n)").unwrap(), "s != 0");
 }
 

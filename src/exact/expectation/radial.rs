@@ -1,0 +1,71 @@
+//! Division by `t = tr(X X')`. It is a chi-square variable independent of the direction of `X`,
+//! so for `f` of degree `k` in `X X'`, `E[f t^-j] = E[f] E[t^(k-j)] / E[t^k]`.
+
+use super::{Integrator, Variable, White};
+use crate::algebra::{Atom, Fraction, Monomial};
+use crate::domain::{Condition, Size};
+use crate::exact::Exact;
+use crate::exact::form::Letter;
+use crate::exact::need::Need;
+
+impl Integrator<'_> {
+    /// Whether the atom is a matrix variable's `t`.
+    pub(super) fn is_radius(&self, atom: Atom, variable: &Variable) -> bool {
+        let (alphabet, letter) = (&self.algebra.alphabet, variable.letter);
+        let word = alphabet.word(atom);
+        let is_square = match variable.law {
+            White::Gaussian => word == [letter, alphabet.flipped(letter)],
+            White::Wishart { .. } => word == [letter],
+            White::Goe | White::Haar => false,
+        };
+        is_square && !alphabet.rows(word[0]).is_one()
+    }
+
+    /// A scalar with the same mean that does not divide by the variable's `t`. Nothing if this one does not.
+    pub(super) fn without_radius(&mut self, scalar: &Fraction, variable: &Variable) -> Exact<Option<Fraction>> {
+        let Some(radius) = scalar.divisor_atoms().find(|&atom| self.is_radius(atom, variable)) else { return Ok(None) };
+        let (letter, budget) = (variable.letter, self.algebra.budget.clone());
+        let mut shape = self.algebra.alphabet.shape(&[letter]);
+        if let White::Wishart { degrees } = &variable.law {
+            shape.cols = degrees.clone();
+        }
+        let entries =
+            self.algebra.alphabet.size(&shape.rows).times(&self.algebra.alphabet.size(&shape.cols), &budget)?;
+        // The number of entries is no linear size, but is at least this one.
+        let fewest = match (shape.rows.as_literal(), shape.cols.as_literal()) {
+            (Some(rows), _) => &shape.cols * rows,
+            (_, Some(cols)) => &shape.rows * cols,
+            _ => &(&shape.rows + &shape.cols) + -1,
+        };
+        let (alphabet, mut terms) = (&self.algebra.alphabet, Vec::new());
+        for (monomial, rest) in
+            scalar.numerator().grouped(|atom| alphabet.mentions(alphabet.word(atom), |own| own == letter))
+        {
+            let (power, degree) = (monomial.exponent(radius).min(0), self.degree_in_entries(&monomial, variable));
+            let kept = monomial.over(&Monomial::power(radius, power));
+            let mut term = scalar.with_numerator(rest.scaled(&kept, &1.into()), &budget)?;
+            if power < 0 && degree < 0 {
+                self.needs.push(Need::Moment(Condition::greater(&fewest, &Size::literal(-degree))));
+            }
+            for step in 0..i64::from(-power) {
+                let factor = Fraction::sum([entries.clone(), Fraction::integer(degree + 2 * step)], &budget)?;
+                term = term.times(&self.algebra.reciprocal(&factor)?, &budget)?;
+            }
+            terms.push(term);
+        }
+        Ok(Some(Fraction::sum(terms, &budget)?))
+    }
+
+    fn degree_in_entries(&self, monomial: &Monomial, variable: &Variable) -> i64 {
+        let own = if variable.law == White::Gaussian { 1 } else { 2 };
+        let of_letter = |letter: &Letter| {
+            self.is_power_of(*letter, variable.letter).unwrap_or(if letter.upright() == variable.letter {
+                own
+            } else {
+                0
+            })
+        };
+        let of_trace = |atom| self.algebra.alphabet.word(atom).iter().map(of_letter).sum::<i64>();
+        monomial.powers().iter().map(|&(atom, exponent)| of_trace(atom) * i64::from(exponent)).sum()
+    }
+}
