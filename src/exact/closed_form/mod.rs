@@ -66,11 +66,16 @@ impl<'a> Printer<'a> {
         rows.collect()
     }
 
-    /// The quotient of the two forms' first coefficients.
+    /// The quotient of the two forms' first coefficients. Single terms always have one, so theirs counts only if it is simple.
     pub fn ratio(&self, left: &Form, right: &Form) -> Option<Formula> {
-        let [left, right] = [left, right].map(|form| Some(self.terms(form).ok()?.pop_first()?.1.1));
-        let budget = &self.algebra.budget;
-        self.form(&left?.times(&right?.reciprocal(budget).ok()??, budget).ok()?.into()).ok()
+        let (mut left, mut right, budget) = (self.terms(left).ok()?, self.terms(right).ok()?, &self.algebra.budget);
+        let several = left.len() > 1;
+        let (left, right) = (left.pop_first()?.1.1, right.pop_first()?.1.1);
+        let ratio = left.times(&right.reciprocal(budget).ok()??, budget).ok()?;
+        let above = ratio.numerator().factored(budget).ok()?.factors;
+        let sums = above.iter().chain(ratio.factors()).at_most_one();
+        let simple = sums.is_ok_and(|sum| sum.is_none_or(|sum| sum.0.is_linear()));
+        (several || simple).then(|| self.form(&ratio.into()).ok())?
     }
 
     pub fn proviso(&self, proviso: &Proviso) -> Exact<String> {
