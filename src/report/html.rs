@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use askama::Template;
 use itertools::Itertools;
 
+use super::hypotheses::hypotheses;
 use super::{mathml, wording};
 use crate::api::{Options, Outcome, Report, Status};
 use crate::notation::Formula;
@@ -96,6 +97,6 @@ impl Page<'_> {
     }
 
     fn formula(&self, formula: &Formula) -> Math {
-        Math { mathml: mathml::typeset(&formula.latex()), text: formula.text() }
+        Math { mathml: mathml::closed_form(formula), text: formula.text() }
     }
 }

@@ -2,12 +2,33 @@
 
 use math_core::{LatexToMathML, MathDisplay};
 
+use crate::notation::Formula;
+
 /// A longer formula is of more use as text, which can be copied, and a browser takes long to set it.
 const LONGEST_TYPESET: usize = 20_000;
+/// In characters of `.wick` text.
+const LONGEST_NUMERATOR: usize = 40;
+
+pub(crate) fn closed_form(formula: &Formula) -> Option<String> {
+    typeset(&with_short_fractions(formula).latex())
+}
+
+/// A fraction cannot be broken, so a long numerator is set beside it.
+fn with_short_fractions(formula: &Formula) -> Formula {
+    match formula {
+        Formula::Add(terms) => Formula::Add(terms.iter().map(with_short_fractions).collect()),
+        Formula::Negate(operand) => Formula::Negate(Box::new(with_short_fractions(operand))),
+        Formula::Divide(above, below) if above.text().len() > LONGEST_NUMERATOR => {
+            let reciprocal = Formula::Divide(Box::new(Formula::Integer(1u8.into())), below.clone());
+            Formula::Product(vec![reciprocal, with_short_fractions(above)])
+        }
+        _ => formula.clone(),
+    }
+}
 
 /// Browsers do not break a `<math>` element, so each term is one of its own.
 /// There is no result if the formula is too long, or uses a command that the converter does not know.
-pub(crate) fn typeset(latex: &str) -> Option<String> {
+pub(super) fn typeset(latex: &str) -> Option<String> {
     if latex.len() > LONGEST_TYPESET {
         return None;
     }

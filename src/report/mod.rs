@@ -5,6 +5,7 @@ pub mod csv;
 pub mod derivation;
 pub mod diagrams;
 pub mod html;
+mod hypotheses;
 pub mod json;
 pub mod latex;
 pub(crate) mod mathml;

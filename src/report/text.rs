@@ -6,6 +6,7 @@ use annotate_snippets::Renderer;
 use anstyle::{AnsiColor, Style};
 use itertools::Itertools;
 
+use super::hypotheses::hypotheses;
 use super::wording;
 use crate::api::{Error, Outcome, Report, Status};
 use crate::model::Kind;
@@ -96,6 +97,9 @@ impl Text {
         let refuted = outcome.verdict() == Verdict::Refuted;
         if self.verbose || refuted {
             self.row(out, "read as", &outcome.statement().reading())?;
+        }
+        if self.verbose {
+            self.rows(out, "given", Some(hypotheses(outcome.statement().inner())).filter(|text| !text.is_empty()))?;
         }
         if with_value
             && (self.verbose || outcome.verdict() != Verdict::Proved)
