@@ -109,8 +109,9 @@ impl<'m> Evaluation<'m> {
         }
         let mut frames = Vec::new();
         for (id, symbol) in self.model.symbols.iter().enumerate().filter(|symbol| symbol.1.members.is_none()) {
-            let letter =
-                self.algebra.declare(Meaning::Symbol(SymbolId(id)), self.shape(&symbol.shape), symbol.property)?;
+            // A tied scalar is whatever its value is.
+            let property = if symbol.tied.is_some() { Property::General } else { symbol.property };
+            let letter = self.algebra.declare(Meaning::Symbol(SymbolId(id)), self.shape(&symbol.shape), property)?;
             if let Property::Orthonormal { frame } = symbol.property {
                 frames.push((frame, letter));
             }
@@ -166,7 +167,7 @@ impl<'m> Evaluation<'m> {
     }
 
     /// Work that may fail, or use up its share of the time, without ending the statement.
-    fn optional<T>(&mut self, work: impl FnOnce(&mut Algebra) -> Exact<T>) -> Exact<Option<T>> {
+    pub(super) fn optional<T>(&mut self, work: impl FnOnce(&mut Algebra) -> Exact<T>) -> Exact<Option<T>> {
         let share = self.algebra.budget.share(3);
         let whole = std::mem::replace(&mut self.algebra.budget, share);
         let result = work(&mut self.algebra);
@@ -244,9 +245,7 @@ impl<'m> Evaluation<'m> {
             Op::Expect { over, .. } => self.expect(id, &operands[0], over),
             Op::Covariance { over, .. } => self.covariance(id, &operands[0], &operands[1], over),
             Op::Cumulant { over, order, .. } => self.cumulant(id, &operands[0], *order, over),
-            Op::Sum { index, count, .. } => {
-                algebra.sum(&operands[0], Slot::Free(*index), &count.map(|d| self.dims[d.0].clone()))
-            }
+            Op::Sum { index, count, body } => self.sum(id, *body, Slot::Free(*index), &self.size(count)),
             Op::Diff { scalar, .. } => self.derivative(&operands[0], *scalar),
             Op::Argmin { scalar, .. } => self.argmin(id, &operands[0], *scalar),
             Op::Limit { body, dim } => self.asymptotics(id, *body, *dim, None),
@@ -347,12 +346,26 @@ impl<'m> Evaluation<'m> {
         self.algebra.root(square)
     }
 
+    /// What a term needs, it needs also where its index meets another one.
+    fn sum(&mut self, id: NodeId, body: NodeId, index: Slot, count: &Size) -> Exact<Form> {
+        for need in self.needs_under(&[body]) {
+            let form = match &need {
+                Need::Invertible(form) => form.clone(),
+                Need::Radicand(scalar) => scalar.clone().into(),
+                _ => continue,
+            };
+            for coinciding in self.algebra.coincidences(&form, index)? {
+                match need {
+                    Need::Radicand(_) => self.needs[id.0].push(Need::Radicand(coinciding.scalar())),
+                    _ => _ = self.invert(id, &coinciding)?,
+                }
+            }
+        }
+        self.algebra.sum(&self.form(body)?.clone(), index, count)
+    }
+
     fn expect(&mut self, id: NodeId, body: &Form, over: &[Averaged]) -> Exact<Form> {
-        let inner = if self.needs.iter().all(Vec::is_empty) {
-            Vec::new()
-        } else {
-            self.needs_under(&self.model.node(id).op.operands())
-        };
+        let inner = self.needs_under(&self.model.node(id).op.operands());
         let journal = self.journals.get_mut(id.0).and_then(Option::as_mut);
         let mut integrator = Integrator { algebra: &mut self.algebra, needs: &mut self.needs[id.0], journal };
         integrator.check_almost_surely_defined(&inner, &targets(over))?;

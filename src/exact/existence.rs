@@ -122,6 +122,9 @@ impl Evaluation<'_> {
 
     /// A limit has already made its body's needs its own.
     pub(super) fn needs_under(&self, roots: &[NodeId]) -> Vec<Need> {
+        if self.needs.iter().all(Vec::is_empty) {
+            return Vec::new();
+        }
         let ties = self.model.symbols.iter().filter_map(|symbol| symbol.tied);
         let (mut pending, mut seen) = (ties.chain(roots.iter().copied()).collect_vec(), vec![false; self.needs.len()]);
         while let Some(node) = pending.pop() {
@@ -134,7 +137,17 @@ impl Evaluation<'_> {
                 op => pending.extend(op.operands()),
             }
         }
-        self.needs.iter().zip(seen).filter(|pair| pair.1).flat_map(|pair| pair.0).unique().cloned().collect()
+        // Of a node that stopped, only what its calculation assumed is left.
+        let kept = |node: usize| {
+            let stopped = self.form(NodeId(node)).is_err();
+            self.needs[node].iter().filter(move |need| !stopped || matches!(need, Need::Holds(_) | Need::Except(_)))
+        };
+        (0..seen.len())
+            .filter(|&node| seen[node] && !self.needs[node].is_empty())
+            .flat_map(kept)
+            .unique()
+            .cloned()
+            .collect()
     }
 
     /// With the tied scalars' values put in.

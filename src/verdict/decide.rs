@@ -64,6 +64,7 @@ impl Decision<'_, '_> {
                 match stated.then(|| self.trials[trial].point_of_no_value()).flatten() {
                     Some(witness) => Ok(Finding::False { witness, reason: Some(reason), trial }),
                     None if !stated && matches!(stop, Stop::Undefined(_)) => Ok(Finding::Vacuous(reason)),
+                    None if stated => self.piecemeal(case, reason),
                     None => Ok(Finding::Open(reason)),
                 }
             }
@@ -97,6 +98,9 @@ impl Decision<'_, '_> {
         let inner = case.and(trial.existence.conditions());
         trial.evaluation.narrow(inner.range.clone());
         let mut difference = trial.evaluation.difference(&forms[0], &forms[1])?;
+        if !difference.is_zero() && inner.dims != case.dims {
+            return self.decide(&inner);
+        }
         let mut equal = None;
         for (round, (rules, effort)) in ROUNDS.into_iter().enumerate() {
             difference = trial.evaluation.simplified(&difference, rules)?;
@@ -113,7 +117,7 @@ impl Decision<'_, '_> {
             let reason = format!(
                 "the difference did not reduce to zero, but the sides were equal at all {equal} exact random points tried"
             );
-            return if inner.dims != case.dims { self.decide(&inner) } else { self.in_parts_or(&inner, reason) };
+            return self.in_parts_or(&inner, reason);
         }
         if !trial.is_defined_somewhere() {
             self.budget.check()?;

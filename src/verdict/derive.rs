@@ -26,7 +26,8 @@ pub(super) fn derive<'s>(statement: &'s Statement, trials: &mut Vec<Trial<'s>>, 
     if trial.existence.inverted.iter().any(|inverted| !inverted.shape().is_scalar()) && form.length() < 1000 {
         form = std::cmp::min_by_key(trial.evaluation.simplified(&form, RULES)?, form, Form::length);
     }
-    let (value, condition) = (trial.evaluation.printer().form(&form)?, describe(&[extent], &statement.model));
+    let (value, condition) =
+        (trial.evaluation.formula(&form, Some(statement.sides[0]))?, describe(&[extent], &statement.model));
     trials.push(trial);
     Ok(Judgement { value: Some(value), condition, ..Judgement::new(Verdict::Derived) })
 }

@@ -52,8 +52,10 @@ pub(super) fn judge_chain<'s>(
         None => Judgement { condition: describe(&union, model), ..Judgement::new(Verdict::Proved) },
     };
     // The first evaluation speaks for the whole range, unless a `pinv` had to split it.
-    if let Some(trial) = trials.first().filter(|trial| trial.nodes[0] == statement.sides[0] && trial.case_is(&case)) {
-        judgement.value = trial.sides[0].as_ref().ok().and_then(|form| trial.evaluation.printer().form(form).ok());
+    if let Some(trial) = trials.first_mut().filter(|trial| trial.nodes[0] == statement.sides[0] && trial.case_is(&case))
+    {
+        judgement.value =
+            trial.sides[0].as_ref().ok().and_then(|form| trial.evaluation.formula(form, Some(statement.sides[0])).ok());
     }
     Ok(judgement)
 }
@@ -61,13 +63,13 @@ pub(super) fn judge_chain<'s>(
 /// Adds the true closed form of the left side, where it holds, and how the right side differs from it.
 fn correct(judgement: &mut Judgement, trial: &mut Trial) -> Result<(), Stop> {
     let left = trial.sides[0].clone()?;
-    judgement.value = Some(trial.evaluation.printer().form(&left)?);
+    judgement.value = Some(trial.evaluation.formula(&left, Some(trial.nodes[0]))?);
     judgement.condition = describe(&[trial.extent()?], &trial.statement.model);
     let right = trial.sides[1].clone()?;
-    let (difference, printer) = (trial.evaluation.difference(&left, &right)?, trial.evaluation.printer());
-    judgement.difference = Some(printer.form(&difference)?);
+    let difference = trial.evaluation.difference(&left, &right)?;
+    judgement.difference = Some(trial.evaluation.formula(&difference, None)?);
     if !difference.is_zero() && left.length() + right.length() < 200 * MOST_COEFFICIENTS {
-        let rows = printer.side_by_side(&left, &right)?.into_iter();
+        let rows = trial.evaluation.side_by_side(&left, &right)?.into_iter();
         let rows =
             rows.map(|([monomial, left, right], differs)| Mismatch { monomial, left, right, differs }).collect_vec();
         let crowded = rows.len() > MOST_COEFFICIENTS;

@@ -27,7 +27,7 @@ use crate::numeric::Sampling;
 
 pub(crate) fn judge(statement: &Statement, sampling: &Sampling, cross_check: bool, budget: &Budget) -> Judgement {
     if statement.kind == Kind::Test || statement.relations.iter().any(|relation| *relation != Relation::Equal) {
-        return sampled::search(statement, sampling, budget);
+        return with_step_of_chain(sampled::search(statement, sampling, budget), statement);
     }
     let statement = &*with_bounded_signs(statement);
     let mut trials = Vec::new();
@@ -44,7 +44,11 @@ pub(crate) fn judge(statement: &Statement, sampling: &Sampling, cross_check: boo
     } else if cross_check {
         judgement.monte_carlo = sampled::cross_check(statement, &trials, sampling, budget);
     }
-    judgement
+    with_step_of_chain(judgement, statement)
+}
+
+fn with_step_of_chain(judgement: Judgement, statement: &Statement) -> Judgement {
+    Judgement { step: judgement.step.filter(|_| statement.relations.len() > 1), ..judgement }
 }
 
 /// A scalar that `if` keeps from being negative is as good as declared `positive`. Its value zero

@@ -23,6 +23,8 @@ pub(super) struct Trial<'s> {
     pub sides: Vec<Exact<Form>>,
     /// Of the sides that have a closed form, together.
     pub existence: Existence,
+    /// What the calculation of the other sides rested on, before it stopped.
+    pub premises: Existence,
     pub budget: Budget,
 }
 
@@ -32,7 +34,8 @@ impl<'s> Trial<'s> {
         let roots = nodes.iter().copied().chain(bounds).collect_vec();
         let mut evaluation = Evaluation::new(&statement.model, &roots, &case.dims, &case.range, budget)?;
         let sides = nodes.iter().map(|&node| evaluation.side(node)).collect_vec();
-        let closed = nodes.iter().zip(&sides).filter(|side| side.1.is_ok()).map(|side| *side.0).collect_vec();
+        let (closed, stopped): (Vec<_>, Vec<_>) = nodes.iter().partition(|&&node| evaluation.form(node).is_ok());
+        let premises = if stopped.is_empty() { Existence::default() } else { evaluation.existence(&stopped)? };
         let mut existence = evaluation.existence(&closed)?;
         for bound in statement.bounds.iter().filter(|bound| bound.relation != Relation::Equal) {
             let (larger, smaller, strict) = ordered(bound);
@@ -48,6 +51,7 @@ impl<'s> Trial<'s> {
             evaluation,
             sides,
             existence,
+            premises,
             budget: budget.clone(),
         })
     }
@@ -71,10 +75,9 @@ impl<'s> Trial<'s> {
     }
 
     /// Where the closed forms are the sides' own.
-    pub fn extent(&self) -> Exact<Extent> {
-        let printer = self.evaluation.printer();
+    pub fn extent(&mut self) -> Exact<Extent> {
         let mut provisos: Vec<_> =
-            self.existence.provisos.iter().map(|proviso| printer.proviso(proviso)).try_collect()?;
+            self.existence.provisos.iter().map(|proviso| self.evaluation.proviso_text(proviso)).try_collect()?;
         let known_everywhere = !self.existence.doubtful || (self.statement.range_is_stated && self.nodes.len() > 1);
         provisos.extend((!known_everywhere).then(|| "wherever it is defined".to_owned()));
         let avoided = self.existence.excluded.iter().chain(&self.existence.exceptions).cloned().collect();

@@ -178,6 +178,7 @@ impl Trial<'_> {
         let drawer = self.drawer(&forms.collect_vec(), true);
         let values = |point: &ExactPoint| {
             [0, 1].map(|side| match &self.sides[side] {
+                Err(_) if !self.premises.holds_at(&point.dims) => None,
                 Err(Stop::Undefined(_)) => Some(None),
                 Err(Stop::Diverges(residue)) => {
                     self.evaluation.at(point).form(residue).filter(|r| !r.is_zero()).map(|_| None)

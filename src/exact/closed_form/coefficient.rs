@@ -16,7 +16,7 @@ use crate::exact::form::Sign;
 use crate::notation::Formula;
 
 /// `constant · monomial · Π sum^exponent`, with exponents of either sign.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub(super) struct Factored {
     constant: BigRational,
     monomial: Monomial,
@@ -129,8 +129,20 @@ impl Printer<'_> {
             return terms.pop().map_or(Ok(Formula::Integer(Zero::zero())), |(own, factors)| self.term(&own, factors));
         }
         let common = terms.iter().fold(terms[0].0.clone(), |common, term| common.common(&term.0));
-        let terms = terms.into_iter().map(|(own, factors)| self.term(&own.over(&common), factors));
-        let sum = sum(terms.try_collect()?);
+        let mut written = Vec::new();
+        let mut terms = terms.into_iter().map(|(own, factors)| (own.over(&common), factors)).peekable();
+        while let Some((own, mut factors)) = terms.next() {
+            // Neighbours share a coefficient that is long enough to be worth it.
+            let alike = terms
+                .peeking_take_while(|next| !own.sums.is_empty() && next.0 == own)
+                .map(|next| product(next.1))
+                .collect_vec();
+            if !alike.is_empty() {
+                factors = vec![Formula::Add([product(factors)].into_iter().chain(alike).collect())];
+            }
+            written.push(self.term(&own, factors)?);
+        }
+        let sum = sum(written);
         if common.is_one() { Ok(sum) } else { self.term(&common, vec![sum]) }
     }
 
@@ -177,7 +189,7 @@ impl Printer<'_> {
             (
                 !sum.is_linear(),
                 sum.atoms(),
-                Reverse(sum.terms().last().filter(|t| t.0.is_one()).map_or(BigInt::ZERO, |t| t.1.clone())),
+                sum.terms().last().filter(|t| t.0.is_one()).map_or(BigInt::ZERO, |t| t.1.abs()),
             )
         };
         for (sum, exponent) in sums.sorted_by_cached_key(|sum| simplest(sum.0)) {

@@ -1,6 +1,7 @@
 //! A form as a person would print it: grouped by trace monomial, with common and linear factors pulled out.
 
 mod coefficient;
+mod differences;
 mod words;
 
 use std::collections::BTreeMap;
@@ -8,10 +9,10 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::form::{Algebra, Form, Letter, Word};
+use super::form::{Algebra, Form, Letter, Quantity, Word};
 use super::{Evaluation, Exact, Proviso};
 use crate::algebra::{Atom, Fraction, Monomial};
-use crate::model::Model;
+use crate::model::{Model, NodeId, Op};
 use crate::notation::{Formula, Name};
 use coefficient::Factored;
 
@@ -20,6 +21,8 @@ pub(crate) struct Printer<'a> {
     algebra: &'a Algebra,
     /// In a derivation, names for the letters that the language has none for.
     names: Option<&'a FxHashMap<Letter, Name>>,
+    /// The first letter of each pair stands for itself minus the second.
+    differences: Vec<[Letter; 2]>,
 }
 
 /// What a coefficient multiplies.
@@ -34,7 +37,32 @@ type Place<'a> = (usize, Word, i64, Vec<(std::cmp::Reverse<usize>, &'a [Letter],
 
 impl Evaluation<'_> {
     pub fn printer(&self) -> Printer<'_> {
-        Printer { model: self.model, algebra: &self.algebra, names: None }
+        Printer { model: self.model, algebra: &self.algebra, names: None, differences: Vec::new() }
+    }
+
+    /// The closed form of a node as it is shown. A series keeps its terms apart, the highest first.
+    pub fn formula(&mut self, form: &Form, node: Option<NodeId>) -> Exact<Formula> {
+        let growing = node.and_then(|node| match self.model.node(node).op {
+            Op::Series { dim, .. } => Some(self.algebra.alphabet.atom(Quantity::Dim(dim))),
+            _ => None,
+        });
+        let (forms, differences) = self.in_differences(vec![form.clone()])?;
+        let printer = Printer { differences, ..self.printer() };
+        match growing.filter(|_| form.shape().is_scalar() && !form.is_zero()) {
+            Some(large) => printer.series(&forms[0].scalar(), large),
+            None => printer.form(&forms[0]),
+        }
+    }
+
+    /// The coefficients of both forms at each trace monomial, and whether they differ.
+    pub fn side_by_side(&mut self, left: &Form, right: &Form) -> Exact<Vec<([Formula; 3], bool)>> {
+        let (forms, differences) = self.in_differences(vec![left.clone(), right.clone()])?;
+        Printer { differences, ..self.printer() }.side_by_side(&forms[0], &forms[1])
+    }
+
+    pub fn proviso_text(&mut self, proviso: &Proviso) -> Exact<String> {
+        let relation = if proviso.positive { ">" } else { "!=" };
+        Ok(format!("{} {relation} 0", self.formula(&proviso.scalar.clone().into(), None)?.text()))
     }
 }
 
@@ -52,8 +80,20 @@ impl<'a> Printer<'a> {
         self.combined(terms)
     }
 
-    /// The coefficients of both forms at each trace monomial, and whether they differ.
-    pub fn side_by_side(&self, left: &Form, right: &Form) -> Exact<Vec<([Formula; 3], bool)>> {
+    fn series(&self, scalar: &Fraction, large: Atom) -> Exact<Formula> {
+        let mut terms = Vec::new();
+        for (power, rest) in
+            scalar.numerator().grouped(|atom| atom == large).into_iter().sorted_by(|a, b| b.0.cmp(&a.0))
+        {
+            match self.form(&scalar.with_numerator(rest.scaled(&power, &1.into()), &self.algebra.budget)?.into())? {
+                Formula::Add(inner) => terms.extend(inner),
+                term => terms.push(term),
+            }
+        }
+        Ok(if terms.len() == 1 { terms.remove(0) } else { Formula::Add(terms) })
+    }
+
+    fn side_by_side(&self, left: &Form, right: &Form) -> Exact<Vec<([Formula; 3], bool)>> {
         let (matrix, zero) = (!left.shape().is_scalar(), Fraction::integer(0));
         let pairs = self.terms(left)?.into_iter().merge_join_by(self.terms(right)?, |a, b| a.0.cmp(&b.0));
         let rows = pairs.map(|pair| {
@@ -76,11 +116,6 @@ impl<'a> Printer<'a> {
         let sums = above.iter().chain(ratio.factors()).at_most_one();
         let simple = sums.is_ok_and(|sum| sum.is_none_or(|sum| sum.0.is_linear()));
         (several || simple).then(|| self.form(&ratio.into()).ok())?
-    }
-
-    pub fn proviso(&self, proviso: &Proviso) -> Exact<String> {
-        let relation = if proviso.positive { ">" } else { "!=" };
-        Ok(format!("{} {relation} 0", self.form(&proviso.scalar.clone().into())?.text()))
     }
 
     /// A dimension, or a scalar letter.

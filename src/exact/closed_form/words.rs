@@ -77,7 +77,12 @@ impl Printer<'_> {
     /// A base, and its exponent in halves.
     fn letter(&self, letter: Letter) -> Exact<(Formula, i64)> {
         let turned = |formula| transposed_if(letter.is_transposed(), formula);
+        let subtracted = self.differences.iter().find(|pair| pair[0] == letter.upright()).map(|pair| pair[1]);
         Ok(match self.algebra.alphabet.meaning(letter) {
+            Meaning::Symbol(symbol) if let Some(second) = subtracted => {
+                let first = Formula::Name(self.model.symbol(*symbol).name.clone());
+                (turned(Formula::Add(vec![first, Formula::Negate(Box::new(self.letter(second)?.0))])), 2)
+            }
             Meaning::Symbol(symbol) => (turned(Formula::Name(self.model.symbol(*symbol).name.clone())), 2),
             Meaning::Member(family, slot) => (turned(self.member(*family, *slot)?), 2),
             // With one member, the family's matrix is that member.

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::{Algebra, Form, Letter, Meaning, Slot, Substitution, Word};
 use crate::algebra::{Atom, Fraction, Monomial};
 use crate::domain::{Shape, Size};
-use crate::exact::Exact;
+use crate::exact::{Exact, Stop};
 use crate::model::Property;
 
 /// A sum with at most this many terms is written out rather than kept as a letter.
@@ -55,6 +55,19 @@ impl Algebra {
             }
         }
         self.substitute(form, &mut by)
+    }
+
+    /// The form with its index set to each other position that it names.
+    pub fn coincidences(&mut self, form: &Form, index: Slot) -> Exact<Vec<Form>> {
+        let slots = self.alphabet.parts_of(form).into_iter().filter_map(|part| self.alphabet.meaning(part).slot());
+        let (own, others): (Vec<_>, Vec<_>) = slots.unique().partition(|&slot| slot == index);
+        let is_delta = |atom| self.has_index(atom, index) && self.tied_to(&Monomial::power(atom, 1), index).is_some();
+        if form.terms.values().flat_map(Fraction::atoms).any(is_delta) {
+            return Err(Stop::unsupported("a divisor or a radicand depends on whether two indices are equal"));
+        }
+        let others =
+            others.into_iter().filter(|slot| !own.is_empty() && matches!(slot, Slot::Named(_) | Slot::Free(_)));
+        others.map(|other| self.renamed(form, index, other)).collect()
     }
 
     /// Of an upright `Meaning::Sum`.

@@ -56,6 +56,17 @@ fn an_integrand_must_be_defined_almost_surely() {
 }
 
 #[test]
+fn a_divisor_is_zero_only_where_its_own_formula_holds() {
+    hold(
+        "random O[n, n] ~ Haar; random f_i[n] ~ Normal for i in 1..N; scalar s positive; scalar a
+        claim 1/(E[tr(O)^8] - 105) = 1/(E[tr(O)^8] - 105) if n <= 3
+        claim \"open\": sum(i in 1..N, norm(f_i - f_2)^2/norm(f_i - f_2)^2) = N
+        claim \"open\": sum(i in 1..N, E[f_i' f_1]/E[f_i' f_1]) = N
+        refute diff(s, s) sqrt(s^2) = s where s = a",
+    );
+}
+
+#[test]
 fn a_limit_needs_room_to_grow() {
     hold(
         "scalar a; dim k

@@ -13,6 +13,8 @@ fn closed_forms_read_as_in_a_paper() {
         ("E[tr((X' X)^-1)]", "N/(n - N - 1)"),
         ("E[x x'/(x' x)]", "I/n"),
         ("E[x]", "0"),
+        ("E[((c - b)' x)^2 x' x]", "(n + 2) (c - b)' (c - b)"),
+        ("series(E[tr(Q^-1)], N, 3)", "n/N + n (n + 1)/N^2 + n (n + 1)^2/N^3"),
     ] {
         assert_eq!(judged(&format!("derive {expression}")).value.unwrap().text(), printed);
     }
