@@ -1,6 +1,7 @@
 //! What the command, the prompt and Python drive: read text in a setting, then judge its statements.
 
 mod batch;
+mod curve;
 mod derivation;
 mod error;
 mod figure;

@@ -153,3 +153,16 @@ impl Report {
         self.outcomes.iter().map(Outcome::status).chain(errors).max().unwrap_or_default()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_contradiction_outranks_wrong_input_and_leaves_the_verdict() {
+        let mut report = crate::check("claim E[x' x] = n; claim unknown = 1");
+        assert_eq!(report.status().code(), 2);
+        report.outcomes[0].judgement.monte_carlo.as_mut().unwrap().status = Some(Agreement::Contradicts);
+        assert_eq!((report.status().code(), report.outcomes[0].verdict()), (4, Verdict::Proved));
+    }
+}

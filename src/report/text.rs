@@ -15,8 +15,8 @@ use crate::verdict::{Mismatch, Verdict};
 
 /// With more terms than this, those on which both sides agree are only counted.
 const MOST_AGREEING_TERMS: usize = 12;
-/// One long coefficient does not push the columns of the other rows apart.
-const WIDEST_COLUMN: usize = 48;
+/// Coefficients too long for a table of this width stand one above the other.
+const WIDEST_TABLE: usize = 72;
 
 /// How text is written.
 #[derive(Clone, Copy, Debug, Default)]
@@ -137,19 +137,40 @@ impl Text {
         let shown = terms.iter().filter(|term| term.differs || terms.len() <= MOST_AGREEING_TERMS);
         let cells = shown.map(|term| ([term.monomial.text(), term.left.text(), term.right.text()], term.differs));
         let table = [(["term", "true", "claimed"].map(String::from), false)].into_iter().chain(cells).collect_vec();
-        let width = |at: usize| table.iter().map(|row| row.0[at].len()).filter(|&w| w <= WIDEST_COLUMN).max();
-        let [first, second, third] = [0, 1, 2].map(|at| width(at).unwrap_or(0));
-        let lines = table.iter().map(|([term, left, right], differs)| {
-            let line = format!("{term:first$}   {left:second$}   {right:third$}");
-            if *differs {
-                self.paint(style_of(Status::Fails), &(line + "   <- differs"))
-            } else {
-                line.trim_end().to_owned()
-            }
-        });
+        let widths = [0, 1, 2].map(|at| table.iter().map(|row| row.0[at].len()).max().unwrap_or(0));
+        let lines = if widths.iter().sum::<usize>() <= WIDEST_TABLE {
+            table.iter().map(|(cells, differs)| self.side_by_side(cells, widths, *differs)).collect_vec()
+        } else {
+            table[1..].iter().flat_map(|(cells, differs)| self.stacked(cells, *differs)).collect_vec()
+        };
         let hidden = terms.len() + 1 - table.len();
         let rest = (hidden > 0).then(|| format!("and {} with equal coefficients", wording::counted(hidden, "term")));
-        self.rows(out, "by term", lines.chain(rest))
+        self.rows(out, "by term", lines.into_iter().chain(rest))
+    }
+
+    fn side_by_side(
+        self,
+        [term, left, right]: &[String; 3],
+        [first, second, third]: [usize; 3],
+        differs: bool,
+    ) -> String {
+        self.marked(format!("{term:first$}   {left:second$}   {right:third$}"), differs)
+    }
+
+    fn stacked(self, [term, left, right]: &[String; 3], differs: bool) -> Vec<String> {
+        let sides = match differs {
+            true => vec![format!("  true     {left}"), format!("  claimed  {right}")],
+            false => vec![format!("  both     {left}")],
+        };
+        [self.marked(term.clone(), differs)].into_iter().chain(sides).collect()
+    }
+
+    fn marked(self, line: String, differs: bool) -> String {
+        if differs {
+            self.paint(style_of(Status::Fails), &(line + "   <- differs"))
+        } else {
+            line.trim_end().to_owned()
+        }
     }
 
     fn rows(self, out: &mut dyn Write, name: &str, lines: impl IntoIterator<Item = String>) -> io::Result<()> {

@@ -54,6 +54,13 @@ fn labels_stay_text_in_the_picture() {
 }
 
 #[test]
+fn a_part_that_is_left_out_is_explained() {
+    let run = wick(&["plot", "E[tr(Q)] if N > 2", "--over", "N=1..4", "--at", "n=2", "--no-mc"]);
+    assert_eq!(rows(&run).iter().map(|row| row[1]).collect::<Vec<_>>(), [None, None, Some(6.0), Some(8.0)]);
+    assert!(run.err.contains("N = 1") && run.err.contains("outside the range"), "{}", run.err);
+}
+
+#[test]
 fn what_cannot_be_drawn_is_refused() {
     let cases =
         [["E[Q]", "N=1..3"], ["N", "k=1..3"], ["N", "N=3..1"], ["N", "N=0..3"], ["n", "N=1..3"], ["b'b", "b=1..3"]];

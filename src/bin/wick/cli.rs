@@ -96,7 +96,7 @@ pub struct WorkFlags {
     /// Threads [default: one for each core]
     #[arg(short, long, value_name = "J", value_parser = values::jobs)]
     jobs: Option<NonZeroUsize>,
-    /// Time limit for each statement or point [default: 60; for simulate, none]
+    /// Time limit for each statement, curve or estimate [default: 60; for simulate, none]
     #[arg(long, value_name = "SECONDS", value_parser = values::seconds)]
     pub timeout: Option<Duration>,
     /// Memory limit for each statement
