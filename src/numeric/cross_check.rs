@@ -13,11 +13,12 @@ use crate::domain::{Condition, Range};
 use crate::model::{Array, NodeId, Op, Point, Statement};
 
 /// What all the targets of a statement may cost together, and below what cost no better point is looked for.
-const STATEMENT_COST: f64 = 6e8;
+const STATEMENT_COST: f64 = 1.2e9;
 const CHEAP: f64 = 1.5e7;
 /// The least dimension at each point that is tried. Small is cheap, but large is less noisy.
 const FLOORS: [i64; 4] = [3, 5, 8, 14];
 const PILOT: f64 = 4096.0;
+const PILOT_COST: f64 = 5e6;
 /// How many times larger the fresh sample is that must confirm a disagreement.
 const CONFIRMATION: u64 = 8;
 /// Closer to a pole than this, the variance may well be infinite.
@@ -36,11 +37,12 @@ pub(crate) fn cross_check(
     budget: &Budget,
 ) -> Option<MonteCarlo> {
     let targets = targets(statement, budget);
-    let allowance = STATEMENT_COST / targets.len().max(2) as f64;
-    let mut check = Check { statement, range, poles, exact, sampling, budget, allowance, points: Vec::new() };
+    let mut check =
+        Check { statement, range, poles, exact, sampling, budget, left: STATEMENT_COST, points: Vec::new() };
     let mut results = Vec::new();
     for (number, &target) in targets.iter().enumerate() {
-        let result = check.target(target, Seed(sampling.seed).named("check").child(number as u64));
+        let allowance = if number + 1 == targets.len() { check.left } else { 0.7 * check.left };
+        let result = check.target(target, allowance, Seed(sampling.seed).named("check").child(number as u64));
         results.extend(result.unwrap_or_else(|failure| Some(MonteCarlo::inconclusive(failure.into()))));
         if budget.check().is_err() && results.last().is_some_and(|last| last.status != Some(Agreement::Agrees)) {
             break;
@@ -76,7 +78,8 @@ struct Check<'a> {
     exact: Exact<'a>,
     sampling: &'a Sampling,
     budget: &'a Budget,
-    allowance: f64,
+    /// The cost that the statement may still spend.
+    left: f64,
     /// By floor, as far as they were needed.
     points: Vec<Result<Point, String>>,
 }
@@ -105,15 +108,34 @@ impl Trial {
         self.comparison.estimate = self.comparison.estimate.pooled(&self.sample("more", samples.ceil() as u64)?);
         Ok(())
     }
+
+    fn spent(&self) -> f64 {
+        self.comparison.estimate.samples as f64 * self.estimator.sample_cost()
+    }
+
+    /// Adds samples until an error of 5% would show. If that is out of reach, a few still show a gross one.
+    fn refine(&mut self, allowance: f64) -> Fallible<()> {
+        while self.estimator.is_sampled() && self.comparison.outcome() != Outcome::Differs {
+            let (had, needed) = (self.comparison.estimate.samples as f64, self.comparison.samples_needed());
+            let limit = if self.price() > 1.25 * allowance { allowance / 16.0 } else { allowance };
+            let most = limit / self.estimator.sample_cost();
+            if had >= needed.min(most) {
+                break;
+            }
+            self.extend(((1.05 * needed).min(8.0 * had).min(most) - had).max(had / 8.0))?;
+        }
+        Ok(())
+    }
 }
 
 impl Check<'_> {
-    fn target(&mut self, target: NodeId, seed: Seed) -> Fallible<Option<MonteCarlo>> {
+    fn target(&mut self, target: NodeId, allowance: f64, seed: Seed) -> Fallible<Option<MonteCarlo>> {
         let Some(mut trial) = self.cheapest_trial(target, seed)? else { return Ok(None) };
         match self.sampling.samples {
             Some(samples) => trial.comparison.estimate = trial.sample("asked", samples)?,
-            None => self.refine(&mut trial)?,
+            None => trial.refine(allowance.max(CHEAP))?,
         }
+        self.left -= trial.spent();
         let mut outcome = trial.comparison.outcome();
         if matches!(outcome, Outcome::Suspect | Outcome::Differs) {
             let samples = trial.comparison.estimate.samples.saturating_mul(CONFIRMATION).max(PILOT as u64);
@@ -172,10 +194,10 @@ impl Check<'_> {
         let mut compiler = Compiler::new(&self.statement.model, &point.dims, Inner::Refuse, self.budget);
         let output = compiler.unbiased(target)?;
         let estimator = Estimator::of_means(compiler.program, &[output], self.budget)?;
-        if estimator.sample_cost() * 64.0 > self.allowance && self.sampling.samples.is_none() {
+        if estimator.sample_cost() * 256.0 > STATEMENT_COST && self.sampling.samples.is_none() {
             return refuse("a sample costs too much at these sizes (ask for some with --samples)");
         }
-        let affordable = (self.allowance / 64.0 / estimator.sample_cost()).max(32.0);
+        let affordable = (PILOT_COST / estimator.sample_cost()).max(32.0);
         let samples = affordable.min(PILOT) as u64;
         let estimate = estimator.estimate(&point, seed, samples)?;
         let rounding = estimator.rounding(&point, seed, u64::MAX)?.remove(0);
@@ -187,24 +209,5 @@ impl Check<'_> {
             trial.extend(affordable - PILOT)?;
         }
         Ok(Some(trial))
-    }
-
-    /// Adds samples until an error of 5% would show, unless that is out of reach.
-    fn refine(&self, trial: &mut Trial) -> Fallible<()> {
-        let most = self.allowance / trial.estimator.sample_cost();
-        loop {
-            let (had, needed) = (trial.comparison.estimate.samples as f64, trial.comparison.samples_needed());
-            let hopeless = needed > 2.0 * most && had >= most / 32.0;
-            if !trial.estimator.is_sampled()
-                || needed <= had
-                || had >= most.floor()
-                || hopeless
-                || trial.comparison.outcome() == Outcome::Differs
-            {
-                return Ok(());
-            }
-            let wanted = if needed > 2.0 * most { most / 32.0 } else { (1.05 * needed).min(32.0 * had).min(most) };
-            trial.extend((wanted - had).max(had / 8.0))?;
-        }
     }
 }

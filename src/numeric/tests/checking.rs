@@ -129,31 +129,26 @@ fn a_statement_without_an_expectation_has_no_check() {
 #[test]
 #[ignore = "takes minutes: cargo test --release --lib calibration -- --ignored --nocapture"]
 fn calibration() {
-    const CHECKS: usize = 10_000;
-    let texts = TAME.iter().chain(AWKWARD).collect_vec();
-    let outcomes: Vec<_> = (0..CHECKS)
-        .into_par_iter()
-        .map(|number| {
-            let (text, sampling) = (texts[number % texts.len()], seeded(number as u64));
-            let (statement, factor) = (claim(text), if (number / texts.len()).is_multiple_of(2) { 1.05 } else { 0.95 });
-            let right = check(&statement, 1.0, &sampling);
-            let plant = right.status == Some(Agreement::Agrees) && right.exact != Some(0.0);
-            let plant = plant && number / texts.len() % 8 < 2;
-            (text, right.status, plant.then(|| check(&statement, factor, &sampling).status).flatten())
-        })
-        .collect();
-    let mut totals = [0; 5];
-    for text in texts {
-        let count =
-            |keep: &dyn Fn(_, Option<_>) -> bool| outcomes.iter().filter(|o| o.0 == text && keep(o.1, o.2)).count();
-        let [agrees, inconclusive, contradicts] = [Agreement::Agrees, Agreement::Inconclusive, Agreement::Contradicts]
-            .map(|status| count(&|right, _| right == Some(status)));
-        let caught = count(&|_, wrong| wrong == Some(Agreement::Contradicts));
-        let row = [agrees, inconclusive, contradicts, count(&|_, wrong| wrong.is_some()), caught];
-        println!("{row:4?} {text}");
-        totals = std::array::from_fn(|at| totals[at] + row[at]);
-    }
+    let rows: Vec<_> = TAME.par_iter().chain(AWKWARD).map(|text| (text, calibrated(&claim(text)))).collect();
+    rows.iter().for_each(|(text, row)| println!("{row:4?} {text}"));
+    let totals: [usize; 5] = std::array::from_fn(|at| rows.iter().map(|row| row.1[at]).sum());
     println!("{totals:?} agrees, inconclusive, contradicts; errors planted, and caught");
-    assert_eq!(totals[2], 0);
-    assert_eq!(totals[3], totals[4]);
+    assert!(totals[0] + totals[1] >= 10_000);
+    assert_eq!((totals[2], totals[3]), (0, totals[4]));
+}
+
+/// A row of the calibration. An identity that takes many samples gets fewer seeds.
+fn calibrated(statement: &Statement) -> [usize; 5] {
+    let seeds = if check(statement, 1.0, &seeded(0)).samples < 100_000 { 400 } else { 50 };
+    let mut row = [0; 5];
+    for seed in 1..=seeds {
+        let right = check(statement, 1.0, &seeded(seed));
+        row[right.status.unwrap() as usize] += 1;
+        if right.status == Some(Agreement::Agrees) && right.exact.unwrap().abs() > 1e-9 && seed % 5 == 0 {
+            let wrong = check(statement, if seed % 2 == 0 { 1.05 } else { 0.95 }, &seeded(seed));
+            row[3] += 1;
+            row[4] += usize::from(wrong.status == Some(Agreement::Contradicts));
+        }
+    }
+    row
 }
