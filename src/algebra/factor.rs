@@ -23,6 +23,9 @@ pub(crate) struct Factors {
 impl Polynomial {
     /// Factors a polynomial that is not zero.
     pub fn factored(&self, budget: &Budget) -> Result<Factors, Exhausted> {
+        if let [(monomial, constant)] = self.terms() {
+            return Ok(Factors { constant: constant.clone(), monomial: monomial.clone(), factors: Vec::new() });
+        }
         let (monomial, constant) = self.content();
         let mut rest = self.unscaled(&monomial, &constant);
         let mut found = Vec::new();

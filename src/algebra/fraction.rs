@@ -52,7 +52,7 @@ impl Fraction {
 
     /// The factors must be as in `Factors`, but may repeat and come in any order.
     pub fn new(numerator: Polynomial, scale: BigInt, factors: Vec<(Polynomial, u32)>, budget: &Budget) -> Spent<Self> {
-        if numerator.is_zero() {
+        if numerator.is_zero() || (scale.is_one() && factors.is_empty()) {
             return Ok(numerator.into());
         }
         let common = numerator.gcd_with(scale.clone());

@@ -1,6 +1,7 @@
 //! Laurent polynomials with integer coefficients.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use itertools::Itertools;
 use num_bigint::BigInt;
@@ -17,9 +18,9 @@ const LARGEST_EXPONENT: u32 = 1 << 20;
 /// What a term takes, with its share of a hash table, besides its digits.
 const TERM_BYTES: usize = 160;
 
-/// Terms in decreasing order of monomial, none zero.
+/// Terms in decreasing order of monomial, none zero. Copies share them.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Polynomial(Vec<(Monomial, BigInt)>);
+pub(crate) struct Polynomial(Rc<[(Monomial, BigInt)]>);
 
 /// Adds up the terms.
 impl FromIterator<(Monomial, BigInt)> for Polynomial {
@@ -35,13 +36,14 @@ impl FromIterator<(Monomial, BigInt)> for Polynomial {
             alike
         });
         terms.retain(|term| !term.1.is_zero());
-        Self(terms)
+        Self(terms.into())
     }
 }
 
 impl Polynomial {
     pub fn term(monomial: Monomial, coefficient: impl Into<BigInt>) -> Self {
-        [(monomial, coefficient.into())].into_iter().collect()
+        let coefficient = coefficient.into();
+        if coefficient.is_zero() { Self::default() } else { Self([(monomial, coefficient)].into()) }
     }
 
     pub fn constant(value: impl Into<BigInt>) -> Self {
@@ -57,7 +59,7 @@ impl Polynomial {
     }
 
     pub fn into_terms(self) -> Vec<(Monomial, BigInt)> {
-        self.0
+        self.0.to_vec()
     }
 
     pub fn is_zero(&self) -> bool {
@@ -82,7 +84,7 @@ impl Polynomial {
     }
 
     pub fn plus(&self, other: &Self) -> Self {
-        self.0.iter().chain(&other.0).cloned().collect()
+        self.0.iter().chain(other.terms()).cloned().collect()
     }
 
     pub fn negated(&self) -> Self {
@@ -96,7 +98,12 @@ impl Polynomial {
 
     /// The quotient by one term, whose coefficient must divide every coefficient.
     pub fn unscaled(&self, monomial: &Monomial, divisor: &BigInt) -> Self {
-        Self(self.0.iter().map(|term| (term.0.over(monomial), &term.1 / divisor)).collect())
+        Self(
+            self.0
+                .iter()
+                .map(|term| (term.0.over(monomial), if divisor.is_one() { term.1.clone() } else { &term.1 / divisor }))
+                .collect(),
+        )
     }
 
     pub fn times(&self, other: &Self, budget: &Budget) -> Result<Self, Exhausted> {
@@ -127,7 +134,7 @@ impl Polynomial {
     /// The greatest common divisor of `start` and the coefficients.
     pub fn gcd_with(&self, start: BigInt) -> BigInt {
         let mut common = start;
-        for (_, value) in &self.0 {
+        for (_, value) in self.terms() {
             if common.is_one() {
                 break;
             }
@@ -146,12 +153,12 @@ impl Polynomial {
 
     /// The coefficient of each monomial in the chosen atoms.
     pub fn grouped(&self, mut chosen: impl FnMut(Atom) -> bool) -> Vec<(Monomial, Polynomial)> {
-        let mut groups = indexmap::IndexMap::<_, Polynomial, rustc_hash::FxBuildHasher>::default();
-        for (monomial, value) in &self.0 {
+        let mut groups = indexmap::IndexMap::<_, smallvec::SmallVec<[_; 1]>, rustc_hash::FxBuildHasher>::default();
+        for (monomial, value) in self.terms() {
             let (key, rest) = monomial.split(&mut chosen);
-            groups.entry(key).or_default().0.push((rest, value.clone()));
+            groups.entry(key).or_default().push((rest, value.clone()));
         }
-        groups.into_iter().collect()
+        groups.into_iter().map(|(key, terms)| (key, Self(terms.into_iter().collect()))).collect()
     }
 
     pub fn derivative(&self, atom: Atom) -> Self {
@@ -179,7 +186,7 @@ impl Polynomial {
             }
             quotient.push((step, factor));
         }
-        Ok(Some(Self(quotient)))
+        Ok(Some(Self(quotient.into())))
     }
 }
 

@@ -42,6 +42,8 @@ pub(crate) enum Formula {
     Chain(Box<Formula>, Vec<(&'static str, Formula)>),
     /// What was left out to keep a message short.
     Ellipsis,
+    /// A part that stands in many places. Writers see through it.
+    Shared(std::sync::Arc<Formula>),
 }
 
 /// How tightly a formula holds together, loosest first.
@@ -61,6 +63,7 @@ impl Formula {
         match self {
             Formula::Add(parts) | Formula::Product(parts) if parts.len() == 1 => parts[0].core(),
             Formula::Power { base, halves: 2 } => base.core(),
+            Formula::Shared(part) => part.core(),
             _ => self,
         }
     }

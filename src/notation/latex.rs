@@ -84,6 +84,7 @@ impl Latex {
             Formula::Member(family, index) => self.name(family).put("_{", 0).index(index).put("}", 0),
             Formula::Identity => self.put("I", 2),
             Formula::Ellipsis => self.put("\\cdots", 5),
+            Formula::Shared(part) => self.formula(part),
             Formula::Add(terms) => self.sum(terms),
             Formula::Negate(operand) => self.put("-", 3).operand(operand, Binding::Quotient),
             Formula::Product(factors) => self.product(factors),
@@ -216,6 +217,7 @@ fn is_tall(formula: &Formula) -> bool {
         Negate(part) | Transpose(part) | Power { base: part, .. } | Sqrt(part) | Trace(part) | Norm(part) => {
             is_tall(part)
         }
+        Shared(part) => is_tall(part),
         Chain(first, links) => is_tall(first) || links.iter().any(|link| is_tall(&link.1)),
         Integer(_) | Name(_) | Member(..) | Identity | Ellipsis => false,
     }

@@ -41,6 +41,7 @@ impl Text {
             Formula::Member(family, index) => self.put(&family.ascii).put("_").put(index),
             Formula::Identity => self.put("I"),
             Formula::Ellipsis => self.put("..."),
+            Formula::Shared(part) => self.formula(part),
             Formula::Add(terms) => self.sum(terms),
             Formula::Negate(operand) => self.put("-").operand(operand, Binding::Quotient),
             Formula::Product(factors) => self.product(factors),

@@ -71,6 +71,7 @@ fn collect_names(formula: &Formula, names: &mut BTreeSet<String>) {
         | Formula::Sqrt(part)
         | Formula::Trace(part)
         | Formula::Power { base: part, .. } => collect_names(part, names),
+        Formula::Shared(part) => collect_names(part, names),
         // Numbers and `I` name nothing, and the rest occurs only in readings.
         _ => {}
     }

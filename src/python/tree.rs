@@ -21,6 +21,7 @@ pub(super) fn node(formula: &Formula) -> Value {
         Formula::Transpose(operand) => json!(["transpose", node(operand)]),
         Formula::Power { base, halves } => json!(["power", node(base), halves]),
         Formula::Sqrt(operand) => json!(["power", node(operand), 1]),
+        Formula::Shared(part) => node(part),
         Formula::Trace(operand) => json!(["trace", node(operand)]),
         _ => json!(["other", formula.text()]),
     }

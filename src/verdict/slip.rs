@@ -149,6 +149,7 @@ pub(super) fn scalar_node(model: &mut Model, formula: &Formula) -> Option<NodeId
     let mut all = |formulas: &[Formula]| formulas.iter().map(|own| scalar_node(model, own)).collect::<Option<Vec<_>>>();
     let op = match formula {
         Formula::Integer(value) => Op::Number(BigInt::from(value.clone()).into()),
+        Formula::Shared(part) => return scalar_node(model, part),
         Formula::Add(terms) => Op::Add(all(terms)?),
         Formula::Product(factors) => Op::Product(all(factors)?),
         Formula::Negate(inner) => Op::Negate(scalar_node(model, inner)?),

@@ -42,7 +42,10 @@ impl Factored {
         if self.is_one() {
             return self;
         }
-        let gcd = |part: fn(&BigRational) -> &BigInt| part(&self.constant).gcd(part(&other.constant));
+        let gcd = |part: fn(&BigRational) -> &BigInt| match part(&self.constant) {
+            own if own.is_one() => BigInt::one(),
+            own => own.gcd(part(&other.constant)),
+        };
         let sign = if self.constant.is_negative() && other.constant.is_negative() { -1 } else { 1 };
         let constant = BigRational::new_raw(gcd(BigRational::numer) * sign, gcd(BigRational::denom));
         let powers = self
@@ -57,8 +60,11 @@ impl Factored {
     }
 
     fn over(mut self, common: &Self) -> Self {
+        if !common.constant.is_one() {
+            self.constant /= &common.constant;
+        }
         if !common.is_one() {
-            (self.constant, self.monomial) = (self.constant / &common.constant, self.monomial.over(&common.monomial));
+            self.monomial = self.monomial.over(&common.monomial);
             common.sums.iter().for_each(|(sum, exponent)| *self.sums.entry(sum.clone()).or_default() -= exponent);
             self.sums.retain(|_, exponent| *exponent != 0);
         }
@@ -118,7 +124,7 @@ impl Printer<'_> {
 
     /// Scalars by rising degree, then dimensions by falling degree, the later declared first.
     fn rank(&self, monomial: &Monomial) -> impl Ord + use<> {
-        let (dims, others) = monomial.split(|atom| self.algebra.alphabet.dim(atom).is_some());
+        let (dims, others) = monomial.split(|atom| self.algebra.alphabet.word(atom).is_empty());
         let late_first = Reverse(dims.powers().iter().rev().copied().collect_vec());
         (others.degree(), Reverse(others), Reverse(dims.degree()), late_first)
     }
@@ -153,7 +159,10 @@ impl Printer<'_> {
         let mut above = self.side(coefficient, coefficient.constant.numer(), 1)?;
         let below = self.side(coefficient, coefficient.constant.denom(), -1)?;
         let over = |above| Formula::Divide(Box::new(product(above)), Box::new(product(below.clone())));
-        let formula = if below.is_empty() {
+        let formula = if above.is_empty() && below.is_empty() {
+            product(factors)
+        } else if below.is_empty() {
+            above.reserve_exact(factors.len());
             above.extend(factors);
             product(above)
         } else if above.is_empty() || matches!(factors[..], [] | [Formula::Add(_)]) {
@@ -200,7 +209,7 @@ impl Printer<'_> {
 
     /// Collected by its traces if it has any, else by its scalars, else written out.
     fn polynomial(&self, polynomial: &Polynomial) -> Exact<Formula> {
-        let is_dim = |atom: Atom| self.algebra.alphabet.dim(atom).is_some();
+        let is_dim = |atom: Atom| self.algebra.alphabet.word(atom).is_empty();
         let has_traces = polynomial.powers().any(|power| !self.is_parameter(power.0));
         let groups = polynomial.grouped(|atom| if has_traces { !self.is_parameter(atom) } else { !is_dim(atom) });
         let mut terms = Vec::new();

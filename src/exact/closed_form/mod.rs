@@ -4,10 +4,13 @@ mod coefficient;
 mod differences;
 mod words;
 
-use std::collections::BTreeMap;
+use std::cell::RefCell;
+use std::cmp::Reverse;
 
+use indexmap::IndexMap;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::form::{Algebra, Form, Letter, Quantity, Word};
 use super::{Evaluation, Exact, Proviso};
@@ -23,21 +26,22 @@ pub(crate) struct Printer<'a> {
     names: Option<&'a FxHashMap<Letter, Name>>,
     /// The first letter of each pair stands for itself minus the second.
     differences: Vec<[Letter; 2]>,
+    /// What has been printed, to be shared: a long answer names the same traces and letters again and again.
+    atoms: RefCell<FxHashMap<Atom, Formula>>,
+    letters: RefCell<FxHashMap<Letter, (Formula, i64)>>,
 }
 
 /// What a coefficient multiplies.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 struct Basis {
     word: Word,
     traces: Monomial,
 }
 
-/// Fewer traces come first, and among as many the longer.
-type Place<'a> = (usize, Word, i64, Vec<(std::cmp::Reverse<usize>, &'a [Letter], i32)>);
-
 impl Evaluation<'_> {
     pub fn printer(&self) -> Printer<'_> {
-        Printer { model: self.model, algebra: &self.algebra, names: None, differences: Vec::new() }
+        let (names, differences, atoms, letters) = Default::default();
+        Printer { model: self.model, algebra: &self.algebra, names, differences, atoms, letters }
     }
 
     /// The closed form of a node as it is shown. A series keeps its terms apart, the highest first.
@@ -73,11 +77,9 @@ impl<'a> Printer<'a> {
 
     pub fn form(&self, form: &Form) -> Exact<Formula> {
         let matrix = !form.shape().is_scalar();
-        let mut terms = Vec::new();
-        for (basis, coefficient) in self.terms(form)?.into_values() {
-            terms.push((self.factored(&coefficient)?, self.basis(&basis, matrix)?));
-        }
-        self.combined(terms)
+        let terms =
+            self.terms(form)?.into_iter().map(|(basis, own)| Ok((self.factored(&own)?, self.basis(&basis, matrix)?)));
+        self.combined(terms.collect::<Exact<_>>()?)
     }
 
     fn series(&self, scalar: &Fraction, large: Atom) -> Exact<Formula> {
@@ -95,10 +97,13 @@ impl<'a> Printer<'a> {
 
     fn side_by_side(&self, left: &Form, right: &Form) -> Exact<Vec<([Formula; 3], bool)>> {
         let (matrix, zero) = (!left.shape().is_scalar(), Fraction::integer(0));
-        let pairs = self.terms(left)?.into_iter().merge_join_by(self.terms(right)?, |a, b| a.0.cmp(&b.0));
-        let rows = pairs.map(|pair| {
-            let basis = pair.as_ref().map_any(|term| &term.1.0, |term| &term.1.0).into_left();
-            let (left, right) = pair.as_ref().map_any(|term| &term.1.1, |term| &term.1.1).or(&zero, &zero);
+        let mut pairs = IndexMap::<Basis, [Fraction; 2]>::new();
+        for (side, form) in [left, right].into_iter().enumerate() {
+            for (basis, coefficient) in self.terms(form)? {
+                pairs.entry(basis).or_insert_with(|| [zero.clone(), zero.clone()])[side] = coefficient;
+            }
+        }
+        let rows = pairs.iter().map(|(basis, [left, right])| {
             let monomial = self.combined(vec![(Factored::one(), self.basis(basis, matrix)?)])?;
             let differs = !left.minus(right, &self.algebra.budget)?.is_zero();
             Ok(([monomial, self.form(&left.clone().into())?, self.form(&right.clone().into())?], differs))
@@ -108,9 +113,9 @@ impl<'a> Printer<'a> {
 
     /// The quotient of the two forms' first coefficients. Single terms always have one, so theirs counts only if it is simple.
     pub fn ratio(&self, left: &Form, right: &Form) -> Option<Formula> {
-        let (mut left, mut right, budget) = (self.terms(left).ok()?, self.terms(right).ok()?, &self.algebra.budget);
+        let (left, right, budget) = (self.terms(left).ok()?, self.terms(right).ok()?, &self.algebra.budget);
         let several = left.len() > 1;
-        let (left, right) = (left.pop_first()?.1.1, right.pop_first()?.1.1);
+        let (left, right) = (&left.first()?.1, &right.first()?.1);
         let ratio = left.times(&right.reciprocal(budget).ok()??, budget).ok()?;
         let above = ratio.numerator().factored(budget).ok()?.factors;
         let sums = above.iter().chain(ratio.factors()).at_most_one();
@@ -120,28 +125,39 @@ impl<'a> Printer<'a> {
 
     /// A dimension, or a scalar letter.
     fn is_parameter(&self, atom: Atom) -> bool {
-        self.algebra.alphabet.dim(atom).is_some() || self.algebra.alphabet.scalar_letter(atom).is_some()
+        self.algebra.alphabet.word(atom).is_empty() || self.algebra.alphabet.scalar_letter(atom).is_some()
     }
 
     /// The terms in printing order. A coefficient that divides by traces stays one fraction.
-    fn terms(&self, form: &Form) -> Exact<BTreeMap<Place<'a>, (Basis, Fraction)>> {
+    fn terms(&self, form: &Form) -> Exact<Vec<(Basis, Fraction)>> {
         let mut terms = Vec::new();
-        for (word, coefficient) in form.terms() {
+        for (word, coefficient) in form.terms().iter().sorted_by_key(|term| Reverse(term.0.len())) {
             let whole = coefficient.divisor_atoms().any(|atom| !self.is_parameter(atom));
-            for (traces, rest) in coefficient.numerator().grouped(|atom| !whole && !self.is_parameter(atom)) {
-                let own = coefficient.with_numerator(rest, &self.algebra.budget)?;
-                terms.push((self.place(word, &traces), (Basis { word: word.clone(), traces }, own)));
+            let atoms = coefficient.atoms().into_iter().filter(|&atom| !whole && !self.is_parameter(atom));
+            let ranks = self.trace_ranks(atoms.collect());
+            let mut groups = coefficient.numerator().grouped(|atom| ranks.contains_key(&atom));
+            // Fewer traces come first.
+            groups.sort_by_cached_key(|(traces, _)| {
+                let mut powers: SmallVec<[_; 3]> = traces.powers().iter().map(|(atom, e)| (ranks[atom], -e)).collect();
+                powers.sort_unstable();
+                (traces.degree(), powers)
+            });
+            terms.reserve(groups.len());
+            for (traces, rest) in groups {
+                terms.push((
+                    Basis { word: word.clone(), traces },
+                    coefficient.with_numerator(rest, &self.algebra.budget)?,
+                ));
             }
         }
-        Ok(terms.into_iter().collect())
+        Ok(terms)
     }
 
-    fn place(&self, word: &Word, traces: &Monomial) -> Place<'a> {
-        let alphabet = &self.algebra.alphabet;
-        let key = |&(atom, exponent): &(Atom, i32)| {
-            (std::cmp::Reverse(alphabet.word(atom).len()), alphabet.word(atom), -exponent)
-        };
-        (usize::MAX - word.len(), word.clone(), traces.degree(), traces.powers().iter().map(key).sorted().collect())
+    /// Each trace's position in printing order: the longer first.
+    fn trace_ranks(&self, atoms: Vec<Atom>) -> FxHashMap<Atom, u32> {
+        let word = |atom| self.algebra.alphabet.word(atom);
+        let words = atoms.into_iter().map(|atom| (Reverse(word(atom).len()), word(atom), atom));
+        words.sorted_unstable().map(|entry| entry.2).zip(0..).collect()
     }
 
     /// The factors that follow a coefficient.

@@ -1,6 +1,7 @@
 //! Printing letters, words and traces.
 
 use itertools::Itertools;
+use smallvec::SmallVec;
 
 use super::Printer;
 use super::coefficient::{power, product};
@@ -20,6 +21,11 @@ fn index_name(depth: u32) -> String {
     ["i", "j", "l"].get(depth as usize).map_or_else(|| format!("i{depth}"), |name| (*name).to_owned())
 }
 
+/// A product stays as it is, because a lone one is merged into its term.
+fn shared(formula: Formula) -> Formula {
+    if matches!(formula, Formula::Product(_) | Formula::Shared(_)) { formula } else { Formula::Shared(formula.into()) }
+}
+
 fn transposed_if(transposed: bool, formula: Formula) -> Formula {
     if transposed { Formula::Transpose(Box::new(formula)) } else { formula }
 }
@@ -30,11 +36,25 @@ impl Printer<'_> {
         let alphabet = &self.algebra.alphabet;
         let order =
             |power: &&(Atom, i32)| (!self.is_parameter(power.0), alphabet.word(power.0).len(), alphabet.word(power.0));
-        let powers = monomial.powers().iter().sorted_by_key(order);
-        powers.map(|&(atom, exponent)| Ok(power(self.atom(atom)?, 2 * i64::from(exponent)))).collect()
+        let mut powers: SmallVec<[_; 8]> = monomial.powers().iter().collect();
+        powers.sort_unstable_by_key(order);
+        let mut factors = Vec::with_capacity(powers.len());
+        for &(atom, exponent) in powers {
+            factors.push(power(self.atom(atom)?, 2 * i64::from(exponent)));
+        }
+        Ok(factors)
     }
 
     fn atom(&self, atom: Atom) -> Exact<Formula> {
+        if let Some(known) = self.atoms.borrow().get(&atom) {
+            return Ok(known.clone());
+        }
+        let formula = shared(self.new_atom(atom)?);
+        self.atoms.borrow_mut().insert(atom, formula.clone());
+        Ok(formula)
+    }
+
+    fn new_atom(&self, atom: Atom) -> Exact<Formula> {
         let alphabet = &self.algebra.alphabet;
         match alphabet.quantity(atom) {
             Quantity::Dim(dim) => Ok(Formula::Name(self.model.dims[dim.0].name.clone())),
@@ -59,7 +79,7 @@ impl Printer<'_> {
     }
 
     pub(super) fn word(&self, mut word: &[Letter]) -> Exact<Vec<Formula>> {
-        let mut powers: Vec<(Formula, i64)> = Vec::new();
+        let mut powers: SmallVec<[(Formula, i64); 8]> = SmallVec::new();
         while !word.is_empty() {
             let (base, halves, used) = match self.members(word)? {
                 Some((members, used)) => (members, 2, used),
@@ -76,6 +96,14 @@ impl Printer<'_> {
 
     /// A base, and its exponent in halves.
     fn letter(&self, letter: Letter) -> Exact<(Formula, i64)> {
+        if let Some(known) = self.letters.borrow().get(&letter) {
+            return Ok(known.clone());
+        }
+        let (base, halves) = self.new_letter(letter)?;
+        Ok(self.letters.borrow_mut().entry(letter).or_insert((shared(base), halves)).clone())
+    }
+
+    fn new_letter(&self, letter: Letter) -> Exact<(Formula, i64)> {
         let turned = |formula| transposed_if(letter.is_transposed(), formula);
         let subtracted = self.differences.iter().find(|pair| pair[0] == letter.upright()).map(|pair| pair[1]);
         Ok(match self.algebra.alphabet.meaning(letter) {

@@ -208,9 +208,9 @@ impl Author<'_, '_> {
                 phrases.extend([
                     words(" Here "),
                     nu,
-                    words(" is the degrees of freedom minus "),
-                    self.size(&(&rows + 1))?,
-                    words("."),
+                    words(" is the degrees of freedom, less "),
+                    self.size(&rows)?,
+                    words(", less 1."),
                 ]);
             }
             Ensemble::Haar { .. } | Ensemble::Sphere { .. } => {

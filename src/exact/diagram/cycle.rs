@@ -1,6 +1,7 @@
 //! One trace as the engine sees it: copies of the random letter, and the fixed runs between them.
 
 use indexmap::IndexSet;
+use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
@@ -19,6 +20,8 @@ pub(super) const INVERSE: Piece = 2;
 /// A passage through size 1. A trace with two of them falls into two.
 const CUT: Piece = 3;
 const FIRST_GAP: Piece = 4;
+/// The first gap that is not empty.
+const FIRST_RUN: Piece = FIRST_GAP + 3;
 
 /// A position in the list of canonical cycles.
 pub(super) type CycleId = u32;
@@ -41,24 +44,29 @@ pub(super) struct Cycles<'a> {
     pub algebra: &'a mut Algebra,
     letter: Letter,
     inverse: Option<Letter>,
-    /// Gaps are not simplified, so that the recursion is exact for free letters.
-    /// The size is that on the left, which is all that tells empty gaps apart.
-    gaps: IndexSet<(Word, Size), FxBuildHasher>,
+    /// The size of each empty gap: the letter's rows, its columns, and 1.
+    sizes: [Size; 3],
+    /// The other gaps. They are not simplified, so that the recursion is exact for free letters.
+    runs: IndexSet<Word, FxBuildHasher>,
     mirrors: Vec<Piece>,
-    joins: FxHashMap<(Piece, Piece), Piece>,
     /// Marks and gaps in turn, least under rotation and reflection.
-    cycles: IndexSet<Box<[Piece]>, FxBuildHasher>,
-    loops: FxHashMap<Piece, (Monomial, i64)>,
+    cycles: IndexSet<SmallVec<[Piece; 4]>, FxBuildHasher>,
     /// The atoms that stand in for fixed factors that are not a single term.
     stand_ins: FxHashMap<Fraction, Atom>,
 }
 
+/// Long enough for most cycles to stay off the heap.
+type Pieces = SmallVec<[Piece; 64]>;
+
 impl<'a> Cycles<'a> {
     pub fn new(algebra: &'a mut Algebra, letter: Letter, inverse: Option<Letter>) -> Self {
-        let symmetric = algebra.alphabet.flipped(letter) == letter;
-        let mirrors = vec![if symmetric { UPRIGHT } else { TRANSPOSED }, UPRIGHT, INVERSE, CUT];
-        let (gaps, joins, cycles, loops, stand_ins) = Default::default();
-        Self { algebra, letter, inverse, gaps, mirrors, joins, cycles, loops, stand_ins }
+        let mut mirrors: Vec<Piece> = (0..FIRST_RUN).collect();
+        if algebra.alphabet.flipped(letter) != letter {
+            mirrors.swap(UPRIGHT as usize, TRANSPOSED as usize);
+        }
+        let sizes = [algebra.alphabet.rows(letter).clone(), algebra.alphabet.cols(letter).clone(), Size::one()];
+        let (runs, cycles, stand_ins) = Default::default();
+        Self { algebra, letter, inverse, sizes, runs, mirrors, cycles, stand_ins }
     }
 
     pub fn pieces(&self, cycle: CycleId) -> &[Piece] {
@@ -73,99 +81,100 @@ impl<'a> Cycles<'a> {
         pieces.iter().rev().map(|&piece| self.mirror(piece)).collect()
     }
 
-    fn run(&self, gap: Piece) -> &(Word, Size) {
-        &self.gaps[(gap - FIRST_GAP) as usize]
+    fn run(&self, gap: Piece) -> &[Letter] {
+        gap.checked_sub(FIRST_RUN).map_or(&[], |run| &self.runs[run as usize])
     }
 
     pub fn length(&self, gap: Piece) -> usize {
-        self.run(gap).0.len()
+        self.run(gap).len()
     }
 
-    fn gap(&mut self, word: Word, size: Size) -> Piece {
-        let mirror = self.algebra.alphabet.transposed(&word);
-        let mirror_size = mirror.first().map_or(&size, |&first| self.algebra.alphabet.rows(first)).clone();
-        let (own, new) = self.gaps.insert_full((word, size));
+    fn empty_gap(&self, size: &Size) -> Piece {
+        FIRST_GAP + self.sizes.iter().position(|own| own == size).expect("it lies beside the letter or a cut") as Piece
+    }
+
+    fn gap(&mut self, word: Word) -> Piece {
+        let (own, new) = self.runs.insert_full(word);
         if new {
-            let (other, distinct) = self.gaps.insert_full((mirror, mirror_size));
-            self.mirrors.push(other as Piece + FIRST_GAP);
-            self.mirrors.extend(distinct.then_some(own as Piece + FIRST_GAP));
+            let (other, distinct) = self.runs.insert_full(self.algebra.alphabet.transposed(&self.runs[own]));
+            self.mirrors.push(other as Piece + FIRST_RUN);
+            self.mirrors.extend(distinct.then_some(own as Piece + FIRST_RUN));
         }
-        own as Piece + FIRST_GAP
+        own as Piece + FIRST_RUN
     }
 
-    fn join(&mut self, left: Piece, right: Piece) -> Piece {
-        if let Some(&known) = self.joins.get(&(left, right)) {
-            return known;
+    fn word(&self, gaps: &[Piece]) -> Word {
+        let mut word = Word::new();
+        gaps.iter().for_each(|&gap| word.extend_from_slice(self.run(gap)));
+        word
+    }
+
+    /// One gap for several in a row.
+    fn joined(&mut self, gaps: &[Piece]) -> Piece {
+        match gaps.iter().filter(|&&gap| gap >= FIRST_RUN).at_most_one() {
+            Ok(only) => *only.unwrap_or(&gaps[0]),
+            Err(_) => self.gap(self.word(gaps)),
         }
-        let (word, size) = self.run(left);
-        let joined = self.gap(word.iter().chain(&self.run(right).0).copied().collect(), size.clone());
-        self.joins.insert((left, right), joined);
-        joined
     }
 
     /// Multiplies `outcome` by the trace of a word.
     pub fn read(&mut self, word: &[Letter], outcome: &mut Outcome) -> Exact<()> {
         let mut pieces = Vec::new();
         for &letter in word {
-            let (rows, cols) = (self.algebra.alphabet.rows(letter).clone(), self.algebra.alphabet.cols(letter).clone());
-            if rows.is_one() {
-                pieces.extend([CUT, self.gap(Word::new(), rows.clone())]);
+            let alphabet = &self.algebra.alphabet;
+            if alphabet.rows(letter).is_one() {
+                pieces.extend([CUT, self.empty_gap(&Size::one())]);
             }
             match letter {
-                _ if letter.upright() == self.letter => pieces.push(letter.is_transposed().into()),
-                _ if Some(letter) == self.inverse => pieces.push(INVERSE),
-                _ => pieces.push(self.gap([letter][..].into(), rows)),
+                _ if letter.upright() == self.letter => {
+                    pieces.extend([letter.is_transposed().into(), self.empty_gap(alphabet.cols(letter))])
+                }
+                _ if Some(letter) == self.inverse => pieces.extend([INVERSE, self.empty_gap(alphabet.cols(letter))]),
+                _ => pieces.push(self.gap([letter][..].into())),
             }
-            pieces.push(self.gap(Word::new(), cols));
         }
         self.close(&[&pieces], outcome)
     }
 
     /// Multiplies `outcome` by the trace of stretches laid end to end. A gap follows each mark.
     pub fn close(&mut self, stretches: &[&[Piece]], outcome: &mut Outcome) -> Exact<()> {
-        let mut pieces = stretches.concat();
-        let start =
-            pieces.iter().position(|&piece| piece == CUT).or_else(|| pieces.iter().position(|&p| p < FIRST_GAP));
+        let mut pieces = Pieces::new();
+        stretches.iter().for_each(|stretch| pieces.extend_from_slice(stretch));
+        let first = |wanted: fn(&Piece) -> bool| pieces.iter().position(wanted);
+        let start = first(|&piece| piece == CUT).or_else(|| first(|&piece| piece < FIRST_GAP));
         pieces.rotate_left(start.unwrap_or(0));
-        let mut cycle: Vec<Piece> = Vec::with_capacity(pieces.len());
-        for piece in pieces {
-            match cycle.last().copied() {
-                Some(last) if last >= FIRST_GAP && piece >= FIRST_GAP => {
-                    cycle.pop();
-                    cycle.push(self.join(last, piece));
-                }
-                Some(_) if piece == CUT => self.keep(std::mem::replace(&mut cycle, vec![CUT]), outcome)?,
-                _ => cycle.push(piece),
-            }
-        }
-        self.keep(cycle, outcome)
+        pieces.chunk_by(|_, &next| next != CUT).try_for_each(|part| self.keep(part, outcome))
     }
 
-    fn keep(&mut self, mut cycle: Vec<Piece>, outcome: &mut Outcome) -> Exact<()> {
-        if let [gap] | [CUT, gap] = cycle[..] {
-            let (factor, weight) = self.fixed_loop(gap)?;
-            outcome.factor = outcome.factor.times(&factor);
-            outcome.weight *= weight;
-            return Ok(());
+    /// The part starts with its first mark, and has no other cut.
+    fn keep(&mut self, part: &[Piece], outcome: &mut Outcome) -> Exact<()> {
+        if part.iter().all(|&piece| piece >= CUT) {
+            return self.fixed_loop(part.strip_prefix(&[CUT]).unwrap_or(part), outcome);
         }
-        let mut mirror = self.mirrored(&cycle);
+        let mut cycle = Pieces::new();
+        for marked in part.chunk_by(|_, &next| next >= FIRST_GAP) {
+            cycle.push(marked[0]);
+            cycle.push(if let [_, only] = *marked { only } else { self.joined(&marked[1..]) });
+        }
+        let mut mirror: Pieces = cycle.iter().rev().map(|&piece| self.mirror(piece)).collect();
         for reading in [&mut cycle, &mut mirror] {
             let start = least_rotation(reading);
             reading.rotate_left(start);
         }
-        outcome.cycles.push(self.cycles.insert_full(cycle.min(mirror).into()).0 as CycleId);
+        outcome
+            .cycles
+            .push(self.cycles.insert_full(SmallVec::from_slice(cycle.as_slice().min(mirror.as_slice()))).0 as CycleId);
         Ok(())
     }
 
-    fn fixed_loop(&mut self, gap: Piece) -> Exact<(Monomial, i64)> {
-        if !self.loops.contains_key(&gap) {
-            let (word, size) = self.run(gap).clone();
-            let value =
-                if word.is_empty() { self.algebra.alphabet.size(&size) } else { self.algebra.trace_of(&word)? };
-            let term = self.as_term(value);
-            self.loops.insert(gap, term);
-        }
-        Ok(self.loops[&gap].clone())
+    fn fixed_loop(&mut self, gaps: &[Piece], outcome: &mut Outcome) -> Exact<()> {
+        let value = match &self.word(gaps)[..] {
+            [] => self.algebra.alphabet.size(&self.sizes[(gaps[0] - FIRST_GAP) as usize]),
+            word => self.algebra.trace_of(word)?,
+        };
+        let (factor, weight) = self.as_term(value);
+        (outcome.factor, outcome.weight) = (outcome.factor.times(&factor), outcome.weight * weight);
+        Ok(())
     }
 
     /// A fixed factor as a monomial and a weight so small that a few of them cannot overflow.
@@ -186,7 +195,7 @@ impl<'a> Cycles<'a> {
                 TRANSPOSED => word.push(flipped),
                 INVERSE => word.extend(self.inverse),
                 CUT => {}
-                gap => word.extend_from_slice(&self.run(gap).0),
+                gap => word.extend_from_slice(self.run(gap)),
             }
         }
         self.algebra.trace_of(&word)

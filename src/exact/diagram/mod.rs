@@ -5,20 +5,19 @@
 //! States are kept in canonical form, so each is worked out once however many pairings lead to it.
 
 mod cycle;
-mod recursion;
+mod downward;
+mod states;
 mod surgery;
 mod tally;
-
-use std::collections::BTreeMap;
+mod upward;
 
 use itertools::Itertools;
-use num_bigint::BigInt;
 
 use super::Exact;
 use super::form::{Algebra, Letter};
 use crate::algebra::{Atom, Fraction, Monomial, Polynomial};
 use cycle::Cycles;
-use recursion::{Recursion, StateId};
+use states::Recursion;
 
 /// A law with identity covariance. Where it has a `parameter`, the mean comes back as a rational
 /// function of that atom, for the caller to study before giving it its value.
@@ -102,21 +101,19 @@ pub(crate) struct Step {
     pub sum: Fraction,
 }
 
-/// A recursion that wants each product of traces of the scalar, and each product's state and coefficient.
+/// A recursion with the scalar's numerator as its integrand.
 fn prepared<'a>(
     algebra: &'a mut Algebra,
     scalar: &Fraction,
     letter: Letter,
     ensemble: &'a Ensemble,
-) -> Exact<(Recursion<'a>, Vec<(StateId, Polynomial)>)> {
+) -> Exact<Recursion<'a>> {
     let inverse = if let Ensemble::Wishart { inverse, .. } = ensemble { *inverse } else { None };
     let active = |own: &Letter| own.upright() == letter || Some(*own) == inverse;
     let terms = scalar.numerator().grouped(|atom| algebra.alphabet.word(atom).iter().any(active));
     let mut recursion = Recursion::new(Cycles::new(algebra, letter, inverse), ensemble);
-    let wanted =
-        terms.into_iter().map(|(traces, coefficient)| Ok(recursion.want(&traces)?.map(|state| (state, coefficient))));
-    let wanted = wanted.flatten_ok().collect::<Exact<_>>()?;
-    Ok((recursion, wanted))
+    terms.into_iter().try_for_each(|(traces, coefficient)| recursion.want(&traces, coefficient))?;
+    Ok(recursion)
 }
 
 /// The first equations that `integrate` solves, and how many there are.
@@ -127,7 +124,7 @@ pub(crate) fn steps(
     ensemble: &Ensemble,
     most: usize,
 ) -> Exact<(Vec<Step>, usize)> {
-    prepared(algebra, scalar, letter, ensemble)?.0.steps(most)
+    prepared(algebra, scalar, letter, ensemble)?.steps(most)
 }
 
 /// The mean over `letter` of a scalar that is a polynomial in it.
@@ -137,17 +134,12 @@ pub(crate) fn integrate(
     letter: Letter,
     ensemble: &Ensemble,
 ) -> Exact<Fraction> {
-    let (recursion, wanted) = prepared(algebra, scalar, letter, ensemble)?;
-    let (means, loops) = recursion.solve()?;
-
-    let mut by_order = BTreeMap::<usize, Vec<(Monomial, BigInt)>>::new();
-    for (state, coefficient) in &wanted {
-        let total = by_order.entry(state.0).or_default();
-        total.extend(means[state].times(coefficient, &algebra.budget)?.into_terms());
-        algebra.budget.admit(2 * size_of_val(total.as_slice()))?;
-    }
-    let orders = by_order.into_iter().map(|(order, terms)| {
-        let mean = ensemble.over_denominator(terms.into_iter().collect(), order, algebra)?;
+    let mut recursion = prepared(algebra, scalar, letter, ensemble)?;
+    let by_order =
+        if ensemble.parameter().is_some() { recursion.upward()? } else { [(0, recursion.downward()?)].into() };
+    let loops = recursion.surgery.cycles.stand_ins();
+    let orders = by_order.into_iter().map(|(order, numerator)| {
+        let mean = ensemble.over_denominator(numerator, order, algebra)?;
         let mean = algebra.put_all(&mean, &loops)?;
         algebra.without_squares(mean)
     });

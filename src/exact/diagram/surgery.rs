@@ -3,13 +3,16 @@
 //! With the pivot `P_ab` and another copy `O_cd`, the four ends are linked again either in parallel
 //! (`a` to `c`, `b` to `d`) or crosswise (`a` to `d`, `c` to `b`). A link is a delta or a copy of the letter.
 
-use std::rc::Rc;
+use std::cmp::Reverse;
+use std::ops::Range;
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
 
 use super::Ensemble;
 use super::cycle::{CycleId, Cycles, INVERSE, Outcome, Piece, TRANSPOSED, UPRIGHT};
+use super::tally::{Adder, MonomialId};
 use crate::exact::Exact;
 
 #[derive(Clone, Copy)]
@@ -21,11 +24,11 @@ struct Relinking {
 }
 
 impl Ensemble {
-    fn relinkings(&self, pivot: Piece, other: Piece, mirror_of_pivot: Piece) -> Vec<Relinking> {
-        let both = |links, weight| [false, true].map(|crosswise| Relinking { crosswise, links, weight }).to_vec();
+    fn relinkings(&self, pivot: Piece, other: Piece, mirror_of_pivot: Piece) -> SmallVec<[Relinking; 2]> {
+        let both = |links, weight| [false, true].map(|crosswise| Relinking { crosswise, links, weight }).into();
         let pairing = Relinking { crosswise: pivot != other, links: [None, None], weight: 1 };
         match (self, other) {
-            (Self::Gaussian | Self::Sphere { .. }, UPRIGHT | TRANSPOSED) => vec![pairing],
+            (Self::Gaussian | Self::Sphere { .. }, UPRIGHT | TRANSPOSED) => smallvec![pairing],
             (Self::Goe, UPRIGHT) => both([None, None], 1),
             (Self::Wishart { .. }, UPRIGHT) => both([Some(UPRIGHT), None], 1),
             (Self::Wishart { .. }, INVERSE) => both([None, Some(INVERSE)], -1),
@@ -33,74 +36,105 @@ impl Ensemble {
             // (rows - 1) E[O_ab f] = Σ pairings - Σ exchanges of the two copies' column indices.
             (Self::Haar { .. }, UPRIGHT | TRANSPOSED) => {
                 let second = if pivot == other { pivot } else { mirror_of_pivot };
-                vec![pairing, Relinking { crosswise: pivot == other, links: [Some(pivot), Some(second)], weight: -1 }]
+                smallvec![
+                    pairing,
+                    Relinking { crosswise: pivot == other, links: [Some(pivot), Some(second)], weight: -1 }
+                ]
             }
-            _ => Vec::new(),
+            _ => SmallVec::new(),
         }
     }
 }
 
-/// A cycle turned so that its pivot comes first.
-pub(super) struct Pivoted {
-    pieces: Vec<Piece>,
-    pub copies: usize,
-    /// The length of the run of fixed letters that follows the pivot.
-    pub run: usize,
+/// The copy of the letter that a cycle gives up first.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Pivot {
+    /// How many copies the cycle has.
+    pub copies: u32,
+    /// The length of the run of fixed letters beside the pivot.
+    pub run: u32,
+    at: u32,
+    /// Whether that run comes before it, so that the cycle is read backwards.
+    backwards: bool,
 }
 
-/// The outcomes depend only on the one or two cycles that are cut, so they are kept for all states.
+/// An `Outcome`, ready for use.
+pub(super) struct Move {
+    pub cycles: SmallVec<[CycleId; 2]>,
+    pub same_order: bool,
+    pub factor: MonomialId,
+    pub weight: i64,
+}
+
+/// The moves depend only on the one or two cycles that are cut, so they are kept for all states.
 pub(super) struct Surgery<'a> {
     pub cycles: Cycles<'a>,
     pub ensemble: &'a Ensemble,
-    pivoted: Vec<Option<Rc<Pivoted>>>,
-    outcomes: FxHashMap<(CycleId, Option<CycleId>), Rc<[Outcome]>>,
+    pivots: Vec<Pivot>,
+    moves: Vec<Move>,
+    known: FxHashMap<(CycleId, Option<CycleId>), Range<usize>>,
     pub bytes: usize,
 }
 
 impl<'a> Surgery<'a> {
     pub fn new(cycles: Cycles<'a>, ensemble: &'a Ensemble) -> Self {
-        Self { cycles, ensemble, pivoted: Vec::new(), outcomes: FxHashMap::default(), bytes: 0 }
+        Self { cycles, ensemble, pivots: Vec::new(), moves: Vec::new(), known: FxHashMap::default(), bytes: 0 }
     }
 
-    /// The pivot stands before the longest run. The step then lengthens that run and no other,
+    /// The pivot stands beside the longest run. The step then lengthens that run and no other,
     /// which keeps the number of states small.
-    pub fn pivoted(&mut self, cycle: CycleId) -> Rc<Pivoted> {
-        self.pivoted.resize(self.pivoted.len().max(cycle as usize + 1), None);
-        let cycles = &self.cycles;
-        let turned = self.pivoted[cycle as usize].get_or_insert_with(|| {
-            let mut readings = [cycles.pieces(cycle).to_vec(), cycles.mirrored(cycles.pieces(cycle))];
-            readings[1].rotate_left(1);
-            let length = readings[0].len();
-            let copies = (0..2).cartesian_product(0..length).filter(|&(way, at)| readings[way][at] <= TRANSPOSED);
-            let (count, run) =
-                (copies.clone().count() / 2, |&(way, at): &(usize, usize)| cycles.length(readings[way][at + 1]));
-            let best = copies.min_by_key(|copy| std::cmp::Reverse(run(copy)));
-            let (way, at) = best.unwrap_or((0, 0));
-            let pieces = [&readings[way][at..], &readings[way][..at]].concat();
-            Rc::new(Pivoted { pieces, copies: count, run: best.as_ref().map_or(0, run) })
-        });
-        turned.clone()
+    pub fn pivot(&mut self, cycle: CycleId) -> Pivot {
+        for next in self.pivots.len() as CycleId..=cycle {
+            let pieces = self.cycles.pieces(next);
+            let copies = pieces.iter().positions(|&piece| piece <= TRANSPOSED);
+            let count = copies.clone().count() as u32;
+            let sides = [false, true].into_iter().cartesian_product(copies).map(|(backwards, at)| {
+                let gap = if backwards { at + pieces.len() - 1 } else { at + 1 } % pieces.len();
+                Pivot { copies: count, run: self.cycles.length(pieces[gap]) as u32, at: at as u32, backwards }
+            });
+            self.pivots.push(sides.min_by_key(|pivot| Reverse(pivot.run)).unwrap_or_default());
+        }
+        self.pivots[cycle as usize]
+    }
+
+    pub fn copies(&mut self, cycles: &[CycleId]) -> usize {
+        cycles.iter().map(|&cycle| self.pivot(cycle).copies as usize).sum()
+    }
+
+    /// The cycle read from its pivot, towards the longest run.
+    fn turned(&mut self, cycle: CycleId) -> Vec<Piece> {
+        let (Pivot { at, backwards, .. }, pieces) = (self.pivot(cycle), self.cycles.pieces(cycle));
+        let mut turned = if backwards { self.cycles.mirrored(pieces) } else { pieces.to_vec() };
+        turned.rotate_left(if backwards { pieces.len() - 1 - at as usize } else { at as usize });
+        turned
     }
 
     /// What replaces `cycle` when its pivot meets its own other copies, or `cycle` and `other` when it meets those.
-    pub fn outcomes(&mut self, cycle: CycleId, other: Option<CycleId>) -> Exact<Rc<[Outcome]>> {
-        if let Some(known) = self.outcomes.get(&(cycle, other)) {
-            return Ok(known.clone());
+    pub fn moves(&mut self, cycle: CycleId, other: Option<CycleId>, adder: &mut Adder) -> Exact<&[Move]> {
+        if let Some(known) = self.known.get(&(cycle, other)) {
+            return Ok(&self.moves[known.clone()]);
         }
-        let pivoted = self.pivoted(cycle);
+        let (pieces, start) = (self.turned(cycle), self.moves.len());
         let mut outcomes = match other {
-            None => self.within(&pivoted.pieces)?,
-            Some(other) => self.between(&pivoted.pieces, self.cycles.pieces(other).to_vec())?,
+            None => self.within(&pieces)?,
+            Some(other) => self.between(&pieces, self.cycles.pieces(other).to_vec())?,
         };
         outcomes.iter_mut().for_each(|outcome| outcome.cycles.sort_unstable());
-        let merged = outcomes.into_iter().sorted_unstable().coalesce(|a, b| {
-            let alike = a.cycles == b.cycles && a.factor == b.factor;
-            if alike { Ok(Outcome { weight: a.weight + b.weight, ..a }) } else { Err((a, b)) }
-        });
-        let outcomes: Rc<[Outcome]> = merged.filter(|outcome| outcome.weight != 0).collect();
-        self.bytes += 64 + outcomes.len() * (size_of::<Outcome>() + 4 * pivoted.pieces.len());
-        self.outcomes.insert((cycle, other), outcomes.clone());
-        Ok(outcomes)
+        outcomes.sort_unstable();
+        let copies = self.copies(&[cycle]) + self.copies(other.as_slice());
+        for alike in outcomes.chunk_by(|a, b| a.cycles == b.cycles && a.factor == b.factor) {
+            let (Outcome { cycles, factor, .. }, weight) = (&alike[0], alike.iter().map(|own| own.weight).sum());
+            let same_order = self.copies(cycles) == copies;
+            self.moves.extend((weight != 0).then(|| Move {
+                cycles: cycles.clone(),
+                same_order,
+                factor: adder.id(factor),
+                weight,
+            }));
+        }
+        self.bytes += 64 + (self.moves.len() - start) * (256 + 4 * pieces.len());
+        self.known.insert((cycle, other), start..self.moves.len());
+        Ok(&self.moves[start..])
     }
 
     /// The cycle is `P α O β`.

@@ -6,9 +6,10 @@
 
 use indexmap::IndexSet;
 use num_bigint::BigInt;
+use num_traits::{Signed, Zero};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::algebra::Monomial;
+use crate::algebra::{Monomial, Polynomial};
 
 /// A position in the adder's list of monomials.
 pub(super) type MonomialId = u32;
@@ -76,6 +77,21 @@ impl Adder {
 
     pub fn monomial(&self, id: MonomialId) -> &Monomial {
         &self.monomials[id as usize]
+    }
+
+    pub fn tally(&mut self, polynomial: &Polynomial) -> Tally {
+        let (monomials, mut rests): (_, Vec<_>) =
+            polynomial.terms().iter().map(|term| (self.id(&term.0), term.1.clone())).unzip();
+        let mut digits = Vec::new();
+        while rests.iter().any(|rest| !rest.is_zero()) {
+            digits.extend(rests.iter_mut().map(|rest| {
+                let low = rest.iter_u64_digits().next().unwrap_or(0);
+                let digit = if rest.is_negative() { low.wrapping_neg() } else { low } as i64;
+                *rest = (&*rest - digit) >> 64;
+                digit
+            }));
+        }
+        Tally { monomials, digits }
     }
 
     pub fn bytes(&self) -> usize {
@@ -152,7 +168,8 @@ impl Adder {
 
     pub fn terms<'a>(&'a self, tally: &'a Tally) -> impl Iterator<Item = (&'a Monomial, BigInt)> + 'a {
         tally.monomials.iter().enumerate().map(|(at, &monomial)| {
-            let value = tally.planes().rev().fold(BigInt::ZERO, |high, plane| (high << 64) + plane[at]);
+            let digits = tally.planes().rev().map(|plane| BigInt::from(plane[at]));
+            let value = digits.reduce(|high, low| (high << 64) + low).unwrap_or_default();
             (&self.monomials[monomial as usize], value)
         })
     }
@@ -182,8 +199,9 @@ mod tests {
             assert_eq!(adder.terms(&tally).map(|term| term.1).collect::<Vec<_>>(), [expected.clone()]);
         }
         assert!(expected.bits() > 300);
+        let opposite = adder.tally(&Polynomial::constant(-expected));
         adder.add(&tally, ONE, 5);
-        adder.add(&tally, ONE, -5);
+        adder.add(&opposite, ONE, 5);
         assert!(adder.take().is_zero());
     }
 }

@@ -17,7 +17,7 @@ pub(crate) struct Letter(u32);
 /// Roots sort after all other letters, so that commutation moves them all one way and they pair off.
 const ROOT: u32 = 1 << 31;
 
-pub(crate) type Word = SmallVec<[Letter; 4]>;
+pub(crate) type Word = SmallVec<[Letter; 8]>;
 
 impl Letter {
     pub fn is_transposed(self) -> bool {

@@ -1,0 +1,66 @@
+//! Hands each state's coefficient on to the states below it, from the highest order down.
+//!
+//! This is the cheaper direction where no system has to be solved: the states are many at high
+//! orders, where the coefficients are still short. Only two orders are held at a time.
+
+use itertools::Itertools;
+
+use super::states::{Edge, Order, Recursion};
+use super::tally::{ONE, Tally};
+use crate::algebra::Polynomial;
+use crate::exact::Exact;
+
+impl Recursion<'_> {
+    /// The mean of the integrand.
+    pub fn downward(&mut self) -> Exact<Polynomial> {
+        // The edges into the current order, each with the position of the state that it comes from.
+        let (mut incoming, mut coefficients, mut edges) = (Vec::new(), Vec::new(), Vec::new());
+        while let Some(own) = self.orders.pop() {
+            coefficients = self.gathered(&own, std::mem::take(&mut incoming), coefficients)?;
+            if self.orders.is_empty() {
+                return self.remnants(&own, coefficients);
+            }
+            let held: usize = coefficients.iter().map(Tally::bytes).sum();
+            for (from, state) in own.states.iter().enumerate().filter(|state| !coefficients[state.0].is_zero()) {
+                self.edges(state, self.orders.len(), &mut edges)?;
+                incoming.extend(edges.iter().map(|&edge| (edge, from)));
+                self.admit(held + 3 * size_of_val(incoming.as_slice()))?;
+            }
+        }
+        Ok(Polynomial::default())
+    }
+
+    /// The coefficient of each state of one order: its own in the integrand, and what comes from above.
+    fn gathered(&mut self, own: &Order, mut incoming: Vec<(Edge, usize)>, mut above: Vec<Tally>) -> Exact<Vec<Tally>> {
+        for (state, coefficient) in &own.wanted {
+            incoming.push((Edge { same_order: false, state: *state as u32, factor: ONE, weight: 1 }, above.len()));
+            above.push(self.adder.tally(coefficient));
+        }
+        incoming.sort_unstable_by_key(|arrival| arrival.0.state);
+        let (mut held, mut coefficients) = (above.iter().map(Tally::bytes).sum(), Vec::with_capacity(own.states.len()));
+        for arrivals in incoming.chunk_by(|a, b| a.0.state == b.0.state) {
+            arrivals.iter().for_each(|(edge, from)| self.adder.add(&above[*from], edge.factor, edge.weight));
+            let sum = self.adder.take();
+            held += sum.bytes();
+            self.admit(held)?;
+            coefficients.push(sum);
+        }
+        Ok(coefficients)
+    }
+
+    /// A state of order zero is empty, or holds only the inverse of a Wishart letter.
+    fn remnants(&mut self, own: &Order, coefficients: Vec<Tally>) -> Exact<Polynomial> {
+        let mut terms = Vec::new();
+        for (state, mut product) in own.states.iter().zip_eq(coefficients) {
+            for &cycle in state {
+                let trace = self.surgery.cycles.trace(cycle)?;
+                let (monomial, weight) = self.surgery.cycles.as_term(trace);
+                let factor = self.adder.id(&monomial);
+                self.adder.add(&product, factor, weight);
+                product = self.adder.take();
+            }
+            terms.extend(self.adder.terms(&product).map(|(monomial, value)| (monomial.clone(), value)));
+        }
+        Ok(terms.into_iter().collect())
+    }
+}
