@@ -2,7 +2,6 @@
 
 use std::cmp::Ordering;
 
-use itertools::{EitherOrBoth, Itertools};
 use smallvec::SmallVec;
 
 /// A commuting variable. What it stands for is its owner's business.
@@ -10,8 +9,15 @@ use smallvec::SmallVec;
 pub(crate) struct Atom(pub u32);
 
 /// Powers sorted by atom. An exponent may be negative, but not zero.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Monomial(SmallVec<[(Atom, i32); 4]>);
+
+/// The derived one would copy power by power.
+impl Clone for Monomial {
+    fn clone(&self) -> Self {
+        Self(SmallVec::from_slice(&self.0))
+    }
+}
 
 impl Monomial {
     pub fn one() -> Self {
@@ -19,7 +25,7 @@ impl Monomial {
     }
 
     pub fn power(atom: Atom, exponent: i32) -> Self {
-        Self([(atom, exponent)].into_iter().filter(|_| exponent != 0).collect())
+        if exponent == 0 { Self::one() } else { Self(SmallVec::from_slice(&[(atom, exponent)])) }
     }
 
     pub fn is_one(&self) -> bool {
@@ -39,7 +45,7 @@ impl Monomial {
     }
 
     pub fn times(&self, other: &Self) -> Self {
-        self.combine(other, |a, b| a + b)
+        if other.is_one() { self.clone() } else { self.combine(other, |a, b| a + b) }
     }
 
     pub fn over(&self, other: &Self) -> Self {
@@ -55,23 +61,38 @@ impl Monomial {
         self.combine(other, i32::min)
     }
 
+    /// The powers of the chosen atoms.
+    pub fn part(&self, mut chosen: impl FnMut(Atom) -> bool) -> Self {
+        let mut part = Self::one();
+        self.0.iter().filter(|power| chosen(power.0)).for_each(|&power| part.0.push(power));
+        part
+    }
+
     /// The powers of the chosen atoms, and the rest.
     pub fn split(&self, mut chosen: impl FnMut(Atom) -> bool) -> (Self, Self) {
-        let (chosen, rest) = self.0.iter().copied().partition(|power| chosen(power.0));
-        (Self(chosen), Self(rest))
+        let (mut taken, mut rest) = (Self::one(), Self::one());
+        for &power in &self.0 {
+            if chosen(power.0) { taken.0.push(power) } else { rest.0.push(power) }
+        }
+        (taken, rest)
     }
 
     fn combine(&self, other: &Self, operation: impl Fn(i32, i32) -> i32) -> Self {
-        let powers = self.aligned(other).map(|(atom, a, b)| (atom, operation(a, b)));
-        Self(powers.filter(|power| power.1 != 0).collect())
-    }
-
-    fn aligned<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = (Atom, i32, i32)> + 'a {
-        self.0.iter().merge_join_by(other.0.iter(), |a, b| a.0.cmp(&b.0)).map(|pair| match pair {
-            EitherOrBoth::Both(a, b) => (a.0, a.1, b.1),
-            EitherOrBoth::Left(a) => (a.0, a.1, 0),
-            EitherOrBoth::Right(b) => (b.0, 0, b.1),
-        })
+        let (mut left, mut right, mut powers) = (self.powers(), other.powers(), SmallVec::new());
+        while let Some(atom) = left.first().into_iter().chain(right.first()).map(|power| power.0).min() {
+            let take = |rest: &mut &[(Atom, i32)]| match **rest {
+                [(own, exponent), ..] if own == atom => {
+                    *rest = &rest[1..];
+                    exponent
+                }
+                _ => 0,
+            };
+            match operation(take(&mut left), take(&mut right)) {
+                0 => {}
+                exponent => powers.push((atom, exponent)),
+            }
+        }
+        Self(powers)
     }
 }
 

@@ -154,6 +154,7 @@ impl Polynomial {
     /// The coefficient of each monomial in the chosen atoms.
     pub fn grouped(&self, mut chosen: impl FnMut(Atom) -> bool) -> Vec<(Monomial, Polynomial)> {
         let mut groups = indexmap::IndexMap::<_, smallvec::SmallVec<[_; 1]>, rustc_hash::FxBuildHasher>::default();
+        groups.reserve(self.0.len());
         for (monomial, value) in self.terms() {
             let (key, rest) = monomial.split(&mut chosen);
             groups.entry(key).or_default().push((rest, value.clone()));

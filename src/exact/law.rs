@@ -22,6 +22,7 @@ impl Laws {
 
 /// As `model::Law`: an absent mean is zero, and an absent covariance the identity.
 #[derive(Clone, Debug)]
+#[expect(clippy::large_enum_variant, reason = "there is one for each random symbol")]
 pub(crate) enum Distribution {
     Normal { mean: Option<Form>, rows: Option<Form>, cols: Option<Form> },
     Wishart { degrees: Size, scale: Option<Form> },

@@ -238,7 +238,7 @@ impl Writer<'_> {
             Averaged::Symbol(symbol) => self.name(symbol),
             Averaged::Member(family, index) => self.member(family, index),
         };
-        Formula::Call { function, over: over.iter().map(averaged).collect(), arguments }
+        Formula::call(function, over.iter().map(averaged).collect(), arguments)
     }
 
     fn name(&self, symbol: SymbolId) -> Formula {

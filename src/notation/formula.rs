@@ -30,12 +30,7 @@ pub(crate) enum Formula {
         count: Box<Formula>,
         body: Box<Formula>,
     },
-    /// A function by its word in the language. `over` is the subscript of `E` and its kin.
-    Call {
-        function: &'static str,
-        over: Vec<Formula>,
-        arguments: Vec<Formula>,
-    },
+    Call(Box<Call>),
     /// Frobenius, for a matrix.
     Norm(Box<Formula>),
     /// Each further side with the relation before it, in ASCII.
@@ -44,6 +39,15 @@ pub(crate) enum Formula {
     Ellipsis,
     /// A part that stands in many places. Writers see through it.
     Shared(std::sync::Arc<Formula>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Call {
+    /// Its word in the language.
+    pub function: &'static str,
+    /// The subscript of `E` and its kin.
+    pub over: Vec<Formula>,
+    pub arguments: Vec<Formula>,
 }
 
 /// How tightly a formula holds together, loosest first.
@@ -58,6 +62,10 @@ pub(super) enum Binding {
 }
 
 impl Formula {
+    pub fn call(function: &'static str, over: Vec<Formula>, arguments: Vec<Formula>) -> Self {
+        Self::Call(Box::new(Call { function, over, arguments }))
+    }
+
     /// Without the sums and products of one part around it.
     pub(super) fn core(&self) -> &Formula {
         match self {

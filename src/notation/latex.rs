@@ -98,7 +98,7 @@ impl Latex {
                 self.put("\\sum_{", 6).index(index).put("=1}^{", 0).put(&count.latex(), 0).put("} ", 1);
                 self.operand(body, Binding::Quotient)
             }
-            Formula::Call { function, over, arguments } => self.call(function, over, arguments),
+            Formula::Call(call) => self.call(call.function, &call.over, &call.arguments),
             Formula::Chain(first, links) => {
                 self.formula(first);
                 for (relation, side) in links {
@@ -213,7 +213,8 @@ fn is_tall(formula: &Formula) -> bool {
     use Formula::*;
     match formula {
         Divide(..) | Sum { .. } => true,
-        Add(parts) | Product(parts) | Call { arguments: parts, .. } => parts.iter().any(is_tall),
+        Add(parts) | Product(parts) => parts.iter().any(is_tall),
+        Call(call) => call.arguments.iter().any(is_tall),
         Negate(part) | Transpose(part) | Power { base: part, .. } | Sqrt(part) | Trace(part) | Norm(part) => {
             is_tall(part)
         }

@@ -1,11 +1,25 @@
 //! Names, and how LaTeX writes them.
 
-/// A declared name.
+use std::ops::Deref;
+use std::sync::Arc;
+
+/// A declared name. It is one word wide, since a long formula holds millions.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Name {
+pub(crate) struct Name(Arc<Spellings>);
+
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Spellings {
     pub ascii: String,
     /// As the user spelled it, if that was LaTeX.
     pub latex: String,
+}
+
+impl Deref for Name {
+    type Target = Spellings;
+
+    fn deref(&self) -> &Spellings {
+        &self.0
+    }
 }
 
 /// The letters that LaTeX writes as commands. `\varphi` and its like are other shapes of the same letter.
@@ -42,13 +56,13 @@ impl Name {
             // An accent or a second subscript stays as plain letters.
             other => latex.push_str(&format!("_{{{}}}", letter(other, None).unwrap_or_else(|| upright(other)))),
         }
-        Self { ascii: ascii.into(), latex }
+        Self(Arc::new(Spellings { ascii: ascii.into(), latex }))
     }
 
     /// The `x` of `x_i`.
     pub fn without_subscript(&self) -> Self {
         let base = |name: &str| name.split('_').next().unwrap_or_default().to_owned();
-        Self { ascii: base(&self.ascii), latex: base(&self.latex) }
+        Self(Arc::new(Spellings { ascii: base(&self.ascii), latex: base(&self.latex) }))
     }
 }
 

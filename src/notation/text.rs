@@ -57,7 +57,7 @@ impl Text {
             Formula::Sum { index, count, body } => {
                 self.put("sum(").put(index).put(" in 1..").formula(count).put(", ").formula(body).put(")")
             }
-            Formula::Call { function, over, arguments } => self.call(function, over, arguments),
+            Formula::Call(call) => self.call(call.function, &call.over, &call.arguments),
             Formula::Chain(first, links) => {
                 let link = |text: &mut Self, (relation, side): &(&str, Formula)| {
                     text.put(" ").put(relation).put(" ").formula(side);

@@ -20,7 +20,7 @@ pub(crate) use cross_check::cross_check;
 pub use monte_carlo::{Agreement, MonteCarlo};
 pub(crate) use points::{remote_point, seeded_point};
 pub(crate) use search::{Search, search};
-pub(crate) use simulate::{draws, evaluate, simulate};
+pub(crate) use simulate::{draws, simulate};
 
 use crate::budget::Exhausted;
 

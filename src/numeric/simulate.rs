@@ -69,10 +69,6 @@ pub(crate) fn draws(
 }
 
 /// The value of a node without expectations.
-pub(crate) fn evaluate(statement: &Statement, node: NodeId, point: &Point, budget: &Budget) -> Result<Array, String> {
-    Some(value_of(&statement.model, node, point, budget)?).filter(Array::all_finite).ok_or_else(|| NOT_FINITE.into())
-}
-
 pub(super) fn value_of(model: &Model, node: NodeId, point: &Point, budget: &Budget) -> Fallible<Array> {
     let mut compiler = Compiler::new(model, &point.dims, Inner::Refuse, budget);
     let output = compiler.unbiased(node)?;

@@ -9,7 +9,8 @@ use crate::api::{Options, Outcome};
 use crate::domain::{Condition, DimId, Range, Size};
 use crate::model::{Array, Statement};
 use crate::notation::Formula;
-use crate::{numeric, verdict};
+use crate::numeric;
+use crate::verdict;
 
 /// The value at each point, or nothing where the point is outside the range or the value does not exist.
 pub(super) fn values_at(

@@ -114,10 +114,11 @@ impl Decision<'_, '_> {
             }
         }
         if let Some(equal) = equal {
-            let reason = format!(
-                "the difference did not reduce to zero, but the sides were equal at all {equal} exact random points tried"
-            );
-            return self.in_parts_or(&inner, reason);
+            let search = match equal {
+                0 => "no exact point within the limits was found at which to compare the sides".into(),
+                _ => format!("the sides were equal at all {equal} exact random points tried"),
+            };
+            return self.in_parts_or(&inner, format!("the difference did not reduce to zero, but {search}"));
         }
         if !trial.is_defined_somewhere() {
             self.budget.check()?;

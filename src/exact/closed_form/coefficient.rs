@@ -29,10 +29,6 @@ fn shared(a: i32, b: i32) -> i32 {
 }
 
 impl Factored {
-    pub fn one() -> Self {
-        Self { constant: BigRational::one(), monomial: Monomial::one(), sums: BTreeMap::new() }
-    }
-
     fn is_one(&self) -> bool {
         self.constant.is_one() && self.monomial.is_one() && self.sums.is_empty()
     }
@@ -100,6 +96,31 @@ fn sum(mut terms: Vec<Formula>) -> Formula {
     Formula::Add(terms)
 }
 
+/// A printed coefficient: its factors above the line and below it.
+struct Lead {
+    negative: bool,
+    above: Vec<Formula>,
+    below: Vec<Formula>,
+}
+
+impl Lead {
+    fn times(&self, factors: Vec<Formula>) -> Formula {
+        let after_above = |factors: Vec<_>| match self.above[..] {
+            [] => product(factors),
+            _ => product(self.above.iter().cloned().chain(factors).collect()),
+        };
+        let over = |above| Formula::Divide(Box::new(above), Box::new(product(self.below.clone())));
+        let formula = if self.below.is_empty() {
+            after_above(factors)
+        } else if self.above.is_empty() || matches!(factors[..], [] | [Formula::Add(_)]) {
+            over(after_above(factors))
+        } else {
+            product([over(after_above(Vec::new()))].into_iter().chain(factors).collect())
+        };
+        signed(self.negative, formula)
+    }
+}
+
 impl Printer<'_> {
     pub(super) fn factored(&self, scalar: &Fraction) -> Exact<Factored> {
         let parts = scalar.numerator().factored(&self.algebra.budget)?;
@@ -129,49 +150,48 @@ impl Printer<'_> {
         (others.degree(), Reverse(others), Reverse(dims.degree()), late_first)
     }
 
-    /// The sum of coefficients times their factors.
-    pub(super) fn combined(&self, mut terms: Vec<(Factored, Vec<Formula>)>) -> Exact<Formula> {
+    /// The sum of terms, each given by the position of its coefficient and by the factors after that.
+    pub(super) fn combined(
+        &self,
+        coefficients: Vec<Factored>,
+        mut terms: impl ExactSizeIterator<Item = Exact<(usize, Vec<Formula>)>>,
+    ) -> Exact<Formula> {
         if terms.len() < 2 {
-            return terms.pop().map_or(Ok(Formula::Integer(Zero::zero())), |(own, factors)| self.term(&own, factors));
+            let only = terms.next().transpose()?;
+            return only.map_or(Ok(Formula::Integer(Zero::zero())), |only| self.term(&coefficients[only.0], only.1));
         }
-        let common = terms.iter().fold(terms[0].0.clone(), |common, term| common.common(&term.0));
-        let mut written = Vec::new();
-        let mut terms = terms.into_iter().map(|(own, factors)| (own.over(&common), factors)).peekable();
-        while let Some((own, mut factors)) = terms.next() {
+        let common = coefficients.iter().fold(coefficients[0].clone(), Factored::common);
+        let coefficients = coefficients.into_iter().map(|own| own.over(&common)).collect_vec();
+        let leads: Vec<_> = coefficients.iter().map(|own| self.lead(own)).try_collect()?;
+        let (mut written, mut terms) = (Vec::with_capacity(terms.len()), terms.peekable());
+        while let Some((own, mut factors)) = terms.next().transpose()? {
+            self.algebra.budget.check()?;
             // Neighbours share a coefficient that is long enough to be worth it.
-            let alike = terms
-                .peeking_take_while(|next| !own.sums.is_empty() && next.0 == own)
-                .map(|next| product(next.1))
-                .collect_vec();
+            let is_alike = |next: usize| !coefficients[own].sums.is_empty() && coefficients[next] == coefficients[own];
+            let alike = terms.peeking_take_while(|next| next.as_ref().is_ok_and(|next| is_alike(next.0)));
+            let alike = alike.flatten().map(|next| product(next.1)).collect_vec();
             if !alike.is_empty() {
                 factors = vec![Formula::Add([product(factors)].into_iter().chain(alike).collect())];
             }
-            written.push(self.term(&own, factors)?);
+            written.push(leads[own].times(factors));
         }
         let sum = sum(written);
         if common.is_one() { Ok(sum) } else { self.term(&common, vec![sum]) }
     }
 
     fn term(&self, coefficient: &Factored, factors: Vec<Formula>) -> Exact<Formula> {
+        Ok(self.lead(coefficient)?.times(factors))
+    }
+
+    fn lead(&self, coefficient: &Factored) -> Exact<Lead> {
         self.algebra.budget.check()?;
         let turned = self.without_minus(coefficient);
         let coefficient = turned.as_ref().unwrap_or(coefficient);
-        let mut above = self.side(coefficient, coefficient.constant.numer(), 1)?;
-        let below = self.side(coefficient, coefficient.constant.denom(), -1)?;
-        let over = |above| Formula::Divide(Box::new(product(above)), Box::new(product(below.clone())));
-        let formula = if above.is_empty() && below.is_empty() {
-            product(factors)
-        } else if below.is_empty() {
-            above.reserve_exact(factors.len());
-            above.extend(factors);
-            product(above)
-        } else if above.is_empty() || matches!(factors[..], [] | [Formula::Add(_)]) {
-            above.extend(factors);
-            over(above)
-        } else {
-            product([over(above)].into_iter().chain(factors).collect())
-        };
-        Ok(signed(coefficient.constant.is_negative(), formula))
+        Ok(Lead {
+            negative: coefficient.constant.is_negative(),
+            above: self.side(coefficient, coefficient.constant.numer(), 1)?,
+            below: self.side(coefficient, coefficient.constant.denom(), -1)?,
+        })
     }
 
     /// Puts a minus sign into a difference whose sign is not known anyway.
@@ -190,7 +210,7 @@ impl Printer<'_> {
 
     /// The factors above the line or below it: the number, the atoms, then the sums from the simplest.
     fn side(&self, coefficient: &Factored, constant: &BigInt, sign: i32) -> Exact<Vec<Formula>> {
-        let own = coefficient.monomial.split(|atom| coefficient.monomial.exponent(atom).signum() == sign).0;
+        let own = coefficient.monomial.part(|atom| coefficient.monomial.exponent(atom).signum() == sign);
         let mut factors = Vec::from_iter(number(constant));
         factors.extend(self.powers(&if sign < 0 { own.inverse() } else { own })?);
         let sums = coefficient.sums.iter().filter(|sum| sum.1.signum() == sign);

@@ -23,7 +23,10 @@ fn index_name(depth: u32) -> String {
 
 /// A product stays as it is, because a lone one is merged into its term.
 fn shared(formula: Formula) -> Formula {
-    if matches!(formula, Formula::Product(_) | Formula::Shared(_)) { formula } else { Formula::Shared(formula.into()) }
+    match formula {
+        Formula::Product(_) | Formula::Shared(_) | Formula::Name(_) => formula,
+        _ => Formula::Shared(formula.into()),
+    }
 }
 
 fn transposed_if(transposed: bool, formula: Formula) -> Formula {
@@ -33,9 +36,10 @@ fn transposed_if(transposed: bool, formula: Formula) -> Formula {
 impl Printer<'_> {
     /// Dimensions, scalars, then traces from the shortest.
     pub(super) fn powers(&self, monomial: &Monomial) -> Exact<Vec<Formula>> {
-        let alphabet = &self.algebra.alphabet;
-        let order =
-            |power: &&(Atom, i32)| (!self.is_parameter(power.0), alphabet.word(power.0).len(), alphabet.word(power.0));
+        let order = |power: &&(Atom, i32)| {
+            let printed = self.printed(power.0);
+            (!printed.is_parameter, printed.length, printed.rank)
+        };
         let mut powers: SmallVec<[_; 8]> = monomial.powers().iter().collect();
         powers.sort_unstable_by_key(order);
         let mut factors = Vec::with_capacity(powers.len());
@@ -46,12 +50,12 @@ impl Printer<'_> {
     }
 
     fn atom(&self, atom: Atom) -> Exact<Formula> {
-        if let Some(known) = self.atoms.borrow().get(&atom) {
-            return Ok(known.clone());
+        let known = &self.printed(atom).formula;
+        if let Some(formula) = known.get() {
+            return Ok(formula.clone());
         }
         let formula = shared(self.new_atom(atom)?);
-        self.atoms.borrow_mut().insert(atom, formula.clone());
-        Ok(formula)
+        Ok(known.get_or_init(|| formula).clone())
     }
 
     fn new_atom(&self, atom: Atom) -> Exact<Formula> {

@@ -124,7 +124,7 @@ impl Author<'_, '_> {
             return Ok(body);
         }
         let base = self.evaluation.algebra.alphabet.parts(letter).last().copied().unwrap_or(letter);
-        Ok(Formula::Call { function: "E", over: vec![self.letter(base)?], arguments: vec![body] })
+        Ok(Formula::call("E", vec![self.letter(base)?], vec![body]))
     }
 
     fn is_base_of(&self, part: Letter, letter: Letter) -> bool {

@@ -46,7 +46,8 @@ pub(super) struct Cycles<'a> {
     inverse: Option<Letter>,
     /// The size of each empty gap: the letter's rows, its columns, and 1.
     sizes: [Size; 3],
-    /// The other gaps. They are not simplified, so that the recursion is exact for free letters.
+    /// The other gaps, each stored for itself and its transpose, which is the next piece.
+    /// They are not simplified, so that the recursion is exact for free letters.
     runs: IndexSet<Word, FxBuildHasher>,
     mirrors: Vec<Piece>,
     /// Marks and gaps in turn, least under rotation and reflection.
@@ -56,7 +57,7 @@ pub(super) struct Cycles<'a> {
 }
 
 /// Long enough for most cycles to stay off the heap.
-type Pieces = SmallVec<[Piece; 64]>;
+type Pieces = SmallVec<[Piece; 32]>;
 
 impl<'a> Cycles<'a> {
     pub fn new(algebra: &'a mut Algebra, letter: Letter, inverse: Option<Letter>) -> Self {
@@ -67,6 +68,11 @@ impl<'a> Cycles<'a> {
         let sizes = [algebra.alphabet.rows(letter).clone(), algebra.alphabet.cols(letter).clone(), Size::one()];
         let (runs, cycles, stand_ins) = Default::default();
         Self { algebra, letter, inverse, sizes, runs, mirrors, cycles, stand_ins }
+    }
+
+    /// Reading the clock costs more than cutting a short cycle.
+    pub fn check_budget(&self, length: usize) -> Exact<()> {
+        if length > 64 { Ok(self.algebra.budget.check()?) } else { Ok(()) }
     }
 
     pub fn pieces(&self, cycle: CycleId) -> &[Piece] {
@@ -81,12 +87,20 @@ impl<'a> Cycles<'a> {
         pieces.iter().rev().map(|&piece| self.mirror(piece)).collect()
     }
 
-    fn run(&self, gap: Piece) -> &[Letter] {
-        gap.checked_sub(FIRST_RUN).map_or(&[], |run| &self.runs[run as usize])
+    /// The stored run of a gap, and whether the gap is its transpose.
+    fn run(&self, gap: Piece) -> (&[Letter], bool) {
+        gap.checked_sub(FIRST_RUN).map_or((&[], false), |at| (&self.runs[at as usize / 2], at % 2 == 1))
+    }
+
+    fn append(&self, word: &mut Word, gap: Piece) {
+        match self.run(gap) {
+            (run, false) => word.extend_from_slice(run),
+            (run, true) => run.iter().rev().for_each(|&letter| word.push(self.algebra.alphabet.flipped(letter))),
+        }
     }
 
     pub fn length(&self, gap: Piece) -> usize {
-        self.run(gap).len()
+        self.run(gap).0.len()
     }
 
     fn empty_gap(&self, size: &Size) -> Piece {
@@ -94,18 +108,19 @@ impl<'a> Cycles<'a> {
     }
 
     fn gap(&mut self, word: Word) -> Piece {
-        let (own, new) = self.runs.insert_full(word);
+        let transposed = self.algebra.alphabet.transposed(&word);
+        let order = word.cmp(&transposed);
+        let (at, new) = self.runs.insert_full(if order.is_le() { word } else { transposed });
+        let upright = FIRST_RUN + 2 * at as Piece;
         if new {
-            let (other, distinct) = self.runs.insert_full(self.algebra.alphabet.transposed(&self.runs[own]));
-            self.mirrors.push(other as Piece + FIRST_RUN);
-            self.mirrors.extend(distinct.then_some(own as Piece + FIRST_RUN));
+            self.mirrors.extend([upright + Piece::from(order.is_ne()), upright]);
         }
-        own as Piece + FIRST_RUN
+        upright + Piece::from(order.is_gt())
     }
 
     fn word(&self, gaps: &[Piece]) -> Word {
         let mut word = Word::new();
-        gaps.iter().for_each(|&gap| word.extend_from_slice(self.run(gap)));
+        gaps.iter().for_each(|&gap| self.append(&mut word, gap));
         word
     }
 
@@ -156,7 +171,9 @@ impl<'a> Cycles<'a> {
             cycle.push(marked[0]);
             cycle.push(if let [_, only] = *marked { only } else { self.joined(&marked[1..]) });
         }
-        let mut mirror: Pieces = cycle.iter().rev().map(|&piece| self.mirror(piece)).collect();
+        let mut mirror = Pieces::from_slice(&cycle);
+        mirror.reverse();
+        mirror.iter_mut().for_each(|piece| *piece = self.mirror(*piece));
         for reading in [&mut cycle, &mut mirror] {
             let start = least_rotation(reading);
             reading.rotate_left(start);
@@ -195,7 +212,7 @@ impl<'a> Cycles<'a> {
                 TRANSPOSED => word.push(flipped),
                 INVERSE => word.extend(self.inverse),
                 CUT => {}
-                gap => word.extend_from_slice(self.run(gap)),
+                gap => self.append(&mut word, gap),
             }
         }
         self.algebra.trace_of(&word)

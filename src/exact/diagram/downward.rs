@@ -61,6 +61,8 @@ impl Recursion<'_> {
             }
             terms.extend(self.adder.terms(&product).map(|(monomial, value)| (monomial.clone(), value)));
         }
+        // In place, which spares the buffer of the sort that follows.
+        terms.sort_unstable_by(|a, b| b.0.cmp(&a.0));
         Ok(terms.into_iter().collect())
     }
 }

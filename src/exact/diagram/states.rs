@@ -103,7 +103,9 @@ impl<'a> Recursion<'a> {
             if let Some(at) = rest.iter().position(|&cycle| Some(cycle) == other) {
                 kept.remove(at);
             }
-            for Move { cycles, same_order, factor, weight } in self.surgery.moves(pivot, other, &mut self.adder)? {
+            for Move { cycles, same_order, factor, weight } in
+                self.surgery.moves(pivot, other, rest.is_empty(), &mut self.adder)?
+            {
                 let child: State = kept.iter().merge(cycles).copied().collect();
                 let state = self.orders[order - usize::from(!same_order)].states.insert_full(child).0 as u32;
                 edges.push(Edge { same_order: *same_order, state, factor: *factor, weight: weight * count });

@@ -3,7 +3,6 @@
 //! With the pivot `P_ab` and another copy `O_cd`, the four ends are linked again either in parallel
 //! (`a` to `c`, `b` to `d`) or crosswise (`a` to `d`, `c` to `b`). A link is a delta or a copy of the letter.
 
-use std::cmp::Reverse;
 use std::ops::Range;
 
 use itertools::Itertools;
@@ -73,12 +72,14 @@ pub(super) struct Surgery<'a> {
     pivots: Vec<Pivot>,
     moves: Vec<Move>,
     known: FxHashMap<(CycleId, Option<CycleId>), Range<usize>>,
+    /// How many moves `known` refers to.
+    kept: usize,
     pub bytes: usize,
 }
 
 impl<'a> Surgery<'a> {
     pub fn new(cycles: Cycles<'a>, ensemble: &'a Ensemble) -> Self {
-        Self { cycles, ensemble, pivots: Vec::new(), moves: Vec::new(), known: FxHashMap::default(), bytes: 0 }
+        Self { cycles, ensemble, pivots: Vec::new(), moves: Vec::new(), known: FxHashMap::default(), kept: 0, bytes: 0 }
     }
 
     /// The pivot stands beside the longest run. The step then lengthens that run and no other,
@@ -86,13 +87,17 @@ impl<'a> Surgery<'a> {
     pub fn pivot(&mut self, cycle: CycleId) -> Pivot {
         for next in self.pivots.len() as CycleId..=cycle {
             let pieces = self.cycles.pieces(next);
-            let copies = pieces.iter().positions(|&piece| piece <= TRANSPOSED);
-            let count = copies.clone().count() as u32;
-            let sides = [false, true].into_iter().cartesian_product(copies).map(|(backwards, at)| {
-                let gap = if backwards { at + pieces.len() - 1 } else { at + 1 } % pieces.len();
-                Pivot { copies: count, run: self.cycles.length(pieces[gap]) as u32, at: at as u32, backwards }
-            });
-            self.pivots.push(sides.min_by_key(|pivot| Reverse(pivot.run)).unwrap_or_default());
+            let (mut best, mut copies) = (None::<Pivot>, 0);
+            for backwards in [false, true] {
+                for at in pieces.iter().positions(|&piece| piece <= TRANSPOSED) {
+                    let gap = if backwards { at.checked_sub(1).unwrap_or(pieces.len() - 1) } else { at + 1 };
+                    let run = self.cycles.length(pieces[gap % pieces.len()]) as u32;
+                    best =
+                        best.filter(|best| best.run >= run).or(Some(Pivot { copies, run, at: at as u32, backwards }));
+                    copies += u32::from(!backwards);
+                }
+            }
+            self.pivots.push(Pivot { copies, ..best.unwrap_or_default() });
         }
         self.pivots[cycle as usize]
     }
@@ -110,11 +115,13 @@ impl<'a> Surgery<'a> {
     }
 
     /// What replaces `cycle` when its pivot meets its own other copies, or `cycle` and `other` when it meets those.
-    pub fn moves(&mut self, cycle: CycleId, other: Option<CycleId>, adder: &mut Adder) -> Exact<&[Move]> {
+    /// They are not kept for a cycle that is `alone` in its state, as no state of lower order has it.
+    pub fn moves(&mut self, cycle: CycleId, other: Option<CycleId>, alone: bool, adder: &mut Adder) -> Exact<&[Move]> {
         if let Some(known) = self.known.get(&(cycle, other)) {
             return Ok(&self.moves[known.clone()]);
         }
-        let (pieces, start) = (self.turned(cycle), self.moves.len());
+        self.moves.truncate(self.kept);
+        let (pieces, start) = (self.turned(cycle), self.kept);
         let mut outcomes = match other {
             None => self.within(&pieces)?,
             Some(other) => self.between(&pieces, self.cycles.pieces(other).to_vec())?,
@@ -133,7 +140,10 @@ impl<'a> Surgery<'a> {
             }));
         }
         self.bytes += 64 + (self.moves.len() - start) * (256 + 4 * pieces.len());
-        self.known.insert((cycle, other), start..self.moves.len());
+        if !alone {
+            self.kept = self.moves.len();
+            self.known.insert((cycle, other), start..self.kept);
+        }
         Ok(&self.moves[start..])
     }
 
@@ -141,7 +151,7 @@ impl<'a> Surgery<'a> {
     fn within(&mut self, pieces: &[Piece]) -> Exact<Vec<Outcome>> {
         let mut outcomes = Vec::from_iter(self.pivot_alone(&pieces[1..])?);
         for at in (2..pieces.len()).step_by(2) {
-            self.cycles.algebra.budget.check()?;
+            self.cycles.check_budget(pieces.len())?;
             let (alpha, beta) = (&pieces[1..at], &pieces[at + 1..]);
             for relinking in self.ensemble.relinkings(pieces[0], pieces[at], self.cycles.mirror(pieces[0])) {
                 let ([first, second], mut outcome) = (relinking.links, Outcome::of_weight(relinking.weight));
@@ -179,7 +189,7 @@ impl<'a> Surgery<'a> {
         let period = (2..length).step_by(2).find(repeats).unwrap_or(length);
         let (alpha, mut outcomes) = (&pieces[1..], Vec::new());
         for at in (0..period).step_by(2) {
-            self.cycles.algebra.budget.check()?;
+            self.cycles.check_budget(pieces.len() + length)?;
             for relinking in self.ensemble.relinkings(pieces[0], other[at], self.cycles.mirror(pieces[0])) {
                 let ([first, mut second], mut beta) = (relinking.links, [&other[at + 1..], &other[..at]].concat());
                 if !relinking.crosswise {

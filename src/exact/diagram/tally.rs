@@ -8,6 +8,7 @@ use indexmap::IndexSet;
 use num_bigint::BigInt;
 use num_traits::{Signed, Zero};
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::{SmallVec, smallvec};
 
 use crate::algebra::{Monomial, Polynomial};
 
@@ -17,14 +18,14 @@ pub(super) type MonomialId = u32;
 pub(super) const ONE: MonomialId = 0;
 
 pub(super) struct Tally {
-    monomials: Vec<MonomialId>,
+    monomials: SmallVec<[MonomialId; 4]>,
     /// The lowest digit of each coefficient, then the next of each, and so on.
-    digits: Vec<i64>,
+    digits: SmallVec<[i64; 2]>,
 }
 
 impl Tally {
     pub fn one() -> Self {
-        Self { monomials: vec![ONE], digits: vec![1] }
+        Self { monomials: smallvec![ONE], digits: smallvec![1] }
     }
 
     pub fn is_zero(&self) -> bool {
@@ -71,8 +72,7 @@ impl Adder {
     }
 
     pub fn id(&mut self, monomial: &Monomial) -> MonomialId {
-        self.monomials.get_index_of(monomial).unwrap_or_else(|| self.monomials.insert_full(monomial.clone()).0)
-            as MonomialId
+        self.monomials.insert_full(monomial.clone()).0 as MonomialId
     }
 
     pub fn monomial(&self, id: MonomialId) -> &Monomial {
@@ -82,7 +82,7 @@ impl Adder {
     pub fn tally(&mut self, polynomial: &Polynomial) -> Tally {
         let (monomials, mut rests): (_, Vec<_>) =
             polynomial.terms().iter().map(|term| (self.id(&term.0), term.1.clone())).unzip();
-        let mut digits = Vec::new();
+        let mut digits = SmallVec::new();
         while rests.iter().any(|rest| !rest.is_zero()) {
             digits.extend(rests.iter_mut().map(|rest| {
                 let low = rest.iter_u64_digits().next().unwrap_or(0);
@@ -105,7 +105,7 @@ impl Adder {
         } else if factor != ONE {
             self.multiply(&tally.monomials, factor);
         }
-        let targets = if factor == ONE { &tally.monomials } else { &self.targets };
+        let targets = if factor == ONE { tally.monomials.as_slice() } else { &self.targets };
         self.seen.resize(self.monomials.len(), false);
         for &target in targets {
             if !std::mem::replace(&mut self.seen[target as usize], true) {
@@ -126,13 +126,17 @@ impl Adder {
 
     /// Sets `targets` to the products.
     fn multiply(&mut self, monomials: &[MonomialId], factor: MonomialId) {
+        self.targets.clear();
+        if let [own] = *monomials {
+            let product = self.monomial(own).times(self.monomial(factor));
+            return self.targets.push(self.monomials.insert_full(product).0 as MonomialId);
+        }
         let products = self.products.entry(factor).or_default();
         products.uses += monomials.len();
         if 8 * products.uses > self.monomials.len() {
             self.table_entries += self.monomials.len() - products.table.len();
             products.table.resize(self.monomials.len(), UNKNOWN);
         }
-        self.targets.clear();
         self.targets.extend(monomials.iter().map(|&own| match products.table.get_mut(own as usize) {
             Some(&mut known) if known != UNKNOWN => known,
             slot => {
@@ -147,7 +151,7 @@ impl Adder {
     /// The sum so far, which starts again from zero.
     pub fn take(&mut self) -> Tally {
         let count = self.touched.len();
-        let (mut carries, mut digits) = (vec![0i128; count], Vec::with_capacity(count * self.width));
+        let (mut carries, mut digits) = (vec![0i128; count], SmallVec::with_capacity(count * self.width));
         let mut plane = 0;
         while plane < self.width || carries.iter().any(|&carry| carry != 0) {
             let sums = self.sums.get_mut(plane).map_or(&mut [][..], Vec::as_mut_slice);
@@ -160,7 +164,7 @@ impl Adder {
             plane += 1;
         }
         self.touched.iter().for_each(|&at| self.seen[at as usize] = false);
-        let tally = Tally { monomials: self.touched.clone(), digits };
+        let tally = Tally { monomials: SmallVec::from_slice(&self.touched), digits };
         self.touched.clear();
         self.width = 0;
         without_zeros(tally)

@@ -99,6 +99,7 @@ pub(crate) enum Quantity {
 struct Entry {
     shape: Shape,
     property: Property,
+    is_symmetric: bool,
     /// The letter itself and all letters inside it, upright.
     parts: Vec<Letter>,
     weight: usize,
@@ -128,7 +129,9 @@ impl Alphabet {
         }
         let inner = meaning.argument().map(|form| self.parts_of(form)).unwrap_or_default();
         let parts = [letter].into_iter().chain(inner).collect();
-        self.letters.insert(meaning, Entry { shape, property, parts, weight });
+        let is_symmetric =
+            shape.is_scalar() || matches!(property, Property::Symmetric | Property::Positive | Property::Projection);
+        self.letters.insert(meaning, Entry { shape, property, is_symmetric, parts, weight });
         letter
     }
 
@@ -161,18 +164,19 @@ impl Alphabet {
     }
 
     pub fn flipped(&self, letter: Letter) -> Letter {
-        let Entry { shape, property, .. } = &self.letters[letter.position()];
-        let symmetric = matches!(property, Property::Symmetric | Property::Positive | Property::Projection);
-        if symmetric || shape.is_scalar() { letter } else { Letter(letter.0 ^ 1) }
+        Letter(letter.0 ^ u32::from(!self.letters[letter.position()].is_symmetric))
     }
 
     pub fn transposed(&self, word: &[Letter]) -> Word {
-        word.iter().rev().map(|&letter| self.flipped(letter)).collect()
+        let mut transposed = Word::from_slice(word);
+        transposed.reverse();
+        transposed.iter_mut().for_each(|letter| *letter = self.flipped(*letter));
+        transposed
     }
 
     /// Writes each transposed skew letter as minus itself: the word, and whether its sign changed.
     pub(super) fn unskewed(&self, word: &[Letter]) -> (Word, bool) {
-        let (mut word, mut negative) = (Word::from(word), false);
+        let (mut word, mut negative) = (Word::from_slice(word), false);
         for letter in word.iter_mut().filter(|l| l.is_transposed() && self.property(**l) == Property::Skew) {
             (*letter, negative) = (letter.upright(), !negative);
         }
@@ -210,6 +214,10 @@ impl Alphabet {
 
     pub fn atom(&mut self, quantity: Quantity) -> Atom {
         Atom(self.atoms.insert_full(quantity).0 as u32)
+    }
+
+    pub fn atoms(&self) -> impl ExactSizeIterator<Item = Atom> + use<> {
+        (0..self.atoms.len() as u32).map(Atom)
     }
 
     pub fn formal(&mut self) -> Atom {

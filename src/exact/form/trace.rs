@@ -97,7 +97,7 @@ impl Algebra {
             Some(value) => value,
             None => match self.rules.trace_rules.get(key).cloned() {
                 Some(value) => self.refreshed(&value.into())?.scalar(),
-                None => return Ok(Fraction::atom(self.alphabet.atom(Quantity::Trace(key.clone())))),
+                None => return Ok(Fraction::atom(self.alphabet.atom(Quantity::Trace(Word::from_slice(key))))),
             },
         };
         self.rules.traces.insert(key.clone(), value.clone());

@@ -7,7 +7,8 @@ use super::{seeded, statement};
 use crate::budget::Budget;
 use crate::domain::Condition;
 use crate::model::{Point, Statement};
-use crate::numeric::{Agreement, MonteCarlo, Sampling, cross_check, evaluate};
+use crate::numeric::simulate::value_of;
+use crate::numeric::{Agreement, MonteCarlo, Sampling, cross_check};
 
 /// Every law and every kind of expectation. A condition that follows `if` marks a pole.
 const TAME: &[&str] = &[
@@ -66,7 +67,7 @@ const AWKWARD: &[&str] = &[
 fn check(statement: &Statement, factor: f64, sampling: &Sampling) -> MonteCarlo {
     let budget = Budget::ample();
     let exact = |_, point: &Point| {
-        let value = evaluate(statement, statement.sides[1], point, &budget);
+        let value = value_of(&statement.model, statement.sides[1], point, &budget);
         Some(value.map_or_else(|_| super::array(&[&[f64::INFINITY]]), |value| value.mapped(|entry| factor * entry)))
     };
     let is_pole = |condition: &&Condition| condition.slack().constant() < -1 && statement.range_is_stated;

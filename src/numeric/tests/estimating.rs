@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use super::{array, point, statement};
 use crate::budget::Budget;
+use crate::numeric::simulate::value_of;
 use crate::numeric::stream::Seed;
-use crate::numeric::{MonteCarlo, Sampling, draws, evaluate, simulate};
+use crate::numeric::{MonteCarlo, Sampling, draws, simulate};
 
 const SIZES: [(&str, f64); 3] = [("n", 3.0), ("N", 5.0), ("eta", 2.0)];
 
@@ -135,7 +136,8 @@ fn fixed_expressions_are_evaluated() {
         ["S^(1/2) S^(1/2) - S", "A^-3 A^3 - I", "M pinv(M) - I", "pinv(M') M' - I", "R R' - I", "P P - P", "K + K'"]
     {
         let statement = statement(&format!("derive {text}"));
-        let value = evaluate(&statement, statement.sides[0], &point(&statement, &SIZES), &Budget::ample()).unwrap();
+        let value =
+            value_of(&statement.model, statement.sides[0], &point(&statement, &SIZES), &Budget::ample()).unwrap();
         assert!(value.peak() < 1e-9, "{text}");
     }
 }
