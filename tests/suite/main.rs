@@ -2,9 +2,11 @@
 
 mod check;
 mod formats;
+mod layers;
 mod manual;
 mod manuscripts;
 mod plot;
 mod prompt;
+mod random;
 mod sandbox;
 mod simulate;
