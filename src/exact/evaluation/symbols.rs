@@ -1,0 +1,105 @@
+//! The letters that symbols become, their laws, and the values that `where` ties them to.
+
+use itertools::Itertools;
+
+use super::Evaluation;
+use crate::domain::{DimId, Shape};
+use crate::exact::Exact;
+use crate::exact::form::{Algebra, Form, Letter, Meaning, Quantity, Slot, Substitution};
+use crate::exact::law::Distribution;
+use crate::model::{Index, Law, NodeId, Property, SymbolId};
+
+pub(super) fn slot(index: Index) -> Slot {
+    match index {
+        Index::Named(number) => Slot::Named(number),
+        Index::Bound(index) => Slot::Free(index),
+    }
+}
+
+impl<'m> Evaluation<'m> {
+    /// Atoms and letters are made in order of declaration, which is then the order of printing.
+    pub(super) fn declare_symbols(&mut self) -> Exact<()> {
+        for dim in (0..self.dims.len()).map(DimId) {
+            self.algebra.alphabet.atom(Quantity::Dim(dim));
+        }
+        let mut frames = Vec::new();
+        for (id, symbol) in self.model.symbols.iter().enumerate().filter(|symbol| symbol.1.members.is_none()) {
+            // A tied scalar is whatever its value is.
+            let property = if symbol.tied.is_some() { Property::General } else { symbol.property };
+            let letter = self.algebra.declare(Meaning::Symbol(SymbolId(id)), self.shape(&symbol.shape), property)?;
+            if let Property::Orthonormal { frame } = symbol.property {
+                frames.push((frame, letter));
+            }
+        }
+        frames.into_iter().into_group_map().into_values().sorted().try_for_each(|frame| self.algebra.join_frame(&frame))
+    }
+
+    pub(super) fn learn_law(&mut self, symbol: SymbolId) -> Exact<()> {
+        let Some(law) = &self.model.symbol(symbol).law else { return Ok(()) };
+        let form = |node: &Option<NodeId>| node.map(|node| self.form(node).cloned()).transpose();
+        let distribution = match law {
+            Law::Normal { mean, rows, cols } => {
+                Distribution::Normal { mean: form(mean)?, rows: form(rows)?, cols: form(cols)? }
+            }
+            Law::Wishart { degrees, scale } => {
+                Distribution::Wishart { degrees: self.size(degrees), scale: form(scale)? }
+            }
+            Law::Goe => Distribution::Goe,
+            Law::Haar => Distribution::Haar,
+            Law::Noise { variance } => Distribution::Noise { variance: self.form(*variance)?.clone() },
+        };
+        self.algebra.laws.distributions.insert(symbol, distribution);
+        Ok(())
+    }
+
+    /// Gaussian columns are the columns of one matrix, so that their sums become matrix products.
+    pub(super) fn member(&mut self, family: SymbolId, slot: Slot) -> Exact<Form> {
+        self.learn_law(family)?;
+        let symbol = self.model.symbol(family);
+        let (shape, count) =
+            (self.shape(&symbol.shape), self.size(symbol.members.as_ref().expect("a family has a size")));
+        self.algebra.laws.members.insert(family, count.clone());
+        let gaussian = matches!(symbol.law, Some(Law::Normal { .. }));
+        if !gaussian || !shape.cols.is_one() || self.singled_out.contains(&family) {
+            let member = self.algebra.declare(Meaning::Member(family, slot), shape, symbol.property)?;
+            return self.algebra.letter(member);
+        }
+        let matrix =
+            self.algebra.declare(Meaning::Family(family), Shape::new(&shape.rows, &count), Property::General)?;
+        let (matrix, selector) = (self.algebra.letter(matrix)?, self.algebra.selector(&count, slot)?);
+        self.algebra.multiply(&matrix, &selector)
+    }
+
+    /// Each tied dimension or symbol, with the node of its value.
+    pub(super) fn ties(&self) -> impl Iterator<Item = (Result<DimId, SymbolId>, NodeId)> + use<'m> {
+        let dims = self.model.dims.iter().enumerate().filter_map(|(id, dim)| Some((Ok(DimId(id)), dim.tied?)));
+        dims.chain(self.model.symbols.iter().enumerate().filter_map(|(id, own)| Some((Err(SymbolId(id)), own.tied?))))
+    }
+
+    /// Puts in the ties that `chosen` picks by their owner and value.
+    pub(in crate::exact) fn untied(
+        &mut self,
+        form: &Form,
+        chosen: impl Fn(&Algebra, Result<DimId, SymbolId>, &Form) -> bool,
+    ) -> Exact<Form> {
+        let mut by = Substitution::default();
+        for (owner, node) in self.ties() {
+            let value = self.form(node)?.clone();
+            match owner {
+                _ if !chosen(&self.algebra, owner, &value) => {}
+                Ok(dim) => by.atoms.extend([(self.algebra.alphabet.atom(Quantity::Dim(dim)), value.scalar())]),
+                Err(symbol) => by.letters.extend([(self.letter(symbol), value)]),
+            }
+        }
+        if by.atoms.is_empty() && by.letters.is_empty() {
+            Ok(form.clone())
+        } else {
+            self.algebra.substitute(form, &mut by)
+        }
+    }
+
+    /// Of a symbol that is not a family.
+    pub(in crate::exact) fn letter(&self, symbol: SymbolId) -> Letter {
+        self.algebra.alphabet.find(&Meaning::Symbol(symbol)).expect("symbols are declared first")
+    }
+}
