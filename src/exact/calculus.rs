@@ -131,11 +131,24 @@ impl Evaluation<'_> {
                 needs.push(Need::Positive(self.leading_sign(&scalar.scalar(), large)?));
             }
         }
-        for divisor in inner.inverted.into_iter().filter(|form| form.shape().is_scalar()) {
-            let untied = self.untied(&divisor, |_, _, _| true)?;
-            needs.extend((!has_atom(&self.algebra, &untied, large)).then_some(Need::Invertible(divisor)));
+        for divisor in inner.inverted {
+            needs.extend(self.stays_as_it_grows(&divisor, large)?.then_some(Need::Invertible(divisor)));
         }
         Ok(needs.into_iter().map(|need| self.as_linear(need)).unique().collect())
+    }
+
+    /// Whether a divisor is the same for all values of the dimension.
+    fn stays_as_it_grows(&mut self, divisor: &Form, large: Atom) -> Exact<bool> {
+        let untied = self.untied(divisor, |_, _, _| true)?;
+        let alphabet = &self.algebra.alphabet;
+        let letters = if divisor.shape().is_scalar() { Vec::new() } else { alphabet.parts_of(divisor) };
+        let sizes = letters.iter().flat_map(|&letter| [alphabet.rows(letter), alphabet.cols(letter)]);
+        for size in sizes.chain([&divisor.shape().rows]).cloned().collect_vec() {
+            if self.lead_of(&size, large)?.is_some() {
+                return Ok(false);
+            }
+        }
+        Ok(!has_atom(&self.algebra, &untied, large))
     }
 
     /// The coefficient that decides a size's sign as the dimension grows. Nothing if it does not grow.

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use crate::domain::{Condition, DimId, Range, Size};
-use crate::model::{NodeId, Op, Statement};
+use crate::model::{NodeId, Op, Statement, Symbol};
 
 /// A bounded dimension is gone through value by value, if it has no more values than this.
 const MOST_VALUES: i64 = 16;
@@ -19,6 +19,11 @@ pub(super) struct Case {
 
 impl Case {
     pub fn whole(statement: &Statement) -> Self {
+        Self::as_declared(statement).and([])
+    }
+
+    /// With every dimension still a symbol, even one that the range determines.
+    pub fn as_declared(statement: &Statement) -> Self {
         let model = &statement.model;
         let ids = (0..model.dims.len()).map(DimId);
         let growing = (0..model.node_count()).filter_map(|node| match model.node(NodeId(node)).op {
@@ -26,8 +31,11 @@ impl Case {
             _ => None,
         });
         let kept = ids.clone().filter(|dim| model.dims[dim.0].tied.is_some()).chain(growing).collect();
-        Self { dims: ids.map(Size::dim).collect(), range: Range::default(), kept }
-            .and(statement.range.conditions().to_vec())
+        Self {
+            dims: ids.map(Size::dim).collect(),
+            range: Range::default().and(statement.range.conditions().to_vec()),
+            kept,
+        }
     }
 
     pub fn and(&self, conditions: impl IntoIterator<Item = Condition>) -> Self {
@@ -46,6 +54,12 @@ impl Case {
         let movable = (0..dims.len()).map(DimId).filter(|dim| !self.kept.contains(dim));
         let distances = movable.map(|dim| &Size::dim(dim) + -dims[dim.0]);
         self.and(distances.flat_map(|size| [&size, &-&size].map(Condition::non_negative)))
+    }
+
+    /// Whether the symbol has another shape here, or its family another size, than it was declared with.
+    pub fn reshapes(&self, symbol: &Symbol) -> bool {
+        let sizes = [&symbol.shape.rows, &symbol.shape.cols].into_iter().chain(&symbol.members);
+        sizes.flat_map(Size::dims).any(|dim| self.dims[dim.0] != Size::dim(dim))
     }
 
     /// Whether every dimension is a number.

@@ -1,5 +1,7 @@
 //! The closed form of one expression, and its value at a point.
 
+use itertools::Itertools;
+
 use super::case::Case;
 use super::extent::describe;
 use super::trial::Trial;
@@ -13,7 +15,20 @@ use crate::model::{Array, NodeId, Point, Statement};
 const RULES: usize = 30;
 
 pub(super) fn derive<'s>(statement: &'s Statement, trials: &mut Vec<Trial<'s>>, budget: &Budget) -> Exact<Judgement> {
-    let mut trial = Trial::new(statement, &statement.sides, &Case::whole(statement), budget)?;
+    let case = Case::whole(statement);
+    let (judgement, trial) = derive_in(statement, &case, budget)?;
+    // A form that counts on `if n = 1` would be ill-shaped for the symbols as they are declared.
+    let symbols = trial.evaluation.symbols_of(&trial.sides.iter().flatten().collect_vec());
+    let is_reshaped = symbols.iter().any(|&symbol| case.reshapes(statement.model.symbol(symbol)));
+    let declared = is_reshaped.then(|| derive_in(statement, &Case::as_declared(statement), &budget.share(2)).ok());
+    let same_range = |other: &(Judgement, _)| other.0.condition == judgement.condition;
+    let (judgement, trial) = declared.flatten().filter(same_range).unwrap_or((judgement, trial));
+    trials.push(trial);
+    Ok(judgement)
+}
+
+fn derive_in<'s>(statement: &'s Statement, case: &Case, budget: &Budget) -> Exact<(Judgement, Trial<'s>)> {
+    let mut trial = Trial::new(statement, &statement.sides, case, budget)?;
     let mut form = trial.sides[0].clone()?;
     let extent = trial.extent()?;
     if !extent.has_point(statement.model.dims.len()) || !trial.is_defined_somewhere() {
@@ -28,8 +43,7 @@ pub(super) fn derive<'s>(statement: &'s Statement, trials: &mut Vec<Trial<'s>>, 
     }
     let (value, condition) =
         (trial.evaluation.formula(&form, Some(statement.sides[0]))?, describe(&[extent], &statement.model));
-    trials.push(trial);
-    Ok(Judgement { value: Some(value), condition, ..Judgement::new(Verdict::Derived) })
+    Ok((Judgement { value: Some(value), condition, ..Judgement::new(Verdict::Derived) }, trial))
 }
 
 /// How the first side's closed form comes about, and where it holds.

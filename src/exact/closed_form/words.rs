@@ -30,7 +30,14 @@ fn shared(formula: Formula) -> Formula {
 }
 
 fn transposed_if(transposed: bool, formula: Formula) -> Formula {
-    if transposed { Formula::Transpose(Box::new(formula)) } else { formula }
+    match formula {
+        Formula::Shared(part) if transposed && matches!(*part, Formula::Transpose(_)) => {
+            transposed_if(true, Formula::clone(&part))
+        }
+        Formula::Transpose(upright) if transposed => *upright,
+        _ if transposed => Formula::Transpose(Box::new(formula)),
+        _ => formula,
+    }
 }
 
 impl Printer<'_> {

@@ -42,6 +42,24 @@ fn closed_forms_parse_back() {
 }
 
 #[test]
+fn a_closed_form_keeps_the_declared_shapes_where_the_range_fixes_a_dimension() {
+    let setting = "random y_i[n] ~ Normal for i in 1..N; matrix G[2, n]\n";
+    for (expression, range) in
+        [("E[b c' + Q A]", "n = 1"), ("pinv(G)", "n = 2"), ("sum(i in 1..N, y_i) E[x' x]", "N = n + 1")]
+    {
+        let printed = judged(&format!("{setting} derive {expression} if {range}")).value.unwrap().text();
+        hold(&format!("{setting} claim {expression} = {printed} if {range}"));
+    }
+}
+
+#[test]
+fn a_witness_for_a_limit_lies_where_the_body_is_defined() {
+    let witness = judged("claim limit(A^-1/N + A, N) = A + I").witness.unwrap();
+    let (_, value) = witness.at.iter().find(|given| given.0 == "A").unwrap();
+    assert_eq!(*value, Value::Matrix(vec![vec!["1".into()]]));
+}
+
+#[test]
 fn a_witness_is_small_and_has_both_values() {
     let judgement = judged("claim E[tr(Q)] = n N = n + N - 1 = 1");
     let (witness, scalar) = (judgement.witness.unwrap(), |text: &str| Value::Scalar(text.into()));

@@ -26,7 +26,7 @@ type Checked<T = ()> = Result<T, String>;
 
 /// A stated range also claims that the sides exist, which is more than `derive` says.
 fn is_about_existence(reason: &str) -> bool {
-    reason.contains("exist")
+    reason.contains("exist") || reason.contains("both sides are defined")
 }
 
 fn has_no_value(witness: &Witness) -> bool {
@@ -60,7 +60,9 @@ impl<'a> Examination<'a> {
         let event = if exact.is_empty() { self.sample(&derive)? } else { "closed form checked exactly" };
         self.events.push(event);
         self.claim(&form, condition)?;
-        let scaled = exact.iter().any(|value| !value.is_zero()) && self.rng.random();
+        // A scalar that is fixed at zero can make a law degenerate, and the expression zero almost surely.
+        let degenerate = self.problem.fixed.iter().any(|(_, value)| value == "0");
+        let scaled = exact.iter().any(|value| !value.is_zero()) && !degenerate && self.rng.random();
         self.refute(&if scaled { format!("(101/100) ({form})") } else { format!("{form} + {NUDGE}/7") })
     }
 
