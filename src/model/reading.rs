@@ -29,27 +29,25 @@ impl Relation {
 
 impl Statement {
     pub fn reading(&self) -> String {
-        self.read_as(Formula::text, " where ")
+        match self.as_read() {
+            (chain, ties) if ties.is_empty() => chain.text(),
+            (chain, ties) => format!("{} where {}", chain.text(), ties.iter().map(Formula::text).join(", ")),
+        }
     }
 
-    pub fn reading_latex(&self) -> String {
-        self.read_as(Formula::latex, " \\quad\\text{where}\\quad ")
-    }
-
-    fn read_as(&self, write: fn(&Formula) -> String, clause: &str) -> String {
+    /// The formula, and an equation for each name that `where` ties to a value.
+    pub fn as_read(&self) -> (Formula, Vec<Formula>) {
         let model = &self.model;
         let side = |&node: &NodeId| model.formula(node, UNFOLDED, LONGEST_SIDE);
         let links = self.relations.iter().zip(&self.sides[1..]).enumerate().take(MOST_SIDES + 1);
         let links = links.map(|(at, (relation, node))| {
             (relation.text(), if at < MOST_SIDES { side(node) } else { Formula::Ellipsis })
         });
-        let chain = write(&Formula::Chain(Box::new(side(&self.sides[0])), links.collect()));
+        let chain = Formula::Chain(Box::new(side(&self.sides[0])), links.collect());
         let named =
             model.dims.iter().map(|dim| (&dim.name, dim.tied)).chain(model.symbols.iter().map(|s| (&s.name, s.tied)));
-        let equation =
-            |name: &Name, value| write(&Formula::Chain(Box::new(Formula::Name(name.clone())), vec![("=", value)]));
-        let tied = named.filter_map(|(name, tied)| Some(equation(name, side(&tied?)))).join(", ");
-        if tied.is_empty() { chain } else { chain + clause + &tied }
+        let equation = |name: &Name, value| Formula::Chain(Box::new(Formula::Name(name.clone())), vec![("=", value)]);
+        (chain, named.filter_map(|(name, tied)| Some(equation(name, side(&tied?)))).collect())
     }
 }
 

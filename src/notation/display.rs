@@ -1,4 +1,4 @@
-//! Breaks LaTeX into the rows of a display.
+//! Breaks LaTeX into the rows of a display, or into pieces for a browser to wrap.
 
 use super::Formula;
 use super::latex::{Break, Latex};
@@ -6,7 +6,24 @@ use super::latex::{Break, Latex};
 /// In halves of a digit's width: the 345 pt line of a 10 pt `article`, less an indent.
 const LINE: usize = 126;
 
+/// No piece is wider than a phone's screen, if it can be broken at all.
+const PIECE: usize = 60;
+
 impl Formula {
+    /// The LaTeX, cut before each sign and between the factors of a long product.
+    pub fn latex_pieces(&self) -> Vec<String> {
+        let latex = Latex::of(self, Some(PIECE));
+        let (mut pieces, mut byte, mut width) = (Vec::new(), 0, 0);
+        for place in &latex.breaks {
+            if !place.in_product || place.width - width > PIECE / 3 {
+                pieces.push(latex.text[byte..place.byte].to_owned());
+                (byte, width) = (place.byte, place.width);
+            }
+        }
+        pieces.push(latex.text[byte..].to_owned());
+        pieces
+    }
+
     /// An `align*` environment. Each further row starts with an operator, so that it reads back as one formula.
     pub fn latex_display(&self) -> String {
         let latex = Latex::of(self, Some(LINE - 10));

@@ -171,8 +171,18 @@ impl Latex {
                 .operand(denominator, Binding::Atom);
         }
         if !self.fits(&above) {
-            self.put("\\frac{1}{", 1).put(&below.text, below.width).put("}", 1);
-            return self.may_break(true).put(" ", 0).operand(numerator, Binding::Product);
+            // A fraction cannot be broken, so only the first factors stay above the line.
+            let factors = if let Formula::Product(factors) = numerator.core() { factors } else { &[][..] };
+            let mut width = 0;
+            let short = factors.iter().take_while(|factor| {
+                width += Latex::of(factor, None).width + 3;
+                self.widest.is_some_and(|widest| 2 * width <= widest)
+            });
+            let (head, tail) = factors.split_at(short.count());
+            self.fraction(&Formula::Product(head.to_vec()), denominator);
+            let tail = if factors.is_empty() { numerator } else { &Formula::Product(tail.to_vec()) };
+            let (is_number, sign) = if tail.starts_with_digit() { (true, " \\cdot ") } else { (false, " ") };
+            return self.may_break(!is_number).put(sign, 0).operand(tail, Binding::Product);
         }
         self.put("\\frac{", 1)
             .put(&above.text, above.width.max(below.width))

@@ -146,7 +146,7 @@ impl Outcome {
 
     /// The text without the closed form, and the closed form as MathML if it can be typeset.
     fn typeset(&self) -> PyResult<Option<(String, String)>> {
-        let Some(mathml) = self.0.judgement.value.as_ref().and_then(mathml::closed_form) else { return Ok(None) };
+        let Some(mathml) = self.0.judgement.value.as_ref().and_then(mathml::typeset) else { return Ok(None) };
         Ok(Some((written(|out| Text::default().described(out, &self.0))?, mathml)))
     }
 

@@ -48,8 +48,9 @@ pub fn text(out: &mut dyn Write, derivation: &Derivation) -> io::Result<()> {
     derivation.condition.iter().try_for_each(|condition| writeln!(out, "\nThis holds for {condition}."))
 }
 
-/// A fragment that needs amsmath and amssymb.
+/// A fragment that needs amsmath, and looks better with amssymb.
 pub fn latex(out: &mut dyn Write, derivation: &Derivation) -> io::Result<()> {
+    writeln!(out, "\\providecommand{{\\mathbb}}{{\\mathbf}}\n\\begin{{flushleft}}")?;
     let is_item = |passage: &Passage| matches!(passage, Passage::Pairings { .. });
     for run in derivation.passages.chunk_by(|a, b| is_item(a) && is_item(b)) {
         let lines = run.iter().map(|passage| match passage {
@@ -64,7 +65,8 @@ pub fn latex(out: &mut dyn Write, derivation: &Derivation) -> io::Result<()> {
             writeln!(out, "{lines}")?
         }
     }
-    derivation.condition.iter().try_for_each(|condition| writeln!(out, "This holds for \\verb|{condition}|."))
+    derivation.condition.iter().try_for_each(|condition| writeln!(out, "This holds for \\verb|{condition}|."))?;
+    writeln!(out, "\\end{{flushleft}}")
 }
 
 /// The passages in order, with formulas as text.

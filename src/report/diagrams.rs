@@ -16,7 +16,7 @@ const MARGIN: i32 = 16;
 const HEADING: i32 = 34;
 /// The width of one character of the factors' font, and the rise of an arc for each copy that it spans.
 const CHARACTER: i32 = 8;
-const RISE: i32 = 7;
+const RISE: i32 = 9;
 /// Of one term's diagrams, no more are drawn.
 const MOST_DRAWN: usize = 24;
 
@@ -26,6 +26,7 @@ const TWISTED_ARC: RGBColor = RGBColor(0xd5, 0x5e, 0x00);
 
 /// What to draw, with the page's coordinates.
 enum Mark {
+    Legend,
     Heading(String, (i32, i32)),
     Factor { text: String, centre: (i32, i32), is_copy: bool },
     Arc { from: i32, to: i32, base: i32, rise: i32, twisted: bool },
@@ -33,11 +34,14 @@ enum Mark {
 
 /// Nothing if the derivation lists no pairings.
 pub fn picture(derivation: &Derivation) -> io::Result<Option<String>> {
-    let (mut marks, mut top, mut width) = (Vec::new(), MARGIN, WIDTH);
+    let (mut marks, mut top, mut width) = (Vec::new(), MARGIN + HEADING / 2, WIDTH);
     for passage in &derivation.passages {
         let Passage::Pairings { count, term, diagrams, .. } = passage else { continue };
         let drawn = if *count > MOST_DRAWN { format!(" (the first {MOST_DRAWN})") } else { String::new() };
-        marks.push(Mark::Heading(format!("{}: {}{drawn}", term.text(), counted(*count, "pairing")), (MARGIN, top + 8)));
+        marks.push(Mark::Heading(
+            format!("{}: {}{drawn}", term.text(), counted(*count, "pairing")),
+            (MARGIN, top + HEADING / 2),
+        ));
         let height = RISE * 2 * diagrams[0].pairs.len() as i32 + 36;
         let (step, mut left) = (lay_out(&diagrams[0], (0, 0), &mut Vec::new()) + 3 * CHARACTER, MARGIN);
         (top, width) = (top + HEADING + height, width.max(step + 2 * MARGIN));
@@ -52,6 +56,7 @@ pub fn picture(derivation: &Derivation) -> io::Result<Option<String>> {
     if marks.is_empty() {
         return Ok(None);
     }
+    marks.push(Mark::Legend);
     let mut svg = String::new();
     draw(SVGBackend::with_string(&mut svg, (width as u32, (top + MARGIN) as u32)).into_drawing_area(), marks)?;
     Ok(Some(svg))
@@ -81,6 +86,11 @@ fn lay_out(diagram: &Diagram, (left, base): (i32, i32), marks: &mut Vec<Mark>) -
 
 fn draw(page: DrawingArea<SVGBackend, Shift>, marks: Vec<Mark>) -> io::Result<()> {
     let drawn = marks.into_iter().map(|mark| match mark {
+        Mark::Legend => {
+            let text =
+                "Blue joins a copy to a transposed one. Orange joins two copies of one orientation, with a twist.";
+            page.draw_text(text, &("sans-serif", 16).into(), (MARGIN, MARGIN))
+        }
         Mark::Heading(text, at) => page.draw_text(&text, &("sans-serif", 19).into(), at),
         Mark::Factor { text, centre, is_copy } => {
             let colour = if is_copy { BLACK } else { RGBColor(0x60, 0x60, 0x60) };
@@ -91,11 +101,13 @@ fn draw(page: DrawingArea<SVGBackend, Shift>, marks: Vec<Mark>) -> io::Result<()
             )
         }
         Mark::Arc { from, to, base, rise, twisted } => {
-            let corners = [(from, base), (from, base - rise), (to, base - rise), (to, base)];
-            page.draw(&PathElement::new(
-                corners.iter().copied().collect_vec(),
-                if twisted { TWISTED_ARC } else { ARC }.stroke_width(2),
-            ))
+            // Half an ellipse, so that two arcs of one span cross where the pairs do.
+            let point = |step: i32| {
+                let (sine, cosine) = (f64::from(step) * std::f64::consts::PI / 8.0).sin_cos();
+                (from + (f64::from(to - from) * (1.0 - cosine) / 2.0) as i32, base - (f64::from(rise) * sine) as i32)
+            };
+            let colour = if twisted { TWISTED_ARC } else { ARC };
+            page.draw(&PathElement::new((0..=8).map(point).collect_vec(), colour.stroke_width(2)))
         }
     });
     let result = [page.fill(&WHITE)].into_iter().chain(drawn).collect::<Result<(), _>>().and_then(|()| page.present());

@@ -93,10 +93,16 @@ impl Page<'_> {
 
     fn reading(&self, outcome: &Outcome) -> Math {
         let statement = outcome.statement();
-        Math { mathml: mathml::typeset(&statement.inner().reading_latex()), text: statement.reading() }
+        let (chain, ties) = statement.inner().as_read();
+        let parts = [chain].iter().chain(&ties).map(mathml::typeset).collect::<Option<Vec<_>>>();
+        let joined = |parts: Vec<String>| match &parts[..] {
+            [chain, ties @ ..] if !ties.is_empty() => format!("{chain} where {}", ties.join(", ")),
+            _ => parts.concat(),
+        };
+        Math { mathml: parts.map(joined), text: statement.reading() }
     }
 
     fn formula(&self, formula: &Formula) -> Math {
-        Math { mathml: mathml::closed_form(formula), text: formula.text() }
+        Math { mathml: mathml::typeset(formula), text: formula.text() }
     }
 }

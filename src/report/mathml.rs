@@ -1,4 +1,4 @@
-//! LaTeX as MathML that a browser can wrap.
+//! Formulas as MathML that a browser can wrap.
 
 use math_core::{LatexToMathML, MathDisplay};
 
@@ -6,69 +6,39 @@ use crate::notation::Formula;
 
 /// A longer formula is of more use as text, which can be copied, and a browser takes long to set it.
 const LONGEST_TYPESET: usize = 20_000;
-/// In characters of `.wick` text.
-const LONGEST_NUMERATOR: usize = 40;
 
-pub(crate) fn closed_form(formula: &Formula) -> Option<String> {
-    typeset(&with_short_fractions(formula).latex())
-}
-
-/// A fraction cannot be broken, so a long numerator is set beside it.
-fn with_short_fractions(formula: &Formula) -> Formula {
-    match formula {
-        Formula::Add(terms) => Formula::Add(terms.iter().map(with_short_fractions).collect()),
-        Formula::Negate(operand) => Formula::Negate(Box::new(with_short_fractions(operand))),
-        Formula::Divide(above, below) if above.text().len() > LONGEST_NUMERATOR => {
-            let reciprocal = Formula::Divide(Box::new(Formula::Integer(1u8.into())), below.clone());
-            Formula::Product(vec![reciprocal, with_short_fractions(above)])
-        }
-        _ => formula.clone(),
-    }
-}
-
-/// Browsers do not break a `<math>` element, so each term is one of its own.
+/// Browsers do not break a `<math>` element, so each piece is one of its own.
 /// There is no result if the formula is too long, or uses a command that the converter does not know.
-pub(super) fn typeset(latex: &str) -> Option<String> {
-    if latex.len() > LONGEST_TYPESET {
-        return None;
-    }
-    let converter = LatexToMathML::default();
-    let convert = |(at, term): (usize, &str)| {
+pub(crate) fn typeset(formula: &Formula) -> Option<String> {
+    let (pieces, converter) = (formula.latex_pieces(), LatexToMathML::default());
+    (pieces.iter().map(String::len).sum::<usize>() <= LONGEST_TYPESET).then_some(())?;
+    let convert = |(at, piece): (usize, &String)| {
         // The empty group keeps a leading sign a binary operator.
-        let term = format!("\\displaystyle {}{term}", if at == 0 { "" } else { "{}" });
-        Some(converter.convert_with_local_state(&term, MathDisplay::Inline).ok()?.mathml)
+        let piece = format!("\\displaystyle {}{piece}", if at == 0 { "" } else { "{}" });
+        Some(converter.convert_with_local_state(&piece, MathDisplay::Inline).ok()?.mathml)
     };
-    Some(terms(latex).into_iter().enumerate().map(convert).collect::<Option<Vec<_>>>()?.join("<wbr>"))
-}
-
-/// Cuts before each sign and relation that stands outside all groups.
-fn terms(latex: &str) -> Vec<&str> {
-    let (mut depth, mut start, mut terms) = (0, 0, Vec::new());
-    for (at, _) in latex.char_indices().filter(|&(at, _)| !latex[..at].ends_with('\\')) {
-        let starts = |marks: &[&str]| marks.iter().any(|mark| latex[at..].starts_with(mark));
-        depth += i32::from(starts(&["{", "\\left", "\\begin"])) - i32::from(starts(&["}", "\\right", "\\end"]));
-        if depth == 0 && starts(&[" + ", " - ", " = ", " \\le ", " \\ge ", " < ", " > ", "\\quad"]) {
-            terms.push(&latex[start..at]);
-            start = at;
-        }
-    }
-    terms.push(&latex[start..]);
-    terms
+    Some(pieces.iter().enumerate().map(convert).collect::<Option<Vec<_>>>()?.join("<wbr>"))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::notation::Name;
 
-    #[test]
-    fn groups_stay_whole() {
-        let latex = r"\frac{a + b}{c} - \left(a + b\right) = (a + \{b)";
-        assert_eq!(terms(latex), [r"\frac{a + b}{c}", r" - \left(a + b\right)", " = (a", r" + \{b)"]);
+    fn name(text: &str) -> Formula {
+        Formula::Name(Name::new(text))
     }
 
     #[test]
-    fn markup_in_a_formula_stays_text() {
-        let mathml = typeset(r"a < \text{<script>}").unwrap();
+    fn a_long_denominator_can_be_wrapped() {
+        let below = Formula::Product(vec![Formula::Add(vec![name("n"), name("N")]); 12]);
+        let mathml = typeset(&Formula::Divide(Box::new(name("n")), Box::new(below))).unwrap();
+        assert!(!mathml.contains("<mfrac") && mathml.matches("<wbr>").count() >= 12);
+    }
+
+    #[test]
+    fn the_converter_escapes_markup() {
+        let mathml = typeset(&Formula::Chain(Box::new(name("a")), vec![("<", name("<script>"))])).unwrap();
         assert!(!mathml.contains("<script>") && mathml.contains("&lt;"));
     }
 }

@@ -139,11 +139,7 @@ impl Parser<'_> {
             }
             Tok::Open(b'<') => self.inner_product(),
             Tok::Open(_) => self.group(),
-            Tok::Fraction => {
-                self.at += 1;
-                let parts = [self.tex_argument()?, self.tex_argument()?];
-                Ok(self.expr(start, Term::Fraction(Box::new(parts))))
-            }
+            Tok::Fraction => self.fraction(),
             Tok::Root => self.root(),
             bar @ (Tok::Bar(side) | Tok::Bars(side) | Tok::Norm(side)) if side != Side::Right => {
                 self.barred(either(bar))
@@ -199,6 +195,17 @@ impl Parser<'_> {
             }
             _ => Err(self.expected("a name, a number or a bracket")),
         }
+    }
+
+    fn fraction(&mut self) -> Result<Expr> {
+        let start = self.here();
+        self.at += 1;
+        let parts = [self.tex_argument()?, self.tex_argument()?];
+        if matches!(&parts[1].term, Term::Product(factors) if factors.len() == 2) && parts.iter().all(starts_with_d) {
+            return Err(Problem::new(self.since(start), "this is ambiguous: a derivative, or a fraction in `d`")
+                .hint("write a derivative in a scalar as diff(a, eta), or cancel `d`"));
+        }
+        Ok(self.expr(start, Term::Fraction(Box::new(parts))))
     }
 
     /// A group, or as in `\frac12` one digit or letter.
@@ -257,6 +264,15 @@ impl Parser<'_> {
         }
         let kind = self.norm_kind(matches!(bar, Tok::Bars(_)))?;
         Ok(self.expr(start, Term::Norm(Box::new((inner, kind)))))
+    }
+}
+
+fn starts_with_d(expression: &Expr) -> bool {
+    match &expression.term {
+        Term::Name(name) => &**name == "d",
+        Term::Product(factors) => starts_with_d(&factors[0]),
+        Term::Power(parts) => starts_with_d(&parts[0]),
+        _ => false,
     }
 }
 

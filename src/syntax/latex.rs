@@ -1,12 +1,15 @@
 //! Gives each LaTeX command its meaning, as the tokens that ASCII has for the same thing.
 
 mod groups;
+mod remarks;
 
 use self::groups::Group;
 use super::lexer::command_at;
 use super::token::{Gap, Side, Tok, Token, argument_length};
 use super::vocabulary::{self, Command, INNER_ENVIRONMENTS, MATH_ENVIRONMENTS, WITH_COLUMNS, Wrap, lists};
 use super::{Problem, Relation, Result, Sources, Span, limits};
+
+const UNITS: &str = "pt mm cm em ex in bp pc mu";
 
 struct Reader<'a> {
     sources: &'a Sources,
@@ -19,10 +22,9 @@ struct Reader<'a> {
 
 pub(super) fn translate(sources: &Sources, tokens: Vec<Token>) -> Result<Vec<Token>> {
     // A closed form of megabytes, pasted back as ASCII, need not be copied.
-    if !tokens
-        .iter()
-        .any(|token| matches!(token.kind, Tok::Command(_) | Tok::Open(b'{') | Tok::Row | Tok::Parameter(_)))
-    {
+    if !tokens.iter().any(|token| {
+        matches!(token.kind, Tok::Command(_) | Tok::Open(b'{') | Tok::Row | Tok::Column | Tok::Parameter(_))
+    }) {
         return Ok(tokens);
     }
     let output = Vec::with_capacity(tokens.len());
@@ -83,6 +85,10 @@ impl<'a> Reader<'a> {
                 self.skip_length();
                 self.emit(Tok::Row, token.span)
             }
+            Tok::Column if self.output.last().is_some_and(|last| last.kind == Tok::Column) => {
+                self.refuse_remark()?;
+                self.emit(token.kind, token.span)
+            }
             Tok::Parameter(_) => self.emit(Tok::Stray('#'), token.span),
             kind => self.emit(kind, token.span),
         }
@@ -104,6 +110,7 @@ impl<'a> Reader<'a> {
                 self.argument(span)?;
                 self.gap = Gap::Space;
             }
+            Command::Kern => self.kern(span)?,
             Command::Coloured => {
                 self.argument(span)?;
                 self.wrap(Wrap::Plain, span);
@@ -119,28 +126,17 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    /// The `(3.1)` of `(3.1) \quad a = b` must not be read as a factor.
-    fn quad(&mut self) -> Result<()> {
-        self.gap = Gap::Space;
-        let is_figure = |token: &&Token| matches!(token.kind, Tok::Digit(_) | Tok::Stop);
-        let number = |tokens: &[Token]| match tokens {
-            [open, _, .., close] if open.kind == Tok::Open(b'(') && close.kind == Tok::Close(b'(') => {
-                Some(open.span.to(close.span))
+    /// Skips the `-1.5mu` of `\mkern-1.5mu`.
+    fn kern(&mut self, span: Span) -> Result<()> {
+        let in_number = |token: &&Token| matches!(token.kind, Tok::Digit(_) | Tok::Stop | Tok::Minus | Tok::Plus);
+        match self.rest.split_at(self.rest.iter().take_while(in_number).count()) {
+            ([_, ..], [Token { kind: Tok::Letter(a), .. }, Token { kind: Tok::Letter(b), .. }, rest @ ..])
+                if lists(UNITS, &String::from_utf8_lossy(&[*a, *b])) =>
+            {
+                self.rest = rest;
+                Ok(())
             }
-            _ => None,
-        };
-        let after = self.rest.get(..self.rest.iter().skip(1).take_while(is_figure).count() + 2).and_then(number);
-        let start = self
-            .output
-            .len()
-            .saturating_sub(self.output.iter().rev().skip(1).take(16).take_while(is_figure).count() + 2);
-        let is_operand = |at: usize| self.output[..at].last().is_some_and(|last| last.kind.is_operator());
-        let before =
-            number(&self.output[start..]).filter(|_| self.output[start].gap == Gap::Space && !is_operand(start));
-        match before.or(after.filter(|_| !is_operand(self.output.len()))) {
-            Some(span) => Err(Problem::new(span, "this is ambiguous: the number of an equation, or a factor")
-                .hint("leave it out, or write it with \\tag")),
-            None => Ok(()),
+            _ => Err(Problem::new(span, "a length such as 2mu must follow this command")),
         }
     }
 
@@ -162,7 +158,7 @@ impl<'a> Reader<'a> {
             Some(first) => self.sources.text(first.span.to(inner[inner.len() - 1].span)),
             None => return,
         };
-        let measured = inner.iter().any(|token| token.kind.is_digit()) && lists("pt mm cm em ex in bp pc mu", unit);
+        let measured = inner.iter().any(|token| token.kind.is_digit()) && lists(UNITS, unit);
         if measured || lists("\\jot \\baselineskip \\smallskipamount \\medskipamount \\bigskipamount", unit) {
             self.rest = &self.rest[last + 1..];
         }

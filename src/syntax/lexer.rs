@@ -40,6 +40,18 @@ impl Lexer {
         Self { in_tex: true, ..Self::new(&[span]) }.statement(sources).unwrap_or_default()
     }
 
+    /// A display in a Markdown quotation, whose lines start with that many `>`.
+    pub fn quotation(sources: &Sources, span: Span, depth: usize) -> Vec<Token> {
+        let (mut lines, mut start) = (Vec::new(), 0);
+        for line in sources.text(span).split_inclusive(['\n', '\r']) {
+            let marks = if start == 0 { 0 } else { depth };
+            let rest = (0..marks).fold(line, |rest, _| rest.trim_start().strip_prefix('>').unwrap_or(rest));
+            lines.push(span.part(start + line.len() - rest.len()..start + line.len()));
+            start += line.len();
+        }
+        Self { in_tex: true, ..Self::new(&lines) }.statement(sources).unwrap_or_default()
+    }
+
     /// The tokens up to a `;`, or up to a line that starts another statement.
     pub fn statement(&mut self, sources: &Sources) -> Option<Vec<Token>> {
         while let Some(span) = self.pending.pop() {
@@ -110,8 +122,9 @@ impl Lexer {
         if let Some(kind) = meaning(c) {
             return self.push(kind, span);
         }
-        let mut parts = Vec::new();
-        decompose_compatible(c, |part| parts.push(meaning(part)));
+        // A bold 1 is a vector of ones, or an indicator.
+        let (mut parts, is_ones) = (Vec::new(), "𝟏𝟙𝟭".contains(c));
+        decompose_compatible(c, |part| parts.push(meaning(part).filter(|_| !is_ones)));
         let parts = parts.into_iter().collect::<Option<Vec<_>>>().unwrap_or(vec![Tok::Stray(c)]);
         parts.into_iter().for_each(|kind| self.push(kind, span));
     }

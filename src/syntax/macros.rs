@@ -18,7 +18,7 @@ pub(super) enum Macro {
     Operator(Span),
     /// From `\DeclarePairedDelimiter`.
     Delimiters(Span, Span),
-    /// A `\def` whose parameters have delimiters, which is an error only where it is used.
+    /// One whose parameters have delimiters or switches, which is an error only where it is used.
     Unsupported,
 }
 
@@ -100,10 +100,11 @@ impl Call<'_> {
                 self.optional();
                 Ok([self.body(left)?, self.argument()?, self.body(right)?].concat())
             }
-            Macro::Unsupported | Macro::Builtin(_) => {
-                Err(Problem::new(self.span, "this macro has parameters with delimiters")
-                    .hint("define it with \\newcommand, or with parameters of the form #1#2"))
-            }
+            Macro::Unsupported | Macro::Builtin(_) => Err(Problem::new(
+                self.span,
+                "this macro is defined with delimiters or switches, which are not understood",
+            )
+            .hint("define it with \\newcommand, or with parameters of the form #1#2")),
         }
     }
 

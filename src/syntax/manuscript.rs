@@ -29,6 +29,8 @@ pub(crate) enum Passage {
 pub(crate) struct Mathematics {
     pub body: Span,
     pub displayed: bool,
+    /// How many Markdown quotations it stands in.
+    pub quoted: usize,
     /// Its rows are one formula.
     pub multline: bool,
     /// Each row has a number, and so a label, of its own.
@@ -48,6 +50,7 @@ struct Scan<'a> {
     sources: &'a Sources,
     macros: &'a mut Macros,
     file: Span,
+    format: Format,
     text: &'a str,
     at: usize,
 }
@@ -58,7 +61,8 @@ impl Scanner {
     }
 
     pub fn next(&mut self, sources: &Sources, macros: &mut Macros) -> Option<Passage> {
-        let mut scan = Scan { sources, macros, file: self.file, text: sources.text(self.file), at: self.at };
+        let Self { file, format, at } = *self;
+        let mut scan = Scan { sources, macros, file, format, text: sources.text(file), at };
         let mut passage = None;
         while passage.is_none() && scan.at < scan.text.len() {
             passage = if self.format == Format::Markdown { scan.markdown_step() } else { scan.tex_step() };
@@ -71,7 +75,10 @@ impl Scanner {
 /// How far into a comment its statements start, if it has any.
 fn statements_start(comment: &str) -> Option<usize> {
     let rest = comment.trim_start_matches('%').trim_start();
-    let after = rest.get(4..).filter(|_| rest[..4].eq_ignore_ascii_case("wick"))?.trim_start().strip_prefix(':')?;
+    let after = rest.get(4..).filter(|_| rest[..4].eq_ignore_ascii_case("wick"))?;
+    // A forgotten colon must not leave a claim unchecked.
+    let unmarked = after.starts_with(' ') && super::starts_with_keyword(after);
+    let after = if unmarked { after } else { after.trim_start().strip_prefix(':')? };
     Some(comment.len() - after.len())
 }
 
@@ -251,6 +258,7 @@ impl<'a> Scan<'a> {
 
     fn formula(&self, body: std::ops::Range<usize>, environment: &str, comments: Vec<Span>) -> Passage {
         Passage::Mathematics(Mathematics {
+            quoted: if self.format == Format::Markdown { self.quotation_depth(body.start) } else { 0 },
             body: self.file.part(body),
             displayed: environment != "math",
             multline: environment == "multline",

@@ -4,6 +4,7 @@ use num_bigint::BigInt;
 use num_rational::BigRational;
 
 use super::names::{Piece, family_key};
+use super::rows::NEW_ROW;
 use super::token::{Gap, Tok, Token};
 use super::{Expr, Names, Problem, Result, Sources, Span, Term, limits, words};
 
@@ -106,6 +107,11 @@ impl<'a> Parser<'a> {
         self.pieces.is_empty() && words::spellings(words::CLAUSES).any(is_clause)
     }
 
+    /// At a `for` that starts a range, as in `for N > n`, and no family.
+    pub(super) fn at_range(&self) -> bool {
+        self.at_word("for") && self.tokens[self.at..].iter().take(limits::NAME_LENGTH).any(|t| t.kind.is_relation())
+    }
+
     pub(super) fn word_span(&self) -> Span {
         self.here().to(self.token(self.at + self.word_length().max(1) - 1).span)
     }
@@ -119,6 +125,11 @@ impl<'a> Parser<'a> {
             Tok::Stray('-') => {
                 return Problem::new(span, "this is ambiguous: the minus of the row above, or a second one");
             }
+            Tok::Stray(NEW_ROW) => {
+                return Problem::new(span, "it is ambiguous whether this row continues the one above").hint(
+                    "to continue it, start with `&` and an operator; a new equation needs a statement of its own",
+                );
+            }
             Tok::Stray(c) if c.is_control() || c == char::REPLACEMENT_CHARACTER => {
                 let message = format!("the character U+{:04X} is not text", c as u32);
                 return Problem::new(span, message).hint("save the file as UTF-8");
@@ -128,6 +139,7 @@ impl<'a> Parser<'a> {
         };
         match self.peek() {
             Tok::Stray('≠' | '≈' | '≲' | '≳' | '∝') => problem.hint("the relations are =, <, <=, >= and >"),
+            Tok::Stray(';') => problem.hint("a statement has one formula; conditions follow `if`"),
             Tok::Stray('@') => problem.hint("write a product as A B or A * B"),
             Tok::Stray(c) if c.is_alphabetic() => problem.hint("a name has Latin or Greek letters, and digits"),
             Tok::Dots => problem.hint("write the terms out, or use sum(i in 1..N, ...)"),
@@ -151,7 +163,11 @@ impl<'a> Parser<'a> {
     pub(super) fn skip_punctuation(&mut self) {
         let start = self.at;
         while self.eat(Tok::Stop) || self.eat(Tok::Comma) || self.eat(Tok::Stray(';')) {}
-        if self.peek() != Tok::End && !self.peek().is_relation() && !self.at_word("where") && !self.at_word("if") {
+        if self.peek() != Tok::End
+            && !self.peek().is_relation()
+            && !["where", "if"].iter().any(|word| self.at_word(word))
+            && !self.at_range()
+        {
             self.at = start;
         }
     }
@@ -186,7 +202,12 @@ impl<'a> Parser<'a> {
 
     pub(super) fn unclosed(&self, opening: Span) -> Box<Problem> {
         let bracket = self.sources.excerpt(opening);
-        if self.peek() == Tok::End || self.peek().is_relation() || self.at_clause() {
+        let closes_later =
+            self.tokens[self.at.min(self.tokens.len())..].iter().map(|t| t.kind.nesting()).sum::<isize>() < 0;
+        if self.peek().is_relation() && closes_later {
+            return Problem::new(self.here(), "a relation cannot stand inside these brackets")
+                .hint("a condition follows `if`, and the probability of an event is Pr[a <= b]");
+        } else if self.peek() == Tok::End || self.peek().is_relation() || self.at_clause() {
             return Problem::new(opening, format!("this `{bracket}` is never closed"));
         }
         self.expected(&format!("the bracket that closes the `{bracket}` of line {}", self.sources.line(opening)))

@@ -6,6 +6,9 @@ use super::{Head, Macros, Problem, Result, Sources, Span, latex};
 /// Scripts longer than this stay in the order in which they were written.
 const LONGEST_SCRIPT: usize = 32;
 
+/// Stands, as a stray character, where a row may or may not continue the one above.
+pub(super) const NEW_ROW: char = '\n';
+
 /// One statement of a display.
 pub(crate) struct Row {
     pub tokens: Vec<Token>,
@@ -29,10 +32,10 @@ pub(crate) fn spell(sources: &Sources, macros: &Macros, tokens: Vec<Token>) -> R
 fn check_one_statement(tokens: &[Token]) -> Result<()> {
     let (mut related, mut ends_in_operand) = (false, false);
     for row in tokens.split(|token| token.kind == Tok::Row) {
-        let aligned = row.windows(2).any(|pair| pair[0].kind == Tok::Column && pair[1].kind.is_relation());
-        if related && ends_in_operand && aligned && !row[0].kind.is_operator() && !is_layout(row[0].kind) {
+        let could_start = |kind: Tok| kind == Tok::Minus || !(kind.is_operator() || is_layout(kind));
+        if related && ends_in_operand && is_aligned(row) && could_start(row[0].kind) {
             return Err(Problem::new(row[0].span, "it is ambiguous whether this row starts another equation")
-                .hint("give it a statement of its own, or start it with an operator"));
+                .hint("give it a statement of its own, or start it with `&` and an operator"));
         }
         related |= row.iter().any(|token| token.kind.is_relation());
         ends_in_operand = row.iter().rfind(|token| !is_layout(token.kind)).is_some_and(|last| !last.kind.is_operator());
@@ -47,8 +50,13 @@ pub(crate) fn rows(sources: &Sources, macros: &Macros, tokens: Vec<Token>, multl
     let (mut open, mut depth) = (false, 0);
     for piece in tokens.split_inclusive(|token| token.kind == Tok::Row).flat_map(columns) {
         let mut content = piece.iter().map(|token| token.kind).filter(|&kind| !is_layout(kind));
-        let continues = multline || open || depth > 0 || content.clone().next().is_none_or(Tok::is_operator);
+        let (first, is_settled) = (piece.iter().find(|token| !is_layout(token.kind)), multline || open || depth > 0);
+        let continues = is_settled || first.is_none_or(|first| first.kind.is_operator());
         match statements.last_mut() {
+            Some(statement) if !is_settled && let Some(first) = first.filter(|_| is_doubtful(statement, piece)) => {
+                statement.push(Token { kind: Tok::Stray(NEW_ROW), ..*first });
+                statement.extend(piece);
+            }
             Some(statement) if continues => statement.extend(piece),
             _ => statements.push(piece.to_vec()),
         }
@@ -57,6 +65,21 @@ pub(crate) fn rows(sources: &Sources, macros: &Macros, tokens: Vec<Token>, multl
         open = last().map_or(open, |kind| kind.is_operator() && !matches!(last(), Some(Tok::Caret | Tok::Underscore)));
     }
     Ok(statements.into_iter().filter_map(|tokens| row(sources, tokens)).collect())
+}
+
+fn is_aligned(row: &[Token]) -> bool {
+    row.windows(2).any(|pair| pair[0].kind == Tok::Column && pair[1].kind.is_relation())
+}
+
+/// After `a &= b`, the row `-c &= d` looks like a new equation, and the row `& (c)` like a further factor.
+fn is_doubtful(above: &[Token], row: &[Token]) -> bool {
+    let has_operator_first = row.iter().find(|token| !is_layout(token.kind)).is_some_and(|t| t.kind.is_operator());
+    let looks_otherwise = match row[0].kind {
+        Tok::Minus => is_aligned(row),
+        Tok::Column => !has_operator_first && row.iter().all(|token| !token.kind.is_relation()),
+        _ => false,
+    };
+    looks_otherwise && is_aligned(above)
 }
 
 fn row(sources: &Sources, tokens: Vec<Token>) -> Option<Row> {

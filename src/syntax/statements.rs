@@ -54,7 +54,8 @@ impl<'a> Parser<'a> {
     pub fn assertion(&mut self) -> Result<Assertion> {
         let chain = self.chain()?;
         let fixed = if self.eat_word("where") { self.list(Self::fixing)? } else { Vec::new() };
-        let conditions = if self.eat_word("if") { self.list(Self::condition)? } else { Vec::new() };
+        let has_range = self.eat_word("if") || (self.at_range() && self.eat_word("for"));
+        let conditions = if has_range { self.list(Self::condition)? } else { Vec::new() };
         if self.at_word("where") || self.at_word("if") {
             return Err(Problem::new(self.word_span(), "this clause is out of place")
                 .hint("write one `where` and then one `if`, each with commas between its parts"));

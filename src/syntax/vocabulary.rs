@@ -22,6 +22,8 @@ pub(super) enum Command {
     Switch(u8),
     /// Its argument is no part of the formula.
     Aside,
+    /// A length follows it, without braces.
+    Kern,
     /// Its first argument is a colour.
     Coloured,
     /// Its first argument is a remark over the relation that is its second.
@@ -112,6 +114,7 @@ const COMMANDS: &[(&str, Command)] = &[
     ("cal", Command::Switch(3)),
     ("sf", Command::Switch(4)),
     ("tag hspace vspace mspace phantom hphantom vphantom color intertext shortintertext", Command::Aside),
+    ("kern mkern hskip mskip", Command::Kern),
     ("textcolor", Command::Coloured),
     ("overset underset stackrel", Command::Stacked),
     ("begin end", Command::Environment),
@@ -122,10 +125,12 @@ const COMMANDS: &[(&str, Command)] = &[
 const ADVICE: &[(&str, &str)] = &[
     ("over", "write a fraction as \\frac{a}{b}"),
     ("int max inf sup", "integrals and extrema are not in the language, but for E[a] and argmin(a, eta)"),
-    ("lim infty to rightarrow xrightarrow", "write a limit as limit(a, n)"),
+    ("lim to rightarrow xrightarrow", "write a limit as limit(a, n)"),
+    ("infty", "leave out an infinite bound, and write a limit as limit(a, n); there is no maximum norm"),
     ("partial nabla", "write a derivative in a scalar as diff(a, eta)"),
     ("arg min argmin", "write the minimiser in a scalar as argmin(a, eta)"),
-    ("approx simeq lesssim gtrsim asymp propto ne neq ll gg", "the relations are =, <, <=, >= and >"),
+    ("ne neq", "write a sum over i other than j as the whole sum less its diagonal, and a range with < or >"),
+    ("approx simeq lesssim gtrsim asymp propto ll gg", "the relations are =, <, <=, >= and >"),
     ("mid", "write a conditional expectation by naming what it averages over: E_{x}[a]"),
     ("pm mp", "state each sign in a claim of its own"),
     ("P", "write a probability as Pr[a <= b], or declare P"),

@@ -32,8 +32,11 @@ pub(super) fn hint(statement: &Statement, sides: [NodeId; 2], trials: &[Trial], 
     if let Some(narrower) = repairs.narrower_range(trial) {
         return Some(narrower);
     }
-    let cause = repairs.with_symmetry().or_else(|| repairs.with_edit()).or_else(|| repairs.with_factor(trial, &forms?));
-    let found = cause.into_iter().chain(repairs.at_small_sizes()).join("; also ");
+    let mut causes = repairs.with_symmetry().into_iter().chain(repairs.with_edit()).collect_vec();
+    if causes.is_empty() {
+        causes.extend(forms.and_then(|forms| repairs.with_factor(trial, &forms)));
+    }
+    let found = causes.into_iter().chain(repairs.at_small_sizes()).join("; also ");
     (!found.is_empty()).then(|| format!("true {found}"))
 }
 

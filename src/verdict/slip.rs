@@ -30,8 +30,9 @@ pub(super) fn edits(model: &mut Model, side: NodeId, place: &str) -> Vec<Edit> {
         edits.push(Edit { side: transposed(model, side), words: format!("the {place} side transposed") });
     }
     for node in model.needed(&[side]) {
-        for new in rereadings(model, node) {
-            let words = format!("`{}` in place of `{}`", model.describe(new), model.describe(node));
+        let turned = with_one_transposed(model, node).into_iter().map(|new| (new, "a transpose, "));
+        for (new, kind) in turned.chain(rereadings(model, node).into_iter().map(|new| (new, ""))) {
+            let words = format!("{kind}`{}` in place of `{}`", model.describe(new), model.describe(node));
             edits.push(Edit { side: replaced(model, side, &[(node, new)]), words });
         }
     }
@@ -54,8 +55,8 @@ fn transposed(model: &mut Model, node: NodeId) -> NodeId {
     }
 }
 
-/// What may have been meant in place of one node.
-fn rereadings(model: &mut Model, id: NodeId) -> Vec<NodeId> {
+/// The node again for each operand whose transpose may have been meant.
+fn with_one_transposed(model: &mut Model, id: NodeId) -> Vec<NodeId> {
     let node = model.node(id).clone();
     let mut ops = Vec::new();
     for (at, operand) in node.op.operands().into_iter().enumerate().filter(|_| !matches!(node.op, Op::Transpose(_))) {
@@ -64,6 +65,12 @@ fn rereadings(model: &mut Model, id: NodeId) -> Vec<NodeId> {
             ops.push(with_operands(&node.op, |own| if position.next() == Some(at) { turned } else { own }));
         }
     }
+    ops.into_iter().map(|op| model.add(op, node.shape.clone())).collect()
+}
+
+/// What else may have been meant in place of one node.
+fn rereadings(model: &mut Model, id: NodeId) -> Vec<NodeId> {
+    let (node, mut ops) = (model.node(id).clone(), Vec::new());
     match &node.op {
         Op::Product(factors) => ops.extend(longer_divisors(model, factors)),
         Op::Add(terms) if terms.len() <= 12 => {
@@ -73,7 +80,11 @@ fn rereadings(model: &mut Model, id: NodeId) -> Vec<NodeId> {
                 } else {
                     model.add(Op::Negate(term), node.shape.clone())
                 };
-                ops.push(Op::Add([&terms[..at], &[opposite], &terms[at + 1..]].concat()));
+                let two = model.add(Op::Number(BigInt::from(2).into()), Shape::scalar());
+                let scaled = [Op::Product(vec![two, term]), Op::Divide(term, two)];
+                for new in [opposite].into_iter().chain(scaled.map(|op| model.add(op, node.shape.clone()))) {
+                    ops.push(Op::Add([&terms[..at], &[new], &terms[at + 1..]].concat()));
+                }
             }
         }
         Op::Power(..) | Op::Expect { .. } | Op::Trace(_) => ops.extend(with_power_moved(model, &node.op)),

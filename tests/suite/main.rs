@@ -1,6 +1,7 @@
 //! Tests of the `wick` command, as one binary so that they are linked once.
 
 mod check;
+mod explain;
 mod formats;
 mod layers;
 mod manual;

@@ -64,6 +64,19 @@ pub enum Format {
     Latex,
 }
 
+// What `derive`, `explain` and `simulate` all take.
+#[derive(Args)]
+pub struct Question {
+    /// An expression, with `where` and `if` clauses if wanted
+    #[arg(value_name = "EXPR", allow_hyphen_values = true)]
+    pub expression: String,
+    #[command(flatten)]
+    pub setting: SettingFlag,
+    /// How to print the answer
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    pub format: Format,
+}
+
 #[derive(Args)]
 pub struct SettingFlag {
     /// Take declarations, lets and assumptions from this file

@@ -7,7 +7,7 @@ use wickcheck::frontend::text::Text;
 use wickcheck::frontend::{json, latex};
 use wickcheck::{Error, Kind, Outcome, Report, Setting, Statement, Status};
 
-use crate::cli::{Format, JudgeFlags, SettingFlag};
+use crate::cli::{Format, JudgeFlags, Question};
 use crate::console::Console;
 
 const EXAMPLES: &str = "\
@@ -21,28 +21,22 @@ The closed form goes to standard output; its range and its Monte Carlo check go 
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
-    /// An expression, with `where` and `if` clauses if wanted
-    #[arg(value_name = "EXPR", allow_hyphen_values = true)]
-    expression: String,
     #[command(flatten)]
-    setting: SettingFlag,
-    /// How to print the closed form
-    #[arg(long, value_enum, default_value_t = Format::Text)]
-    format: Format,
+    question: Question,
     #[command(flatten)]
     judge: JudgeFlags,
 }
 
 pub fn run(arguments: &Arguments, console: &mut Console) -> io::Result<Status> {
-    let (setting, setting_file) = arguments.setting.read();
+    let (setting, setting_file) = arguments.question.setting.read();
     let mut report = Report::default();
     report.errors = setting_file.errors;
-    match expression(&setting, &arguments.expression) {
+    match expression(&setting, &arguments.question.expression) {
         Ok(statement) => report.outcomes.push(console.busy(|| statement.judge(&arguments.judge.options(console)))),
         Err(error) => report.errors.push(error),
     }
     console.errors(&report.errors)?;
-    match (arguments.format, report.outcomes.first()) {
+    match (arguments.question.format, report.outcomes.first()) {
         (Format::Json, _) => console.json(json::report(&report, arguments.judge.verbose))?,
         (_, Some(outcome)) => print(outcome, arguments, console)?,
         (_, None) => {}
@@ -54,7 +48,7 @@ pub fn run(arguments: &Arguments, console: &mut Console) -> io::Result<Status> {
 }
 
 fn print(outcome: &Outcome, arguments: &Arguments, console: &mut Console) -> io::Result<()> {
-    if outcome.ok() && arguments.format == Format::Latex {
+    if outcome.ok() && arguments.question.format == Format::Latex {
         latex::closed_form(&mut console.out, outcome)?;
     } else if outcome.ok() {
         writeln!(console.out, "{}", outcome.value().unwrap_or_default())?;

@@ -7,7 +7,7 @@ use clap::Args;
 use wickcheck::frontend::{Derivation, derivation, diagrams};
 use wickcheck::{Error, Status};
 
-use crate::cli::{Format, SettingFlag, WorkFlags};
+use crate::cli::{Format, Question, WorkFlags};
 use crate::console::{self, Console};
 use crate::{derive, simulate};
 
@@ -19,14 +19,8 @@ Examples:
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
-    /// An expression, with `where` and `if` clauses if wanted
-    #[arg(value_name = "EXPR", allow_hyphen_values = true)]
-    expression: String,
     #[command(flatten)]
-    setting: SettingFlag,
-    /// How to print the derivation
-    #[arg(long, value_enum, default_value_t = Format::Text)]
-    format: Format,
+    question: Question,
     /// Draw the pairings of a Gaussian product to this file
     #[arg(long, value_name = "FILE")]
     svg: Option<PathBuf>,
@@ -35,17 +29,17 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, console: &mut Console) -> io::Result<Status> {
-    let (setting, setting_file) = arguments.setting.read();
+    let (setting, setting_file) = arguments.question.setting.read();
     let status = console.errors(&setting_file.errors)?;
-    let statement = match derive::expression(&setting, &arguments.expression) {
+    let statement = match derive::expression(&setting, &arguments.question.expression) {
         Ok(statement) => statement,
-        Err(error) => return simulate::refuse(error, arguments.format, console),
+        Err(error) => return simulate::refuse(error, arguments.question.format, console),
     };
     let found = match console.busy(|| Derivation::of(&statement, &arguments.work.options(console))) {
         Ok(found) => found,
         Err(reason) => return console.note(&format!("undecided: {reason}")).map(|()| status.max(Status::Undecided)),
     };
-    match arguments.format {
+    match arguments.question.format {
         Format::Text => derivation::text(&mut console.out, &found)?,
         Format::Latex => derivation::latex(&mut console.out, &found)?,
         Format::Json => console.json(derivation::json(&found))?,

@@ -52,6 +52,10 @@ pub fn run(arguments: &Arguments, console: &mut Console) -> io::Result<Status> {
         None => vec![("starter.wick".into(), STARTER)],
     };
     for (path, text) in &files {
+        if std::fs::read_to_string(path).is_ok_and(|there| there == *text) {
+            writeln!(console.out, "kept {}", path.display())?;
+            continue;
+        }
         create(path, text).map_err(|cause| io::Error::other(format!("cannot write {}: {cause}", path.display())))?;
         writeln!(console.out, "wrote {}", path.display())?;
     }
@@ -87,9 +91,6 @@ fn with_settings(library: &[Entry], entry: &Entry) -> Vec<Entry> {
 }
 
 fn create(path: &Path, text: &str) -> io::Result<()> {
-    if std::fs::read_to_string(path).is_ok_and(|there| there == text) {
-        return Ok(());
-    }
     path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
     File::create_new(path)?.write_all(text.as_bytes())
 }

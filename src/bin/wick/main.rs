@@ -12,6 +12,7 @@ mod simulate;
 mod values;
 mod watch;
 
+use std::ffi::OsString;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
@@ -25,7 +26,7 @@ use console::Console;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    let command = Cli::parse().command;
+    let command = Cli::parse_from(std::env::args_os().flat_map(with_jobs_apart)).command;
     let mut console = Console::new();
     let status = run(command, &mut console).and_then(|status| console.out.flush().map(|()| status));
     ExitCode::from(match status {
@@ -37,6 +38,14 @@ fn main() -> ExitCode {
             Status::WrongInput.code()
         }
     })
+}
+
+/// An expression may start with a minus, so clap would take `-j2` for one.
+fn with_jobs_apart(argument: OsString) -> Vec<OsString> {
+    match argument.to_str().and_then(|text| text.strip_prefix("-j")).filter(|count| count.parse::<u32>().is_ok()) {
+        Some(count) => vec!["-j".into(), count.into()],
+        None => vec![argument],
+    }
 }
 
 fn run(command: Command, console: &mut Console) -> io::Result<Status> {

@@ -7,7 +7,7 @@ use clap::Args;
 use wickcheck::frontend::{json, latex, text};
 use wickcheck::{Error, Report, Status};
 
-use crate::cli::{Format, SettingFlag, WorkFlags};
+use crate::cli::{Format, Question, WorkFlags};
 use crate::console::Console;
 use crate::derive;
 use crate::values::AtFlag;
@@ -21,34 +21,28 @@ Examples:
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
-    /// An expression, with `where` and `if` clauses if wanted
-    #[arg(value_name = "EXPR", allow_hyphen_values = true)]
-    expression: String,
     #[command(flatten)]
-    setting: SettingFlag,
+    question: Question,
     #[command(flatten)]
     at: AtFlag,
-    /// How to print the estimate
-    #[arg(long, value_enum, default_value_t = Format::Text)]
-    format: Format,
     #[command(flatten)]
     work: WorkFlags,
 }
 
 pub fn run(arguments: &Arguments, console: &mut Console) -> io::Result<Status> {
-    let (setting, setting_file) = arguments.setting.read();
+    let (setting, setting_file) = arguments.question.setting.read();
     let status = console.errors(&setting_file.errors)?;
     let mut options = arguments.work.options(console);
     options.timeout = arguments.work.timeout.unwrap_or(Duration::MAX);
-    let estimate = derive::expression(&setting, &arguments.expression).and_then(|statement| {
+    let estimate = derive::expression(&setting, &arguments.question.expression).and_then(|statement| {
         let at = arguments.at.values(&setting)?;
         console.busy(|| statement.simulate(&at, &options))
     });
     let estimate = match estimate {
         Ok(estimate) => estimate,
-        Err(error) => return refuse(error, arguments.format, console),
+        Err(error) => return refuse(error, arguments.question.format, console),
     };
-    match arguments.format {
+    match arguments.question.format {
         Format::Json => console.json(json::estimate(&estimate))?,
         _ if estimate.estimate.is_none() => {
             console.note(&format!("undecided: {}", estimate.reason.as_deref().unwrap_or("there is no estimate")))?;

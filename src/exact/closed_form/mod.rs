@@ -19,11 +19,18 @@ use crate::model::{Model, NodeId, Op};
 use crate::notation::{Formula, Name};
 use terms::{Basis, Terms};
 
+/// In a derivation, names for what the language has none for.
+#[derive(Default)]
+pub(super) struct Names {
+    pub letters: FxHashMap<Letter, Name>,
+    /// That of the ensemble being integrated.
+    pub parameter: Option<Name>,
+}
+
 pub(crate) struct Printer<'a> {
     model: &'a Model,
     algebra: &'a Algebra,
-    /// In a derivation, names for the letters that the language has none for.
-    names: Option<&'a FxHashMap<Letter, Name>>,
+    names: Option<&'a Names>,
     /// The first letter of each pair stands for itself minus the second.
     differences: Vec<[Letter; 2]>,
     atoms: OnceCell<Vec<atoms::Printed>>,
@@ -63,7 +70,7 @@ impl Evaluation<'_> {
 }
 
 impl<'a> Printer<'a> {
-    pub(super) fn with_names(self, names: &'a FxHashMap<Letter, Name>) -> Self {
+    pub(super) fn with_names(self, names: &'a Names) -> Self {
         Self { names: Some(names), ..self }
     }
 

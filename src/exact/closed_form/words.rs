@@ -76,7 +76,9 @@ impl Printer<'_> {
                     usize::from(matches!(alphabet.meaning(word[0]), Meaning::Family(_)) && word[0].is_transposed());
                 Ok(Formula::Trace(Box::new(self.repeating(&[&word[start..], &word[..start]].concat())?)))
             }
-            Quantity::Formal(_) => self.names.map(|_| Formula::Name(Name::new("nu"))).ok_or_else(unwritable),
+            Quantity::Formal(_) => {
+                self.names.and_then(|names| names.parameter.clone()).map(Formula::Name).ok_or_else(unwritable)
+            }
         }
     }
 
@@ -143,8 +145,7 @@ impl Printer<'_> {
             Meaning::Family(family) => Formula::Member(self.model.symbol(*family).name.clone(), "all".into()),
             Meaning::Selector(_, Slot::All) => named("ones"),
             Meaning::Selector(_, slot) => Formula::Member(Name::new("e"), self.index(*slot).ok()?),
-            Meaning::Hole(_) => named("open"),
-            _ => names.get(&letter).cloned().map_or_else(|| named("rest"), Formula::Name),
+            _ => names.letters.get(&letter).cloned().map_or_else(|| named("rest"), Formula::Name),
         })
     }
 

@@ -25,6 +25,7 @@ impl Author<'_, '_> {
         if even.len() > MOST_PRODUCTS || even.iter().any(|product| algebra.degree(product, letter) > MOST_COPIES) {
             return Ok(false);
         }
+        self.explain_hole(integrand)?;
         if !odd.is_empty() {
             let name = Phrase::Math(self.letter(letter)?);
             self.say([
@@ -59,6 +60,7 @@ impl Author<'_, '_> {
             Phrase::Math(name),
         ];
         let rule = ". Paired copies share both indices, and each closed loop of indices gives one factor.";
+        let rule = if self.is_new(rule) { rule } else { "." };
         self.say(opening.into_iter().chain([words(", numbered along ")]).chain(order).chain([words(rule)]));
         for (term, pairings) in groups.sorted_by(|a, _, b, _| b.cmp(a)) {
             let why = self.why(&product, &pairings[0])?;

@@ -2,22 +2,20 @@
 //! pairings or the steps of its recursion.
 
 mod gaussian;
+mod names;
+mod recursion;
 
-use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::FxHashSet;
 
-use super::closed_form::Printer;
-use super::diagram::{Ensemble, steps};
-use super::expectation::{Event, White};
+use super::closed_form::{Names, Printer};
+use super::diagram::Ensemble;
+use super::expectation::Event;
 use super::form::{Form, Letter, Meaning};
 use super::{Evaluation, Exact};
 use crate::algebra::Fraction;
 use crate::domain::Size;
 use crate::model::{NodeId, Op};
-use crate::notation::{Formula, Name};
-
-/// A reader follows no more steps than this for one letter.
-const MOST_STEPS: usize = 40;
+use crate::notation::Formula;
 
 /// Part of a sentence.
 #[derive(Clone, Debug)]
@@ -54,15 +52,17 @@ fn words(text: impl Into<String>) -> Phrase {
 
 struct Author<'a, 'm> {
     evaluation: &'a mut Evaluation<'m>,
-    /// For the letters that the calculation brought in.
-    names: FxHashMap<Letter, Name>,
+    names: Names,
+    /// Each name that the derivation has brought in, and each explanation that it has given.
+    used: FxHashSet<String>,
     passages: Vec<Passage>,
 }
 
 impl Evaluation<'_> {
     /// Of an evaluation that has kept a journal.
     pub fn derivation(&mut self, root: NodeId) -> Exact<Vec<Passage>> {
-        let mut author = Author { evaluation: self, names: FxHashMap::default(), passages: Vec::new() };
+        let mut author =
+            Author { evaluation: self, names: Names::default(), used: FxHashSet::default(), passages: Vec::new() };
         for node in author.evaluation.model.needed(&[root]) {
             if let Some(events) =
                 author.evaluation.journals.get_mut(node.0).and_then(Option::take).filter(|own| !own.is_empty())
@@ -72,7 +72,12 @@ impl Evaluation<'_> {
         }
         if !matches!(author.evaluation.model.node(root).op, Op::Expect { .. }) || author.passages.is_empty() {
             let result = author.evaluation.side(root)?;
-            author.say([words("Multiplying out and collecting terms gives")]);
+            author.say([words(match author.evaluation.model.node(root).op {
+                Op::Diff { .. } => "Differentiating gives",
+                Op::Argmin { .. } => "Setting the derivative to zero gives",
+                Op::Limit { .. } | Op::Series { .. } => "Dividing out, from the highest power down, gives",
+                _ => "Multiplying out and collecting terms gives",
+            })]);
             author
                 .passages
                 .push(Passage::Equation(author.evaluation.model.written(root), author.printer().form(&result)?));
@@ -88,6 +93,11 @@ impl Author<'_, '_> {
 
     fn say(&mut self, phrases: impl IntoIterator<Item = Phrase>) {
         self.passages.push(Passage::Sentence(phrases.into_iter().collect()));
+    }
+
+    /// Whether this is the first time that the topic comes up.
+    fn is_new(&mut self, topic: &str) -> bool {
+        self.used.insert(topic.to_owned())
     }
 
     fn letter(&self, letter: Letter) -> Exact<Formula> {
@@ -141,12 +151,18 @@ impl Author<'_, '_> {
         for event in events {
             match event {
                 Event::Variable { letter, law } => self.introduce(letter, &law)?,
+                Event::Noise(letter) => {
+                    let reason = " enter, so a Gaussian with the same ones may take its place. Take it to be that.";
+                    let name = Phrase::Math(self.letter(letter)?);
+                    self.say([words("Only the means and covariances of "), name, words(reason)]);
+                }
                 Event::Change { letter, value } => {
                     self.say([words("In law,")]);
                     self.passages.push(Passage::Equation(self.letter(letter)?, self.printer().form(&value)?));
                 }
                 Event::Integral { integrand, mean, .. } if integrand == mean => {}
                 Event::Integral { letter, ensemble, integrand, mean } => {
+                    self.explain_members(&integrand)?;
                     let listed = matches!(ensemble, Ensemble::Gaussian) && self.pairings(letter, &integrand)?;
                     if !listed {
                         self.recursion(letter, &ensemble, &integrand)?;
@@ -160,80 +176,6 @@ impl Author<'_, '_> {
         let result = self.evaluation.side(node)?;
         self.say([words("So")]);
         self.passages.push(Passage::Equation(written, self.printer().form(&result)?));
-        Ok(())
-    }
-
-    fn introduce(&mut self, letter: Letter, law: &White) -> Exact<()> {
-        let (stem, kind) = match law {
-            White::Gaussian => ("G", "standard normal"),
-            White::Goe => ("Z", "GOE"),
-            White::Haar => ("V", "Haar"),
-            White::Wishart { .. } => ("W", "white Wishart"),
-        };
-        let model = self.evaluation.model;
-        let taken = model
-            .symbols
-            .iter()
-            .map(|own| &own.name)
-            .chain(model.dims.iter().map(|own| &own.name))
-            .chain(self.names.values());
-        let taken = taken.map(|name| name.ascii.clone()).collect_vec();
-        let name = (0..).map(|number| format!("{stem}{number}")).find(|name| !taken.contains(name)).unwrap_or_default();
-        self.names.insert(letter, Name::new(&name));
-        let shape = self.evaluation.algebra.alphabet.shape(&[letter]);
-        let mut phrases = vec![
-            words("Let "),
-            Phrase::Math(self.letter(letter)?),
-            words(format!(" be a new independent {kind} matrix, ")),
-        ];
-        phrases.extend([self.size(&shape.rows)?, words(" by "), self.size(&shape.cols)?]);
-        if let White::Wishart { degrees } = law {
-            phrases.extend([words(", with "), self.size(degrees)?, words(" degrees of freedom")]);
-        }
-        self.say(phrases.into_iter().chain([words(".")]));
-        Ok(())
-    }
-
-    fn recursion(&mut self, letter: Letter, ensemble: &Ensemble, integrand: &Fraction) -> Exact<()> {
-        let (listed, total) = steps(&mut self.evaluation.algebra, integrand, letter, ensemble, MOST_STEPS)?;
-        let (name, nu) = (Phrase::Math(self.letter(letter)?), Phrase::Math(Formula::Name(Name::new("nu"))));
-        let rows = self.evaluation.algebra.alphabet.rows(letter).clone();
-        let mut phrases = vec![
-            words("Integrate by parts: take out one "),
-            name,
-            words(" and join its ends to those of each other copy."),
-        ];
-        match ensemble {
-            Ensemble::Wishart { inverse: Some(_), .. } | Ensemble::InverseWishart { .. } => {
-                phrases.extend([
-                    words(" Here "),
-                    nu,
-                    words(" is the degrees of freedom, less "),
-                    self.size(&rows)?,
-                    words(", less 1."),
-                ]);
-            }
-            Ensemble::Haar { .. } | Ensemble::Sphere { .. } => {
-                phrases.extend([words(" Here "), nu, words(" is the number of rows, "), self.size(&rows)?, words(".")]);
-            }
-            _ => {}
-        }
-        if matches!(ensemble, Ensemble::Haar { .. } | Ensemble::InverseWishart { .. }) {
-            phrases.push(words(" The means of one order form a linear system."));
-        }
-        self.say(phrases);
-        let hidden = total - listed.len();
-        for step in listed {
-            let mut left = self.mean(letter, &step.state)?;
-            if !step.weight.is_one() {
-                left = Formula::Product(vec![self.scalar(&step.weight)?, left]);
-            }
-            let right = self.mean(letter, &step.sum)?;
-            self.passages.push(Passage::Equation(left, right));
-        }
-        if hidden > 0 {
-            self.say([words(format!("{hidden} more steps of the same kind are not shown."))]);
-        }
         Ok(())
     }
 }

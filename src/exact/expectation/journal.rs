@@ -9,6 +9,8 @@ use crate::exact::form::{Form, Letter};
 pub(crate) enum Event {
     /// A new independent letter.
     Variable { letter: Letter, law: White },
+    /// Only two moments of this letter enter.
+    Noise(Letter),
     /// A letter is written in others, with the same joint law.
     Change { letter: Letter, value: Form },
     /// One letter is integrated out of a scalar.

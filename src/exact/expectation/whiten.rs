@@ -37,6 +37,7 @@ impl Integrator<'_> {
                 // Up to the second moment, any noise is a Gaussian.
                 Distribution::Noise { variance } => {
                     self.needs_two_moments_only(form, letter)?;
+                    self.record(|| Event::Noise(letter));
                     let white = self.variable(&shape, White::Gaussian, &mut variables)?;
                     Ok(self.coloured(white, Some(&variance), None)?)
                 }

@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::{Builder, Value};
 use crate::domain::Shape;
+use crate::model::scope::{Entry, Meaning};
 use crate::model::{NodeId, Op};
 use crate::syntax::{Call, Expr, Function, Problem, Result, Span, Term, limits};
 
@@ -53,11 +54,30 @@ impl Builder<'_> {
             return Err(self.misfit(left, &shape, right, factor));
         }
         self.check_reach(factors, &values)?;
+        self.check_applications(factors, &values)?;
         let shape = product.runs.pop().map(|run| run.shape);
         let of_identity = product.has_identity && shape.is_none();
         let node =
             (!product.factors.is_empty()).then(|| self.grouped(product.factors, shape.unwrap_or_else(Shape::scalar)));
         Ok(node.filter(|_| !of_identity).map_or(Value::Identity(node), Value::Sized))
+    }
+
+    /// Nobody writes a product as `V(lambda)`, if `V` is an abbreviation and `lambda` a parameter.
+    fn check_applications(&self, factors: &[Expr], values: &[Value]) -> Result<()> {
+        for (pair, value) in factors.windows(2).zip(&values[1..]) {
+            if let (Term::Name(head), Term::Name(_), &Value::Sized(argument)) = (&pair[0].term, &pair[1].term, value)
+                && pair[0].span.end == pair[1].span.start
+                && self.sources.text(pair[1].span).starts_with('(')
+                && matches!(self.setting.get(head), Some(Entry { meaning: Meaning::Let(_), .. }))
+                && matches!(self.model.node(argument).op, Op::Symbol(_) | Op::Dim(_))
+                && self.shape(argument).is_scalar()
+            {
+                let message = "this is ambiguous: a function of the name in brackets, or a product";
+                return Err(Problem::new(pair[0].span.to(pair[1].span), message)
+                    .hint("a `let` has no arguments: leave the brackets out, or put a space before them to multiply"));
+            }
+        }
+        Ok(())
     }
 
     fn grouped(&mut self, factors: Vec<NodeId>, shape: Shape) -> NodeId {

@@ -35,7 +35,7 @@ impl Reader<'_> {
             self.document.unchecked_displays += usize::from(mathematics.displayed && !mode.declarations_only);
             return Ok(());
         }
-        let tokens = Lexer::mathematics(&self.scope.sources, mathematics.body);
+        let tokens = Lexer::quotation(&self.scope.sources, mathematics.body, mathematics.quoted);
         let rows = rows(&self.scope.sources, &self.scope.macros, tokens, mathematics.multline)?;
         if rows.is_empty() {
             return Err(Problem::new(mathematics.body, "this formula is empty"));

@@ -42,6 +42,16 @@ fn ambiguities_are_refused() {
         derive n -- 1 ==> -- ==> a dash
         claim: (3.1) \quad n = n ==> (3.1) ==> number of an equation
         claim n = n \qquad (6) ==> (6) ==> number of an equation
+        claim n = n \qquad (N) ==> (N) ==> a remark
+        claim n &= n && (N) \\ &= n ==> (N) ==> a remark
+        claim n = n \quad \text{(s)} ==> \text{(s)} ==> a remark
+        claim n &= n && \text{by \eqref{a}} ==> \text{by \eqref{a}} ==> a remark
+        claim n = n \quad (n \geq 1) ==> \geq ==> a condition follows `if`
+        dim d; derive \frac{d}{d\eta} \eta^2 ==> \frac{d}{d\eta} ==> a derivative
+        dim d; derive \frac{\mathrm{d}^2 s}{\mathrm{d} s^2} ==> \frac{\mathrm{d}^2 s}{\mathrm{d} s^2} ==> a derivative
+        derive \mathbf{1}^\top b ==> \mathbf{1} ==> a vector of ones
+        derive 𝟙' b ==> 𝟙 ==> no meaning
+        let V = s^2; derive V(s) ==> V(s) ==> a function
         derive E_x[x_1] ==> x ==> the family or the single variable",
     );
 }

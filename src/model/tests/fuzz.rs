@@ -69,7 +69,11 @@ fn mutated_input_never_panics() {
                 let document = scope.clone().read("test", &text, format, &Shelf(&[]));
                 assert!(document.errors.iter().all(|error| error.column >= 1 && text.contains(marked(error))));
                 document.statements.iter().for_each(check_shapes);
-                document.statements.iter().filter(|s| !s.reading().is_empty() && !s.reading_latex().is_empty()).count()
+                document
+                    .statements
+                    .iter()
+                    .filter(|s| !s.reading().is_empty() && !s.as_read().0.latex().is_empty())
+                    .count()
             });
             read += outcome.unwrap_or_else(|_| panic!("{format:?}: {text:?}")) as u64;
         }

@@ -71,6 +71,8 @@ fn macros_are_expanded() {
         \newcommand{\Ex}[1]{\mathbb{E}\!\left[#1\right]} ==> \Ex{\Ex z} ==> E[E[z]]
         \newcommand*\ip[2][b]{\langle #1, #2 \rangle} ==> \ip{c} + \ip[c]{c} ==> b' c + c' c
         \def\T{^{\mathsf{T}}} ==> A\T B ==> A' B
+        \newcommand{\T}{^{\mkern-1.5mu\mathsf{T}}} ==> A\T B ==> A' B
+        \NewDocumentCommand{\ip}{m m}{#1^\top #2} ==> \ip{b}{c} ==> b' c
         \def\prod#1#2{#1#2} ==> \prod AB ==> A B
         \DeclareMathOperator*{\Spur}{tr} ==> N\Spur(A) ==> N tr(A)
         \DeclarePairedDelimiter{\norm}{\lVert}{\rVert} ==> \norm*{b}^2 + \norm[\big]{c}_2 ==> norm(b)^2 + norm(c)
@@ -92,6 +94,14 @@ fn markdown_has_comments_code_and_money() {
 }
 
 #[test]
+fn a_display_may_be_quoted_and_state_its_range() {
+    let text = "<!-- wick: test -->\n> **Lemma.**\n> $$\n> n + 1\n> > n, \\quad \\text{for } n > 2\n> $$";
+    let document = clean(text, Format::Markdown);
+    assert_eq!(summary(&document), ["4 [] n + 1 > n"]);
+    assert!(document.statements[0].range_is_stated);
+}
+
+#[test]
 fn nothing_is_skipped_in_silence() {
     let cases = r"
         % wick: claim¶text ==> claim ==> no mathematics follows
@@ -102,6 +112,9 @@ fn nothing_is_skipped_in_silence() {
         \def\m{\unknown}¶% wick: claim¶$n = \m$ ==> \m ==> \unknown
         \def\m[#1]{#1}¶% wick: claim¶$n = \m[n]$ ==> \m ==> delimiters
         \def\vx{{\bm x}}¶% wick: derive¶$\E\vx\vx^T$ ==> \E\vx\vx^T ==> ambiguous
+        % wick: claim¶\begin{align} n &= n \\ -N &= -N \end{align} ==> - ==> continues the one above
+        % wick: claim¶\begin{align} n &= n \\ &\qquad (n + 2) \end{align} ==> ( ==> continues the one above
+        % wick claim ==> claim ==> no mathematics follows
         \input{missing} ==> \input{missing} ==> missing.tex";
     for [text, place, words] in table(cases) {
         let errors = read_as(&text.replace('¶', "\n"), Format::Tex).errors;

@@ -114,7 +114,7 @@ fn readings_parse_back() {
     for [formula] in table(formulas) {
         let statement = super::setting().expression("test", formula).unwrap();
         assert_eq!(reading(&statement.reading()), statement.reading());
-        assert_eq!(reading(&statement.reading_latex()), statement.reading());
+        assert_eq!(reading(&statement.as_read().0.latex()), statement.reading());
     }
 }
 

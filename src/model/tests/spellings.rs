@@ -120,7 +120,7 @@ fn declarations_take_every_spelling() {
     assert_eq!(document.errors, []);
     assert_eq!(readings(&document), ["((rho g_1)' (rho g_1)) epsilon"]);
     assert_eq!(
-        document.statements[0].reading_latex(),
+        document.statements[0].as_read().0.latex(),
         r"((\rho \mathbf{g}_{1})^{\top} (\rho \mathbf{g}_{1})) \varepsilon"
     );
 }

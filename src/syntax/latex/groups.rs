@@ -66,6 +66,12 @@ impl Reader<'_> {
             None => self.finish_braces(&group, end),
             Some(Wrap::Accent(accent)) => self.accent(accent, group.start, span)?,
             Some(Wrap::Brace) if self.eat(Tok::Underscore) || self.eat(Tok::Caret) => self.remark(span)?,
+            Some(Wrap::Font(1 | 2) | Wrap::Blackboard)
+                if matches!(self.output[group.start..], [Token { kind: Tok::Digit(b'1'), .. }]) =>
+            {
+                return Err(Problem::new(span, "this is ambiguous: the number 1, a vector of ones or an indicator")
+                    .hint("only the number is in the language: write it plain"));
+            }
             Some(wrap) => {
                 let function = match (wrap, self.word(group.start).as_str()) {
                     (Wrap::Blackboard, "P") => Some(Function::Probability),

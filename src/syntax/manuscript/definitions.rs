@@ -15,6 +15,8 @@ impl<'a> Scan<'a> {
         let read: fn(&mut Self) -> Option<Macro> = match command {
             "newcommand" | "renewcommand" | "providecommand" | "DeclareRobustCommand" => Self::new_command,
             "def" | "gdef" | "edef" => Self::def,
+            "NewDocumentCommand" | "RenewDocumentCommand" | "DeclareDocumentCommand" => Self::document_command,
+            "DeclarePairedDelimiterX" | "DeclarePairedDelimiterXPP" => |_| Some(Macro::Unsupported),
             "let" => Self::copy,
             "DeclareMathOperator" => |scan| scan.group().map(Macro::Operator),
             "DeclarePairedDelimiter" => |scan| Some(Macro::Delimiters(scan.argument()?, scan.argument()?)),
@@ -61,6 +63,14 @@ impl<'a> Scan<'a> {
         let default = self.enclosed(b'[', b']');
         let parameters = count.unwrap_or(Ok(0)).ok().filter(|&count| count <= 9)?;
         Some(Macro::Plain { parameters, default, body: self.argument()? })
+    }
+
+    /// Only mandatory arguments are understood.
+    fn document_command(&mut self) -> Option<Macro> {
+        let (kinds, body) = (self.sources.text(self.group()?), self.group()?);
+        let parameters = kinds.matches('m').count();
+        let plain = parameters <= 9 && kinds.chars().all(|kind| kind == 'm' || kind.is_whitespace());
+        Some(if plain { Macro::Plain { parameters, default: None, body } } else { Macro::Unsupported })
     }
 
     fn def(&mut self) -> Option<Macro> {

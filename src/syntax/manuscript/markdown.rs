@@ -26,6 +26,13 @@ impl<'a> Scan<'a> {
         None
     }
 
+    /// How many `>` start the line of this position.
+    pub(super) fn quotation_depth(&self, position: usize) -> usize {
+        let before = &self.text[self.text.ceil_char_boundary(position.saturating_sub(LONGEST_INLINE))..position];
+        let line = before.rsplit(['\n', '\r']).next().unwrap_or_default();
+        line.chars().take_while(|&c| c == '>' || c.is_whitespace()).filter(|&c| c == '>').count()
+    }
+
     /// How far off `end` stands, if it is in this paragraph.
     fn distance_to(&self, end: &str) -> Option<usize> {
         let rest = &self.rest()[..self.rest().floor_char_boundary(LONGEST_INLINE)];

@@ -94,7 +94,11 @@ fn hints_name_the_slip() {
         ("E[tr(B Q)] = -N tr(B)", "true with the sign of the right side changed"),
         ("E[Q] = n I", "true with n and N swapped on the right side; also for N = n"),
         ("tr(B Q) = N tr(B)", "true with `E` around the left side"),
-        ("(A C)' = C' A + 0", "true if A is symmetric; also for n = 1"),
+        (
+            "(A C)' = C' A + 0",
+            "true if A is symmetric; also with a transpose, `C' A'` in place of `C' A`; also for n = 1",
+        ),
+        ("E[x x' B x x'] = B + tr(B) I", "true with `2 B + tr(B) I` in place of `B + tr(B) I`"),
         (
             "E[(b' x)^4/(x' x)^2] = 3 (b' b)^2/n (n + 2)",
             "true with `3 (b' b)^2/(n (n + 2))` in place of `(3 (b' b)^2/n) (n + 2)`",

@@ -1,0 +1,71 @@
+//! Names and explains the symbols that a derivation brings in.
+
+use super::{Author, Phrase, words};
+use crate::algebra::Fraction;
+use crate::exact::Exact;
+use crate::exact::expectation::White;
+use crate::exact::form::{Letter, Meaning, Slot};
+use crate::notation::Name;
+
+impl Author<'_, '_> {
+    /// The first candidate that neither the statement nor the derivation has used.
+    pub(super) fn fresh_name(&mut self, mut candidates: impl Iterator<Item = String>) -> Name {
+        let model = self.evaluation.model;
+        let declared = || model.symbols.iter().map(|own| &own.name).chain(model.dims.iter().map(|own| &own.name));
+        let found = candidates.find(|name| declared().all(|own| own.ascii != *name) && self.is_new(name));
+        Name::new(&found.unwrap_or_default())
+    }
+
+    pub(super) fn introduce(&mut self, letter: Letter, law: &White) -> Exact<()> {
+        let (stem, kind) = match law {
+            White::Gaussian => ("G", "standard normal"),
+            White::Goe => ("Z", "GOE"),
+            White::Haar => ("V", "Haar"),
+            White::Wishart { .. } => ("W", "white Wishart"),
+        };
+        let name = self.fresh_name((0..).map(|number| format!("{stem}{number}")));
+        self.names.letters.insert(letter, name);
+        let shape = self.evaluation.algebra.alphabet.shape(&[letter]);
+        let mut phrases = vec![
+            words("Let "),
+            Phrase::Math(self.letter(letter)?),
+            words(format!(" be a new independent {kind} matrix, ")),
+        ];
+        phrases.extend([self.size(&shape.rows)?, words(" by "), self.size(&shape.cols)?]);
+        if let White::Wishart { degrees } = law {
+            phrases.extend([words(", with "), self.size(degrees)?, words(" degrees of freedom")]);
+        }
+        self.say(phrases.into_iter().chain([words(".")]));
+        Ok(())
+    }
+
+    /// Pairings are drawn on traces, so a matrix is closed into one.
+    pub(super) fn explain_hole(&mut self, integrand: &Fraction) -> Exact<()> {
+        let alphabet = &self.evaluation.algebra.alphabet;
+        let is_hole = |&letter: &Letter| matches!(alphabet.meaning(letter), Meaning::Hole(_));
+        let hole = alphabet.letters_of(&integrand.clone().into()).into_iter().find(is_hole);
+        let Some(hole) = hole.filter(|hole| !self.names.letters.contains_key(hole)) else { return Ok(()) };
+        let name = self.fresh_name((0..).map(|number| format!("H{number}")));
+        self.names.letters.insert(hole, name);
+        let rest = " be any fixed matrix that makes the product square. Pair the copies in the trace of its product \
+                    with the integrand, and leave it out of each result: the loop through it is the matrix part.";
+        self.say([words("Let "), Phrase::Math(self.letter(hole)?), words(rest)]);
+        Ok(())
+    }
+
+    pub(super) fn explain_members(&mut self, integrand: &Fraction) -> Exact<()> {
+        for letter in self.evaluation.algebra.alphabet.letters_of(&integrand.clone().into()) {
+            let meaning = match self.evaluation.algebra.alphabet.meaning(letter) {
+                Meaning::Family(_) => " is the matrix whose columns are the members of the family.",
+                Meaning::Selector(_, Slot::All) => " is a column of ones.",
+                Meaning::Selector(..) => " is that column of the identity.",
+                _ => continue,
+            };
+            let name = self.letter(letter)?;
+            if self.is_new(&name.text()) {
+                self.say([words("Below, "), Phrase::Math(name), words(meaning)]);
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,41 @@
+//! `wick explain`
+
+use crate::sandbox::{Sandbox, wick};
+
+fn explained(setting: &str, expression: &str) -> String {
+    let sandbox = Sandbox::new();
+    let run = sandbox.write("s.wick", setting).wick(&["explain", "-j1", expression, "--in", "s.wick"]);
+    assert_eq!(run.code, 0, "{run:?}");
+    run.out
+}
+
+#[test]
+fn the_groups_count_every_pairing() {
+    let steps = wick(&["explain", "E[tr(Q^3)]", "--format", "json"]).json();
+    let counts = steps["steps"].as_array().unwrap().iter().filter_map(|step| step["pairings"].as_u64());
+    let mut counts: Vec<_> = counts.collect();
+    counts.sort_unstable();
+    // n N (n^2 + N^2 + 3 n N + 3 n + 3 N + 4)
+    assert_eq!(counts, [1, 1, 3, 3, 3, 4]);
+}
+
+#[test]
+fn each_pair_gets_an_arc() {
+    let sandbox = Sandbox::new();
+    assert_eq!(sandbox.wick(&["explain", "E[tr(B Q B Q)]", "--svg", "p.svg"]).code, 0);
+    assert_eq!(sandbox.read("p.svg").matches("<polyline").count(), 3 * 2);
+}
+
+#[test]
+fn new_symbols_are_explained_and_clash_with_none() {
+    let sphere = explained("dim n; scalar nu; vector b[n]; random u[n] ~ Sphere", "E[nu (u' b)^2]");
+    assert!(sphere.contains("Here nu1 is the number of rows") && sphere.contains("= (nu/nu1) b' b"), "{sphere}");
+    let family = explained("dim n, N; random g_i[n] ~ Normal for i in 1..N", "E[sum(i in 1..N, g_i g_i')]");
+    assert!(family.contains("Let H0 be any fixed matrix") && family.contains("g_all is the matrix"), "{family}");
+}
+
+#[test]
+fn noise_is_not_called_gaussian_without_the_reason() {
+    let noise = explained("dim n; random z[n] ~ Noise(1)", "E[z' z]");
+    assert!(noise.contains("Only the means and covariances of z enter"), "{noise}");
+}
