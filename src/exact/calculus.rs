@@ -3,7 +3,8 @@
 use itertools::Itertools;
 
 use super::expectation::owner;
-use super::form::{Algebra, Form, Quantity, Sign};
+use super::form::{Algebra, Form, Meaning, Quantity, Sign};
+use super::law::Distribution;
 use super::need::Need;
 use super::{Evaluation, Exact, Stop};
 use crate::algebra::{Atom, Fraction, Monomial, Polynomial};
@@ -29,6 +30,14 @@ impl Evaluation<'_> {
     pub(super) fn derivative(&mut self, body: &Form, scalar: SymbolId) -> Exact<Form> {
         let letter = self.letter(scalar);
         let body = self.untied(body, |algebra, _, value| algebra.alphabet.parts_of(value).contains(&letter))?;
+        let alphabet = &self.algebra.alphabet;
+        let laws =
+            alphabet.parts_of(&body).into_iter().filter_map(|own| self.algebra.laws.of(owner(alphabet.meaning(own))?));
+        if laws.flat_map(Distribution::arguments).any(|argument| alphabet.parts_of(&argument).contains(&letter)) {
+            return Err(Stop::unsupported(
+                "the law of a variable that is still random depends on this scalar: take the expectation first",
+            ));
+        }
         self.algebra.derivative(&body, letter)
     }
 
@@ -56,17 +65,7 @@ impl Evaluation<'_> {
         let large = self.algebra.alphabet.atom(Quantity::Dim(dim));
         let form = self.form(body)?.clone();
         let form = self.untied(&form, |algebra, _, value| has_atom(algebra, value, large))?;
-        if has_atom_inside(&self.algebra, &form, large) {
-            return Err(Stop::unsupported("`limit` and `series` need a rational function of the dimension"));
-        }
-        let is_random = |letter| {
-            owner(self.algebra.alphabet.meaning(letter)).is_some_and(|own| self.model.symbol(own).law.is_some())
-        };
-        if self.algebra.alphabet.parts_of(&form).into_iter().any(is_random) {
-            return Err(Stop::unsupported(
-                "`limit` and `series` hold traces fixed, so they need an expectation around all that is random",
-            ));
-        }
+        self.check_traces_can_stay_fixed(&form, large)?;
         self.needs[id.0] = self.needs_when_large(body, large)?;
         let (closed, budget) = (self.algebra.close(&form)?, self.algebra.budget.clone());
         let growing = closed.factors().iter().filter(|factor| factor.0.atoms().contains(&large));
@@ -86,6 +85,10 @@ impl Evaluation<'_> {
             } else if terms.is_none() && power < degree {
                 break;
             }
+            // Where a coefficient vanishes, a series has another term in its place.
+            for (factor, _) in top.numerator().factored(&budget)?.factors.iter().filter(|_| terms.is_some()) {
+                self.needs[id.0].extend(self.algebra.alphabet.as_size(factor).map(Need::Except));
+            }
             let top = rest
                 .with_numerator(top.numerator().scaled(&Monomial::power(large, power - degree), &1.into()), &budget)?;
             let term = self.algebra.product(&top, &share)?;
@@ -93,6 +96,40 @@ impl Evaluation<'_> {
             found.push(term);
         }
         self.algebra.open(Fraction::sum(found, &budget)?, form.shape())
+    }
+
+    fn check_traces_can_stay_fixed(&mut self, form: &Form, large: Atom) -> Exact<()> {
+        if has_atom_inside(&self.algebra, form, large) {
+            return Err(Stop::unsupported("`limit` and `series` need a rational function of the dimension"));
+        }
+        let is_random = |letter| {
+            owner(self.algebra.alphabet.meaning(letter)).is_some_and(|own| self.model.symbol(own).law.is_some())
+        };
+        if self.algebra.alphabet.parts_of(form).into_iter().any(is_random) {
+            return Err(Stop::unsupported(
+                "`limit` and `series` hold traces fixed, so they need an expectation around all that is random",
+            ));
+        }
+        for size in self.sizes_of_traced_resolvents(form) {
+            if self.lead_of(&size, large)?.is_some() {
+                return Err(Stop::unsupported(
+                    "`limit` and `series` hold traces fixed, and that is ambiguous for the inverse of a sum that grows: \
+                     tr(S inv(S + I)) and tr(inv(S + I)) add up to the size",
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    fn sizes_of_traced_resolvents(&self, form: &Form) -> Vec<Size> {
+        let alphabet = &self.algebra.alphabet;
+        let words = form.terms().values().flat_map(Fraction::atoms).map(|atom| alphabet.word(atom));
+        let traced = words.filter(|word| word.first().is_some_and(|&first| !alphabet.rows(first).is_one())).flatten();
+        let sums = traced.flat_map(|&letter| alphabet.parts(letter)).filter_map(|&part| match alphabet.meaning(part) {
+            Meaning::Inverse(sum) if sum.only_term().is_none() => Some(sum.shape().rows.clone()),
+            _ => None,
+        });
+        sums.unique().collect()
     }
 
     /// What the body needs, for all large values of one dimension.

@@ -4,7 +4,7 @@
 use itertools::Itertools;
 use num_traits::Signed;
 
-use super::form::{Form, Sign};
+use super::form::{Form, Meaning, Sign};
 use super::need::Need;
 use super::{Evaluation, Exact, Stop};
 use crate::algebra::{Fraction, Polynomial};
@@ -87,6 +87,13 @@ impl Evaluation<'_> {
             own.minus(&margin.scalar(), &self.algebra.budget).is_ok_and(|rest| self.algebra.sign(&rest) >= needed)
         };
         exceeds(&proviso.scalar) || (!proviso.positive && exceeds(&proviso.scalar.negated()))
+    }
+
+    /// What it takes for a size to be positive once the ties are put in. Nothing if it evidently is.
+    pub fn positivity(&mut self, size: &Size) -> Exact<Option<Proviso>> {
+        let form = self.algebra.alphabet.size(&self.size(size)).into();
+        let scalar = self.untied(&form, |_, _, _| true)?.scalar();
+        self.proviso(scalar, true)
     }
 
     /// Where these nodes exist, from the needs of all that they are made of.
@@ -205,13 +212,21 @@ impl Evaluation<'_> {
     }
 
     /// Moves the factors that are sizes out of a divisor.
-    fn without_sizes(&mut self, divisor: &Fraction, sizes: &mut Vec<Size>) -> Exact<Fraction> {
+    fn without_sizes(&self, divisor: &Fraction, sizes: &mut Vec<Size>) -> Exact<Fraction> {
         if divisor.is_zero() {
             return Ok(divisor.clone());
         }
-        let budget = &self.algebra.budget;
+        let (alphabet, budget) = (&self.algebra.alphabet, &self.algebra.budget);
         let parts = divisor.numerator().factored(budget)?;
-        let mut rest = Polynomial::term(parts.monomial, 1);
+        let square = |atom| match alphabet.meaning(alphabet.scalar_letter(atom)?) {
+            Meaning::Root(square) => Some(square.scalar()),
+            _ => None,
+        };
+        let mut rest = Polynomial::term(parts.monomial.part(|atom| square(atom).is_none()), 1);
+        // A root is zero where its square is.
+        for square in parts.monomial.powers().iter().filter_map(|power| square(power.0)) {
+            rest = rest.times(self.without_sizes(&square, sizes)?.numerator(), budget)?;
+        }
         for (factor, _) in parts.factors {
             match self.algebra.alphabet.as_size(&factor) {
                 Some(size) => sizes.push(size),

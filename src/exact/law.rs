@@ -32,6 +32,11 @@ pub(crate) enum Distribution {
 }
 
 impl Distribution {
+    pub fn arguments(&self) -> Vec<Form> {
+        let mean = if let Self::Normal { mean, .. } = self { mean.clone() } else { None };
+        self.covariances().into_iter().chain(mean).collect()
+    }
+
     /// The matrices that must be invertible for the law to reach all values.
     pub fn covariances(&self) -> Vec<Form> {
         match self {

@@ -103,11 +103,11 @@ fn draw(page: DrawingArea<SVGBackend, Shift>, marks: Vec<Mark>) -> io::Result<()
         Mark::Arc { from, to, base, rise, twisted } => {
             // Half an ellipse, so that two arcs of one span cross where the pairs do.
             let point = |step: i32| {
-                let (sine, cosine) = (f64::from(step) * std::f64::consts::PI / 8.0).sin_cos();
+                let (sine, cosine) = (f64::from(step) * std::f64::consts::PI / 16.0).sin_cos();
                 (from + (f64::from(to - from) * (1.0 - cosine) / 2.0) as i32, base - (f64::from(rise) * sine) as i32)
             };
             let colour = if twisted { TWISTED_ARC } else { ARC };
-            page.draw(&PathElement::new((0..=8).map(point).collect_vec(), colour.stroke_width(2)))
+            page.draw(&PathElement::new((0..=16).map(point).collect_vec(), colour.stroke_width(2)))
         }
     });
     let result = [page.fill(&WHITE)].into_iter().chain(drawn).collect::<Result<(), _>>().and_then(|()| page.present());

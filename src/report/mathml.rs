@@ -13,6 +13,8 @@ pub(crate) fn typeset(formula: &Formula) -> Option<String> {
     let (pieces, converter) = (formula.latex_pieces(), LatexToMathML::default());
     (pieces.iter().map(String::len).sum::<usize>() <= LONGEST_TYPESET).then_some(())?;
     let convert = |(at, piece): (usize, &String)| {
+        // Chromium shrinks a tall bracket that carries a power, so all get one size.
+        let piece = piece.replace("\\Bigl", "").replace("\\Bigr", "");
         // The empty group keeps a leading sign a binary operator.
         let piece = format!("\\displaystyle {}{piece}", if at == 0 { "" } else { "{}" });
         Some(converter.convert_with_local_state(&piece, MathDisplay::Inline).ok()?.mathml)

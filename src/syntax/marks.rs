@@ -85,6 +85,13 @@ impl Parser<'_> {
         let negative = self.eat(Tok::Minus);
         let bare = self.peek().is_digit();
         let exponent = if self.peek() == Tok::Fraction { self.factor()? } else { self.script()? };
+        if has_transpose(&exponent) {
+            return Err(Problem::new(
+                exponent.span,
+                "this is ambiguous: the transpose of the exponent, or of the power",
+            )
+            .hint("write (A^2)^T"));
+        }
         let over_two = self.ahead(1) == Tok::Digit(b'2') && !self.ahead(2).is_digit();
         let over_number = self.peek() == Tok::Slash && self.gap(0) != Gap::Space && self.ahead(1).is_digit();
         if bare && matches!(exponent.term, Term::Integer(1)) && over_number && (over_two || !negative) {
@@ -128,5 +135,15 @@ impl Parser<'_> {
         let found = ends && word.bytes().enumerate().all(spelled);
         self.at += if found { word.len() + 2 * braced } else { 0 };
         found
+    }
+}
+
+fn has_transpose(exponent: &Expr) -> bool {
+    match &exponent.term {
+        Term::Transpose(_) => true,
+        Term::Negate(inner) | Term::Divisor(inner) => has_transpose(inner),
+        Term::Add(parts) | Term::Product(parts) => parts.iter().any(has_transpose),
+        Term::Power(parts) | Term::Fraction(parts) => parts.iter().any(has_transpose),
+        _ => false,
     }
 }

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::case::Case;
 use super::extent::Extent;
 use crate::budget::Budget;
-use crate::domain::Range;
+use crate::domain::{Range, Size};
 use crate::exact::{Evaluation, Exact, Existence, Form, Stop};
 use crate::model::{Comparison, NodeId, Relation, Statement};
 
@@ -13,6 +13,18 @@ use crate::model::{Comparison, NodeId, Relation, Statement};
 pub(super) fn ordered(&Comparison { left, relation, right }: &Comparison) -> (NodeId, NodeId, bool) {
     let strict = matches!(relation, Relation::Less | Relation::Greater);
     if matches!(relation, Relation::Less | Relation::AtMost) { (right, left, strict) } else { (left, right, strict) }
+}
+
+/// By how much each bound holds, and whether that must be more than zero.
+fn margins(statement: &Statement, evaluation: &mut Evaluation) -> Exact<Vec<(Form, bool)>> {
+    let mut margins = Vec::new();
+    for (larger, smaller, strict) in statement.bounds.iter().filter(|own| own.relation != Relation::Equal).map(ordered)
+    {
+        if let (Ok(larger), Ok(smaller)) = (evaluation.side(larger), evaluation.side(smaller)) {
+            margins.push((evaluation.difference(&larger, &smaller)?, strict));
+        }
+    }
+    Ok(margins)
 }
 
 pub(super) struct Trial<'s> {
@@ -37,12 +49,8 @@ impl<'s> Trial<'s> {
         let (closed, stopped): (Vec<_>, Vec<_>) = nodes.iter().partition(|&&node| evaluation.form(node).is_ok());
         let premises = if stopped.is_empty() { Existence::default() } else { evaluation.existence(&stopped)? };
         let mut existence = evaluation.existence(&closed)?;
-        for bound in statement.bounds.iter().filter(|bound| bound.relation != Relation::Equal) {
-            let (larger, smaller, strict) = ordered(bound);
-            if let (Ok(larger), Ok(smaller)) = (evaluation.side(larger), evaluation.side(smaller)) {
-                let margin = evaluation.difference(&larger, &smaller)?;
-                existence.provisos.retain(|proviso| !evaluation.follows_from(proviso, &margin, strict));
-            }
+        for (margin, strict) in margins(statement, &mut evaluation)? {
+            existence.provisos.retain(|proviso| !evaluation.follows_from(proviso, &margin, strict));
         }
         Ok(Self {
             statement,
@@ -53,6 +61,14 @@ impl<'s> Trial<'s> {
             existence,
             premises,
             budget: budget.clone(),
+        })
+    }
+
+    pub fn is_positive_within_bounds(&mut self, size: &Size) -> bool {
+        let Ok(proviso) = self.evaluation.positivity(size) else { return false };
+        let margins = margins(self.statement, &mut self.evaluation).unwrap_or_default();
+        proviso.is_none_or(|own| {
+            margins.iter().any(|(margin, strict)| self.evaluation.follows_from(&own, margin, *strict))
         })
     }
 

@@ -39,3 +39,9 @@ fn noise_is_not_called_gaussian_without_the_reason() {
     let noise = explained("dim n; random z[n] ~ Noise(1)", "E[z' z]");
     assert!(noise.contains("Only the means and covariances of z enter"), "{noise}");
 }
+
+#[test]
+fn what_is_still_random_stays_under_its_expectation() {
+    let out = wick(&["explain", "E[Q^-1 B Q]"]).out;
+    assert!(out.contains("Together,\n    E_{W0}[W0^-1 B W0] = E_{W0}["), "{out}");
+}

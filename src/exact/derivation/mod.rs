@@ -167,7 +167,7 @@ impl Author<'_, '_> {
                     if !listed {
                         self.recursion(letter, &ensemble, &integrand)?;
                     }
-                    let equation = Passage::Equation(self.mean(letter, &integrand)?, self.scalar(&mean)?);
+                    let equation = Passage::Equation(self.mean(letter, &integrand)?, self.mean(letter, &mean)?);
                     self.say([words("Together,")]);
                     self.passages.push(equation);
                 }

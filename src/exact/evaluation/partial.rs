@@ -52,7 +52,12 @@ impl Evaluation<'_> {
             return Err(Stop::unsupported("`pinv` assumes full rank, which a `projection` need not have"));
         }
         let (gram, tall) = self.algebra.short_gram(matrix)?;
-        let (inverse, transposed) = (self.invert(id, &gram)?, self.algebra.transpose(matrix)?);
+        // A pseudo-inverse always exists, so a lack of rank refutes nothing.
+        let inverse = self.invert(id, &gram).map_err(|stop| match stop {
+            Stop::Undefined(_) => Stop::unsupported("`pinv` assumes full rank, which this matrix lacks here"),
+            stop => stop,
+        })?;
+        let transposed = self.algebra.transpose(matrix)?;
         self.algebra.chain(&if tall { [&inverse, &transposed] } else { [&transposed, &inverse] })
     }
 

@@ -34,7 +34,8 @@ impl Integrator<'_> {
             if self.is_polynomial(&form, variables) {
                 return Ok(form);
             }
-            let sandwiches = self.obstacles(&form).into_iter().filter_map(|word| self.sandwich(&word, variables));
+            let sandwiches = self.obstacles(&form).into_iter().map(|word| self.sandwich(&word, variables));
+            let sandwiches = sandwiches.flatten_ok().collect::<Exact<Vec<_>>>()?.into_iter();
             let Some(Sandwich { variable, outer, core }) = sandwiches.min_by_key(|found| found.outer.len()) else {
                 break;
             };
@@ -110,12 +111,21 @@ impl Integrator<'_> {
         words.into_iter().cloned().chain(paths.map(Word::from)).collect()
     }
 
-    fn sandwich(&self, word: &[Letter], variables: &[Variable]) -> Option<Sandwich> {
+    fn sandwich(&mut self, word: &[Letter], variables: &[Variable]) -> Exact<Option<Sandwich>> {
+        let (half, alphabet) = ((word.len() - 1) / 2, &self.algebra.alphabet);
+        let (outer, core) = (&word[..half], &word[half..word.len() - half]);
+        if word.len() > 1 && *alphabet.transposed(core) != *core {
+            return Ok(None);
+        }
+        // The two sides may have commuting letters in different orders.
+        let mirrored = alphabet.transposed(&word[word.len() - half..]);
+        let is_symmetric = *mirrored == *outer || self.algebra.word(&mirrored)? == self.algebra.word(outer)?;
+        Ok(is_symmetric.then(|| self.around_variable(word, variables)).flatten())
+    }
+
+    fn around_variable(&self, word: &[Letter], variables: &[Variable]) -> Option<Sandwich> {
         let alphabet = &self.algebra.alphabet;
         let (outer, middle) = (&word[..(word.len() - 1) / 2], word[(word.len() - 1) / 2]);
-        if word.len() > 1 && *alphabet.transposed(word) != *word {
-            return None;
-        }
         let gaussian = variables.iter().position(|own| own.letter == middle.upright() && own.law == White::Gaussian);
         let (variable, core) = match gaussian {
             Some(variable) if word.len() == 1 || word.len().is_multiple_of(2) => (variable, Core::Gram(middle)),

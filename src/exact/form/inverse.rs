@@ -107,7 +107,16 @@ impl Algebra {
             let product = self.chain(&pair)?;
             self.relate_both_ways(&self.subtract(&product, &Form::identity(&form.shape.rows))?)?;
         }
+        self.commute_root_and_inverse(&form)?;
         self.letter(letter)
+    }
+
+    /// Once a matrix has letters for both.
+    pub(super) fn commute_root_and_inverse(&mut self, form: &Form) -> Exact<()> {
+        let letters = [Meaning::Root(form.clone()), Meaning::Inverse(form.clone())].map(|own| self.alphabet.find(&own));
+        let [Some(root), Some(inverse)] = letters else { return Ok(()) };
+        let (root, inverse) = (self.letter(root)?, self.letter(inverse)?);
+        self.commute(&root, &inverse)
     }
 
     /// Removes rank-one terms, if the rest is invertible on a dense set at every dimension of the range.

@@ -18,22 +18,26 @@ const MOST_CANDIDATES: usize = 64;
 impl Algebra {
     /// Conditions without which the matrix is singular.
     pub fn rank_conditions(&self, form: &Form) -> Vec<Condition> {
-        let size = &form.shape.rows;
-        let wide_enough = |inner: &Size| Condition::at_least(inner, size);
-        if let Some((word, _)) = form.only_term() {
-            return self.inner_sizes(word).iter().map(wide_enough).collect();
-        }
-        let narrow = |word: &[Letter]| self.inner_sizes(word).into_iter().filter(|inner| inner != size).min();
-        let rank = form.terms.keys().try_fold(Size::default(), |rank, word| Some(&rank + &narrow(word)?));
-        rank.iter().map(wide_enough).collect()
+        self.rank_bounds(form).iter().map(|bound| Condition::at_least(bound, &form.shape.rows)).collect()
     }
 
+    fn rank_bounds(&self, form: &Form) -> Vec<Size> {
+        if let Some((word, _)) = form.only_term() {
+            return self.inner_sizes(word);
+        }
+        let size = &form.shape.rows;
+        let narrow = |word: &[Letter]| self.inner_sizes(word).into_iter().filter(|inner| inner != size).min();
+        Vec::from_iter(form.terms.keys().try_fold(Size::default(), |rank, word| Some(&rank + &narrow(word)?)))
+    }
+
+    /// The sizes that a word passes through, inside a Wishart letter or a root too.
     fn inner_sizes(&self, word: &[Letter]) -> Vec<Size> {
-        let degrees = word.iter().filter_map(|&letter| match self.law_of(letter) {
-            Some(Distribution::Wishart { degrees, .. }) => Some(degrees),
-            _ => None,
+        let hidden = word.iter().flat_map(|&letter| match (self.alphabet.meaning(letter), self.law_of(letter)) {
+            (Meaning::Root(square), _) => self.rank_bounds(square),
+            (_, Some(Distribution::Wishart { degrees, .. })) => vec![degrees.clone()],
+            _ => Vec::new(),
         });
-        word.iter().map(|&letter| self.alphabet.cols(letter)).chain(degrees).unique().cloned().collect()
+        word.iter().map(|&letter| self.alphabet.cols(letter).clone()).chain(hidden).unique().collect()
     }
 
     fn law_of(&self, letter: Letter) -> Option<&Distribution> {
@@ -147,6 +151,13 @@ impl Algebra {
             let sum = matches!(self.alphabet.meaning(letter), Meaning::Sum { .. });
             if sum || self.alphabet.property(letter) == Property::Skew || !self.has_full_support(letter)? {
                 return Ok(false);
+            }
+            // Under a root, a sum may cancel and a coefficient may vanish.
+            if let Meaning::Root(square) = self.alphabet.meaning(letter) {
+                let part = square.only_term().map_or_else(|| square.clone(), |term| term.1.clone().into());
+                if !self.is_generically_invertible(&part)? {
+                    return Ok(false);
+                }
             }
         }
         Ok(true)

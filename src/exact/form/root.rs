@@ -45,6 +45,7 @@ impl Algebra {
         self.set_gram(letter, square.clone());
         let root = self.letter(letter)?;
         self.commute(&root, &square)?;
+        self.commute_root_and_inverse(&square)?;
         Ok(root)
     }
 

@@ -22,10 +22,7 @@ impl Builder<'_> {
             Function::Probability => self.probability(call, span)?,
             Function::Trace => self.trace(call)?,
             Function::Norm => self.norm(first, &NormKind::Frobenius, span)?,
-            Function::PseudoInverse => {
-                let operand = self.node(first)?;
-                self.add(Op::PseudoInverse(operand), self.shape(operand).transposed())
-            }
+            Function::PseudoInverse => self.pseudo_inverse(first, span)?,
             Function::Argmin => {
                 let scalar = self.variable(&call.arguments[1])?;
                 let body = self.scalar(first, "what `argmin` minimises")?;
@@ -38,6 +35,16 @@ impl Builder<'_> {
             Function::Sum => unreachable!("a sum has a tree of its own"),
         };
         Ok(Value::Sized(node))
+    }
+
+    fn pseudo_inverse(&mut self, argument: &Expr, span: Span) -> Result<NodeId> {
+        let operand = self.node(argument)?;
+        let has_plus = self.sources.text(span).trim_end_matches('}').ends_with(['+', '⁺']);
+        if has_plus && self.shape(operand).is_scalar() && matches!(argument.term, Term::Add(_)) {
+            return Err(Problem::new(span, "this is ambiguous: a pseudo-inverse, or the positive part")
+                .hint("write 1/a, or in a `test` (a + abs(a))/2"));
+        }
+        Ok(self.add(Op::PseudoInverse(operand), self.shape(operand).transposed()))
     }
 
     pub(super) fn numerical(&mut self, op: Op, span: Span) -> NodeId {

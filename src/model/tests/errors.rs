@@ -52,6 +52,10 @@ fn ambiguities_are_refused() {
         derive \mathbf{1}^\top b ==> \mathbf{1} ==> a vector of ones
         derive 𝟙' b ==> 𝟙 ==> no meaning
         let V = s^2; derive V(s) ==> V(s) ==> a function
+        derive A^{-2\top} ==> {-2\top} ==> the transpose of the exponent
+        derive A^{{-1}^T} ==> {{-1}^T} ==> the transpose of the exponent
+        derive (s - 1)^+ ==> (s - 1)^+ ==> the positive part
+        derive \tr{\bf A}{\bf B} ==> \tr{\bf A}{\bf B} ==> also covers
         derive E_x[x_1] ==> x ==> the family or the single variable",
     );
 }

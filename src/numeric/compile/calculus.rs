@@ -2,14 +2,22 @@
 
 use super::lower::Context;
 use super::{Compiler, Function, Instruction, Register, Source};
-use crate::model::{NodeId, SymbolId};
-use crate::numeric::Fallible;
+use crate::model::{NodeId, Op, SymbolId};
+use crate::numeric::{Fallible, refuse};
 
 /// The central difference of fourth order: offsets in strides, and weights.
 const STENCIL: [(f64, f64); 4] = [(1.0, 8.0 / 12.0), (-1.0, -8.0 / 12.0), (2.0, -1.0 / 12.0), (-2.0, 1.0 / 12.0)];
 
 impl Compiler<'_> {
     pub(super) fn derivative(&mut self, body: NodeId, scalar: SymbolId, context: &Context) -> Fallible<Register> {
+        // A jump falls between the places too rarely to be seen.
+        let has =
+            |chosen: fn(&Op) -> bool| self.model.needed(&[body]).iter().any(|&own| chosen(&self.model.node(own).op));
+        if has(|op| matches!(op, Op::Probability { .. }))
+            || (has(|op| matches!(op, Op::Abs(_))) && self.has_expectation(body))
+        {
+            return refuse("the derivative of a probability, or of a mean with `abs` in it, cannot be sampled");
+        }
         let centre = self.symbol(Source { symbol: scalar, member: 0 }, context)?;
         let stride = self.program.apply(Function::Stride, centre);
         let difference = self.total(STENCIL.len(), |this, at| {

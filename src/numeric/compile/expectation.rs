@@ -85,9 +85,22 @@ impl Compiler<'_> {
     pub(super) fn probability(&mut self, over: &[Averaged], event: &Comparison, at: &Context) -> Fallible<Register> {
         self.averaged(at, |this, context| {
             let inside = this.inside(over, context)?;
-            let (left, right) = (this.pointwise(event.left, &inside)?, this.pointwise(event.right, &inside)?);
-            Ok(this.program.push(Instruction::Indicator(left, event.relation, right), (1, 1)))
+            let first = this.indicator(event, &inside)?;
+            if !this.hedged {
+                return Ok(first);
+            }
+            let again = this.branched(&inside, usize::MAX);
+            let second = this.indicator(event, &again)?;
+            let change = this.program.subtract(first, second);
+            let twice = this.program.times(2.0, change);
+            let doubt = this.program.scale(change, twice);
+            Ok(this.program.add(first, doubt))
         })
+    }
+
+    fn indicator(&mut self, event: &Comparison, context: &Context) -> Fallible<Register> {
+        let (left, right) = (self.pointwise(event.left, context)?, self.pointwise(event.right, context)?);
+        Ok(self.program.push(Instruction::Indicator(left, event.relation, right), (1, 1)))
     }
 
     /// Half the product of the differences between two draws.

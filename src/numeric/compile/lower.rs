@@ -51,6 +51,8 @@ pub(crate) struct Compiler<'a> {
     pub program: Program,
     /// Whether `Inner::Average` was used.
     pub biased: bool,
+    /// Whether an event that inner averages leave in doubt counts extra, so that their share can be measured.
+    pub hedged: bool,
     /// A longer program is refused.
     pub most_steps: usize,
     pub(super) model: &'a Model,
@@ -68,6 +70,7 @@ impl<'a> Compiler<'a> {
         Self {
             program,
             biased: false,
+            hedged: false,
             most_steps: usize::MAX,
             model,
             inner,

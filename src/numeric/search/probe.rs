@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Search;
 use super::reading::Reading;
 use super::witness::{rounded, shown};
-use crate::model::{Array, Point};
+use crate::model::{Array, Op, Point, Statement};
 use crate::numeric::compile::{Compiler, Inner};
 use crate::numeric::points::{Chance, Setting};
 use crate::numeric::run::{Estimate, Estimator};
@@ -20,15 +20,22 @@ use crate::numeric::{Fallible, attempted, refuse};
 const POINT_COST: f64 = 1.5e6;
 const FEWEST_SAMPLES: u64 = 128;
 /// The draws for an inner expectation that enters non-polynomially: in screening, and in confirmation.
-const INNER: [usize; 3] = [16, 128, 1024];
+const INNER: [Depth; 3] = [(16, false), (128, false), (1024, false)];
+const HEDGED: Depth = (1024, true);
 const STEPS_PER_INNER_DRAW: usize = 4000;
 /// A screened point that is this many standard errors on the wrong side is followed up at once.
 const ALARM: f64 = 4.5;
 /// What all confirmations may cost, beyond which only a certain violation is followed up.
 const CONFIRMATION_COST: f64 = 1e9;
 
+/// Among thousands of points, a few samples from a law with no variance look tame by the usual measure.
+const WARY_SUPPORT: f64 = 100.0;
+
 /// The digits, and whether frames go on the axes, for each attempt at a rounder witness.
 const ROUNDINGS: [(i32, bool); 5] = [(1, true), (1, false), (2, true), (2, false), (3, false)];
+
+/// How many inner draws a sample has, and whether its events are hedged.
+type Depth = (usize, bool);
 
 #[derive(Clone, Debug)]
 pub(super) struct Candidate {
@@ -46,25 +53,29 @@ pub(super) struct Prober<'a> {
     pub spent: f64,
     setting: &'a Setting<'a>,
     seed: Seed,
+    least_support: f64,
     confirming: f64,
-    compiled: FxHashMap<(Vec<i64>, usize), Rc<Compiled>>,
+    compiled: FxHashMap<(Vec<i64>, Depth), Rc<Compiled>>,
     visited: FxHashSet<u64>,
 }
 
 impl<'a> Prober<'a> {
     pub fn new(setting: &'a Setting<'a>, seed: Seed) -> Self {
         let (compiled, visited) = Default::default();
-        Self { spent: 0.0, setting, seed, confirming: 0.0, compiled, visited }
+        let least_support =
+            if may_have_no_variance(setting.statement) { WARY_SUPPORT } else { Estimate::LEAST_SUPPORT };
+        Self { spent: 0.0, setting, seed, least_support, confirming: 0.0, compiled, visited }
     }
 
-    fn compiled(&mut self, dims: &[i64], inner: usize) -> Fallible<Rc<Compiled>> {
-        let key = (dims.to_vec(), inner);
+    fn compiled(&mut self, dims: &[i64], (inner, hedged): Depth) -> Fallible<Rc<Compiled>> {
+        let key = (dims.to_vec(), (inner, hedged));
         if let Some(compiled) = self.compiled.get(&key) {
             return Ok(compiled.clone());
         }
         let Setting { statement, budget, .. } = *self.setting;
         let mut compiler = Compiler::new(&statement.model, dims, Inner::Average(inner), budget);
-        compiler.most_steps = STEPS_PER_INNER_DRAW * inner + 8 * statement.model.node_count();
+        compiler.most_steps = (STEPS_PER_INNER_DRAW * inner + 8 * statement.model.node_count()) << u8::from(hedged);
+        compiler.hedged = hedged;
         let sides: Fallible<Vec<_>> = statement.sides.iter().map(|&side| compiler.unbiased(side)).collect();
         self.spent += 2e3 * compiler.program.length() as f64;
         let sides = sides?;
@@ -93,7 +104,7 @@ impl<'a> Prober<'a> {
     }
 
     /// Each call draws fresh samples.
-    fn measure(&mut self, point: &Point, samples: u64, inner: usize) -> Fallible<(Reading, Estimate)> {
+    fn measure(&mut self, point: &Point, samples: u64, inner: Depth) -> Fallible<(Reading, Estimate)> {
         let estimator = &self.compiled(&point.dims, inner)?.estimator;
         self.seed = self.seed.child(0);
         self.spent += cost(estimator, samples);
@@ -103,7 +114,7 @@ impl<'a> Prober<'a> {
         }
         let relations = &self.setting.statement.relations;
         let mut rounding = estimate.values.iter().map(|value| value.mapped(|_| 0.0)).collect_vec();
-        let worst = |rounding: &[Array]| Reading::new(relations, &estimate, rounding);
+        let worst = |rounding: &[Array]| Reading::new(relations, &estimate, rounding, self.least_support);
         let mut reading = worst(&rounding);
         // Rounding is measured only where it could matter: for a violation, or in what seems no symmetric matrix.
         if reading.as_ref().is_ok_and(|reading| reading.certain || reading.z > ALARM) || reading.is_err() {
@@ -157,9 +168,29 @@ impl<'a> Prober<'a> {
         // The bias falls with the number of inner draws, so what is left of it is less than its last change.
         let Ok((finer, estimate)) = attempted(self.measure(point, samples, INNER[2]))? else { return Ok(None) };
         let bias = (finer.gap.violation - reading.gap.violation).abs();
-        let holds = finer.certain && finer.step == reading.step && finer.gap.excess(estimate.certain()) > 2.0 * bias;
-        Ok(holds.then(|| counterexample(point, &finer, estimate)))
+        let excess = finer.gap.excess(estimate.certain());
+        if !finer.certain || finer.step != reading.step || excess <= 2.0 * bias {
+            return Ok(None);
+        }
+        // That fails for an event that inner noise decides by itself, however many the draws.
+        let Ok((_, hedged)) = attempted(self.measure(point, samples, HEDGED))? else { return Ok(None) };
+        let doubt = hedged.values[3 * finer.step].zipped(&estimate.values[3 * finer.step], |a, b| a - b).peak();
+        Ok((excess > doubt).then(|| counterexample(point, &finer, estimate)))
     }
+}
+
+/// Whether something random stands in an exponential or a divisor.
+fn may_have_no_variance(statement: &Statement) -> bool {
+    let model = &statement.model;
+    let mut is_random = vec![false; model.node_count()];
+    model.needed(&statement.sides).into_iter().any(|node| {
+        let op = &model.node(node).op;
+        is_random[node.0] = match op {
+            Op::Symbol(symbol) | Op::Member(symbol, _) => model.symbol(*symbol).law.is_some(),
+            _ => op.operands().iter().any(|operand| is_random[operand.0]),
+        };
+        matches!(op, Op::Exp(a) | Op::Inverse(a) | Op::PseudoInverse(a) | Op::Divide(_, a) if is_random[a.0])
+    })
 }
 
 fn cost(estimator: &Estimator, samples: u64) -> f64 {

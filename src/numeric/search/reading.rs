@@ -27,8 +27,8 @@ pub(super) struct Reading {
 
 impl Reading {
     /// The estimate and its bounds on rounding hold three arrays for each link: left minus right, left, right.
-    pub fn new(relations: &[Relation], estimate: &Estimate, rounding: &[Array]) -> Fallible<Self> {
-        let link = |(step, &relation)| link(step, relation, estimate, &rounding[3 * step]);
+    pub fn new(relations: &[Relation], estimate: &Estimate, rounding: &[Array], least_support: f64) -> Fallible<Self> {
+        let link = |(step, &relation)| link(step, relation, estimate, &rounding[3 * step], least_support);
         let links: Vec<Reading> = relations.iter().enumerate().map(link).try_collect()?;
         let doubt = links.iter().find_map(|link| link.doubt);
         let rank = |link: &Reading| (link.certain, link.is_open().then_some(link.z), link.has_slope(), link.tightness);
@@ -47,7 +47,13 @@ impl Reading {
     }
 }
 
-fn link(step: usize, relation: Relation, estimate: &Estimate, rounding: &Array) -> Fallible<Reading> {
+fn link(
+    step: usize,
+    relation: Relation,
+    estimate: &Estimate,
+    rounding: &Array,
+    least_support: f64,
+) -> Fallible<Reading> {
     let (difference, error) = (&estimate.values[3 * step], &estimate.errors[3 * step]);
     let sides = [1, 2].map(|side| estimate.values[3 * step + side].peak());
     let size = sides[0].max(sides[1]);
@@ -60,7 +66,7 @@ fn link(step: usize, relation: Relation, estimate: &Estimate, rounding: &Array) 
         return refuse("only symmetric matrices are ordered, and the difference of the sides is not symmetric");
     }
     let gap = Gap::new(relation, difference, error, &rounding);
-    let certain = gap.excess(estimate.certain()) > 0.0 && estimate.support >= Estimate::LEAST_SUPPORT;
+    let certain = gap.excess(estimate.certain()) > 0.0 && estimate.support >= least_support;
     let doubt = if estimate.support < 2.5 || !certain && gap.excess(estimate.certain()) > 0.0 {
         Some("a few samples carry most of the variance")
     } else if !gap.rounding.is_finite() || gap.violation > 1e-6 && gap.rounding > 0.25 * size && gap.error == 0.0 {

@@ -40,6 +40,18 @@ fn true_statements_survive() {
 }
 
 #[test]
+fn what_sampling_gets_wrong_is_no_counterexample() {
+    [
+        "E[exp(eta z^2)] = 1/sqrt(1 - 2 eta) if eta <= 0.45",
+        "E[z exp(eta z)] = eta exp(eta^2/2)",
+        "diff(Pr[z <= eta], eta) >= exp(-eta^2/2)/3",
+        "Pr[E_x[(b' x + z)^2] < b' b] = 0",
+    ]
+    .par_iter()
+    .for_each(|text| assert!(!matches!(searched(text), Search::Counterexample { .. }), "{text}"));
+}
+
+#[test]
 fn false_statements_get_a_counterexample() {
     [
         "tr(A A) >= 0",

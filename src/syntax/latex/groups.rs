@@ -136,7 +136,11 @@ impl Reader<'_> {
                     .last()
                     .is_some_and(|last| !last.kind.is_operator() && last.kind.nesting() <= 0);
                 let in_command = self.groups.last().is_some_and(|outer| outer.wrap.is_some() && outer.start == start);
-                letter.kind.is_letter() && (from_macro || in_command || !after_name || self.peek() == Tok::Underscore)
+                // Those of `\tr{\bf B}^2` only end the font.
+                let for_font = letter.font != group.outer_font
+                    && matches!(self.output[..start].last(), Some(Token { kind: Tok::Function(_), .. }));
+                letter.kind.is_letter()
+                    && (from_macro || in_command || for_font || !after_name || self.peek() == Tok::Underscore)
             }
             _ => is_function && !self.follows_fraction(start),
         };

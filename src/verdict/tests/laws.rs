@@ -162,3 +162,15 @@ proptest! {
         ));
     }
 }
+
+#[test]
+fn a_covariance_cancels_under_an_inverse() {
+    hold(
+        "dim m; matrix S[n, n] positive; matrix F[m, n]; random V[n, n] ~ Wishart(N, S); random g[n] ~ Normal(0, S)
+        claim E[1/(g' inv(S) g)] = 1/(n - 2)
+        claim E[g g'/(g' inv(S) g)] = S/n
+        claim E[1/tr(inv(S) V)] = 1/(n N - 2)
+        claim E[inv(F inv(V) F')] = (N - n + m) inv(F inv(S) F')
+        claim E[1/(b' inv(V) b)] = (N - n + 1)/(b' inv(S) b)",
+    );
+}

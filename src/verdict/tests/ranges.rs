@@ -104,3 +104,47 @@ fn a_pole_is_its_own_witness() {
     assert_eq!(witness.lhs, scalar("undefined"));
     assert_eq!(judgement.hint.unwrap(), "true on the narrower range N > n + 1");
 }
+
+#[test]
+fn a_root_has_the_rank_of_its_square() {
+    hold(
+        "vector u[n] orthonormal
+        refute Q^(-1/2) Q Q^(-1/2) = I if n > N
+        claim Q^(-1/2) Q Q^(-1/2) = I if N >= n
+        refute sqrt(b b' + c c')^-1 sqrt(b b' + c c') = I if n >= 2
+        refute sqrt(n - 1)/sqrt(n - 1) = 1 if n >= 1
+        claim sqrt(n - 1)/sqrt(n - 1) = 1 if n >= 2
+        refute b' inv(sqrt(u u') + b b') b = b' sqrt(u u') b/(1 + b' sqrt(u u') b) where n = 2",
+    );
+    assert_eq!(judged("claim Q^(-1/2) Q Q^(-1/2) = I").condition.as_deref(), Some("N >= n"));
+}
+
+#[test]
+fn a_pseudo_inverse_exists_at_any_rank() {
+    hold(
+        "claim \"open\": Q pinv(Q) Q = Q if n > N
+        claim \"open\": pinv(X' X) X' = pinv(X) if N >= 1
+        claim Q pinv(Q) Q = Q if N >= n",
+    );
+}
+
+#[test]
+fn calculus_declines_what_has_two_meanings() {
+    hold(
+        "scalar s; matrix S[n, n] positive; random g ~ Normal(s, 1)
+        claim \"open\": limit(tr(S inv(S + I))/n, n) = 1
+        claim \"open\": E[diff(g, s)] = 0
+        claim diff(E[g^2], s) = 2 s
+        refute series((N - 1) n + 1, n, 1) = (N - 1) n if N >= 1",
+    );
+}
+
+#[test]
+fn a_bound_on_the_ratio_picks_the_side_of_a_pseudo_inverse() {
+    hold(
+        "scalar s
+        claim limit(E[norm(pinv(X))^2], n) = 1/(s - 1) where N = s n if s > 1
+        claim limit(E[norm(pinv(X))^2], n) = s/(1 - s) where N = s n if s < 1
+        refute limit(E[norm(pinv(X))^2], n) = s/(1 - s) where N = s n if s > 1",
+    );
+}

@@ -1,0 +1,56 @@
+//! What the bounds of an `if` imply for signs and sizes, made part of the statement before it is judged.
+
+use std::borrow::Cow;
+
+use itertools::Itertools;
+use num_traits::{Signed, Zero};
+
+use super::case::Case;
+use super::trial::{Trial, ordered};
+use crate::budget::Budget;
+use crate::domain::{Condition, DimId, Size};
+use crate::model::{NodeId, Op, Property, Relation, Statement};
+
+/// A scalar that `if` keeps from being negative is as good as declared `positive`. Its value zero
+/// follows by continuity, which only a limit or a minimiser can break.
+pub(super) fn with_bounded_signs(statement: &Statement) -> Cow<'_, Statement> {
+    let (model, mut signed) = (&statement.model, Cow::Borrowed(statement));
+    let jumps = |node| {
+        matches!(
+            model.node(NodeId(node)).op,
+            Op::Limit { .. } | Op::Series { .. } | Op::Argmin { .. } | Op::Diff { .. }
+        )
+    };
+    for bound in statement.bounds.iter().filter(|bound| bound.relation != Relation::Equal) {
+        let (larger, smaller, strict) = ordered(bound);
+        let (Op::Symbol(symbol), least) = (&model.node(larger).op, &model.node(smaller).op) else { continue };
+        let positive = match least {
+            Op::Number(least) if !least.is_zero() => least.is_positive(),
+            Op::Number(_) | Op::Zero => strict || !(0..model.node_count()).any(jumps),
+            _ => false,
+        };
+        if positive && model.symbol(*symbol).property == Property::General {
+            signed.to_mut().model.symbols[symbol.0].property = Property::Positive;
+        }
+    }
+    signed
+}
+
+/// `where N = gamma n if gamma > 1` gives `N > n`, which the range, being linear, cannot see.
+pub(super) fn with_ordered_sizes<'s>(statement: &'s Statement, budget: &Budget) -> Cow<'s, Statement> {
+    let (dims, mut narrowed) = (&statement.model.dims, Cow::Borrowed(statement));
+    if statement.bounds.is_empty() || dims.iter().all(|dim| dim.tied.is_none()) {
+        return narrowed;
+    }
+    let Ok(mut trial) = Trial::new(statement, &[], &Case::whole(statement), budget) else { return narrowed };
+    for (a, b) in
+        (0..dims.len()).cartesian_product(0..dims.len()).filter(|&(a, b)| dims[a].tied.or(dims[b].tied).is_some())
+    {
+        let (a, b) = (Size::dim(DimId(a)), Size::dim(DimId(b)));
+        if a != b && trial.is_positive_within_bounds(&(&a - &b)) {
+            let range = narrowed.range.and([Condition::greater(&a, &b)]);
+            narrowed.to_mut().range = range;
+        }
+    }
+    narrowed
+}
