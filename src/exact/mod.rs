@@ -1,6 +1,5 @@
 //! The exact side: from the expression graph to closed forms, and where they exist.
 
-mod calculus;
 mod closed_form;
 mod derivation;
 mod diagram;

@@ -66,10 +66,12 @@ impl Array {
         if regular { inverse } else { self.mapped(|_| f64::NAN) }
     }
 
-    /// The positive semidefinite root. Eigenvalues that rounding has made negative count as zero.
+    /// The positive semidefinite root. Eigenvalues within rounding of zero count as zero, since their roots would not.
     pub(super) fn root(&self) -> Array {
         let Some((values, vectors)) = self.eigen() else { return self.mapped(|_| f64::NAN) };
-        let weights: Vec<f64> = values.iter().map(|value| value.max(0.0).sqrt().sqrt()).collect();
+        let noise = 16.0 * f64::EPSILON * self.frobenius();
+        let weights: Vec<f64> =
+            values.iter().map(|&value| if value > noise { value.sqrt().sqrt() } else { 0.0 }).collect();
         Array::tabulate(self.rows, self.cols, |row, col| vectors.entry(row, col) * weights[col]).gram()
     }
 

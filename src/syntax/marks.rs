@@ -56,6 +56,10 @@ impl Parser<'_> {
             Tok::Open(bracket) => {
                 let marks =
                     MARKS.into_iter().find(|m| spells(m, 1) && self.ahead(m.len() + 1) == Tok::Close(bracket))?;
+                // With `T` steps of descent, `^{T-1}` is a power.
+                if marks == "T-1" && self.ahead(1) == Tok::Letter(b'T') && self.names.declares("T") {
+                    return None;
+                }
                 (marks, marks.len() + 2)
             }
             Tok::Plus if self.ahead(1).is_digit() && self.gap(1) == Gap::None => return None,

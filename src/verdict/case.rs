@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use crate::domain::{Condition, DimId, Range, Size};
-use crate::model::{NodeId, Op, Statement, Symbol};
+use crate::model::{NodeId, Op, Statement};
 
 /// A bounded dimension is gone through value by value, if it has no more values than this.
 const MOST_VALUES: i64 = 16;
@@ -56,10 +56,9 @@ impl Case {
         self.and(distances.flat_map(|size| [&size, &-&size].map(Condition::non_negative)))
     }
 
-    /// Whether the symbol has another shape here, or its family another size, than it was declared with.
-    pub fn reshapes(&self, symbol: &Symbol) -> bool {
-        let sizes = [&symbol.shape.rows, &symbol.shape.cols].into_iter().chain(&symbol.members);
-        sizes.flat_map(Size::dims).any(|dim| self.dims[dim.0] != Size::dim(dim))
+    /// Whether the size is written in other dimensions here than it was declared with.
+    pub fn rewrites(&self, size: &Size) -> bool {
+        size.dims().any(|dim| self.dims[dim.0] != Size::dim(dim))
     }
 
     /// Whether every dimension is a number.

@@ -19,7 +19,10 @@ pub(super) fn derive<'s>(statement: &'s Statement, trials: &mut Vec<Trial<'s>>, 
     let (judgement, trial) = derive_in(statement, &case, budget)?;
     // A form that counts on `if n = 1` would be ill-shaped for the symbols as they are declared.
     let symbols = trial.evaluation.symbols_of(&trial.sides.iter().flatten().collect_vec());
-    let is_reshaped = symbols.iter().any(|&symbol| case.reshapes(statement.model.symbol(symbol)));
+    let symbols = symbols.into_iter().map(|symbol| statement.model.symbol(symbol));
+    let shapes = symbols.clone().map(|symbol| &symbol.shape).chain([&statement.model.node(statement.sides[0]).shape]);
+    let mut sizes = shapes.flat_map(|shape| [&shape.rows, &shape.cols]).chain(symbols.flat_map(|own| &own.members));
+    let is_reshaped = sizes.any(|size| case.rewrites(size));
     let declared = is_reshaped.then(|| derive_in(statement, &Case::as_declared(statement), &budget.share(2)).ok());
     let same_range = |other: &(Judgement, _)| other.0.condition == judgement.condition;
     let (judgement, trial) = declared.flatten().filter(same_range).unwrap_or((judgement, trial));

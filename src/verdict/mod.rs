@@ -30,10 +30,10 @@ pub(crate) fn judge(statement: &Statement, sampling: &Sampling, cross_check: boo
     let signed = premises::with_bounded_signs(statement);
     let statement = &*premises::with_ordered_sizes(&signed, budget);
     let mut trials = Vec::new();
-    let judged = match statement.kind {
+    let judged = premises::check_bounds_are_free(statement).and_then(|()| match statement.kind {
         Kind::Derive => derive::derive(statement, &mut trials, budget),
         _ => equation::judge_chain(statement, &mut trials, budget),
-    };
+    });
     let mut judgement = judged.unwrap_or_else(Judgement::undecided);
     if let Some(step) = judgement.step {
         judgement.hint = hint::hint(statement, [statement.sides[step - 1], statement.sides[step]], &trials, budget);

@@ -9,6 +9,7 @@ use super::case::Case;
 use super::trial::{Trial, ordered};
 use crate::budget::Budget;
 use crate::domain::{Condition, DimId, Size};
+use crate::exact::{Exact, Stop};
 use crate::model::{NodeId, Op, Property, Relation, Statement};
 
 /// A scalar that `if` keeps from being negative is as good as declared `positive`. Its value zero
@@ -53,4 +54,37 @@ pub(super) fn with_ordered_sizes<'s>(statement: &'s Statement, budget: &Budget) 
         }
     }
     narrowed
+}
+
+/// `limit`, `series` and `argmin` bind a name, so a bound on that name cannot be honoured.
+pub(super) fn check_bounds_are_free(statement: &Statement) -> Exact<()> {
+    let model = &statement.model;
+    let is_zero = |node| {
+        matches!(&model.node(node).op, Op::Zero) || matches!(&model.node(node).op, Op::Number(own) if own.is_zero())
+    };
+    for binder in (0..model.node_count()).map(|node| &model.node(NodeId(node)).op) {
+        let is_bound = |op: &Op| match (binder, op) {
+            (Op::Limit { dim, .. } | Op::Series { dim, .. }, Op::Dim(own)) => {
+                own == dim || model.dims[own.0].tied.is_some()
+            }
+            (Op::Argmin { scalar, .. }, Op::Symbol(own)) => own == scalar,
+            _ => false,
+        };
+        for bound in statement
+            .bounds
+            .iter()
+            .filter(|_| matches!(binder, Op::Limit { .. } | Op::Series { .. } | Op::Argmin { .. }))
+        {
+            // That one is as good as the property `positive`.
+            let (larger, smaller, strict) = ordered(bound);
+            let is_sign = strict && is_zero(smaller) && matches!(model.node(larger).op, Op::Symbol(_));
+            if !is_sign && model.needed(&[larger, smaller]).into_iter().any(|node| is_bound(&model.node(node).op)) {
+                return Err(Stop::unsupported(
+                    "a condition names what a `limit`, `series` or `argmin` varies; for growth in proportion, \
+                     write `where N = gamma n`",
+                ));
+            }
+        }
+    }
+    Ok(())
 }

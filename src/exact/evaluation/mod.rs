@@ -1,6 +1,8 @@
 //! Brings each node of a graph into normal form, operands first.
 
+mod asymptotics;
 mod averages;
+mod derivatives;
 mod node;
 mod partial;
 mod symbols;

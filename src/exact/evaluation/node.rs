@@ -47,7 +47,7 @@ impl Evaluation<'_> {
             Op::Covariance { over, .. } => self.covariance(id, &operands[0], &operands[1], over),
             Op::Cumulant { over, order, .. } => self.cumulant(id, &operands[0], *order, over),
             Op::Sum { index, count, body } => self.sum(id, *body, Slot::Free(*index), &self.size(count)),
-            Op::Diff { scalar, .. } => self.derivative(&operands[0], *scalar),
+            Op::Diff { scalar, .. } => self.derivative(id, &operands[0], *scalar),
             Op::Argmin { scalar, .. } => self.argmin(id, &operands[0], *scalar),
             Op::Limit { body, dim } => self.asymptotics(id, *body, *dim, None),
             Op::Series { body, dim, terms } => self.asymptotics(id, *body, *dim, Some(*terms)),

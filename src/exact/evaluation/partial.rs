@@ -6,7 +6,7 @@ use crate::domain::Size;
 use crate::exact::form::{Form, Sign, Slot};
 use crate::exact::need::Need;
 use crate::exact::{Exact, Stop};
-use crate::model::{NodeId, Op, Property};
+use crate::model::{NodeId, Op};
 
 /// A longer divisor is not written out in entries to see whether it is zero.
 const LONGEST_EXPANDED: usize = 8;
@@ -47,8 +47,7 @@ impl Evaluation<'_> {
     }
 
     pub(super) fn pseudo_inverse(&mut self, id: NodeId, matrix: &Form) -> Exact<Form> {
-        let alphabet = &self.algebra.alphabet;
-        if alphabet.parts_of(matrix).into_iter().any(|part| alphabet.property(part) == Property::Projection) {
+        if self.algebra.has_projection(matrix) {
             return Err(Stop::unsupported("`pinv` assumes full rank, which a `projection` need not have"));
         }
         let (gram, tall) = self.algebra.short_gram(matrix)?;

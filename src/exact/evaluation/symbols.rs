@@ -29,6 +29,8 @@ impl<'m> Evaluation<'m> {
             let letter = self.algebra.declare(Meaning::Symbol(SymbolId(id)), self.shape(&symbol.shape), property)?;
             if let Property::Orthonormal { frame } = symbol.property {
                 frames.push((frame, letter));
+                // A full frame rewrites one member in the others, which the formula may not have named yet.
+                self.learn_law(SymbolId(id))?;
             }
         }
         frames.into_iter().into_group_map().into_values().sorted().try_for_each(|frame| self.algebra.join_frame(&frame))

@@ -16,7 +16,7 @@ impl Integrator<'_> {
         let averaged =
             |letter| owner(alphabet.meaning(letter)).is_some_and(|own| over.iter().any(|target| target.0 == own));
         let holds = |need: &Need| match need {
-            Need::Radicand(scalar) => {
+            Need::Radicand(scalar) | Need::Positive(scalar) => {
                 self.algebra.sign(scalar) != Sign::Unknown
                     || !alphabet.parts_of(&scalar.clone().into()).into_iter().any(averaged)
             }
@@ -30,7 +30,7 @@ impl Integrator<'_> {
         match needs.iter().all(holds) {
             true => Ok(()),
             false => Err(Stop::unsupported(
-                "the integrand may be undefined with positive probability, through a root, an inverse or a division",
+                "the integrand may be undefined with positive probability, through a root, an inverse, a division or an `argmin`",
             )),
         }
     }

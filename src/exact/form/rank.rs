@@ -62,11 +62,19 @@ impl Algebra {
 
     /// The same for a dense set of values. The projections of one rank are not dense among all.
     pub(super) fn is_densely_invertible(&mut self, form: &Form) -> Exact<bool> {
-        let parts = self.alphabet.parts_of(form);
-        let connected = parts.iter().all(|&letter| self.alphabet.property(letter) != Property::Projection);
+        let connected = !self.has_projection(form);
         let definite = |word: &[Letter], own| word.is_empty() && self.sign(own) == Sign::Positive;
         let shifted = self.is_semidefinite(form) && form.terms.iter().any(|(word, own)| definite(word, own));
         Ok(shifted || (connected && self.is_generically_invertible(form)?))
+    }
+
+    /// Whether a `projection` is in the form, or in the covariance of one of its letters.
+    pub fn has_projection(&self, form: &Form) -> bool {
+        self.alphabet.parts_of(form).into_iter().any(|letter| {
+            let covariances = self.law_of(letter).map(Distribution::covariances).unwrap_or_default();
+            self.alphabet.property(letter) == Property::Projection
+                || covariances.iter().any(|own| self.has_projection(own))
+        })
     }
 
     fn has_dominant_term(&mut self, sum: &Polynomial, size: &Size, positive: bool) -> Exact<bool> {

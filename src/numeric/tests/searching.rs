@@ -46,6 +46,8 @@ fn what_sampling_gets_wrong_is_no_counterexample() {
         "E[z exp(eta z)] = eta exp(eta^2/2)",
         "diff(Pr[z <= eta], eta) >= exp(-eta^2/2)/3",
         "Pr[E_x[(b' x + z)^2] < b' b] = 0",
+        "sqrt(b b') c b' b = b b' sqrt(b b') c",
+        "tr(pinv(sqrt(b b')) sqrt(b b')) <= 1",
     ]
     .par_iter()
     .for_each(|text| assert!(!matches!(searched(text), Search::Counterexample { .. }), "{text}"));

@@ -99,3 +99,8 @@ fn calculus() {
         claim \"open\": limit(E[tr(Q^-1)], n) = -1",
     );
 }
+
+#[test]
+fn a_declared_t_less_one_is_an_exponent() {
+    hold("dim T; scalar s; claim (1 - s)^{T-1} = (1 - s)^2 where T = 3");
+}

@@ -174,3 +174,8 @@ fn a_covariance_cancels_under_an_inverse() {
         claim E[1/(b' inv(V) b)] = (N - n + 1)/(b' inv(S) b)",
     );
 }
+
+#[test]
+fn a_full_frame_may_bring_in_a_member_before_the_formula_does() {
+    hold("random u[2], v[2] ~ Orthonormal; claim E[v v'] + E[u u'] = I");
+}

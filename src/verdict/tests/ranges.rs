@@ -148,3 +148,42 @@ fn a_bound_on_the_ratio_picks_the_side_of_a_pseudo_inverse() {
         refute limit(E[norm(pinv(X))^2], n) = s/(1 - s) where N = s n if s > 1",
     );
 }
+
+#[test]
+fn a_projection_in_a_covariance_need_not_have_full_rank() {
+    hold(
+        "matrix P[n, n] projection; random W[n, n] ~ Wishart(N, P)
+        refute E[1/(b' inv(W + b b') b)] = 1 + (N - n + 1)/(b' b) if N >= n
+        claim \"open\": E[tr(pinv(W))] = n/(N - n - 1) if N > n + 1",
+    );
+}
+
+#[test]
+fn a_series_skips_the_terms_that_vanish() {
+    hold(
+        "dim k; scalar s; matrix G[2, 2]
+        claim series(diff((1 - s)^2 + s^2/n, s), n, 1) = 2/n where s = 1
+        claim series((N - k^2) n + 1, n, 1) = 1 where N = k^2
+        refute series((N k - 1) n + 1, n, 1) = (N k - 1) n if N >= 1
+        claim \"open\": series(s n + 1 + 1/n, n, 1) = 1 if s = 0
+        claim \"open\": series((tr(G)^3 - 3 tr(G) tr(G^2) + 2 tr(G^3)) n + 1, n, 1) = 1
+        claim series(E[Q B Q], N, 1) = N^2 B
+        refute limit(((N - 1) n + 2)/((N - 1) n + 1), n) = 1 if N >= 1",
+    );
+}
+
+#[test]
+fn what_is_bound_takes_no_conditions() {
+    hold(
+        "scalar s; scalar t positive; random z ~ Normal
+        claim \"open\": limit(E[tr(Q)]/n^2, n) = s if N = s n
+        claim \"open\": limit(E[tr(Q)]/n^2, n) = 0 if N/n = 2
+        claim \"open\": limit(N, n) = 0 where N = 5/n
+        claim \"open\": limit(tr(sqrt(I + b b'))/n, n) = 0
+        claim \"open\": argmin((s + 2)^2, s) = -2 if s >= 0
+        claim \"open\": argmin((t + 1)^2, t) = -1 where t = 1
+        claim \"open\": E[argmin(z (s - 1)^2, s)] = 1
+        claim \"open\": diff(sqrt(s^2), s)^2 = 1 where s = 0
+        claim diff(sqrt(s^2), s)^2 = 1",
+    );
+}

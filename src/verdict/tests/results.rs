@@ -44,9 +44,12 @@ fn closed_forms_parse_back() {
 #[test]
 fn a_closed_form_keeps_the_declared_shapes_where_the_range_fixes_a_dimension() {
     let setting = "random y_i[n] ~ Normal for i in 1..N; matrix G[2, n]\n";
-    for (expression, range) in
-        [("E[b c' + Q A]", "n = 1"), ("pinv(G)", "n = 2"), ("sum(i in 1..N, y_i) E[x' x]", "N = n + 1")]
-    {
+    for (expression, range) in [
+        ("E[b c' + Q A]", "n = 1"),
+        ("pinv(G)", "n = 2"),
+        ("E[Q]", "n = 1"),
+        ("sum(i in 1..N, y_i) E[x' x]", "N = n + 1"),
+    ] {
         let printed = judged(&format!("{setting} derive {expression} if {range}")).value.unwrap().text();
         hold(&format!("{setting} claim {expression} = {printed} if {range}"));
     }

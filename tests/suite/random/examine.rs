@@ -29,8 +29,12 @@ fn is_about_existence(reason: &str) -> bool {
     reason.contains("exist") || reason.contains("both sides are defined")
 }
 
+/// Where the closed form has no value, the expression must not be said to have one.
 fn has_no_value(witness: &Witness) -> bool {
-    reported(&witness.lhs) == Err(Gap::Undefined)
+    match reported(&witness.lhs) {
+        Ok(_) => false,
+        Err(gap) => gap == Gap::Undefined || reported(&witness.rhs) == Err(Gap::Undefined),
+    }
 }
 
 pub struct Examination<'a> {

@@ -1,15 +1,15 @@
-//! `diff`, `argmin`, `limit` and `series`, on closed forms.
+//! `limit` and `series`, on closed forms.
 
 use itertools::Itertools;
 
-use super::expectation::owner;
-use super::form::{Algebra, Form, Meaning, Quantity, Sign};
-use super::law::Distribution;
-use super::need::Need;
-use super::{Evaluation, Exact, Stop};
+use super::Evaluation;
 use crate::algebra::{Atom, Fraction, Monomial, Polynomial};
-use crate::domain::{Condition, DimId, Size};
-use crate::model::{NodeId, SymbolId};
+use crate::domain::{Condition, DimId, Shape, Size};
+use crate::exact::expectation::owner;
+use crate::exact::form::{Algebra, Form, Meaning, Quantity, Sign};
+use crate::exact::need::Need;
+use crate::exact::{Exact, Existence, Stop};
+use crate::model::{NodeId, Op};
 
 /// The highest power of an atom in a polynomial that is not zero, and its coefficient.
 fn leading(polynomial: &Polynomial, atom: Atom) -> (i32, Fraction) {
@@ -27,49 +27,20 @@ fn has_atom_inside(algebra: &Algebra, form: &Form, atom: Atom) -> bool {
 }
 
 impl Evaluation<'_> {
-    pub(super) fn derivative(&mut self, body: &Form, scalar: SymbolId) -> Exact<Form> {
-        let letter = self.letter(scalar);
-        let body = self.untied(body, |algebra, _, value| algebra.alphabet.parts_of(value).contains(&letter))?;
-        let alphabet = &self.algebra.alphabet;
-        let laws =
-            alphabet.parts_of(&body).into_iter().filter_map(|own| self.algebra.laws.of(owner(alphabet.meaning(own))?));
-        if laws.flat_map(Distribution::arguments).any(|argument| alphabet.parts_of(&argument).contains(&letter)) {
-            return Err(Stop::unsupported(
-                "the law of a variable that is still random depends on this scalar: take the expectation first",
-            ));
-        }
-        self.algebra.derivative(&body, letter)
-    }
-
-    pub(super) fn argmin(&mut self, id: NodeId, body: &Form, scalar: SymbolId) -> Exact<Form> {
-        let (letter, slope) = (self.letter(scalar), self.derivative(body, scalar)?);
-        let curvature = self.algebra.derivative(&slope, letter)?;
-        if self.algebra.alphabet.parts_of(&curvature).contains(&letter) {
-            return Err(Stop::unsupported("`argmin` needs a quadratic in its variable"));
-        } else if self.algebra.sign(&curvature.scalar().negated()) >= Sign::NonNegative {
-            return Err(Stop::unsupported(
-                "`argmin` is refused: the leading coefficient is not positive, so there is no minimum",
-            ));
-        }
-        let (variable, inverse) = (self.algebra.letter(letter)?, self.invert(id, &curvature)?);
-        let best = self.algebra.multiply(&slope, &inverse).and_then(|step| self.algebra.subtract(&variable, &step))?;
-        self.needs[id.0].push(Need::Positive(curvature.scalar()));
-        if self.algebra.sign(&variable.scalar()) == Sign::Positive {
-            self.needs[id.0].push(Need::Positive(best.scalar()));
-        }
-        Ok(best)
-    }
-
     /// The limit, or that many leading terms.
     pub(super) fn asymptotics(&mut self, id: NodeId, body: NodeId, dim: DimId, terms: Option<u32>) -> Exact<Form> {
         let large = self.algebra.alphabet.atom(Quantity::Dim(dim));
         let form = self.form(body)?.clone();
-        let form = self.untied(&form, |algebra, _, value| has_atom(algebra, value, large))?;
+        // A value can make a term vanish, so it goes in first, unless a derivative may still need its symbol.
+        let mut later = (id.0..self.model.node_count()).map(|node| &self.model.node(NodeId(node)).op);
+        let is_last = !later.any(|op| matches!(op, Op::Diff { .. } | Op::Argmin { .. }));
+        let form = self.untied(&form, |algebra, _, value| is_last || has_atom(algebra, value, large))?;
         self.check_traces_can_stay_fixed(&form, large)?;
         self.needs[id.0] = self.needs_when_large(body, large)?;
         let (closed, budget) = (self.algebra.close(&form)?, self.algebra.budget.clone());
         let growing = closed.factors().iter().filter(|factor| factor.0.atoms().contains(&large));
-        self.needs[id.0].extend(growing.map(|factor| Need::NonZero(leading(&factor.0, large).1)));
+        let leads = growing.map(|factor| self.as_linear(Need::NonZero(leading(&factor.0, large).1))).collect_vec();
+        self.needs[id.0].extend(leads);
 
         // Long division: each step takes off one term that is not zero.
         let below = closed.denominator(&budget)?;
@@ -85,9 +56,8 @@ impl Evaluation<'_> {
             } else if terms.is_none() && power < degree {
                 break;
             }
-            // Where a coefficient vanishes, a series has another term in its place.
-            for (factor, _) in top.numerator().factored(&budget)?.factors.iter().filter(|_| terms.is_some()) {
-                self.needs[id.0].extend(self.algebra.alphabet.as_size(factor).map(Need::Except));
+            if terms.is_some() {
+                self.needs_term(id, top.clone(), form.shape())?;
             }
             let top = rest
                 .with_numerator(top.numerator().scaled(&Monomial::power(large, power - degree), &1.into()), &budget)?;
@@ -96,6 +66,16 @@ impl Evaluation<'_> {
             found.push(term);
         }
         self.algebra.open(Fraction::sum(found, &budget)?, form.shape())
+    }
+
+    /// Where a coefficient vanishes, a series has another term in its place.
+    fn needs_term(&mut self, id: NodeId, closed: Fraction, shape: &Shape) -> Exact<()> {
+        let mut coefficient = self.algebra.open(closed, shape)?;
+        if !shape.is_scalar() {
+            coefficient = self.algebra.gram(&coefficient).and_then(|gram| self.algebra.trace(&gram))?.into();
+        }
+        self.needs[id.0].push(Need::Invertible(coefficient));
+        Ok(())
     }
 
     fn check_traces_can_stay_fixed(&mut self, form: &Form, large: Atom) -> Exact<()> {
@@ -113,7 +93,7 @@ impl Evaluation<'_> {
         for size in self.sizes_of_traced_resolvents(form) {
             if self.lead_of(&size, large)?.is_some() {
                 return Err(Stop::unsupported(
-                    "`limit` and `series` hold traces fixed, and that is ambiguous for the inverse of a sum that grows: \
+                    "`limit` and `series` hold traces fixed, and that is ambiguous for an inverse or a root of a sum that grows: \
                      tr(S inv(S + I)) and tr(inv(S + I)) add up to the size",
                 ));
             }
@@ -127,6 +107,9 @@ impl Evaluation<'_> {
         let traced = words.filter(|word| word.first().is_some_and(|&first| !alphabet.rows(first).is_one())).flatten();
         let sums = traced.flat_map(|&letter| alphabet.parts(letter)).filter_map(|&part| match alphabet.meaning(part) {
             Meaning::Inverse(sum) if sum.only_term().is_none() => Some(sum.shape().rows.clone()),
+            Meaning::Root(square) if square.only_term().is_none_or(|term| term.0.len() > 1) => {
+                Some(square.shape().rows.clone())
+            }
             _ => None,
         });
         sums.unique().collect()
@@ -148,6 +131,12 @@ impl Evaluation<'_> {
                 Some(lead) => Some(Need::Positive(lead)),
             });
         }
+        for dim in (0..self.model.dims.len()).filter(|&dim| self.model.dims[dim].tied.is_some()) {
+            let lead = self.lead_of(&(&Size::dim(DimId(dim)) + -1), large)?;
+            if lead.is_some_and(|lead| self.algebra.sign(&lead.negated()) == Sign::Positive) {
+                return Err(Stop::unsupported("the dimension cannot grow: `where` would make another less than 1"));
+            }
+        }
         for size in &inner.excluded {
             let itself = Need::Invertible(self.algebra.alphabet.size(size).into());
             needs.push(self.lead_of(size, large)?.map_or(itself, Need::NonZero));
@@ -155,6 +144,13 @@ impl Evaluation<'_> {
         for size in &inner.exceptions {
             needs.push(self.lead_of(size, large)?.map_or(Need::Except(size.clone()), Need::NonZero));
         }
+        needs.extend(self.values_when_large(inner, large)?);
+        Ok(needs.into_iter().map(|need| self.as_linear(need)).unique().collect())
+    }
+
+    /// The part of those needs that is about values, not sizes.
+    fn values_when_large(&mut self, inner: Existence, large: Atom) -> Exact<Vec<Need>> {
+        let mut needs = Vec::new();
         for proviso in inner.provisos {
             let scalar = self.untied(&proviso.scalar.into(), |_, _, _| true)?.scalar();
             let lead = self.leading_sign(&scalar, large)?;
@@ -171,7 +167,7 @@ impl Evaluation<'_> {
         for divisor in inner.inverted {
             needs.extend(self.stays_as_it_grows(&divisor, large)?.then_some(Need::Invertible(divisor)));
         }
-        Ok(needs.into_iter().map(|need| self.as_linear(need)).unique().collect())
+        Ok(needs)
     }
 
     /// Whether a divisor is the same for all values of the dimension.
@@ -203,8 +199,12 @@ impl Evaluation<'_> {
 
     /// A proviso on dimensions alone is a condition on the range.
     fn as_linear(&self, need: Need) -> Need {
-        let Need::Positive(scalar) = &need else { return need };
-        let size = self.algebra.alphabet.as_size(scalar.numerator()).filter(|_| scalar.factors().is_empty());
-        size.map_or(need, |size| Need::Holds(Condition::at_least(&size, &Size::one())))
+        let (Need::Positive(scalar) | Need::NonZero(scalar)) = &need else { return need };
+        let is_free = |size: &Size| size.dims().all(|dim| self.model.dims[dim.0].tied.is_none());
+        match (self.algebra.alphabet.as_size(scalar.numerator()).filter(|_| scalar.factors().is_empty()), &need) {
+            (Some(size), Need::Positive(_)) => Need::Holds(Condition::at_least(&size, &Size::one())),
+            (Some(size), _) if is_free(&size) => Need::Except(size),
+            _ => need,
+        }
     }
 }
