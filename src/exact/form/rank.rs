@@ -51,7 +51,16 @@ impl Algebra {
     /// given that the inverses inside it exist.
     pub fn is_generically_invertible(&mut self, form: &Form) -> Exact<bool> {
         let closed = self.close(form)?;
-        self.has_dominant_term(closed.numerator(), &form.shape.rows, false)
+        Ok(self.has_dominant_term(closed.numerator(), &form.shape.rows, false)?
+            || (form.shape.is_scalar() && self.cannot_cancel(closed.numerator())?))
+    }
+
+    /// Whether all terms have one sign where each letter is a cut-off identity, which makes every trace positive.
+    fn cannot_cancel(&mut self, sum: &Polynomial) -> Exact<bool> {
+        let letters = self.alphabet.letters_of(&Fraction::from(sum.clone()).into());
+        let is_plain = letters.iter().all(|&letter| self.alphabet.parts(letter).len() == 1);
+        let one_sign = sum.terms().iter().map(|term| term.1.sign()).all_equal_value().is_ok();
+        Ok(is_plain && one_sign && self.can_be_identities(&letters)?)
     }
 
     /// True only if it is positive for some values at every dimension of the range.

@@ -92,7 +92,7 @@ fn the_range_that_remains_is_printed() {
     assert_eq!(condition("random O[n, n] ~ Haar; derive E[tr(O)^6]").unwrap(), "n >= 3");
     assert_eq!(condition("scalar s; derive argmin(tr(B) s^2 - s, s)").unwrap(), "tr(B) > 0");
     assert_eq!(condition("scalar s positive; derive limit(E[tr(Q^-1)], n) where N = s n").unwrap(), "s - 1 > 0");
-    assert_eq!(condition("matrix K[n, n] skew; claim K^-1 K = I").unwrap(), "wherever it is defined");
+    assert_eq!(condition("matrix K[n, n] skew; claim K^-1 K = I").unwrap(), "values at which it is defined");
     assert_eq!(condition("scalar s; derive limit((s n + 1)/(s n + 2), n)").unwrap(), "s != 0");
 }
 
@@ -167,7 +167,8 @@ fn a_series_skips_the_terms_that_vanish() {
         refute series((N k - 1) n + 1, n, 1) = (N k - 1) n if N >= 1
         claim \"open\": series(s n + 1 + 1/n, n, 1) = 1 if s = 0
         claim \"open\": series((tr(G)^3 - 3 tr(G) tr(G^2) + 2 tr(G^3)) n + 1, n, 1) = 1
-        claim series(E[Q B Q], N, 1) = N^2 B
+        claim series(E[Q B Q], N, 2) = N (N + 1) B + N tr(B) I if n >= 1
+        claim series(E[tr((B Q)^3)], N, 2) = N^3 tr(B^3) + 3 N^2 (tr(B^3) + tr(B) tr(B^2)) if n >= 1
         refute limit(((N - 1) n + 2)/((N - 1) n + 1), n) = 1 if N >= 1",
     );
 }
