@@ -24,6 +24,8 @@ pub(crate) enum Stop {
     Diverges(Box<Form>),
     #[error("an inverse moment is not known to exist at these dimensions")]
     MayDiverge,
+    #[error("the dimension cannot grow: the range bounds it")]
+    Bounded,
     /// The form depends on whether this condition holds, and the range does not say.
     #[error("the side of a `pinv` depends on the sizes; say which is larger with `if`")]
     Split(Condition),
@@ -32,5 +34,10 @@ pub(crate) enum Stop {
 impl Stop {
     pub fn unsupported(reason: &str) -> Self {
         Self::Unsupported(reason.to_owned())
+    }
+
+    /// What one of several terms says of their sum, in which it may cancel or have no weight.
+    pub fn of_one_term(self) -> Self {
+        if matches!(self, Self::Diverges(_)) { Self::MayDiverge } else { self }
     }
 }

@@ -27,14 +27,24 @@ pub(crate) struct Evaluator<'a, T> {
     point: &'a Valuation<T>,
     /// The position of each enclosing sum's index, by depth.
     indices: Vec<(u32, usize)>,
+    /// The same for indices that are free in the form.
+    free: Vec<(Slot, usize)>,
     letters: FxHashMap<Letter, Matrix<T>>,
     atoms: FxHashMap<Atom, T>,
 }
 
 impl Evaluation<'_> {
     pub fn at<'a, T>(&'a self, point: &'a Valuation<T>) -> Evaluator<'a, T> {
-        let (indices, letters, atoms) = Default::default();
-        Evaluator { alphabet: &self.algebra.alphabet, budget: &self.algebra.budget, point, indices, letters, atoms }
+        let (indices, free, letters, atoms) = Default::default();
+        Evaluator {
+            alphabet: &self.algebra.alphabet,
+            budget: &self.algebra.budget,
+            point,
+            indices,
+            free,
+            letters,
+            atoms,
+        }
     }
 
     /// The symbols that these forms have, at any depth.
@@ -145,15 +155,33 @@ impl<T: Number> Evaluator<'_, T> {
     fn within(&self, index: (u32, usize)) -> Self {
         let (indices, letters, atoms) =
             ([&[index], &self.indices[..]].concat(), Default::default(), Default::default());
-        Self { indices, letters, atoms, ..*self }
+        Self { indices, free: self.free.clone(), letters, atoms, ..*self }
     }
 
-    /// A free index stands for any member, and so for the first.
+    /// Whether a test holds at every position of the indices that are free in the form.
+    fn for_all_members(&mut self, form: &Form, test: impl Fn(&mut Self) -> bool) -> bool {
+        let ranges = self.alphabet.parts_of(form).into_iter().filter_map(|part| match self.alphabet.meaning(part) {
+            Meaning::Member(family, slot @ Slot::Free(_)) => Some((*slot, self.point.symbols.get(family.0)?.len())),
+            Meaning::Selector(size, slot @ Slot::Free(_)) => Some((*slot, self.count(size)?)),
+            _ => None,
+        });
+        let ranges = ranges.unique_by(|range| range.0).collect_vec();
+        if ranges.is_empty() {
+            return test(self);
+        }
+        let positions = ranges.into_iter().map(|(slot, count)| (0..count.max(1)).map(move |at| (slot, at)));
+        positions.multi_cartesian_product().all(|free| {
+            let (indices, letters, atoms) = Default::default();
+            test(&mut Self { indices, free, letters, atoms, ..*self })
+        })
+    }
+
+    /// A free index that has no position stands for any member, and so for the first.
     fn position(&self, slot: Slot) -> Option<usize> {
         match slot {
             Slot::Named(number) => usize::try_from(number - 1).ok(),
             Slot::Bound(depth) => self.indices.iter().find(|index| index.0 == depth).map(|index| index.1),
-            Slot::Free(_) => Some(0),
+            Slot::Free(_) => Some(self.free.iter().find(|index| index.0 == slot).map_or(0, |index| index.1)),
             Slot::All => None,
         }
     }
@@ -162,14 +190,15 @@ impl<T: Number> Evaluator<'_, T> {
     pub fn is_defined(&mut self, existence: &Existence, sign: impl Fn(&T) -> Option<Ordering>) -> bool {
         let provisos = existence.provisos.iter().map(|proviso| (&proviso.scalar, proviso.positive, true));
         let scalars = existence.radicands.iter().map(|radicand| (radicand, true, false)).chain(provisos).collect_vec();
-        existence.inverted.iter().all(|form| self.form(form).and_then(|matrix| matrix.inverse()).is_some())
+        let is_regular = |at: &mut Self, form| at.form(form).and_then(|matrix| matrix.inverse()).is_some();
+        existence.inverted.iter().all(|form| self.for_all_members(form, |at| is_regular(at, form)))
             && scalars.into_iter().all(|(scalar, no_less, not_zero)| {
-                match self.scalar(scalar).as_ref().and_then(&sign) {
+                self.for_all_members(&scalar.clone().into(), |at| match at.scalar(scalar).as_ref().and_then(&sign) {
                     Some(Ordering::Greater) => true,
                     Some(Ordering::Equal) => !not_zero,
                     Some(Ordering::Less) => !no_less,
                     None => false,
-                }
+                })
             })
     }
 }

@@ -69,6 +69,8 @@ impl Decision<'_, '_> {
                 }
             }
             Err(stop @ Stop::Exhausted(_)) => Err(stop),
+            // Only large values matter to a limit, and this part of the range has none.
+            Err(stop @ Stop::Bounded) => Ok(Finding::Vacuous(stop.to_string())),
             Err(stop) => self.piecemeal(case, stop.to_string()),
         }
     }
@@ -104,7 +106,10 @@ impl Decision<'_, '_> {
         let mut equal = None;
         for (round, (rules, effort)) in ROUNDS.into_iter().enumerate() {
             difference = trial.evaluation.simplified(&difference, rules)?;
-            if difference.is_zero() || (round == 1 && trial.evaluation.vanishes_in_entries(&difference)?) {
+            if difference.is_zero()
+                || (round == 0 && trial.evaluation.vanishes_termwise(&difference)?)
+                || (round == 1 && trial.evaluation.vanishes_in_entries(&difference)?)
+            {
                 equal = None;
                 break;
             }

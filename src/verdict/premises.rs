@@ -16,18 +16,17 @@ use crate::model::{NodeId, Op, Property, Relation, Statement};
 /// follows by continuity, which only a limit or a minimiser can break.
 pub(super) fn with_bounded_signs(statement: &Statement) -> Cow<'_, Statement> {
     let (model, mut signed) = (&statement.model, Cow::Borrowed(statement));
-    let jumps = |node| {
-        matches!(
-            model.node(NodeId(node)).op,
-            Op::Limit { .. } | Op::Series { .. } | Op::Argmin { .. } | Op::Diff { .. }
-        )
+    let jumps = |node, symbol| match model.node(NodeId(node)).op {
+        Op::Argmin { scalar, .. } => scalar != symbol,
+        Op::Limit { .. } | Op::Series { .. } | Op::Diff { .. } => true,
+        _ => false,
     };
     for bound in statement.bounds.iter().filter(|bound| bound.relation != Relation::Equal) {
         let (larger, smaller, strict) = ordered(bound);
         let (Op::Symbol(symbol), least) = (&model.node(larger).op, &model.node(smaller).op) else { continue };
         let positive = match least {
             Op::Number(least) if !least.is_zero() => least.is_positive(),
-            Op::Number(_) | Op::Zero => strict || !(0..model.node_count()).any(jumps),
+            Op::Number(_) | Op::Zero => strict || !(0..model.node_count()).any(|node| jumps(node, *symbol)),
             _ => false,
         };
         if positive && model.symbol(*symbol).property == Property::General {
@@ -76,8 +75,10 @@ pub(super) fn check_bounds_are_free(statement: &Statement) -> Exact<()> {
             .filter(|_| matches!(binder, Op::Limit { .. } | Op::Series { .. } | Op::Argmin { .. }))
         {
             // That one is as good as the property `positive`.
-            let (larger, smaller, strict) = ordered(bound);
-            let is_sign = strict && is_zero(smaller) && matches!(model.node(larger).op, Op::Symbol(_));
+            let (larger, smaller, _) = ordered(bound);
+            let is_sign = bound.relation != Relation::Equal
+                && is_zero(smaller)
+                && matches!(model.node(larger).op, Op::Symbol(own) if model.symbol(own).property == Property::Positive);
             if !is_sign && model.needed(&[larger, smaller]).into_iter().any(|node| is_bound(&model.node(node).op)) {
                 return Err(Stop::unsupported(
                     "a condition names what a `limit`, `series` or `argmin` varies; for growth in proportion, \

@@ -150,7 +150,12 @@ impl Trial<'_> {
         let mut dims =
             range.points(self.statement.model.dims.len(), 8).take(500).filter(|dims| existence.holds_at(dims));
         let out_of_reach = dims.next().is_some_and(|dims| drawer.squares || dims.iter().any(|&dim| dim > 24));
-        (out_of_reach && unconditional && !existence.doubtful)
+        // The range does not know the value of a tied dimension, so only a draw shows that it has a point.
+        let meets_ties = || {
+            self.statement.model.dims.iter().all(|dim| dim.tied.is_none())
+                || self.generic_points(&drawer, &range, QUICK).any(|point| existence.holds_at(&point.dims))
+        };
+        (out_of_reach && unconditional && !existence.doubtful && meets_ties())
             || [QUICK, THOROUGH]
                 .iter()
                 .any(|&effort| self.generic_points(&drawer, &range, effort).any(|point| self.is_defined_at(&point)))

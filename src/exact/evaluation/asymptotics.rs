@@ -124,9 +124,12 @@ impl Evaluation<'_> {
                 None => Some(Need::Holds(condition)),
                 Some(lead) if self.algebra.sign(&lead) == Sign::Positive => None,
                 Some(lead) if self.algebra.sign(&lead.negated()) == Sign::Positive => {
-                    return Err(Stop::unsupported(
-                        "the dimension cannot grow: the range, or the existence of the expression, bounds it",
-                    ));
+                    let reason = "the dimension cannot grow: the expression exists for small values only";
+                    return Err(if self.range().implies(&condition) {
+                        Stop::Bounded
+                    } else {
+                        Stop::unsupported(reason)
+                    });
                 }
                 Some(lead) => Some(Need::Positive(lead)),
             });

@@ -18,6 +18,9 @@ use crate::domain::{Range, Shape, Size};
 use crate::model::{Model, NodeId, Op, SymbolId};
 use averages::targets;
 
+/// Sums are compared term by term up to this many indices.
+const DEEPEST_SUM: usize = 4;
+
 /// The closed forms of some nodes of a model, over one range.
 pub(crate) struct Evaluation<'m> {
     pub model: &'m Model,
@@ -134,6 +137,10 @@ impl<'m> Evaluation<'m> {
 
     pub fn vanishes_in_entries(&mut self, form: &Form) -> Exact<bool> {
         Ok(self.optional(|algebra| algebra.vanishes_in_entries(form))?.unwrap_or(false))
+    }
+
+    pub fn vanishes_termwise(&mut self, form: &Form) -> Exact<bool> {
+        Ok(self.optional(|algebra| algebra.vanishes_termwise(form, DEEPEST_SUM))?.unwrap_or(false))
     }
 
     /// Work that may fail, or use up its share of the time, without ending the statement.

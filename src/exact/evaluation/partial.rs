@@ -76,6 +76,11 @@ impl Evaluation<'_> {
             let form = match &need {
                 Need::Invertible(form) => form.clone(),
                 Need::Radicand(scalar) => scalar.clone().into(),
+                Need::NonZero(scalar) | Need::Positive(scalar) => {
+                    // Only to refuse one that depends on whether two indices are equal.
+                    self.algebra.coincidences(&scalar.clone().into(), index)?;
+                    continue;
+                }
                 _ => continue,
             };
             for coinciding in self.algebra.coincidences(&form, index)? {

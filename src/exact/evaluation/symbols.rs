@@ -27,6 +27,7 @@ impl<'m> Evaluation<'m> {
             // A tied scalar is whatever its value is.
             let property = if symbol.tied.is_some() { Property::General } else { symbol.property };
             let letter = self.algebra.declare(Meaning::Symbol(SymbolId(id)), self.shape(&symbol.shape), property)?;
+            self.algebra.tied.extend(symbol.tied.map(|_| letter));
             if let Property::Orthonormal { frame } = symbol.property {
                 frames.push((frame, letter));
                 // A full frame rewrites one member in the others, which the formula may not have named yet.

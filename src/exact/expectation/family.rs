@@ -4,8 +4,8 @@ use itertools::Itertools;
 
 use super::{Integrator, Target, no_rational_form, owner};
 use crate::algebra::Fraction;
-use crate::exact::Exact;
 use crate::exact::form::{Form, Letter, Meaning, Slot};
+use crate::exact::{Exact, Stop};
 
 impl Integrator<'_> {
     pub(super) fn over_coincidences(&mut self, form: &Form, over: &[Target]) -> Exact<Form> {
@@ -52,13 +52,16 @@ impl Integrator<'_> {
                 let (delta, value) = (self.algebra.delta(&count, slot, known_slot)?, self.algebra.letter(known)?);
                 let merged = self.algebra.replace(form, next, value)?;
                 let averaged = averaged.iter().map(|&letter| if letter == next { known } else { letter }).collect_vec();
-                let mean = self.settle(&merged, settled, later, &averaged)?;
+                let mean = self.settle(&merged, settled, later, &averaged).map_err(Stop::of_one_term)?;
                 cases.push(self.algebra.scale(&mean, &delta)?);
                 apart = apart.minus(&delta, &self.algebra.budget)?;
             }
         }
-        let mean = self.settle(form, &[settled, &[next]].concat(), later, averaged)?;
-        cases.push(self.algebra.scale(&mean, &apart)?);
+        if !apart.is_zero() {
+            let mean = self.settle(form, &[settled, &[next]].concat(), later, averaged);
+            let mean = if cases.is_empty() { mean? } else { mean.map_err(Stop::of_one_term)? };
+            cases.push(self.algebra.scale(&mean, &apart)?);
+        }
         self.algebra.add(form.shape(), cases)
     }
 }

@@ -59,8 +59,10 @@ impl Integrator<'_> {
         for letter in sums.collect_vec() {
             let (sum, rest) = self.algebra.pull_out_sum(form, letter)?;
             if !sum.body.is_zero() {
-                let mean = stacker::maybe_grow(1 << 17, 1 << 22, || self.expect(&sum.body, over))?;
-                let parts = [self.algebra.sum(&mean, sum.index, &sum.count)?, self.expect(&rest, over)?];
+                let mean = stacker::maybe_grow(1 << 17, 1 << 22, || self.expect(&sum.body, over));
+                let mean = if rest.is_zero() { mean? } else { mean.map_err(Stop::of_one_term)? };
+                let others = self.expect(&rest, over).map_err(Stop::of_one_term)?;
+                let parts = [self.algebra.sum(&mean, sum.index, &sum.count)?, others];
                 return self.algebra.add(form.shape(), parts);
             }
         }

@@ -4,7 +4,7 @@
 //! irreducible. The orthogonal group has two components, noise may be discrete, and a root has branches.
 
 use super::{Integrator, Target, owner};
-use crate::exact::form::{Form, Letter, Meaning, Sign};
+use crate::exact::form::{Form, Letter, Meaning, Sign, Slot};
 use crate::exact::law::Distribution;
 use crate::exact::need::Need;
 use crate::exact::{Exact, Stop};
@@ -43,6 +43,7 @@ impl Integrator<'_> {
         let in_traces = form.terms().values().any(|own| own.atoms().into_iter().any(has_it));
         match (alphabet.meaning(part), owner(alphabet.meaning(part)).and_then(|own| self.algebra.laws.of(own))) {
             (Meaning::Root(_), _) => is_factor,
+            (_, Some(Distribution::Haar)) if matches!(alphabet.meaning(part).slot(), Some(Slot::Bound(_))) => false,
             (_, Some(Distribution::Haar)) => is_factor && (!in_traces || alphabet.cols(part).is_one()),
             (_, Some(Distribution::Noise { .. })) => false,
             _ => true,

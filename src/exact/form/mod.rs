@@ -99,11 +99,20 @@ pub(crate) struct Algebra {
     pub range: Range,
     pub budget: Budget,
     pub laws: Laws,
+    /// The scalars that are yet to get a value, which may be zero.
+    pub tied: Vec<Letter>,
     rules: rewrite::Rules,
 }
 
 impl Algebra {
     pub fn new(range: Range, budget: Budget) -> Self {
-        Self { alphabet: Alphabet::default(), range, budget, laws: Laws::default(), rules: Default::default() }
+        Self {
+            alphabet: Alphabet::default(),
+            range,
+            budget,
+            laws: Laws::default(),
+            tied: Vec::new(),
+            rules: Default::default(),
+        }
     }
 }

@@ -69,9 +69,15 @@ impl Algebra {
         self.has_dominant_term(&same_sign, &Size::one(), true)
     }
 
-    /// The same for a dense set of values. The projections of one rank are not dense among all.
+    /// The same for a dense set of values. The projections of one rank are not dense among all, nor are
+    /// the rotations among the orthogonal matrices.
     pub(super) fn is_densely_invertible(&mut self, form: &Form) -> Exact<bool> {
-        let connected = !self.has_projection(form);
+        let has_frame = |form: &Form| {
+            let parts = self.alphabet.parts_of(form);
+            parts.iter().any(|&letter| matches!(self.alphabet.property(letter), Property::Orthonormal { .. }))
+        };
+        let may_cancel = form.only_term().map_or_else(|| has_frame(form), |term| has_frame(&term.1.clone().into()));
+        let connected = !self.has_projection(form) && !may_cancel;
         let definite = |word: &[Letter], own| word.is_empty() && self.sign(own) == Sign::Positive;
         let shifted = self.is_semidefinite(form) && form.terms.iter().any(|(word, own)| definite(word, own));
         Ok(shifted || (connected && self.is_generically_invertible(form)?))

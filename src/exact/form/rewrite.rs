@@ -169,7 +169,8 @@ impl Algebra {
     fn is_safe_divisor(&self, scalar: &Fraction) -> bool {
         let numerator = scalar.numerator();
         let one_sign = |dims: &crate::algebra::Polynomial| dims.terms().iter().map(|term| term.1.signum()).all_equal();
-        numerator.powers().all(|power| self.is_parameter(power.0))
+        let is_tied = |atom| self.alphabet.scalar_letter(atom).is_some_and(|letter| self.tied.contains(&letter));
+        numerator.powers().all(|power| self.is_parameter(power.0) && !is_tied(power.0))
             && numerator.grouped(|atom| self.alphabet.dim(atom).is_none()).iter().any(|group| one_sign(&group.1))
     }
 

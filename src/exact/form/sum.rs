@@ -100,6 +100,26 @@ impl Algebra {
         Ok((OpenSum { body: self.open(inside, &form.shape)?, ..opened }, self.open(rest, &form.shape)?))
     }
 
+    /// Whether the form is zero once all its sums of one length are written as one, to that depth.
+    pub fn vanishes_termwise(&mut self, form: &Form, depth: usize) -> Exact<bool> {
+        let sums =
+            self.alphabet.letters_of(form).into_iter().filter_map(|letter| match self.alphabet.meaning(letter) {
+                Meaning::Sum { count, .. } => Some((letter, count.clone())),
+                _ => None,
+            });
+        let sums = sums.collect_vec();
+        let Some((_, count)) = sums.first().filter(|_| depth > 0) else { return Ok(form.is_zero()) };
+        let (index, mut rest, mut terms) = (Slot::Free(self.alphabet.fresh()), form.clone(), Vec::new());
+        for (letter, _) in sums.iter().filter(|sum| sum.1 == *count) {
+            let opened;
+            (opened, rest) = self.pull_out_sum(&rest, *letter)?;
+            terms.push(self.renamed(&opened.body, opened.index, index)?);
+        }
+        let count = self.alphabet.size(count);
+        terms.push(self.reciprocal(&count).and_then(|share| self.scale(&rest, &share))?);
+        self.vanishes_termwise(&self.add(&form.shape, terms)?, depth - 1)
+    }
+
     /// The trace with `value` for the upright letter at one position.
     pub(super) fn trace_with(&mut self, atom: Atom, at: usize, value: &Form) -> Exact<Fraction> {
         let word = super::trace::rotated(self.alphabet.word(atom), at);

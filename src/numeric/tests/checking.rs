@@ -128,7 +128,7 @@ fn a_statement_without_an_expectation_has_no_check() {
 }
 
 #[test]
-#[ignore = "takes minutes: cargo test --release --lib calibration -- --ignored --nocapture"]
+#[ignore = "takes minutes: cargo test --lib calibration -- --ignored --nocapture"]
 fn calibration() {
     let rows: Vec<_> = TAME.par_iter().chain(AWKWARD).map(|text| (text, calibrated(&claim(text)))).collect();
     rows.iter().for_each(|(text, row)| println!("{row:4?} {text}"));

@@ -104,3 +104,22 @@ fn calculus() {
 fn a_declared_t_less_one_is_an_exponent() {
     hold("dim T; scalar s; claim (1 - s)^{T-1} = (1 - s)^2 where T = 3");
 }
+
+#[test]
+fn sums_are_linear_even_where_they_do_not_contract() {
+    hold(
+        "random Y_i[n, n], y_i, v_i[n] ~ Normal for i in 1..N; random u_i[n] ~ Sphere for i in 1..N
+        claim tr(sum(i in 1..N, Y_i Y_i')) = sum(i in 1..N, norm(Y_i)^2)
+        claim sum(i in 1..N, y_i v_i v_i') b = sum(i in 1..N, y_i (v_i' b) v_i)
+        claim tr(sum(i in 1..N, u_i u_i')) = N
+        refute tr(sum(i in 1..N, Y_i Y_i)) = sum(i in 1..N, norm(Y_i)^2)",
+    );
+}
+
+#[test]
+fn the_rotations_are_not_dense_among_the_orthogonal_matrices() {
+    hold(
+        "matrix O[2, 2] orthogonal; scalar s; vector u[2], v[2]
+        refute (tr(O)^2 - tr(O O) - 2) inv((tr(O) + s tr(O^3)) I + u u' + v v') = 0",
+    );
+}

@@ -188,3 +188,37 @@ fn what_is_bound_takes_no_conditions() {
         claim diff(sqrt(s^2), s)^2 = 1",
     );
 }
+
+#[test]
+fn one_infinite_term_refutes_no_sum() {
+    hold(
+        "dim k; random W_i[n, n] ~ Wishart(k) for i in 1..N; let T = sum(i in 1..N, inv(W_i))
+        claim \"open\": E[inv(W_1) (T - inv(W_1))] = (N - 1)/(k - n - 1)^2 I if k > n + 1, N >= 2
+        claim sum(i in 1..N, E[inv(W_i) W_1]) = I if N = 1, k >= n
+        refute E[T] = N/(k - n - 1) I if k > n",
+    );
+}
+
+#[test]
+fn every_member_of_a_sum_must_be_defined() {
+    let setting = "random z_i ~ Normal for i in 1..N; random O_i[n, n] ~ Haar for i in 1..N\n";
+    let witness = judged(&format!("{setting} claim sum(i in 1..N, z_i^2/z_i) = N z_1")).witness.unwrap();
+    assert!(witness.at.iter().all(|given| given.1 != crate::verdict::Value::Scalar("0".into())));
+    hold(&format!(
+        "{setting} random v_i[n] ~ Normal for i in 1..N
+        claim \"open\": sum(i in 1..N, sqrt(z_i)^2) = sum(i in 1..N, sqrt(z_i^2))
+        claim \"open\": E[inv(sum(i in 1..N, O_i)) sum(i in 1..N, O_i)] = I
+        claim \"open\": sum(i in 1..N, limit(1/(E[v_i' v_1] + 1), n)) = N - 1"
+    ));
+}
+
+#[test]
+fn ties_and_limits_keep_to_the_range() {
+    hold(
+        "scalar s; matrix S[n, n] positive
+        claim \"open\": E[inv(S^(1/2) Q S^(1/2))] = inv(S)/(N - n - 1) where N = n/2
+        claim limit(N E[norm(pinv(X))^2], N) = n
+        claim diff(inv(A + s C), s) = -inv(A) C inv(A) where s = 0
+        claim argmin((s - 2)^2, s) = 2 if s >= 0",
+    );
+}

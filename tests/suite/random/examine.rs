@@ -150,7 +150,9 @@ impl<'a> Examination<'a> {
             (Verdict::Undecided, _) if range.is_some() && outcome.reason().is_some_and(is_about_existence) => {
                 self.events.push("printed form not known to exist on all of a stated range");
             }
-            (Verdict::Refuted, Some(witness)) if self.is_outside(witness, condition) || has_no_value(witness) => {
+            (Verdict::Refuted, Some(witness))
+                if self.is_outside(witness, condition) || has_no_value(witness) || self.has_lost_its_term(witness) =>
+            {
                 self.events.push("printed form refuted outside its range");
                 self.reevaluate(witness, form)?;
             }
@@ -163,6 +165,11 @@ impl<'a> Examination<'a> {
         let mut dims = witness.clone();
         dims.at.retain(|given| is_about_dims(&given.0));
         Point::of_witness(self.problem, &dims).is_ok_and(|point| !point.meets(condition))
+    }
+
+    /// A series is stated for values at which its terms do not vanish.
+    fn has_lost_its_term(&self, witness: &Witness) -> bool {
+        self.problem.expression.starts_with("series") && reported(&witness.rhs).is_ok_and(|value| value.is_zero())
     }
 
     fn refute(&mut self, nudged: &str) -> Checked {
