@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 use std::cmp::Reverse;
+use std::sync::Arc;
 
 use itertools::Itertools;
 
@@ -16,8 +17,8 @@ pub(super) struct Printed {
     pub length: u32,
     /// Longer words come first, and then the alphabet decides.
     pub rank: u32,
-    /// Shared, since a long answer names the same traces again and again.
-    pub formula: OnceCell<Formula>,
+    /// Shared, since a long answer names the same traces again and again. Behind a pointer, so that the table fits a cache.
+    pub formula: OnceCell<Arc<Formula>>,
 }
 
 /// By atom.

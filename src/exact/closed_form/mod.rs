@@ -128,9 +128,11 @@ impl<'a> Printer<'a> {
         let mut factors = self.powers(&basis.traces)?;
         if matrix {
             factors.extend(if basis.word.is_empty() { vec![Formula::Identity] } else { self.word(basis.word)? });
-        } else if let [Formula::Product(inner)] = &mut factors[..] {
+        } else if let [Formula::Shared(only)] = &factors[..]
+            && let Formula::Product(inner) = &**only
+        {
             // A lone inner product reads well without its brackets.
-            factors = std::mem::take(inner);
+            factors = inner.clone();
         }
         Ok(factors)
     }

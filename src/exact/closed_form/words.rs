@@ -21,7 +21,7 @@ fn index_name(depth: u32) -> String {
     ["i", "j", "l"].get(depth as usize).map_or_else(|| format!("i{depth}"), |name| (*name).to_owned())
 }
 
-/// A product stays as it is, because a lone one is merged into its term.
+/// A product or a name stays as it is, being compared with its neighbours.
 fn shared(formula: Formula) -> Formula {
     match formula {
         Formula::Product(_) | Formula::Shared(_) | Formula::Name(_) => formula,
@@ -57,12 +57,12 @@ impl Printer<'_> {
     }
 
     fn atom(&self, atom: Atom) -> Exact<Formula> {
-        let known = &self.printed(atom).formula;
-        if let Some(formula) = known.get() {
-            return Ok(formula.clone());
-        }
-        let formula = shared(self.new_atom(atom)?);
-        Ok(known.get_or_init(|| formula).clone())
+        let printed = self.printed(atom);
+        let formula = match printed.formula.get() {
+            Some(known) => known,
+            None => self.new_atom(atom).map(|new| printed.formula.get_or_init(|| new.into()))?,
+        };
+        Ok(Formula::Shared(formula.clone()))
     }
 
     fn new_atom(&self, atom: Atom) -> Exact<Formula> {

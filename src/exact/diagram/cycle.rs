@@ -75,6 +75,11 @@ impl<'a> Cycles<'a> {
         if length > 64 { Ok(self.algebra.budget.check()?) } else { Ok(()) }
     }
 
+    pub fn reserve(&mut self, cycles: usize) {
+        self.cycles.reserve(cycles);
+        self.runs.reserve(cycles);
+    }
+
     pub fn pieces(&self, cycle: CycleId) -> &[Piece] {
         &self.cycles[cycle as usize]
     }

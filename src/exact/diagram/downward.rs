@@ -10,6 +10,9 @@ use super::tally::{ONE, Tally};
 use crate::algebra::Polynomial;
 use crate::exact::Exact;
 
+/// For so few, reading the clock would cost as much as the work.
+const FEW_EDGES: usize = 8;
+
 impl Recursion<'_> {
     /// The mean of the integrand.
     pub fn downward(&mut self) -> Exact<Polynomial> {
@@ -20,14 +23,29 @@ impl Recursion<'_> {
             if self.orders.is_empty() {
                 return self.remnants(&own, coefficients);
             }
+            self.expect_growth(own.states.len());
             let held: usize = coefficients.iter().map(Tally::bytes).sum();
             for (from, state) in own.states.iter().enumerate().filter(|state| !coefficients[state.0].is_zero()) {
                 self.edges(state, self.orders.len(), &mut edges)?;
                 incoming.extend(edges.iter().map(|&edge| (edge, from)));
-                self.admit(held + 3 * size_of_val(incoming.as_slice()))?;
+                if edges.len() > FEW_EDGES || from % FEW_EDGES == 0 {
+                    self.admit(held + 3 * size_of_val(incoming.as_slice()))?;
+                }
             }
         }
         Ok(Polynomial::default())
+    }
+
+    /// Growing a table at once is cheaper than doubling it again and again.
+    fn expect_growth(&mut self, states: usize) {
+        let is_last = self.orders.len() == 1;
+        if is_last {
+            self.adder.reserve(2 * states);
+            self.surgery.cycles.algebra.alphabet.reserve_atoms(states);
+        } else if let Some(next) = self.orders.last_mut() {
+            next.states.reserve(2 * states);
+            self.surgery.cycles.reserve(2 * states);
+        }
     }
 
     /// The coefficient of each state of one order: its own in the integrand, and what comes from above.

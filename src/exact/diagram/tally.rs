@@ -71,6 +71,10 @@ impl Adder {
         Self { monomials, products, table_entries, sums, seen, touched, targets, width }
     }
 
+    pub fn reserve(&mut self, monomials: usize) {
+        self.monomials.reserve(monomials);
+    }
+
     pub fn id(&mut self, monomial: &Monomial) -> MonomialId {
         self.monomials.insert_full(monomial.clone()).0 as MonomialId
     }

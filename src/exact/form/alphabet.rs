@@ -220,6 +220,10 @@ impl Alphabet {
         (0..self.atoms.len() as u32).map(Atom)
     }
 
+    pub fn reserve_atoms(&mut self, count: usize) {
+        self.atoms.reserve(count);
+    }
+
     pub fn formal(&mut self) -> Atom {
         let number = self.fresh();
         self.atom(Quantity::Formal(number))
