@@ -75,7 +75,7 @@ def exact() -> None:
     for index, ((name, text), (order, program)) in enumerate(zip(FAMILIES.items(), ORDERS, strict=True)):
         ours = best(WICK, "check", "--no-mc", "-j1", "-e", text(order))
         theirs = form(program, order, int(index == 0)) if program else None
-        peer = [f"{theirs:.1f}", f"{theirs / ours.cpu:.0f}"] if theirs else ["", ""]
+        peer = [f"{theirs:.1f}", f"{theirs / ours.cpu:.3g}"] if theirs else ["", ""]
         row(f"`{name}`, k = {order}", f"{ours.cpu:.3f}", f"{ours.mib:.0f}", *peer)
     for name, arguments in {
         "variance of the loss after four steps": ["derive", "--no-mc", "--in", DESCENT, "Var[loss4]"],

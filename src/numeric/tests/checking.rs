@@ -45,7 +45,7 @@ const TAME: &[&str] = &[
     "E[tr(X pinv(X))] = n if N >= n",
 ];
 
-/// Zero, or too wild for a sample to see an error of 5%.
+/// Zero, or too wild for a sample to see an error of 5%. Here too `if` marks the poles, as the exact side would.
 const AWKWARD: &[&str] = &[
     "E[x' A x x] = 0",
     "E[(x' K x)^2] = 0",
@@ -57,8 +57,8 @@ const AWKWARD: &[&str] = &[
     "E[z^2 + z^60/10^40] = 1 + 29215606371473169285018060091249259296875/10^40",
     "E[(x' x)^8] = n (n + 2)(n + 4)(n + 6)(n + 8)(n + 10)(n + 12)(n + 14)",
     "E[(10^200 z)^2]/10^400 = 10^400",
-    "E[tr(Q^-1)] = n where N = n + 2",
-    "E[1/(x' x)] = 1 where n = 3",
+    "E[tr(Q^-1)] = n if N > n + 1, N < n + 3",
+    "E[1/(x' x)] = 1 if n > 2, n < 4",
     "cumulant(6, x' B x) = 3840 tr(B^6)",
     "cumulant(4, z + 1000) = 0",
     "E[cumulant_x(3, (x' y)^2)] = 8 n (n + 2)(n + 4)",
