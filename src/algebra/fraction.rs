@@ -9,7 +9,7 @@ use num_rational::BigRational;
 use num_traits::{One, Signed};
 use rustc_hash::FxHashMap;
 
-use super::{Atom, Monomial, Polynomial};
+use super::{Atom, Monomial, Polynomial, distinct};
 use crate::budget::{Budget, Exhausted};
 
 type Spent<T> = Result<T, Exhausted>;
@@ -104,7 +104,7 @@ impl Fraction {
     /// Each atom once, in order.
     pub fn atoms(&self) -> Vec<Atom> {
         let below = self.factors.iter().flat_map(|factor| factor.0.powers());
-        self.numerator.powers().chain(below).map(|power| power.0).unique().sorted().collect()
+        distinct(self.numerator.powers().chain(below).map(|power| power.0))
     }
 
     /// The atoms that are divided by, alone or inside a factor.

@@ -15,3 +15,10 @@ pub(crate) use monomial::{Atom, Monomial};
 pub(crate) use number::Number;
 pub(crate) use polynomial::Polynomial;
 pub(crate) use surd::{Surd, split_square};
+
+/// Each item once, in order. A long form names the same few atoms and letters again and again.
+pub(crate) fn distinct<T: Ord + std::hash::Hash>(items: impl Iterator<Item = T>) -> Vec<T> {
+    let mut items = Vec::from_iter(rustc_hash::FxHashSet::from_iter(items));
+    items.sort_unstable();
+    items
+}

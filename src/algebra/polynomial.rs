@@ -9,7 +9,7 @@ use num_integer::Integer;
 use num_traits::{One, Signed, Zero};
 use rustc_hash::FxHashMap;
 
-use super::{Atom, Monomial};
+use super::{Atom, Monomial, distinct};
 use crate::budget::{Budget, Exhausted};
 
 /// One operation on big numbers cannot be interrupted, so their length is bounded instead.
@@ -76,7 +76,7 @@ impl Polynomial {
 
     /// Each atom once, in order.
     pub fn atoms(&self) -> Vec<Atom> {
-        self.powers().map(|power| power.0).unique().sorted().collect()
+        distinct(self.powers().map(|power| power.0))
     }
 
     pub fn powers(&self) -> impl Iterator<Item = (Atom, i32)> + '_ {

@@ -5,40 +5,81 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use itertools::Itertools;
+use smallvec::SmallVec;
 
-use crate::algebra::Atom;
+use super::Printer;
+use super::coefficient::power;
+use crate::algebra::{Atom, Monomial};
+use crate::exact::Exact;
 use crate::exact::form::{Alphabet, Word};
 use crate::notation::Formula;
 
-#[derive(Clone, Default)]
-pub(super) struct Printed {
-    /// A dimension, or a scalar letter.
-    pub is_parameter: bool,
-    pub length: u32,
-    /// Longer words come first, and then the alphabet decides.
-    pub rank: u32,
-    /// Shared, since a long answer names the same traces again and again. Behind a pointer, so that the table fits a cache.
-    pub formula: OnceCell<Arc<Formula>>,
+/// A monomial with each atom's rank in its place, sorted.
+pub(super) type Ranks = SmallVec<[(u32, Reverse<i32>); 4]>;
+
+struct Printed {
+    atom: Atom,
+    /// Parameters come first in a product, and then traces from the shortest.
+    order: u32,
+    /// Shared, since a long answer names the same traces again and again.
+    formula: OnceCell<Arc<Formula>>,
 }
 
-/// By atom.
-fn table(alphabet: &Alphabet) -> Vec<Printed> {
-    let words =
-        alphabet.atoms().map(|atom| (Reverse(alphabet.word(atom).len()), Word::from_slice(alphabet.word(atom)), atom));
-    let mut table = vec![Printed::default(); words.len()];
-    for ((_, word, atom), rank) in words.sorted_unstable().zip(0..) {
-        let is_parameter = word.is_empty() || (word.len() == 1 && alphabet.scalar_letter(atom).is_some());
-        table[atom.0 as usize] = Printed { is_parameter, length: word.len() as u32, rank, formula: OnceCell::new() };
+/// In rank, longer words come first, and then the alphabet decides. Terms are printed in that order too.
+pub(super) struct Atoms {
+    ranks: Vec<u32>,
+    by_rank: Vec<Printed>,
+    /// Dimensions and scalar letters.
+    are_parameters: Vec<bool>,
+}
+
+impl Atoms {
+    fn new(alphabet: &Alphabet) -> Self {
+        let is_parameter = |atom| alphabet.word(atom).is_empty() || alphabet.scalar_letter(atom).is_some();
+        let are_parameters = alphabet.atoms().map(is_parameter).collect_vec();
+        let keyed = |atom| (Reverse(alphabet.word(atom).len()), Word::from_slice(alphabet.word(atom)), atom);
+        let (mut ranks, mut by_rank) = (vec![0; are_parameters.len()], Vec::with_capacity(are_parameters.len()));
+        for (Reverse(length), _, atom) in alphabet.atoms().map(keyed).sorted_unstable() {
+            ranks[atom.0 as usize] = by_rank.len() as u32;
+            let order = length as u32 + u32::from(!are_parameters[atom.0 as usize]);
+            by_rank.push(Printed { atom, order, formula: OnceCell::new() });
+        }
+        Self { ranks, by_rank, are_parameters }
     }
-    table
 }
 
-impl super::Printer<'_> {
-    pub(super) fn printed(&self, atom: Atom) -> &Printed {
-        &self.atoms.get_or_init(|| table(&self.algebra.alphabet))[atom.0 as usize]
+impl Printer<'_> {
+    fn atoms(&self) -> &Atoms {
+        self.atoms.get_or_init(|| Atoms::new(&self.algebra.alphabet))
     }
 
     pub(super) fn is_parameter(&self, atom: Atom) -> bool {
-        self.printed(atom).is_parameter
+        self.atoms().are_parameters[atom.0 as usize]
+    }
+
+    pub(super) fn ranks(&self, monomial: &Monomial) -> Ranks {
+        let (known, mut ranks) = (&self.atoms().ranks, Ranks::new());
+        monomial.powers().iter().for_each(|&(atom, exponent)| ranks.push((known[atom.0 as usize], Reverse(exponent))));
+        ranks.sort_unstable();
+        ranks
+    }
+
+    pub(super) fn powers(&self, monomial: &Monomial) -> Exact<Vec<Formula>> {
+        self.ranked_powers(&self.ranks(monomial))
+    }
+
+    pub(super) fn ranked_powers(&self, ranks: &Ranks) -> Exact<Vec<Formula>> {
+        let (by_rank, mut ranks) = (&self.atoms().by_rank, Ranks::from_slice(ranks));
+        ranks.sort_by_key(|power| by_rank[power.0 as usize].order);
+        let mut factors = Vec::with_capacity(ranks.len());
+        for &(rank, Reverse(exponent)) in &ranks {
+            let Printed { atom, formula, .. } = &by_rank[rank as usize];
+            let formula = match formula.get() {
+                Some(known) => known,
+                None => self.atom(*atom).map(|new| formula.get_or_init(|| new.into()))?,
+            };
+            factors.push(power(Formula::Shared(formula.clone()), 2 * i64::from(exponent)));
+        }
+        Ok(factors)
     }
 }

@@ -33,7 +33,7 @@ pub(crate) struct Printer<'a> {
     names: Option<&'a Names>,
     /// The first letter of each pair stands for itself minus the second.
     differences: Vec<[Letter; 2]>,
-    atoms: OnceCell<Vec<atoms::Printed>>,
+    atoms: OnceCell<atoms::Atoms>,
     letters: RefCell<FxHashMap<Letter, (Formula, i64)>>,
 }
 
@@ -125,7 +125,7 @@ impl<'a> Printer<'a> {
 
     /// The factors that follow a coefficient.
     fn basis(&self, basis: &Basis, matrix: bool) -> Exact<Vec<Formula>> {
-        let mut factors = self.powers(&basis.traces)?;
+        let mut factors = self.ranked_powers(&basis.traces)?;
         if matrix {
             factors.extend(if basis.word.is_empty() { vec![Formula::Identity] } else { self.word(basis.word)? });
         } else if let [Formula::Shared(only)] = &factors[..]

@@ -1,14 +1,16 @@
 //! Collects a form by trace monomial, in the order of printing.
 
 use std::cmp::Reverse;
+use std::collections::hash_map::Entry;
 
 use indexmap::IndexSet;
 use itertools::Itertools;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use super::Printer;
-use crate::algebra::{Atom, Fraction, Monomial};
+use super::atoms::Ranks;
+use crate::algebra::Fraction;
 use crate::exact::Exact;
 use crate::exact::form::{Form, Letter};
 
@@ -16,7 +18,7 @@ use crate::exact::form::{Form, Letter};
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Basis<'f> {
     pub word: &'f [Letter],
-    pub traces: Monomial,
+    pub traces: Ranks,
 }
 
 #[derive(Default)]
@@ -34,28 +36,28 @@ impl Printer<'_> {
         for (word, coefficient) in form.terms().iter().sorted_by_key(|term| Reverse(term.0.len())) {
             let whole = coefficient.divisor_atoms().any(|atom| !self.is_parameter(atom));
             let is_trace = |atom| !whole && !self.is_parameter(atom);
-            let ranked = coefficient.numerator().terms().iter().map(|term| (self.place(&term.0, is_trace), term));
+            // Split in the order of storage, since after sorting each look at a term would miss the cache.
+            let mut rests = IndexSet::<_, FxBuildHasher>::default();
+            let ranked = coefficient.numerator().terms().iter().map(|(monomial, value)| {
+                let (traces, rest) = monomial.split(is_trace);
+                ((traces.degree(), self.ranks(&traces)), rests.insert_full((rest, value)).0)
+            });
             let mut ranked = ranked.collect_vec();
-            ranked.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+            ranked.sort_unstable();
             all.terms.reserve(ranked.len());
+            let mut known = FxHashMap::<SmallVec<[usize; 2]>, usize>::default();
             for alike in ranked.chunk_by(|a, b| a.0 == b.0) {
-                let rest =
-                    alike.iter().map(|(_, term)| (term.0.part(|atom| !is_trace(atom)), term.1.clone())).collect();
-                let own = all.coefficients.insert_full(coefficient.with_numerator(rest, &self.algebra.budget)?).0;
-                all.terms.push((Basis { word, traces: alike[0].1.0.part(is_trace) }, own));
+                let own = match known.entry(alike.iter().map(|term| term.1).collect()) {
+                    Entry::Occupied(known) => *known.get(),
+                    Entry::Vacant(new) => {
+                        let rest = new.key().iter().map(|&at| (rests[at].0.clone(), rests[at].1.clone())).collect();
+                        let own = coefficient.with_numerator(rest, &self.algebra.budget)?;
+                        *new.insert(all.coefficients.insert_full(own).0)
+                    }
+                };
+                all.terms.push((Basis { word, traces: Ranks::from_slice(&alike[0].0.1) }, own));
             }
         }
         Ok(all)
-    }
-
-    /// Equal for monomials with the same traces.
-    fn place(&self, monomial: &Monomial, is_trace: impl Fn(Atom) -> bool) -> (i64, SmallVec<[(u32, i32); 4]>) {
-        let (mut degree, mut powers) = (0, SmallVec::new());
-        for &(atom, exponent) in monomial.powers().iter().filter(|power| is_trace(power.0)) {
-            degree += i64::from(exponent);
-            powers.push((self.printed(atom).rank, -exponent));
-        }
-        powers.sort_unstable();
-        (degree, powers)
     }
 }

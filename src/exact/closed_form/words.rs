@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::Printer;
 use super::coefficient::{power, product};
-use crate::algebra::{Atom, Monomial};
+use crate::algebra::Atom;
 use crate::domain::Size;
 use crate::exact::form::{Letter, Meaning, Quantity, Slot};
 use crate::exact::{Exact, Stop};
@@ -41,31 +41,7 @@ fn transposed_if(transposed: bool, formula: Formula) -> Formula {
 }
 
 impl Printer<'_> {
-    /// Dimensions, scalars, then traces from the shortest.
-    pub(super) fn powers(&self, monomial: &Monomial) -> Exact<Vec<Formula>> {
-        let order = |power: &&(Atom, i32)| {
-            let printed = self.printed(power.0);
-            (!printed.is_parameter, printed.length, printed.rank)
-        };
-        let mut powers: SmallVec<[_; 8]> = monomial.powers().iter().collect();
-        powers.sort_unstable_by_key(order);
-        let mut factors = Vec::with_capacity(powers.len());
-        for &(atom, exponent) in powers {
-            factors.push(power(self.atom(atom)?, 2 * i64::from(exponent)));
-        }
-        Ok(factors)
-    }
-
-    fn atom(&self, atom: Atom) -> Exact<Formula> {
-        let printed = self.printed(atom);
-        let formula = match printed.formula.get() {
-            Some(known) => known,
-            None => self.new_atom(atom).map(|new| printed.formula.get_or_init(|| new.into()))?,
-        };
-        Ok(Formula::Shared(formula.clone()))
-    }
-
-    fn new_atom(&self, atom: Atom) -> Exact<Formula> {
+    pub(super) fn atom(&self, atom: Atom) -> Exact<Formula> {
         let alphabet = &self.algebra.alphabet;
         match alphabet.quantity(atom) {
             Quantity::Dim(dim) => Ok(Formula::Name(self.model.dims[dim.0].name.clone())),

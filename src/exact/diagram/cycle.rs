@@ -23,20 +23,39 @@ const FIRST_GAP: Piece = 4;
 /// The first gap that is not empty.
 const FIRST_RUN: Piece = FIRST_GAP + 3;
 
+/// Whether the piece is a copy of the letter that is being integrated.
+pub(super) fn is_copy(piece: &Piece) -> bool {
+    *piece <= TRANSPOSED
+}
+
 /// A position in the list of canonical cycles.
 pub(super) type CycleId = u32;
 
-/// What a trace comes to: cycles that still hold a random letter, and a fixed factor.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// A cycle as a cut leaves it: it starts with a mark, and several gaps may follow each. Most stay off the heap.
+pub(super) type Pieces = SmallVec<[Piece; 14]>;
+
+/// What a product of traces comes to: cycles that still hold a random letter, and a fixed factor.
+#[derive(Clone)]
 pub(super) struct Outcome {
-    pub cycles: SmallVec<[CycleId; 2]>,
+    pub cycles: SmallVec<[Pieces; 2]>,
     pub factor: Monomial,
     pub weight: i64,
 }
 
 impl Outcome {
-    pub fn of_weight(weight: i64) -> Self {
-        Self { cycles: SmallVec::new(), factor: Monomial::one(), weight }
+    pub fn one() -> Self {
+        Self { cycles: SmallVec::new(), factor: Monomial::one(), weight: 1 }
+    }
+
+    pub fn times(&self, weight: i64) -> Self {
+        let mut cycles = SmallVec::new();
+        self.cycles.iter().for_each(|cycle| cycles.push(Pieces::from_slice(cycle)));
+        Self { cycles, factor: self.factor.clone(), weight: self.weight * weight }
+    }
+
+    pub fn multiply(&mut self, (factor, weight): (Monomial, i64)) {
+        self.factor = if self.factor.is_one() { factor } else { self.factor.times(&factor) };
+        self.weight *= weight;
     }
 }
 
@@ -55,9 +74,6 @@ pub(super) struct Cycles<'a> {
     /// The atoms that stand in for fixed factors that are not a single term.
     stand_ins: FxHashMap<Fraction, Atom>,
 }
-
-/// Long enough for most cycles to stay off the heap.
-type Pieces = SmallVec<[Piece; 32]>;
 
 impl<'a> Cycles<'a> {
     pub fn new(algebra: &'a mut Algebra, letter: Letter, inverse: Option<Letter>) -> Self {
@@ -80,6 +96,10 @@ impl<'a> Cycles<'a> {
         self.runs.reserve(cycles);
     }
 
+    pub fn has_inverse(&self) -> bool {
+        self.inverse.is_some()
+    }
+
     pub fn pieces(&self, cycle: CycleId) -> &[Piece] {
         &self.cycles[cycle as usize]
     }
@@ -88,8 +108,11 @@ impl<'a> Cycles<'a> {
         self.mirrors[piece as usize]
     }
 
-    pub fn mirrored(&self, pieces: &[Piece]) -> Vec<Piece> {
-        pieces.iter().rev().map(|&piece| self.mirror(piece)).collect()
+    pub fn mirrored(&self, pieces: &[Piece]) -> Pieces {
+        let mut mirrored = Pieces::from_slice(pieces);
+        mirrored.reverse();
+        mirrored.iter_mut().for_each(|piece| *piece = self.mirror(*piece));
+        mirrored
     }
 
     /// The stored run of a gap, and whether the gap is its transpose.
@@ -163,47 +186,44 @@ impl<'a> Cycles<'a> {
         let first = |wanted: fn(&Piece) -> bool| pieces.iter().position(wanted);
         let start = first(|&piece| piece == CUT).or_else(|| first(|&piece| piece < FIRST_GAP));
         pieces.rotate_left(start.unwrap_or(0));
-        pieces.chunk_by(|_, &next| next != CUT).try_for_each(|part| self.keep(part, outcome))
+        for part in pieces.chunk_by(|_, &next| next != CUT) {
+            if part.iter().all(|&piece| piece >= CUT) {
+                outcome.multiply(self.fixed_loop(part.strip_prefix(&[CUT]).unwrap_or(part))?);
+            } else {
+                outcome.cycles.push(Pieces::from_slice(part));
+            }
+        }
+        Ok(())
     }
 
-    /// The part starts with its first mark, and has no other cut.
-    fn keep(&mut self, part: &[Piece], outcome: &mut Outcome) -> Exact<()> {
-        if part.iter().all(|&piece| piece >= CUT) {
-            return self.fixed_loop(part.strip_prefix(&[CUT]).unwrap_or(part), outcome);
-        }
+    /// The same for all readings of one cycle.
+    pub fn id(&mut self, pieces: &[Piece]) -> CycleId {
         let mut cycle = Pieces::new();
-        for marked in part.chunk_by(|_, &next| next >= FIRST_GAP) {
+        for marked in pieces.chunk_by(|_, &next| next >= FIRST_GAP) {
             cycle.push(marked[0]);
             cycle.push(if let [_, only] = *marked { only } else { self.joined(&marked[1..]) });
         }
-        let mut mirror = Pieces::from_slice(&cycle);
-        mirror.reverse();
-        mirror.iter_mut().for_each(|piece| *piece = self.mirror(*piece));
+        let mut mirror = self.mirrored(&cycle);
         for reading in [&mut cycle, &mut mirror] {
             let start = least_rotation(reading);
             reading.rotate_left(start);
         }
-        outcome
-            .cycles
-            .push(self.cycles.insert_full(SmallVec::from_slice(cycle.as_slice().min(mirror.as_slice()))).0 as CycleId);
-        Ok(())
+        self.cycles.insert_full(SmallVec::from_slice(cycle.as_slice().min(mirror.as_slice()))).0 as CycleId
     }
 
-    fn fixed_loop(&mut self, gaps: &[Piece], outcome: &mut Outcome) -> Exact<()> {
+    fn fixed_loop(&mut self, gaps: &[Piece]) -> Exact<(Monomial, i64)> {
         let value = match &self.word(gaps)[..] {
             [] => self.algebra.alphabet.size(&self.sizes[(gaps[0] - FIRST_GAP) as usize]),
             word => self.algebra.trace_of(word)?,
         };
-        let (factor, weight) = self.as_term(value);
-        (outcome.factor, outcome.weight) = (outcome.factor.times(&factor), outcome.weight * weight);
-        Ok(())
+        Ok(self.as_term(&value))
     }
 
     /// A fixed factor as a monomial and a weight so small that a few of them cannot overflow.
-    pub fn as_term(&mut self, value: Fraction) -> (Monomial, i64) {
+    pub fn as_term(&mut self, value: &Fraction) -> (Monomial, i64) {
         let small = value.as_term().and_then(|term| Some((term.0.clone(), i8::try_from(&term.1).ok()?.into())));
         small.or_else(|| value.is_zero().then(|| (Monomial::one(), 0))).unwrap_or_else(|| {
-            let atom = *self.stand_ins.entry(value).or_insert_with(|| self.algebra.alphabet.formal());
+            let atom = *self.stand_ins.entry(value.clone()).or_insert_with(|| self.algebra.alphabet.formal());
             (Monomial::power(atom, 1), 1)
         })
     }

@@ -3,11 +3,15 @@
 //! This is the cheaper direction where no system has to be solved: the states are many at high
 //! orders, where the coefficients are still short. Only two orders are held at a time.
 
-use itertools::Itertools;
+use std::mem::take;
 
+use itertools::Itertools;
+use num_bigint::BigInt;
+
+use super::finish::LAST_STEPS;
 use super::states::{Edge, Order, Recursion};
 use super::tally::{ONE, Tally};
-use crate::algebra::Polynomial;
+use crate::algebra::{Monomial, Polynomial};
 use crate::exact::Exact;
 
 /// For so few, reading the clock would cost as much as the work.
@@ -16,36 +20,38 @@ const FEW_EDGES: usize = 8;
 impl Recursion<'_> {
     /// The mean of the integrand.
     pub fn downward(&mut self) -> Exact<Polynomial> {
-        // The edges into the current order, each with the position of the state that it comes from.
-        let (mut incoming, mut coefficients, mut edges) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut incoming, mut coefficients, mut terms) = (Vec::new(), Vec::new(), Vec::new());
         while let Some(own) = self.orders.pop() {
-            coefficients = self.gathered(&own, std::mem::take(&mut incoming), coefficients)?;
-            if self.orders.is_empty() {
-                return self.remnants(&own, coefficients);
-            }
-            self.expect_growth(own.states.len());
-            let held: usize = coefficients.iter().map(Tally::bytes).sum();
-            for (from, state) in own.states.iter().enumerate().filter(|state| !coefficients[state.0].is_zero()) {
-                self.edges(state, self.orders.len(), &mut edges)?;
-                incoming.extend(edges.iter().map(|&edge| (edge, from)));
-                if edges.len() > FEW_EDGES || from % FEW_EDGES == 0 {
-                    self.admit(held + 3 * size_of_val(incoming.as_slice()))?;
-                }
+            coefficients = self.gathered(&own, take(&mut incoming), coefficients)?;
+            let order = self.orders.len();
+            if order == 0 {
+                self.remnants(&own, take(&mut coefficients), &mut terms)?;
+            } else if order <= LAST_STEPS && !self.surgery.cycles.has_inverse() {
+                self.finish(&own, take(&mut coefficients), &mut terms)?;
+            } else {
+                incoming = self.outgoing(&own, &coefficients)?;
             }
         }
-        Ok(Polynomial::default())
+        // In place, which spares the buffer of the sort that follows.
+        terms.sort_unstable_by(|a, b| b.0.cmp(&a.0));
+        Ok(terms.into_iter().collect())
     }
 
-    /// Growing a table at once is cheaper than doubling it again and again.
-    fn expect_growth(&mut self, states: usize) {
-        let is_last = self.orders.len() == 1;
-        if is_last {
-            self.adder.reserve(2 * states);
-            self.surgery.cycles.algebra.alphabet.reserve_atoms(states);
-        } else if let Some(next) = self.orders.last_mut() {
-            next.states.reserve(2 * states);
-            self.surgery.cycles.reserve(2 * states);
+    /// The edges into the next order, each with the position of the state that it comes from.
+    fn outgoing(&mut self, own: &Order, coefficients: &[Tally]) -> Exact<Vec<(Edge, usize)>> {
+        let (order, held) = (self.orders.len(), coefficients.iter().map(Tally::bytes).sum::<usize>());
+        // Growing a table at once is cheaper than doubling it again and again.
+        self.orders[order - 1].states.reserve(2 * own.states.len());
+        self.surgery.cycles.reserve(2 * own.states.len());
+        let (mut outgoing, mut edges) = (Vec::new(), Vec::new());
+        for (from, state) in own.states.iter().enumerate().filter(|state| !coefficients[state.0].is_zero()) {
+            self.edges(state, order, &mut edges)?;
+            outgoing.extend(edges.iter().map(|&edge| (edge, from)));
+            if edges.len() > FEW_EDGES || from % FEW_EDGES == 0 {
+                self.admit(held + 3 * size_of_val(outgoing.as_slice()))?;
+            }
         }
+        Ok(outgoing)
     }
 
     /// The coefficient of each state of one order: its own in the integrand, and what comes from above.
@@ -67,20 +73,17 @@ impl Recursion<'_> {
     }
 
     /// A state of order zero is empty, or holds only the inverse of a Wishart letter.
-    fn remnants(&mut self, own: &Order, coefficients: Vec<Tally>) -> Exact<Polynomial> {
-        let mut terms = Vec::new();
+    fn remnants(&mut self, own: &Order, coefficients: Vec<Tally>, terms: &mut Vec<(Monomial, BigInt)>) -> Exact<()> {
         for (state, mut product) in own.states.iter().zip_eq(coefficients) {
             for &cycle in state {
                 let trace = self.surgery.cycles.trace(cycle)?;
-                let (monomial, weight) = self.surgery.cycles.as_term(trace);
+                let (monomial, weight) = self.surgery.cycles.as_term(&trace);
                 let factor = self.adder.id(&monomial);
                 self.adder.add(&product, factor, weight);
                 product = self.adder.take();
             }
             terms.extend(self.adder.terms(&product).map(|(monomial, value)| (monomial.clone(), value)));
         }
-        // In place, which spares the buffer of the sort that follows.
-        terms.sort_unstable_by(|a, b| b.0.cmp(&a.0));
-        Ok(terms.into_iter().collect())
+        Ok(())
     }
 }

@@ -6,6 +6,8 @@
 
 mod cycle;
 mod downward;
+mod finish;
+mod moves;
 mod states;
 mod surgery;
 mod tally;

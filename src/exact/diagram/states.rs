@@ -8,7 +8,7 @@ use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use super::cycle::{CycleId, Cycles, Outcome};
-use super::surgery::{Move, Surgery};
+use super::moves::{Move, Surgery};
 use super::tally::{Adder, MonomialId};
 use super::{Ensemble, Step};
 use crate::algebra::{Fraction, Monomial, Polynomial};
@@ -53,11 +53,10 @@ impl<'a> Recursion<'a> {
     pub fn want(&mut self, traces: &Monomial, coefficient: Polynomial) -> Exact<()> {
         let mut state = State::new();
         for &(atom, exponent) in traces.powers() {
-            let (word, mut outcome) =
-                (Word::from(self.surgery.cycles.algebra.alphabet.word(atom)), Outcome::of_weight(1));
+            let (word, mut outcome) = (Word::from(self.surgery.cycles.algebra.alphabet.word(atom)), Outcome::one());
             self.surgery.cycles.read(&word, &mut outcome)?;
             let exponent = usize::try_from(exponent).expect("the integrand is a polynomial in the letter");
-            state.extend(std::iter::repeat_n(outcome.cycles[0], exponent));
+            state.extend(std::iter::repeat_n(self.surgery.cycles.id(&outcome.cycles[0]), exponent));
         }
         state.sort_unstable();
         let (copies, step) = (self.surgery.copies(&state), self.surgery.ensemble.step());

@@ -32,6 +32,10 @@ impl Tally {
         self.monomials.is_empty()
     }
 
+    pub fn is_term(&self) -> bool {
+        self.monomials.len() == 1
+    }
+
     pub fn bytes(&self) -> usize {
         size_of::<Self>() + 4 * self.monomials.len() + 8 * self.digits.len()
     }
@@ -69,10 +73,6 @@ impl Adder {
         let (products, table_entries, sums, seen, touched, targets, width) = Default::default();
         let monomials = [Monomial::one()].into_iter().collect();
         Self { monomials, products, table_entries, sums, seen, touched, targets, width }
-    }
-
-    pub fn reserve(&mut self, monomials: usize) {
-        self.monomials.reserve(monomials);
     }
 
     pub fn id(&mut self, monomial: &Monomial) -> MonomialId {

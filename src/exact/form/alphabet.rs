@@ -6,7 +6,7 @@ use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use super::Form;
-use crate::algebra::{Atom, Fraction, Monomial, Polynomial};
+use crate::algebra::{Atom, Fraction, Monomial, Polynomial, distinct};
 use crate::domain::{DimId, Shape, Size};
 use crate::model::{Property, SymbolId};
 
@@ -199,12 +199,12 @@ impl Alphabet {
     /// The upright letters of a form's words and traces, each once, without those inside them.
     pub fn letters_of(&self, form: &Form) -> Vec<Letter> {
         let traces = form.terms.values().flat_map(Fraction::atoms).flat_map(|atom| self.word(atom));
-        form.terms.keys().flatten().chain(traces).map(|letter| letter.upright()).unique().sorted().collect()
+        distinct(form.terms.keys().flatten().chain(traces).map(|letter| letter.upright()))
     }
 
     /// The same, with those inside them.
     pub fn parts_of(&self, form: &Form) -> Vec<Letter> {
-        self.letters_of(form).into_iter().flat_map(|letter| self.parts(letter)).copied().unique().sorted().collect()
+        distinct(self.letters_of(form).into_iter().flat_map(|letter| self.parts(letter)).copied())
     }
 
     /// Whether a chosen letter is in the word, at any depth.

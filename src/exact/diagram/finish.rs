@@ -1,0 +1,66 @@
+//! The last steps of a state, taken without canonical forms.
+//!
+//! A state of low order has only a few pairings left. Writing them out is cheaper than looking up the states between,
+//! which are the most numerous of all where the fixed letters differ.
+
+use itertools::Itertools;
+use num_bigint::BigInt;
+
+use super::cycle::{Outcome, Pieces, is_copy};
+use super::states::{Order, Recursion};
+use super::surgery::Cut;
+use super::tally::Tally;
+use crate::algebra::Monomial;
+use crate::exact::Exact;
+
+/// The highest order that is finished so.
+pub(super) const LAST_STEPS: usize = 2;
+
+/// Reading the clock costs as much as finishing a state.
+const STATES_PER_CHECK: usize = 64;
+
+impl Recursion<'_> {
+    /// Adds the terms of these states' means, each times its coefficient. They must hold no inverse.
+    pub fn finish(&mut self, own: &Order, coefficients: Vec<Tally>, terms: &mut Vec<(Monomial, BigInt)>) -> Exact<()> {
+        let (held, mut open) = (coefficients.iter().map(Tally::bytes).sum::<usize>(), Vec::new());
+        self.surgery.cycles.algebra.alphabet.reserve_atoms(2 * own.states.len());
+        terms.reserve(3 * own.states.len());
+        for (at, (state, coefficient)) in own.states.iter().zip_eq(&coefficients).enumerate() {
+            let cycles = state.iter().map(|&cycle| Pieces::from_slice(self.surgery.cycles.pieces(cycle))).collect();
+            // One term needs no adding up, as the terms are sorted in the end.
+            let only = coefficient.is_term().then(|| self.adder.terms(coefficient).next()).flatten();
+            let (factor, value) = only.map(|(monomial, value)| (monomial.clone(), value)).unzip();
+            open.push(Outcome { cycles, factor: factor.unwrap_or_default(), weight: 1 });
+            while let Some(outcome) = open.pop() {
+                if !outcome.cycles.is_empty() {
+                    self.cut(outcome, &mut open)?;
+                } else if let Some(value) = &value {
+                    terms.push((outcome.factor, value * outcome.weight));
+                } else {
+                    let factor = self.adder.id(&outcome.factor);
+                    self.adder.add(coefficient, factor, outcome.weight);
+                }
+            }
+            if value.is_none() || at % STATES_PER_CHECK == 0 {
+                self.admit(held + 3 * size_of_val(terms.as_slice()))?;
+            }
+        }
+        let sum = self.adder.take();
+        terms.extend(self.adder.terms(&sum).map(|(monomial, value)| (monomial.clone(), value)));
+        Ok(())
+    }
+
+    fn cut(&mut self, mut rest: Outcome, outcomes: &mut Vec<Outcome>) -> Exact<()> {
+        let mut pieces = rest.cycles.pop().expect("the caller saw a cycle");
+        let pivot = pieces.iter().position(is_copy).expect("a cycle without an inverse has a copy");
+        pieces.rotate_left(pivot);
+        let (ensemble, cycles) = (self.surgery.ensemble, &mut self.surgery.cycles);
+        Cut { ensemble, pieces: &pieces, rest: &rest }.within(cycles, outcomes)?;
+        for at in 0..rest.cycles.len() {
+            let other = rest.cycles.remove(at);
+            Cut { ensemble, pieces: &pieces, rest: &rest }.between(&other, cycles, outcomes)?;
+            rest.cycles.insert(at, other);
+        }
+        Ok(())
+    }
+}
