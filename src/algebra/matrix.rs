@@ -5,6 +5,7 @@ use std::ops::Index;
 use itertools::Itertools;
 
 use super::Number;
+use crate::budget::Budget;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Matrix<T> {
@@ -79,21 +80,22 @@ impl<T: Number> Matrix<T> {
         self.map(|entry| entry.times(factor))
     }
 
-    pub fn times(&self, other: &Self) -> Self {
+    /// Nothing once the time is up.
+    pub fn times(&self, other: &Self, budget: &Budget) -> Option<Self> {
         let mut product = Self::zero(self.rows, other.cols);
         for (i, k) in (0..self.rows).cartesian_product(0..self.cols).filter(|&at| !self[at].is_zero()) {
             let row = &mut product.entries[i * other.cols..][..other.cols];
-            add_multiple(row, &self[(i, k)], &other.entries[k * other.cols..][..other.cols]);
+            add_multiple(row, &self[(i, k)], &other.entries[k * other.cols..][..other.cols], budget)?;
         }
-        product
+        Some(product)
     }
 
     pub fn trace(&self) -> T {
         (0..self.rows).fold(T::small(0), |sum, i| sum.plus(&self[(i, i)]))
     }
 
-    /// Gauss–Jordan elimination. Nothing for a singular matrix.
-    pub fn inverse(&self) -> Option<Self> {
+    /// Gauss–Jordan elimination. Nothing for a singular matrix, or once the time is up.
+    pub fn inverse(&self, budget: &Budget) -> Option<Self> {
         let (size, identity) = (self.rows, Self::identity(self.rows));
         let halves = self.entries.chunks(size).zip(identity.entries.chunks(size));
         let mut rows = halves.map(|(own, unit)| [own, unit].concat()).collect_vec();
@@ -106,7 +108,7 @@ impl<T: Number> Matrix<T> {
             let pivot = rows[col].iter().map(|entry| entry.times(&inverse)).collect_vec();
             for row in rows.iter_mut().filter(|row| !row[col].is_zero()) {
                 let factor = row[col].negated();
-                add_multiple(row, &factor, &pivot);
+                add_multiple(row, &factor, &pivot, budget)?;
             }
             rows[col] = pivot;
         }
@@ -114,8 +116,9 @@ impl<T: Number> Matrix<T> {
     }
 }
 
-fn add_multiple<T: Number>(row: &mut [T], factor: &T, other: &[T]) {
+fn add_multiple<T: Number>(row: &mut [T], factor: &T, other: &[T], budget: &Budget) -> Option<()> {
     for (entry, other) in row.iter_mut().zip(other).filter(|pair| !pair.1.is_zero()) {
         *entry = entry.plus(&factor.times(other));
     }
+    budget.check().ok()
 }

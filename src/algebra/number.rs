@@ -4,6 +4,7 @@ use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
 use super::Matrix;
+use crate::budget::Budget;
 
 pub(crate) trait Number: Clone + PartialEq {
     fn integer(value: &BigInt) -> Self;
@@ -14,7 +15,7 @@ pub(crate) trait Number: Clone + PartialEq {
     fn reciprocal(&self) -> Option<Self>;
     fn approximate(&self) -> f64;
     /// The positive semidefinite root of a symmetric matrix, if this type holds it.
-    fn root(matrix: &Matrix<Self>) -> Option<Matrix<Self>>;
+    fn root(matrix: &Matrix<Self>, budget: &Budget) -> Option<Matrix<Self>>;
 
     fn small(value: i64) -> Self {
         Self::integer(&value.into())
@@ -60,7 +61,7 @@ impl Number for f64 {
         *self
     }
 
-    fn root(matrix: &Matrix<f64>) -> Option<Matrix<f64>> {
+    fn root(matrix: &Matrix<f64>, _: &Budget) -> Option<Matrix<f64>> {
         let size = matrix.rows();
         let eigen = faer::Mat::from_fn(size, size, |i, j| matrix[(i, j)]).self_adjoint_eigen(faer::Side::Lower).ok()?;
         let (vectors, values) = (eigen.U(), eigen.S());

@@ -11,6 +11,7 @@ use num_rational::BigRational;
 use num_traits::{One, Signed, ToPrimitive, Zero};
 
 use super::{Matrix, Number};
+use crate::budget::Budget;
 
 /// Trial division up to here factors every radicand below its square.
 const LARGEST_TRIAL: u64 = 1 << 16;
@@ -133,7 +134,7 @@ impl Number for Surd {
         self.approximate_terms().sum()
     }
 
-    fn root(matrix: &Matrix<Self>) -> Option<Matrix<Self>> {
+    fn root(matrix: &Matrix<Self>, budget: &Budget) -> Option<Matrix<Self>> {
         let size = matrix.rows();
         let diagonal = (0..size).cartesian_product(0..size).all(|(i, j)| i == j || matrix[(i, j)].is_zero());
         if diagonal {
@@ -141,18 +142,20 @@ impl Number for Surd {
             return Some(Matrix::from_fn(size, size, |i, j| if i == j { roots[i].clone() } else { Self::default() }));
         }
         // Guess a root in whole numbers, and keep it only if it is exactly the positive one.
-        let guess = f64::root(&matrix.map(Self::approximate))?.map(|entry| Self::small(entry.round() as i64));
-        (guess.times(&guess) == *matrix && guess.is_positive_definite()).then_some(guess)
+        let guess = f64::root(&matrix.map(Self::approximate), budget)?.map(|entry| Self::small(entry.round() as i64));
+        (guess.times(&guess, budget)? == *matrix && guess.is_positive_definite(budget)).then_some(guess)
     }
 }
 
 impl Matrix<Surd> {
     /// Symmetric, with positive pivots.
-    pub fn is_positive_definite(&self) -> bool {
+    fn is_positive_definite(&self, budget: &Budget) -> bool {
         let mut rest = self.clone();
         while rest.rows() > 0 {
             let pivot = &rest[(0, 0)];
-            let Some(inverse) = pivot.reciprocal().filter(|_| pivot.sign() == Some(Ordering::Greater)) else {
+            let Some(inverse) =
+                pivot.reciprocal().filter(|_| pivot.sign() == Some(Ordering::Greater) && budget.check().is_ok())
+            else {
                 return false;
             };
             let entry = |i, j| rest[(i, j)].plus(&rest[(i, 0)].times(&rest[(0, j)]).times(&inverse).negated());
@@ -165,7 +168,7 @@ impl Matrix<Surd> {
 /// As `.wick` text.
 impl fmt::Display for Surd {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let terms = self.0.iter().map(|(primes, value)| {
+        let mut terms = self.0.iter().map(|(primes, value)| {
             let radicand: BigInt = primes.iter().map(|&prime| BigInt::from(prime)).product();
             match primes.is_empty() {
                 true => value.to_string(),
@@ -173,7 +176,7 @@ impl fmt::Display for Surd {
                 false => format!("{value} sqrt({radicand})"),
             }
         });
-        if self.is_zero() { out.write_str("0") } else { out.write_str(&{ terms }.join(" + ").replace("+ -", "- ")) }
+        if self.is_zero() { out.write_str("0") } else { out.write_str(&terms.join(" + ").replace("+ -", "- ")) }
     }
 }
 

@@ -68,7 +68,7 @@ impl Outcome {
         self.judgement.value.as_ref().map(Formula::latex)
     }
 
-    /// Where the result holds, as the text of an `if` clause.
+    /// Where the result holds, such as `N > n + 3`.
     pub fn condition(&self) -> Option<&str> {
         self.judgement.condition.as_deref()
     }

@@ -28,6 +28,10 @@ impl Condition {
         Self { slack: slack.clone().tightened() }
     }
 
+    pub fn zero(size: &Size) -> [Self; 2] {
+        [size, &-size].map(Self::non_negative)
+    }
+
     /// By how much the condition holds.
     pub fn slack(&self) -> &Size {
         &self.slack
@@ -132,6 +136,11 @@ impl Range {
         let steps = (0..=reach).flat_map(move |total| (0..count).combinations_with_replacement(total));
         let above = |steps: &[usize], dim: DimId| steps.iter().filter(|&&step| step == dim.0).count() as i64;
         steps.filter_map(move |steps| self.point(count, |dim, least| least + above(&steps, dim))).unique()
+    }
+
+    /// Enough of the smallest points that one of them misses the zeros of a few sizes.
+    pub fn first_points(&self, count: usize) -> impl Iterator<Item = Vec<i64>> + '_ {
+        self.points(count, 8).take(500)
     }
 
     /// Fourier–Motzkin elimination of every dimension but `keep`. Each result is a valid `slack >= 0`.

@@ -14,12 +14,6 @@ pub(crate) struct Laws {
     pub members: FxHashMap<SymbolId, Size>,
 }
 
-impl Laws {
-    pub fn of(&self, symbol: SymbolId) -> Option<&Distribution> {
-        self.distributions.get(&symbol)
-    }
-}
-
 /// As `model::Law`: an absent mean is zero, and an absent covariance the identity.
 #[derive(Clone, Debug)]
 #[expect(clippy::large_enum_variant, reason = "there is one for each random symbol")]

@@ -15,7 +15,7 @@ mod value;
 
 pub(crate) use derivation::{Diagram, Passage, Phrase};
 pub(crate) use evaluation::Evaluation;
-pub(crate) use existence::{Existence, Proviso};
+pub(crate) use existence::Existence;
 pub(crate) use form::Form;
 pub(crate) use stop::{Exact, Stop};
 pub(crate) use value::Valuation;

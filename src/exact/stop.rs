@@ -36,6 +36,11 @@ impl Stop {
         Self::Unsupported(reason.to_owned())
     }
 
+    /// A part that does not exist says more than one that merely has no closed form.
+    pub fn most_telling(stops: impl Iterator<Item = Self>) -> Option<Self> {
+        stops.min_by_key(|stop| !matches!(stop, Self::Undefined(_) | Self::Diverges(_)))
+    }
+
     /// What one of several terms says of their sum, in which it may cancel or have no weight.
     pub fn of_one_term(self) -> Self {
         if matches!(self, Self::Diverges(_)) { Self::MayDiverge } else { self }

@@ -5,7 +5,6 @@ use std::cmp::Ordering;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::expectation::owner;
 use super::form::{Alphabet, Form, Letter, Meaning, Quantity, Slot};
 use super::{Evaluation, Existence};
 use crate::algebra::{Atom, Fraction, Matrix, Number, Polynomial, Surd};
@@ -51,7 +50,7 @@ impl Evaluation<'_> {
     pub fn symbols_of(&self, forms: &[&Form]) -> Vec<SymbolId> {
         let alphabet = &self.algebra.alphabet;
         let letters = forms.iter().flat_map(|form| alphabet.parts_of(form));
-        letters.filter_map(|letter| owner(alphabet.meaning(letter))).unique().collect()
+        letters.filter_map(|letter| alphabet.meaning(letter).owner()).unique().collect()
     }
 
     /// Whether some letter is the root of a matrix.
@@ -113,7 +112,8 @@ impl<T: Number> Evaluator<'_, T> {
         let first = self.letter(word[0])?.clone();
         word[1..].iter().try_fold(first, |product, &letter| {
             self.admit(product.rows(), self.count(self.alphabet.cols(letter))?)?;
-            Some(product.times(self.letter(letter)?))
+            let budget = self.budget;
+            product.times(self.letter(letter)?, budget)
         })
     }
 
@@ -142,8 +142,8 @@ impl<T: Number> Evaluator<'_, T> {
                 let chosen = if *slot == Slot::All { None } else { Some(self.position(*slot)?) };
                 Some(Matrix::from_fn(self.count(size)?, 1, |i, _| T::small(chosen.is_none_or(|own| own == i).into())))
             }
-            Meaning::Inverse(matrix) => self.form(matrix)?.inverse(),
-            Meaning::Root(square) => T::root(&self.form(square)?),
+            Meaning::Inverse(matrix) => self.form(matrix)?.inverse(self.budget),
+            Meaning::Root(square) => T::root(&self.form(square)?, self.budget),
             Meaning::Sum { depth, count, body } => {
                 let terms = (0..self.count(count)?).map(|position| self.within((*depth, position)).form(body));
                 terms.reduce(|sum, term| Some(sum?.plus(&term?)))?
@@ -185,26 +185,25 @@ impl<T: Number> Evaluator<'_, T> {
             Slot::All => None,
         }
     }
-
-    /// Whether every inverse, root and proviso of the formula as written is in order here.
-    pub fn is_defined(&mut self, existence: &Existence, sign: impl Fn(&T) -> Option<Ordering>) -> bool {
-        let provisos = existence.provisos.iter().map(|proviso| (&proviso.scalar, proviso.positive, true));
-        let scalars = existence.radicands.iter().map(|radicand| (radicand, true, false)).chain(provisos).collect_vec();
-        let is_regular = |at: &mut Self, form| at.form(form).and_then(|matrix| matrix.inverse()).is_some();
-        existence.inverted.iter().all(|form| self.for_all_members(form, |at| is_regular(at, form)))
-            && scalars.into_iter().all(|(scalar, no_less, not_zero)| {
-                self.for_all_members(&scalar.clone().into(), |at| match at.scalar(scalar).as_ref().and_then(&sign) {
-                    Some(Ordering::Greater) => true,
-                    Some(Ordering::Equal) => !not_zero,
-                    Some(Ordering::Less) => !no_less,
-                    None => false,
-                })
-            })
-    }
 }
 
 impl Evaluator<'_, Surd> {
-    pub fn is_exactly_defined(&mut self, existence: &Existence) -> bool {
-        self.is_defined(existence, Surd::sign)
+    /// Whether every size, inverse, root and proviso of the formula as written is in order here.
+    pub fn is_defined(&mut self, existence: &Existence) -> bool {
+        let provisos = existence.provisos.iter().map(|proviso| (&proviso.scalar, proviso.positive, true));
+        let scalars = existence.radicands.iter().map(|radicand| (radicand, true, false)).chain(provisos).collect_vec();
+        let is_regular = |at: &mut Self, form| at.form(form).and_then(|matrix| matrix.inverse(at.budget)).is_some();
+        existence.holds_at(&self.point.dims)
+            && existence.inverted.iter().all(|form| self.for_all_members(form, |at| is_regular(at, form)))
+            && scalars.into_iter().all(|(scalar, no_less, not_zero)| {
+                self.for_all_members(&scalar.clone().into(), |at| {
+                    match at.scalar(scalar).as_ref().and_then(Surd::sign) {
+                        Some(Ordering::Greater) => true,
+                        Some(Ordering::Equal) => !not_zero,
+                        Some(Ordering::Less) => !no_less,
+                        None => false,
+                    }
+                })
+            })
     }
 }

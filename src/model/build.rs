@@ -1,5 +1,6 @@
 //! Turns the tree of one statement into its graph: names are looked up, `let`s expanded and shapes checked.
 
+mod ambiguity;
 mod arithmetic;
 mod averages;
 mod clauses;
@@ -117,7 +118,7 @@ impl<'a> Builder<'a> {
             Term::Integer(0) => Ok(Value::Zero),
             Term::Integer(value) => Ok(Value::Sized(self.integer((*value).into()))),
             Term::Number(value) => Ok(Value::Sized(self.add(Op::Number((**value).clone()), Shape::scalar()))),
-            Term::Name(key) => self.named(key, expr.span),
+            Term::Name(key) => self.check_not_indexed(key, expr.span).and_then(|()| self.named(key, expr.span)),
             Term::Member(member) => self.member(&member.0, &member.1, expr.span),
             Term::Identity(None) => Ok(Value::Identity(None)),
             Term::Identity(Some(size)) => {
@@ -206,16 +207,5 @@ impl<'a> Builder<'a> {
             Value::Zero => "zero".into(),
         };
         format!("{} is {shape}", self.quoted(span))
-    }
-}
-
-impl Op {
-    /// What this node averages over.
-    fn averaged(&self) -> &[Averaged] {
-        match self {
-            Op::Expect { over, .. } | Op::Covariance { over, .. } => over,
-            Op::Cumulant { over, .. } | Op::Probability { over, .. } => over,
-            _ => &[],
-        }
     }
 }

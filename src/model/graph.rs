@@ -107,6 +107,15 @@ pub(crate) enum Op {
 }
 
 impl Op {
+    /// What this node averages over.
+    pub fn averaged(&self) -> &[Averaged] {
+        match self {
+            Op::Expect { over, .. } | Op::Covariance { over, .. } => over,
+            Op::Cumulant { over, .. } | Op::Probability { over, .. } => over,
+            _ => &[],
+        }
+    }
+
     pub fn operands(&self) -> Vec<NodeId> {
         match self {
             Op::Number(_) => Vec::new(),
@@ -173,13 +182,22 @@ impl Model {
 
     /// The nodes that `roots` need, the arguments of laws included, operands first.
     pub fn needed(&self, roots: &[NodeId]) -> Vec<NodeId> {
+        self.reached(roots, |_| true)
+    }
+
+    /// The same, without what stands only under a `limit` or a `series`.
+    pub fn outside_limits(&self, roots: &[NodeId]) -> Vec<NodeId> {
+        self.reached(roots, |op| !matches!(op, Op::Limit { .. } | Op::Series { .. }))
+    }
+
+    fn reached(&self, roots: &[NodeId], enters: impl Fn(&Op) -> bool) -> Vec<NodeId> {
         let mut seen = vec![false; self.nodes.len()];
         let mut pending = roots.to_vec();
         while let Some(id) = pending.pop() {
-            if std::mem::replace(&mut seen[id.0], true) {
+            let op = &self.node(id).op;
+            if std::mem::replace(&mut seen[id.0], true) || !enters(op) {
                 continue;
             }
-            let op = &self.node(id).op;
             pending.extend(op.operands());
             if let Op::Symbol(symbol) | Op::Member(symbol, _) = op {
                 pending.extend(self.symbol(*symbol).law.iter().flat_map(Law::arguments));

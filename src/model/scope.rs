@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Statement;
 use super::reader::{Document, Reader};
 use crate::syntax::{
-    Chain, Declaration, Diagnostic, Format, Loader, Macros, Names, NewName, Problem, Result, Sources, Token,
+    Chain, Declaration, Diagnostic, Format, Loader, Macros, Names, NewName, Problem, Result, Sources, Token, family_key,
 };
 
 const STANDARD: &str = "dim n, N
@@ -41,11 +41,18 @@ pub(super) struct Entry {
 
 type Entries = IndexMap<String, Arc<Entry>, FxBuildHasher>;
 
+/// The `x` of `x12`.
+fn without_number(key: &str) -> Option<&str> {
+    Some(key.trim_end_matches(|c: char| c.is_ascii_digit())).filter(|stem| stem.len() < key.len())
+}
+
 /// What a section has of its own, and what it sees.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Setting {
     outer: Arc<Entries>,
     own: Entries,
+    /// For the key of a family, a name of `own` that would be its member.
+    numbered: FxHashMap<String, String>,
     longest: usize,
     pub assumptions: Vec<Arc<Chain>>,
     /// The files whose declarations are among `own`.
@@ -54,12 +61,25 @@ pub(super) struct Setting {
 
 impl Setting {
     pub fn nested(&self) -> Self {
-        let outer = self.outer.iter().chain(&self.own).map(|(key, entry)| (key.clone(), entry.clone())).collect();
+        let outer = self.outer.iter().filter(|(key, _)| self.family_of(key).is_none()).chain(&self.own);
+        let outer = outer.map(|(key, entry)| (key.clone(), entry.clone())).collect();
         Self { outer: Arc::new(outer), longest: self.longest, assumptions: self.assumptions.clone(), ..Self::default() }
     }
 
     pub fn get(&self, key: &str) -> Option<&Entry> {
-        self.own.get(key).or_else(|| self.outer.get(key)).map(Arc::as_ref)
+        self.own.get(key).or_else(|| self.outer.get(key).filter(|_| self.family_of(key).is_none())).map(Arc::as_ref)
+    }
+
+    /// The family of this scope that has a member of this name.
+    fn family_of(&self, key: &str) -> Option<&Arc<Entry>> {
+        self.own.get(&family_key(without_number(key)?))
+    }
+
+    /// What this scope already has under the name, or under that of its family or of one of its members.
+    fn clash(&self, key: &str) -> Option<&Arc<Entry>> {
+        let member = || self.own.get(self.numbered.get(key)?);
+        let found = self.own.get(key).or_else(|| self.family_of(key)).or_else(member);
+        found.filter(|earlier| !matches!(earlier.meaning, Meaning::Faulty))
     }
 
     /// Orders names as they were declared.
@@ -68,10 +88,16 @@ impl Setting {
     }
 
     pub fn declare(&mut self, sources: &Sources, name: &NewName, meaning: Meaning) -> Result<()> {
-        if let Some(earlier) = self.own.get(&name.key).filter(|earlier| !matches!(earlier.meaning, Meaning::Faulty)) {
+        if let Some(earlier) = self.clash(&name.key) {
             let (file, line) = (sources.file(earlier.name.span), sources.line(earlier.name.span));
             let place = if file == sources.file(name.span) { String::new() } else { format!(" of {file}") };
-            let message = format!("`{}` is already declared, on line {line}{place}", name.name.ascii);
+            let (new, old) = (&name.name.ascii, &earlier.name.name.ascii);
+            let message = match earlier.name.key == name.key {
+                true => format!("`{new}` is already declared, on line {line}{place}"),
+                false => format!(
+                    "`{new}` clashes with `{old}` of line {line}{place}: one is a family with the other as a member"
+                ),
+            };
             return Err(Problem::new(name.span, message).hint("choose another name, or start a `section`"));
         }
         self.set(name, meaning);
@@ -80,6 +106,7 @@ impl Setting {
 
     pub fn set(&mut self, name: &NewName, meaning: Meaning) {
         self.longest = self.longest.max(name.key.len());
+        self.numbered.extend(without_number(&name.key).map(|stem| (family_key(stem), name.key.clone())));
         self.own.insert(name.key.clone(), Arc::new(Entry { name: name.clone(), meaning }));
     }
 }

@@ -53,12 +53,12 @@ pub fn latex(out: &mut dyn Write, derivation: &Derivation) -> io::Result<()> {
     writeln!(out, "\\providecommand{{\\mathbb}}{{\\mathbf}}\n\\begin{{flushleft}}")?;
     let is_item = |passage: &Passage| matches!(passage, Passage::Pairings { .. });
     for run in derivation.passages.chunk_by(|a, b| is_item(a) && is_item(b)) {
-        let lines = run.iter().map(|passage| match passage {
+        let mut lines = run.iter().map(|passage| match passage {
             Passage::Sentence(phrases) => sentence(phrases, inline),
             Passage::Equation(left, right) => equation(left, right).latex_display(),
             Passage::Pairings { count, term, why, .. } => format!("\\item {}", pairings(*count, term, why, inline)),
         });
-        let lines = { lines }.join("\n");
+        let lines = lines.join("\n");
         if is_item(&run[0]) {
             writeln!(out, "\\begin{{itemize}}\n{lines}\n\\end{{itemize}}")?
         } else {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::names::{Piece, family_key};
 use super::token::Tok;
-use super::{Call, Expr, Function, Parser, Problem, Relation, Result, Span, Sum, Term};
+use super::{Call, Expr, Function, Parser, Problem, Reach, Relation, Result, Span, Sum, Term};
 
 impl Function {
     fn averages(self) -> bool {
@@ -29,7 +29,7 @@ impl Function {
 
 impl Parser<'_> {
     pub(super) fn applied(&self, function: Function, argument: Expr, start: Span) -> Expr {
-        let call = Call { function, over: None, arguments: vec![argument], relation: None, bare: false };
+        let call = Call { function, over: None, arguments: vec![argument], relation: None, reach: Reach::Closed };
         self.expr(start, Term::Call(Box::new(call)))
     }
 
@@ -43,8 +43,13 @@ impl Parser<'_> {
         if let Some(power) = power.as_ref().filter(|power| !matches!(power.term, Term::Integer(_))) {
             return Err(Problem::new(power.span, "a power on the name of a function must be a whole number"));
         }
-        let mut call = Call { function, over, arguments: Vec::new(), relation: None, bare: false };
+        let mut call = Call { function, over, arguments: Vec::new(), relation: None, reach: Reach::Closed };
+        if function == Function::Expect && self.peek() == Tok::Open(b'(') && self.averages == 0 {
+            call.reach = Reach::Round;
+        }
+        self.averages += usize::from(function.averages());
         self.arguments(&mut call, start)?;
+        self.averages -= usize::from(function.averages());
         let called = self.expr(start, Term::Call(Box::new(call)));
         Ok(match power {
             Some(power) => self.expr(start, Term::Power(Box::new([called, power]))),
@@ -61,7 +66,7 @@ impl Parser<'_> {
                 return Err(Problem::new(self.since(start), message).hint(function.usage().0).of_scope());
             }
             call.arguments.push(self.factor().map_err(Problem::of_scope)?);
-            call.bare = true;
+            call.reach = Reach::OneFactor;
         } else if function == Function::Probability {
             let chain = self.bracketed(Self::chain)?;
             call.relation = chain.relations.first().map(|relation| relation.0);
@@ -108,8 +113,9 @@ impl Parser<'_> {
         let run = self.run()?;
         let (family, index) = run.text.split_once('_').unwrap_or((&run.text, ""));
         let family = family_key(family);
-        if self.pieces.is_empty() && index.len() <= 1 && self.piece(&run.text).is_none() && self.names.declares(&family)
-        {
+        // In `x_N`, the subscript is a number.
+        let is_whole = index.len() <= 1 && !self.names.declares(index) && self.names.declares(&family);
+        if self.pieces.is_empty() && is_whole && self.piece(&run.text).is_none() {
             self.at = run.end();
             return Ok(self.expr(start, Term::Name(family.into())));
         }

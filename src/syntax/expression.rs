@@ -1,8 +1,8 @@
 //! Chains, sums, products and what they are made of.
 
 use super::names::Piece;
-use super::token::{Gap, Side, Tok};
-use super::{Chain, Expr, Function, Parser, Problem, Relation, Result, Span, Term};
+use super::token::{Gap, Side, Tok, WIDE};
+use super::{Chain, Expr, Function, Parser, Problem, Reach, Relation, Result, Span, Term};
 
 impl Parser<'_> {
     /// An expression that is all the tokens, as in a `let`.
@@ -35,6 +35,7 @@ impl Parser<'_> {
         }
         let mut terms = vec![first];
         while matches!(self.peek(), Tok::Plus | Tok::Minus) {
+            self.check_same_equation()?;
             terms.push(self.signed(Self::product)?);
         }
         Ok(self.expr(start, Term::Add(terms)))
@@ -73,6 +74,7 @@ impl Parser<'_> {
             if !explicit && !self.at_factor() {
                 break;
             }
+            self.check_same_equation()?;
             self.at += usize::from(explicit);
             let at_number = self.at_unsigned();
             if at_number && after_number && !explicit {
@@ -85,6 +87,15 @@ impl Parser<'_> {
             factors.push(if operator == Tok::Slash { self.divisor(factor, place)? } else { factor });
         }
         Ok(self.expr(start, Term::Product(factors)))
+    }
+
+    fn check_same_equation(&self) -> Result<()> {
+        let token = self.token(self.at);
+        if token.space >= WIDE && self.brackets == 0 && (token.kind == Tok::Minus || !token.kind.is_operator()) {
+            return Err(Problem::new(token.span, "it is ambiguous whether another equation starts here")
+                .hint("give each equation a statement or a row of its own, and put `if` before a condition"));
+        }
+        Ok(())
     }
 
     fn divisor(&self, factor: Expr, slash: Span) -> Result<Expr> {
@@ -178,7 +189,7 @@ impl Parser<'_> {
         let mut inner = self.bracketed(Self::expression)?;
         // Brackets end the reach of a function that has none of its own.
         if let Term::Call(call) = &mut inner.term {
-            call.bare = false;
+            call.reach = Reach::Closed;
         }
         Ok(self.expr(start, inner.term))
     }

@@ -1,11 +1,12 @@
 //! Gives each LaTeX command its meaning, as the tokens that ASCII has for the same thing.
 
+mod braces;
 mod groups;
 mod remarks;
 
 use self::groups::Group;
 use super::lexer::command_at;
-use super::token::{Gap, Side, Tok, Token, argument_length};
+use super::token::{Gap, Side, Tok, Token, WIDE, argument_length};
 use super::vocabulary::{self, Command, INNER_ENVIRONMENTS, MATH_ENVIRONMENTS, WITH_COLUMNS, Wrap, lists};
 use super::{Problem, Relation, Result, Sources, Span, limits};
 
@@ -17,6 +18,7 @@ struct Reader<'a> {
     output: Vec<Token>,
     groups: Vec<Group>,
     gap: Gap,
+    space: u8,
     font: u8,
 }
 
@@ -28,9 +30,12 @@ pub(super) fn translate(sources: &Sources, tokens: Vec<Token>) -> Result<Vec<Tok
         return Ok(tokens);
     }
     let output = Vec::with_capacity(tokens.len());
-    let mut reader = Reader { sources, rest: &tokens, output, groups: Vec::new(), gap: Gap::None, font: 0 };
+    let mut reader = Reader { sources, rest: &tokens, output, groups: Vec::new(), gap: Gap::None, space: 0, font: 0 };
     while let Some(token) = reader.next() {
         reader.token(token)?;
+        if reader.groups.len() > limits::NESTING {
+            return Err(Problem::limit(token.span, "the formula is nested too deeply", limits::NESTING));
+        }
     }
     match reader.groups.iter().find(|group| group.wrap.is_some()) {
         Some(group) => Err(lacks_argument(group.span)),
@@ -62,7 +67,8 @@ impl<'a> Reader<'a> {
     }
 
     fn push(&mut self, kind: Tok, span: Span) {
-        self.output.push(Token { kind, span, gap: std::mem::replace(&mut self.gap, Gap::None), font: self.font });
+        let (gap, space) = (std::mem::replace(&mut self.gap, Gap::None), std::mem::take(&mut self.space));
+        self.output.push(Token { kind, span, gap, font: self.font, space });
     }
 
     /// Pushes a token, which completes the commands that wait for a single one.
@@ -85,8 +91,8 @@ impl<'a> Reader<'a> {
                 self.skip_length();
                 self.emit(Tok::Row, token.span)
             }
-            Tok::Column if self.output.last().is_some_and(|last| last.kind == Tok::Column) => {
-                self.refuse_remark()?;
+            Tok::Column => {
+                self.refuse_aside()?;
                 self.emit(token.kind, token.span)
             }
             Tok::Parameter(_) => self.emit(Tok::Stray('#'), token.span),
@@ -102,10 +108,25 @@ impl<'a> Reader<'a> {
             }
             Command::Token(kind) => return self.emit(kind, span),
             Command::Layout(gap) => self.gap = self.gap.max(gap),
+            Command::Space => self.widen_gap(1),
             Command::Quad => self.quad()?,
+            Command::Measured => self.argument(span).and_then(|_| self.quad())?,
+            Command::Intertext => return self.argument(span).and_then(|_| self.emit(Tok::Row, span)),
             Command::Size(side) => return self.sized(side),
             Command::Wrap(wrap) => self.wrap(wrap, span),
-            Command::Switch(font) => self.font = font,
+            Command::Switch(font) => {
+                self.font = font;
+                self.switch();
+            }
+            Command::Style => self.switch(),
+            Command::Colour => {
+                self.argument(span)?;
+                self.widen_gap(0);
+                self.switch();
+                if self.peek() == Tok::Open(b'{') {
+                    self.wrap(Wrap::Plain, span);
+                }
+            }
             Command::Aside => {
                 self.argument(span)?;
                 self.gap = Gap::Space;
@@ -124,6 +145,15 @@ impl<'a> Reader<'a> {
             }
         }
         Ok(())
+    }
+
+    fn widen_gap(&mut self, space: u8) {
+        (self.gap, self.space) = (Gap::Space, self.space.saturating_add(space));
+    }
+
+    fn quad(&mut self) -> Result<()> {
+        self.widen_gap(WIDE);
+        self.refuse_aside()
     }
 
     /// Skips the `-1.5mu` of `\mkern-1.5mu`.

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::lexer::command_at;
-use super::token::{Gap, Tok, Token, argument_length};
+use super::token::{Gap, Tok, Token, argument_length, before_argument};
+use super::vocabulary::{self, Command};
 use super::{Lexer, Problem, Result, Sources, Span, limits};
 
 #[derive(Clone, Copy, Debug)]
@@ -36,6 +37,14 @@ impl Macros {
         Arc::make_mut(&mut self.by_name).insert(name.into(), meaning);
     }
 
+    /// Gives a name the meaning that it had before, or none.
+    pub(super) fn restore(&mut self, name: &str, meaning: Option<Macro>) {
+        match meaning {
+            Some(meaning) => self.define(name, meaning),
+            None => drop(Arc::make_mut(&mut self.by_name).remove(name)),
+        }
+    }
+
     /// What a macro's body gives takes the span of the call, so that errors point into the formula.
     pub(super) fn expand(&self, sources: &Sources, mut tokens: Vec<Token>) -> Result<Vec<Token>> {
         if self.by_name.is_empty() {
@@ -51,7 +60,7 @@ impl Macros {
             };
             match self.get(command_at(sources, start)) {
                 Some(Macro::Builtin(start)) => expanded.push(Token { kind: Tok::Command(start), ..token }),
-                Some(meaning) => call.replace(token, meaning)?,
+                Some(meaning) => call.replace(token, meaning, &expanded)?,
                 None => expanded.push(token),
             }
         }
@@ -68,10 +77,15 @@ struct Call<'a> {
 }
 
 impl Call<'_> {
-    fn replace(&mut self, token: Token, meaning: Macro) -> Result<()> {
+    fn replace(&mut self, token: Token, meaning: Macro, behind: &[Token]) -> Result<()> {
         self.span = token.span;
-        let mut result = self.result(meaning)?;
-        self.spend(1 + result.len())?;
+        let (mut result, earlier) = (self.result(meaning)?, before_argument(behind).unwrap_or(behind));
+        self.spend(1 + result.len() + (behind.len() - earlier.len()) / 64)?;
+        if self.ends_in_fraction(behind) || self.ends_in_fraction(earlier) {
+            // A fraction takes the macro whole, before it is expanded.
+            result.insert(0, Token { kind: Tok::Open(b'{'), ..token });
+            result.push(Token::new(Tok::Close(b'{'), token.span, Gap::None));
+        }
         if let Some(first) = result.first_mut() {
             first.gap = token.gap.max(Gap::Edge);
         }
@@ -80,6 +94,11 @@ impl Call<'_> {
         }
         self.ahead.extend(result.into_iter().rev());
         Ok(())
+    }
+
+    fn ends_in_fraction(&self, tokens: &[Token]) -> bool {
+        let Some(Token { kind: Tok::Command(start), .. }) = tokens.last() else { return false };
+        vocabulary::command(command_at(self.sources, *start)) == Some(Command::Token(Tok::Fraction))
     }
 
     fn result(&mut self, meaning: Macro) -> Result<Vec<Token>> {

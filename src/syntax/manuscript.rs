@@ -1,8 +1,10 @@
 //! Finds the `wick:` comments, the mathematics, the macros and the `\input`s of a manuscript.
 
 mod definitions;
+mod groups;
 mod markdown;
 
+use self::groups::{Groups, Opener};
 use super::lexer::{command_name, line};
 use super::macros::Macro;
 use super::vocabulary::{MATH_ENVIRONMENTS, WITH_COLUMNS, lists};
@@ -43,12 +45,14 @@ pub(crate) struct Scanner {
     file: Span,
     format: Format,
     at: usize,
+    groups: Groups,
 }
 
 /// A scanner at work. It is made anew for each passage, since reading one can add files and macros.
 struct Scan<'a> {
     sources: &'a Sources,
     macros: &'a mut Macros,
+    groups: &'a mut Groups,
     file: Span,
     format: Format,
     text: &'a str,
@@ -57,12 +61,12 @@ struct Scan<'a> {
 
 impl Scanner {
     pub fn new(file: Span, format: Format) -> Self {
-        Self { file, format, at: 0 }
+        Self { file, format, at: 0, groups: Groups::default() }
     }
 
     pub fn next(&mut self, sources: &Sources, macros: &mut Macros) -> Option<Passage> {
-        let Self { file, format, at } = *self;
-        let mut scan = Scan { sources, macros, file, format, text: sources.text(file), at };
+        let Self { file, format, at, ref mut groups } = *self;
+        let mut scan = Scan { sources, macros, groups, file, format, text: sources.text(file), at };
         let mut passage = None;
         while passage.is_none() && scan.at < scan.text.len() {
             passage = if self.format == Format::Markdown { scan.markdown_step() } else { scan.tex_step() };
@@ -132,8 +136,11 @@ impl<'a> Scan<'a> {
                 self.at += delimiter.len();
                 return self.mathematics(delimiter, start, if delimiter == "$" { "math" } else { "displaymath" });
             }
-            _ => self.skip_to(&['%', '\\', '$']),
+            b'{' => self.groups.open(Opener::of_brace(&self.text[..self.at])),
+            b'}' => self.groups.close(Opener::Brace, self.macros),
+            _ => {}
         }
+        self.skip_to(&['%', '\\', '$', '{', '}']);
         None
     }
 
@@ -163,7 +170,10 @@ impl<'a> Scan<'a> {
             "iffalse" => return self.skip_conditional(start),
             "endinput" => self.at = self.text.len(),
             "end" if self.eat("{document}") => self.at = self.text.len(),
-            "url" | "href" => self.at += self.on_this_line(|rest| rest.find('}')),
+            "end" | "endgroup" => self.groups.close(Opener::Environment, self.macros),
+            "begingroup" => self.groups.open(Opener::Environment),
+            "global" => self.groups.is_global = true,
+            "url" | "href" => self.at += self.on_this_line(|rest| Some(rest.find('}')? + 1)),
             "verb" | "lstinline" => self.skip_verb(),
             _ if self.definition(name) => {}
             _ => {
@@ -219,7 +229,12 @@ impl<'a> Scan<'a> {
         if lists(WITH_COLUMNS, plain) && wrapped.is_none() {
             self.group();
         }
-        if lists(MATH_ENVIRONMENTS, plain) { self.mathematics(&end, start, plain) } else { None }
+        if lists(MATH_ENVIRONMENTS, plain) {
+            return self.mathematics(&end, start, plain);
+        } else if self.format != Format::Markdown && self.text[start..].starts_with("\\begin") {
+            self.groups.open(Opener::Environment);
+        }
+        None
     }
 
     /// Reads up to the closing delimiter. Inline mathematics does not outlast its paragraph.

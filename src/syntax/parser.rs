@@ -19,6 +19,10 @@ pub(crate) struct Parser<'a> {
     pub(super) pieces: Vec<(Piece, usize)>,
     /// The innermost bracket, if it is a bar: the next one like it closes it.
     pub(super) open_bar: Option<Tok>,
+    /// How many brackets are open.
+    pub(super) brackets: usize,
+    /// How many of them belong to an `E` or its kin.
+    pub(super) averages: usize,
     depth: usize,
     end: Span,
 }
@@ -27,7 +31,8 @@ impl<'a> Parser<'a> {
     /// `place` is blamed if there are no tokens.
     pub fn new(sources: &'a Sources, names: &'a dyn Names, tokens: &'a [Token], place: Span) -> Self {
         let end = tokens.last().map_or(place, |last| last.span).at_end();
-        Self { sources, names, tokens, at: 0, indices: Vec::new(), pieces: Vec::new(), open_bar: None, depth: 0, end }
+        let (at, indices, pieces, open_bar, brackets, averages, depth) = Default::default();
+        Self { sources, names, tokens, at, indices, pieces, open_bar, brackets, averages, depth, end }
     }
 
     pub fn under_sums(self, indices: Vec<String>) -> Self {
@@ -194,7 +199,9 @@ impl<'a> Parser<'a> {
         let (Tok::Open(bracket), opening) = (self.peek(), self.here()) else { return Err(self.expected("a bracket")) };
         self.at += 1;
         let outer = self.open_bar.take();
+        self.brackets += 1;
         let inner = read(self)?;
+        self.brackets -= 1;
         self.open_bar = outer;
         self.skip_punctuation();
         if self.eat(Tok::Close(bracket)) { Ok(inner) } else { Err(self.unclosed(opening)) }

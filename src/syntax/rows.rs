@@ -1,6 +1,8 @@
 //! Takes the layout out of a formula, and parts an alignment into its statements.
 
-use super::token::{Gap, Tok, Token, argument_length};
+use super::lexer::command_at;
+use super::token::{Gap, Tok, Token, WIDE, argument_length};
+use super::vocabulary::lists;
 use super::{Head, Macros, Problem, Result, Sources, Span, latex};
 
 /// Scripts longer than this stay in the order in which they were written.
@@ -45,6 +47,7 @@ fn check_one_statement(tokens: &[Token]) -> Result<()> {
 
 /// The statements of a manuscript's formula. In a `multline` there is only one.
 pub(crate) fn rows(sources: &Sources, macros: &Macros, tokens: Vec<Token>, multline: bool) -> Result<Vec<Row>> {
+    check_no_delimiters(sources, &tokens)?;
     let tokens = latex::translate(sources, macros.expand(sources, tokens)?)?;
     let mut statements: Vec<Vec<Token>> = Vec::new();
     let (mut open, mut depth) = (false, 0);
@@ -67,6 +70,16 @@ pub(crate) fn rows(sources: &Sources, macros: &Macros, tokens: Vec<Token>, multl
     Ok(statements.into_iter().filter_map(|tokens| row(sources, tokens)).collect())
 }
 
+/// Inside mathematics, `\[` is no delimiter. It is how Markdown escapes a bracket.
+fn check_no_delimiters(sources: &Sources, tokens: &[Token]) -> Result<()> {
+    let delimits = |token: &&Token| matches!(token.kind, Tok::Command(at) if lists("( ) [ ]", command_at(sources, at)));
+    match tokens.iter().take(tokens.len().saturating_sub(1)).skip(1).find(delimits) {
+        Some(token) => Err(Problem::new(token.span, "this is ambiguous: an escaped bracket, or the edge of a formula")
+            .hint("write the bracket without a backslash")),
+        None => Ok(()),
+    }
+}
+
 fn is_aligned(row: &[Token]) -> bool {
     row.windows(2).any(|pair| pair[0].kind == Tok::Column && pair[1].kind.is_relation())
 }
@@ -74,9 +87,9 @@ fn is_aligned(row: &[Token]) -> bool {
 /// After `a &= b`, the row `-c &= d` looks like a new equation, and the row `& (c)` like a further factor.
 fn is_doubtful(above: &[Token], row: &[Token]) -> bool {
     let has_operator_first = row.iter().find(|token| !is_layout(token.kind)).is_some_and(|t| t.kind.is_operator());
-    let looks_otherwise = match row[0].kind {
-        Tok::Minus => is_aligned(row),
-        Tok::Column => !has_operator_first && row.iter().all(|token| !token.kind.is_relation()),
+    let looks_otherwise = match row.iter().map(|token| token.kind).find(|&kind| kind != Tok::Label) {
+        Some(Tok::Minus) => is_aligned(row),
+        Some(Tok::Column) => !has_operator_first && row.iter().all(|token| !token.kind.is_relation()),
         _ => false,
     };
     looks_otherwise && is_aligned(above)
@@ -108,6 +121,7 @@ fn is_layout(kind: Tok) -> bool {
 
 fn without_layout(mut tokens: Vec<Token>) -> Vec<Token> {
     join_repeated_operators(&mut tokens);
+    keep_spaces_between_equations(&mut tokens);
     let mut after_layout = false;
     tokens.retain_mut(|token| {
         if std::mem::replace(&mut after_layout, is_layout(token.kind)) {
@@ -117,6 +131,35 @@ fn without_layout(mut tokens: Vec<Token>) -> Vec<Token> {
     });
     (0..tokens.len()).for_each(|at| put_subscript_first(&mut tokens[at..]));
     tokens
+}
+
+/// Leaves a wide space only where a second equation may start, as in `a = b \quad c = d`. The parser refuses to join across it.
+fn keep_spaces_between_equations(tokens: &mut [Token]) {
+    let mut related = false;
+    for row in tokens.split_inclusive_mut(|token| token.kind == Tok::Row) {
+        let mut depth = 0;
+        let last_relation = row.iter().rposition(|token| {
+            depth += token.kind.nesting();
+            token.kind.is_relation() && depth >= 0
+        });
+        // A row that starts with a sign continues the one above.
+        let signed = row.iter().find(|token| !is_layout(token.kind)).is_some_and(|first| first.kind.is_operator());
+        let (mut space, mut is_first) = (WIDE, true);
+        for (at, token) in row.iter_mut().enumerate() {
+            space = space.saturating_add(std::mem::take(&mut token.space));
+            match token.kind {
+                Tok::Column => space = WIDE,
+                Tok::Tilde => space = space.saturating_add(1),
+                Tok::Row | Tok::Label => {}
+                kind => {
+                    let continues = std::mem::take(&mut is_first) && signed;
+                    token.space =
+                        std::mem::take(&mut space) * u8::from(related && Some(at) < last_relation && !continues);
+                    related |= kind.is_relation();
+                }
+            }
+        }
+    }
 }
 
 /// Some authors repeat an operator after a row break. A repeated minus may also be meant twice, and is refused.

@@ -232,7 +232,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads `i in 1..N`, and takes the subscript `i` off each name.
-    fn family(&mut self, items: &mut [(NewName, Vec<Expr>)]) -> Result<Expr> {
+    fn family(&mut self, items: &mut [(NewName, Vec<Expr>)]) -> Result<(String, Expr)> {
         let index = self.new_name()?.key;
         let [first, last] = self.range()?;
         if !matches!(first.term, Term::Integer(1)) {
@@ -245,6 +245,6 @@ impl<'a> Parser<'a> {
             };
             *item = family;
         }
-        Ok(last)
+        Ok((index, last))
     }
 }

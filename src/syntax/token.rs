@@ -82,11 +82,16 @@ pub(crate) struct Token {
     pub(super) gap: Gap,
     /// A position in `vocabulary::FONTS`. It changes how a name is printed, and nothing else.
     pub(super) font: u8,
+    /// The printed space before it. From `WIDE` on, it may part two equations.
+    pub(super) space: u8,
 }
+
+/// A `\quad`, or two ordinary spaces.
+pub(super) const WIDE: u8 = 2;
 
 impl Token {
     pub(super) fn new(kind: Tok, span: Span, gap: Gap) -> Self {
-        Self { kind, span, gap, font: 0 }
+        Self { kind, span, gap, font: 0, space: 0 }
     }
 
     pub fn span(&self) -> Span {
@@ -115,6 +120,11 @@ impl Tok {
         self.is_relation() || matches!(self, Tok::Plus | Tok::Minus | Tok::Times | Tok::Star | Tok::Slash)
     }
 
+    /// Whether a factor surely ends with it.
+    pub fn ends_factor(self) -> bool {
+        self.is_in_name() || matches!(self, Tok::Close(_) | Tok::Prime | Tok::Top | Tok::Dagger)
+    }
+
     /// By how much it changes the depth of brackets.
     pub fn nesting(self) -> isize {
         match self {
@@ -133,4 +143,14 @@ pub(super) fn argument_length<'a>(tokens: impl IntoIterator<Item = &'a Token>) -
         depth <= 0
     })?;
     (depth == 0).then_some(last + 1)
+}
+
+/// The tokens without their last argument, which is a group in braces or else one letter or token.
+pub(super) fn before_argument(tokens: &[Token]) -> Option<&[Token]> {
+    let mut depth = 0;
+    let start = tokens.iter().rposition(|token| {
+        depth += if matches!(token.kind, Tok::Open(b'{') | Tok::Close(b'{')) { token.kind.nesting() } else { 0 };
+        depth >= 0 && !matches!(token.kind, Tok::Accent(_))
+    })?;
+    (depth == 0).then(|| &tokens[..start])
 }

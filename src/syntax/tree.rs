@@ -65,8 +65,17 @@ pub(crate) struct Call {
     pub arguments: Vec<Expr>,
     /// Between the two arguments of `Pr`.
     pub relation: Option<Relation>,
+    pub reach: Reach,
+}
+
+/// How surely a call ends where the parser ended it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Reach {
+    Closed,
+    /// An outermost `E` with round brackets, which in a paper may belong to its first factor.
+    Round,
     /// It has no brackets, and took the one factor that follows it.
-    pub bare: bool,
+    OneFactor,
 }
 
 #[derive(Debug)]
@@ -109,8 +118,8 @@ pub(crate) struct Declaration {
     pub items: Vec<(NewName, Vec<Expr>)>,
     pub property: Option<(PropertyName, Span)>,
     pub law: Option<LawCall>,
-    /// For a family, how many members it has.
-    pub members: Option<Expr>,
+    /// For a family, its index and how many members it has.
+    pub members: Option<(String, Expr)>,
 }
 
 #[derive(Debug)]

@@ -12,14 +12,24 @@ pub(super) enum Command {
     Token(Tok),
     /// It means nothing but this gap.
     Layout(Gap),
+    /// A space as wide as that between words.
+    Space,
     /// A wide space, which may set off the number of an equation.
     Quad,
+    /// The same, with a length as its argument.
+    Measured,
+    /// Its argument is text between two rows.
+    Intertext,
     /// It sizes the bracket that follows.
     Size(Side),
     /// Its argument is read, and its braces are not brackets.
     Wrap(Wrap),
     /// It sets the font for the rest of its group.
     Switch(u8),
+    /// It sets the size for the rest of its group.
+    Style,
+    /// Its argument is the colour of the rest of its group.
+    Colour,
     /// Its argument is no part of the formula.
     Aside,
     /// A length follows it, without braces.
@@ -86,11 +96,16 @@ const COMMANDS: &[(&str, Command)] = &[
     ("log ln", Command::Token(Tok::Function(Function::Log))),
     ("exp", Command::Token(Tok::Function(Function::Exp))),
     ("qed qedhere blacksquare square Box", Command::Layout(Gap::Space)),
-    ("quad qquad", Command::Quad),
-    (", ; : > enspace enskip thinspace medspace thickspace space hfill", Command::Layout(Gap::Space)),
+    ("quad qquad hfill", Command::Quad),
+    ("hspace mspace", Command::Measured),
+    ("; enspace enskip thickspace space", Command::Space),
+    (", : > thinspace medspace", Command::Layout(Gap::Space)),
     ("! ( ) [ ] / negthinspace negmedspace negthickspace nonumber notag", Command::Layout(Gap::Edge)),
-    ("displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits", Command::Layout(Gap::Edge)),
-    ("allowbreak displaybreak nobreak relax xspace strut mathstrut protect", Command::Layout(Gap::Edge)),
+    ("displaystyle textstyle scriptstyle scriptscriptstyle", Command::Style),
+    (
+        "limits nolimits allowbreak displaybreak nobreak relax xspace strut mathstrut protect",
+        Command::Layout(Gap::Edge),
+    ),
     ("left mleft bigl Bigl biggl Biggl", Command::Size(Side::Left)),
     ("right mright bigr Bigr biggr Biggr", Command::Size(Side::Right)),
     ("big Big bigg Bigg bigm Bigm biggm Biggm middle", Command::Size(Side::Either)),
@@ -113,7 +128,9 @@ const COMMANDS: &[(&str, Command)] = &[
     ("bf", Command::Switch(1)),
     ("cal", Command::Switch(3)),
     ("sf", Command::Switch(4)),
-    ("tag hspace vspace mspace phantom hphantom vphantom color intertext shortintertext", Command::Aside),
+    ("tag vspace phantom hphantom vphantom", Command::Aside),
+    ("intertext shortintertext", Command::Intertext),
+    ("color", Command::Colour),
     ("kern mkern hskip mskip", Command::Kern),
     ("textcolor", Command::Coloured),
     ("overset underset stackrel", Command::Stacked),
@@ -171,7 +188,7 @@ pub(super) fn command(name: &str) -> Option<Command> {
             .collect()
     });
     if name.trim().is_empty() {
-        return Some(Command::Layout(Gap::Space));
+        return Some(Command::Space);
     }
     BY_NAME.get(name).copied()
 }

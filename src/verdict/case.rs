@@ -47,13 +47,13 @@ impl Case {
     }
 
     pub fn where_zero(&self, size: &Size) -> Self {
-        self.and([size, &-size].map(Condition::non_negative))
+        self.and(Condition::zero(size))
     }
 
     pub fn at(&self, dims: &[i64]) -> Self {
         let movable = (0..dims.len()).map(DimId).filter(|dim| !self.kept.contains(dim));
         let distances = movable.map(|dim| &Size::dim(dim) + -dims[dim.0]);
-        self.and(distances.flat_map(|size| [&size, &-&size].map(Condition::non_negative)))
+        self.and(distances.flat_map(|size| Condition::zero(&size)))
     }
 
     /// Whether the size is written in other dimensions here than it was declared with.

@@ -2,33 +2,21 @@
 
 use itertools::Itertools;
 
-use super::Witness;
 use super::case::Case;
 use super::extent::Extent;
+use super::finding::{Finding, Union};
+use super::points::{QUICK, THOROUGH};
 use super::trial::Trial;
-use super::witness::{Effort, QUICK, THOROUGH};
 use crate::budget::Budget;
+use crate::domain::Condition;
 use crate::exact::{Exact, Form, Stop};
-use crate::model::{NodeId, Statement};
+use crate::model::{NodeId, Op, Statement};
 
 const MOST_CASES: usize = 300;
 /// How many small dimensions are evaluated one by one, where a range cannot be gone through.
 const MOST_PROBES: usize = 6;
-/// Proof and refutation take turns: so many more relations from the inverses, then a search for a witness.
-const ROUNDS: [(usize, Effort); 2] = [(60, QUICK), (300, THOROUGH)];
-
-pub(super) enum Finding {
-    /// It is proved on the union of these.
-    Holds(Vec<Extent>),
-    /// The case is empty, or without a stated range a side exists nowhere in it.
-    Vacuous(String),
-    False {
-        witness: Witness,
-        reason: Option<String>,
-        trial: usize,
-    },
-    Open(String),
-}
+/// How many relations are derived from the inverses before the first search for a witness, and how many more after it.
+const RULES: [usize; 2] = [60, 300];
 
 pub(super) struct Decision<'a, 's> {
     pub statement: &'s Statement,
@@ -48,9 +36,7 @@ impl Decision<'_, '_> {
             return Ok(Finding::Open(format!("the range falls into more than {MOST_CASES} cases")));
         }
         match Trial::new(self.statement, &self.sides, case, self.budget) {
-            Err(Stop::Split(condition)) => {
-                return self.by_parts(case, &[case.and([condition.clone()]), case.and([condition.negated()])]);
-            }
+            Err(Stop::Split(condition)) => return self.on_both_sides(case, condition),
             trial => self.trials.push(trial?),
         }
         let (trial, stated) = (self.trials.len() - 1, self.statement.range_is_stated);
@@ -64,13 +50,14 @@ impl Decision<'_, '_> {
                 match stated.then(|| self.trials[trial].point_of_no_value()).flatten() {
                     Some(witness) => Ok(Finding::False { witness, reason: Some(reason), trial }),
                     None if !stated && matches!(stop, Stop::Undefined(_)) => Ok(Finding::Vacuous(reason)),
-                    None if stated => self.piecemeal(case, reason),
+                    None if stated => {
+                        self.piecemeal(case, format!("on a part of the range that could not be ruled out, {stop}"))
+                    }
                     None => Ok(Finding::Open(reason)),
                 }
             }
             Err(stop @ Stop::Exhausted(_)) => Err(stop),
-            // Only large values matter to a limit, and this part of the range has none.
-            Err(stop @ Stop::Bounded) => Ok(Finding::Vacuous(stop.to_string())),
+            Err(stop @ Stop::Bounded) => Ok(Finding::Bounded(stop.to_string())),
             Err(stop) => self.piecemeal(case, stop.to_string()),
         }
     }
@@ -91,48 +78,56 @@ impl Decision<'_, '_> {
             _ => None,
         };
         others.retain(|other| !other.range.is_empty());
-        self.together(Some(generic), &others, whole.filter(|_| !others.is_empty()))
+        let mut union = Union::making_up(whole.filter(|_| !others.is_empty()));
+        match union.add(generic, None) {
+            Some(refuted) => Ok(refuted),
+            None => self.together(union, &others),
+        }
     }
 
     /// The finding where the closed forms are the sides' own.
     fn generic(&mut self, case: &Case, index: usize, forms: &[Form]) -> Exact<Finding> {
         let trial = &mut self.trials[index];
         let inner = case.and(trial.existence.conditions());
-        trial.evaluation.narrow(inner.range.clone());
-        let mut difference = trial.evaluation.difference(&forms[0], &forms[1])?;
+        trial.evaluation.narrow(trial.existence.conditions());
+        let difference = trial.evaluation.difference(&forms[0], &forms[1])?;
         if !difference.is_zero() && inner.dims != case.dims {
             return self.decide(&inner);
         }
-        let mut equal = None;
-        for (round, (rules, effort)) in ROUNDS.into_iter().enumerate() {
-            difference = trial.evaluation.simplified(&difference, rules)?;
-            if difference.is_zero()
-                || (round == 0 && trial.evaluation.vanishes_termwise(&difference)?)
-                || (round == 1 && trial.evaluation.vanishes_in_entries(&difference)?)
-            {
-                equal = None;
-                break;
-            }
-            match trial.counterexample(forms, &difference, effort) {
-                Ok(witness) => return Ok(Finding::False { witness, reason: None, trial: index }),
-                Err(count) => equal = Some(count),
-            }
+        // Proof and refutation take turns, the cheaper attempts first.
+        let difference = trial.evaluation.simplified(&difference, RULES[0])?;
+        if difference.is_zero() || trial.evaluation.vanishes_termwise(&difference)? {
+            return self.where_equal(case, &inner, index);
+        } else if let Ok(witness) = trial.counterexample(forms, &difference, QUICK) {
+            return Ok(Finding::False { witness, reason: None, trial: index });
         }
-        if let Some(equal) = equal {
-            let search = match equal {
-                0 => "no exact point within the limits was found at which to compare the sides".into(),
-                _ => format!("the sides were equal at all {equal} exact random points tried"),
-            };
-            return self.in_parts_or(&inner, format!("the difference did not reduce to zero, but {search}"));
+        let difference = trial.evaluation.simplified(&difference, RULES[1])?;
+        if difference.is_zero() || trial.evaluation.vanishes_in_entries(&difference)? {
+            return self.where_equal(case, &inner, index);
         }
+        let search = match trial.counterexample(forms, &difference, THOROUGH) {
+            Ok(witness) => return Ok(Finding::False { witness, reason: None, trial: index }),
+            Err(0) => "no exact point within the limits was found at which to compare the sides".into(),
+            Err(equal) => format!("the sides were equal at all {equal} exact random points tried"),
+        };
+        match inner.parts() {
+            Some(parts) => self.by_parts(&inner, &parts),
+            None => Ok(Finding::Open(format!("the difference did not reduce to zero, but {search}"))),
+        }
+    }
+
+    /// The closed forms are equal. That is a proof where both sides exist, which is on `inner` unless there is doubt.
+    fn where_equal(&mut self, case: &Case, inner: &Case, trial: usize) -> Exact<Finding> {
+        let trial = &mut self.trials[trial];
         if !trial.is_defined_somewhere() {
             self.budget.check()?;
-            return self.piecemeal(&inner, "no point was found at which both sides are defined".into());
+            let bounds = if self.statement.bounds.is_empty() { "" } else { "the conditions hold and " };
+            return self.piecemeal(inner, format!("no point was found at which {bounds}both sides are defined"));
         }
         if trial.existence.doubtful && self.statement.range_is_stated && !case.is_one_point() {
             let reason = "the sides are equal wherever both are defined, but it could not be shown that they exist at \
                           every dimension of the stated range";
-            return self.piecemeal(&inner, reason.into());
+            return self.piecemeal(inner, reason.into());
         }
         let extent = trial.extent()?;
         if !self.statement.bounds.is_empty() && !trial.existence.provisos.is_empty() {
@@ -142,13 +137,6 @@ impl Decision<'_, '_> {
             )));
         }
         Ok(Finding::Holds(vec![extent]))
-    }
-
-    fn in_parts_or(&mut self, case: &Case, reason: String) -> Exact<Finding> {
-        match case.parts() {
-            Some(parts) => self.by_parts(case, &parts),
-            None => Ok(Finding::Open(reason)),
-        }
     }
 
     /// Goes through a bounded case, or else looks for a witness at the smallest dimensions.
@@ -167,39 +155,34 @@ impl Decision<'_, '_> {
         Ok(Finding::Open(reason))
     }
 
-    fn by_parts(&mut self, case: &Case, parts: &[Case]) -> Exact<Finding> {
-        self.together(None, parts, Some(Extent::of(&case.range)))
-    }
-
-    /// Joins a finding with those of further parts. If each of them holds throughout, the union is `whole`.
-    fn together(&mut self, first: Option<Finding>, parts: &[Case], mut whole: Option<Extent>) -> Exact<Finding> {
-        let (mut union, mut open, mut vacuous) = (Vec::new(), None, String::new());
-        let (mut first, mut parts) = (first, parts.iter().filter(|part| !part.range.is_empty()));
-        loop {
-            let (finding, part) = match (first.take(), &mut parts) {
-                (Some(finding), _) => (finding, None),
-                (None, parts) => match parts.next() {
-                    Some(part) => (self.decide(part)?, Some(part)),
-                    None => break,
-                },
+    /// Takes each side of a `pinv` in turn. Under a limit, only the one with the large sizes matters.
+    fn on_both_sides(&mut self, case: &Case, condition: Condition) -> Exact<Finding> {
+        let model = &self.statement.model;
+        let is_bound =
+            !model.outside_limits(&self.sides).iter().any(|&node| matches!(model.node(node).op, Op::PseudoInverse(_)));
+        let mut union = Union::making_up(Some(Extent::of(&case.range)));
+        for part in [case.and([condition.clone()]), case.and([condition.negated()])] {
+            let finding = match self.decide(&part)? {
+                Finding::Bounded(reason) if is_bound => Finding::Vacuous(reason),
+                finding => finding,
             };
-            match finding {
-                Finding::False { .. } => return Ok(finding),
-                Finding::Open(reason) => open = open.or(Some(reason)),
-                Finding::Vacuous(reason) => (whole, vacuous) = (None, reason),
-                Finding::Holds(extents) => {
-                    let throughout = part.is_none_or(|part| extents.iter().any(|extent| extent.covers(&part.range)));
-                    whole = whole.filter(|_| throughout);
-                    union.extend(extents);
-                }
+            if let Some(refuted) = union.add(finding, Some(&part.range)) {
+                return Ok(refuted);
             }
         }
-        let provisos = union.iter().flat_map(|extent| extent.provisos.clone()).unique().collect();
-        Ok(match (open, whole) {
-            (Some(reason), _) => Finding::Open(reason),
-            _ if union.is_empty() => Finding::Vacuous(vacuous),
-            (None, Some(whole)) => Finding::Holds(vec![Extent { provisos, ..whole }]),
-            (None, None) => Finding::Holds(union),
-        })
+        Ok(union.finding())
+    }
+
+    fn by_parts(&mut self, case: &Case, parts: &[Case]) -> Exact<Finding> {
+        self.together(Union::making_up(Some(Extent::of(&case.range))), parts)
+    }
+
+    fn together(&mut self, mut union: Union, parts: &[Case]) -> Exact<Finding> {
+        for part in parts.iter().filter(|part| !part.range.is_empty()) {
+            if let Some(refuted) = union.add(self.decide(part)?, Some(&part.range)) {
+                return Ok(refuted);
+            }
+        }
+        Ok(union.finding())
     }
 }

@@ -11,6 +11,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::trial::Trial;
 use crate::algebra::{Matrix, Number, Surd};
+use crate::budget::Budget;
 use crate::domain::Size;
 use crate::exact::Valuation;
 use crate::model::{Law, NodeId, Property, Relation, Symbol, SymbolId};
@@ -23,12 +24,13 @@ pub(super) const SPREADS: [(i64, i64); 4] = [(0, 1), (-1, 1), (-2, 2), (-9, 9)];
 /// Exact arithmetic on a dense matrix takes about this much for each entry.
 const ENTRY_BYTES: usize = 2048;
 
-struct Dice {
+struct Dice<'a> {
+    budget: &'a Budget,
     rng: Xoshiro256PlusPlus,
     spread: (i64, i64),
 }
 
-impl Dice {
+impl Dice<'_> {
     fn general(&mut self, rows: usize, cols: usize) -> Matrix<Surd> {
         Matrix::from_fn(rows, cols, |_, _| Surd::small(self.rng.random_range(self.spread.0..=self.spread.1)))
     }
@@ -46,7 +48,8 @@ impl Dice {
     /// Cayley's transform of a skew matrix, with its columns shuffled and their signs drawn.
     fn orthogonal(&mut self, size: usize) -> Option<Matrix<Surd>> {
         let skew = if self.spread.0 == 0 { Matrix::zero(size, size) } else { self.mirrored(size, -1) };
-        let rotation = Matrix::identity(size).plus(&skew).times(&Matrix::identity(size).minus(&skew).inverse()?);
+        let below = Matrix::identity(size).minus(&skew).inverse(self.budget)?;
+        let rotation = Matrix::identity(size).plus(&skew).times(&below, self.budget)?;
         let mut columns = (0..size).map(|j| (j, if self.rng.random() { 1 } else { -1 })).collect_vec();
         columns.shuffle(&mut self.rng);
         Some(Matrix::from_fn(size, size, |i, j| rotation[(i, columns[j].0)].times(&Surd::small(columns[j].1))))
@@ -67,12 +70,12 @@ impl Dice {
             Property::Skew => self.mirrored(rows, -1),
             Property::Positive => {
                 let factor = self.general(rows, rows);
-                let positive = factor.times(&factor.transposed()).plus(&Matrix::identity(rows));
-                if squares { positive.times(&positive) } else { positive }
+                let positive = factor.times(&factor.transposed(), self.budget)?.plus(&Matrix::identity(rows));
+                if squares { positive.times(&positive, self.budget)? } else { positive }
             }
             Property::Projection => {
                 let basis = self.orthogonal(rows)?.columns(0, self.rng.random_range(0..=rows));
-                basis.times(&basis.transposed())
+                basis.times(&basis.transposed(), self.budget)?
             }
             Property::Orthonormal { .. } => self.orthogonal(rows)?.columns(0, cols),
         })
@@ -132,7 +135,8 @@ impl Drawer<'_> {
     }
 
     fn is_within_bounds(&self, point: &ExactPoint) -> Option<bool> {
-        self.trial.statement.bounds.iter().try_fold(true, |all, bound| {
+        let exist = self.trial.evaluation.at(point).is_defined(&self.trial.of_bounds);
+        self.trial.statement.bounds.iter().try_fold(exist, |all, bound| {
             let sign = self.value(bound.left, point)?.minus(&self.value(bound.right, point)?)[(0, 0)].sign()?;
             let holds = match bound.relation {
                 Relation::Equal => sign.is_eq(),
@@ -157,7 +161,8 @@ impl Drawer<'_> {
         self.trial.budget.admit(entries.saturating_mul(ENTRY_BYTES)).ok()?;
         let earlier = (0..id.0).filter(|&own| framed && model.symbols[own].property == symbol.property).collect_vec();
         let stream = earlier.first().copied().unwrap_or(id.0) as u64;
-        let mut dice = Dice { rng: Xoshiro256PlusPlus::seed_from_u64(seed ^ (stream << 32)), spread };
+        let mut dice =
+            Dice { budget: &self.trial.budget, rng: Xoshiro256PlusPlus::seed_from_u64(seed ^ (stream << 32)), spread };
         if framed && symbol.members.is_none() {
             let first = earlier.iter().map(|&own| count(&model.symbols[own].shape.cols)).sum::<Option<usize>>()?;
             return (first + cols <= rows).then(|| Some(vec![dice.orthogonal(rows)?.columns(first, cols)]))?;
@@ -177,22 +182,23 @@ impl Drawer<'_> {
         let covariance = |node: &Option<NodeId>, size| {
             node.map_or_else(|| Some(Matrix::identity(size)), |node| self.value(node, point))
         };
-        let unless_regular = |matrix: Matrix<Surd>| if matrix.inverse().is_some() { None } else { Some(matrix) };
+        let budget = dice.budget;
         match &symbol.law {
             Some(Law::Normal { mean, rows: left, cols: right }) if left.or(*right).is_some() => {
                 let (left, right, free) = (covariance(left, rows)?, covariance(right, cols)?, dice.general(rows, cols));
-                if left.inverse().and(right.inverse()).is_some() {
+                if left.inverse(budget).and(right.inverse(budget)).is_some() {
                     return Some(free);
                 }
                 let mean = mean.map_or_else(|| Some(Matrix::zero(rows, 1)), |node| self.value(node, point))?;
                 let mean = Matrix::from_fn(rows, cols, |i, j| mean[(i, j % mean.cols())].clone());
-                Some(mean.plus(&left.times(&free).times(&right)))
+                Some(mean.plus(&left.times(&free, budget)?.times(&right, budget)?))
             }
             Some(Law::Wishart { degrees, scale }) => {
                 let free = dice.general(rows, usize::try_from(degrees.at(&point.dims)).ok()?.min(rows));
-                let factor = unless_regular(covariance(scale, rows)?).map_or(free.clone(), |scale| scale.times(&free));
-                let gram = factor.times(&factor.transposed());
-                Some(if self.squares { gram.times(&gram) } else { gram })
+                let scale = covariance(scale, rows)?;
+                let factor = if scale.inverse(budget).is_some() { free } else { scale.times(&free, budget)? };
+                let gram = factor.times(&factor.transposed(), budget)?;
+                if self.squares { gram.times(&gram, budget) } else { Some(gram) }
             }
             Some(Law::Noise { variance }) if self.value(*variance, point)?.is_zero() => Some(Matrix::zero(rows, cols)),
             _ => dice.with_property(symbol.property, rows, cols, self.squares),

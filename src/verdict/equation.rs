@@ -3,16 +3,15 @@
 use itertools::Itertools;
 
 use super::case::Case;
-use super::decide::{Decision, Finding};
+use super::correction::{correct, value_of_left};
+use super::decide::Decision;
 use super::extent::{Extent, describe};
+use super::finding::Finding;
 use super::trial::Trial;
-use super::{Judgement, Mismatch, Verdict};
+use super::{Judgement, Verdict};
 use crate::budget::Budget;
-use crate::exact::{Exact, Stop};
+use crate::exact::Exact;
 use crate::model::Statement;
-
-/// A longer table of coefficients helps nobody.
-const MOST_COEFFICIENTS: usize = 40;
 
 pub(super) fn judge_chain<'s>(
     statement: &'s Statement,
@@ -27,7 +26,7 @@ pub(super) fn judge_chain<'s>(
         let finding = Decision { statement, sides: [left, right], trials, budget, cases: 0 }.decide(&case);
         match finding.unwrap_or_else(|stop| Finding::Open(stop.to_string())) {
             Finding::Holds(own) => union = union.iter().cartesian_product(&own).map(|(a, b)| a.and(b)).collect(),
-            Finding::Open(reason) | Finding::Vacuous(reason) => {
+            Finding::Open(reason) | Finding::Vacuous(reason) | Finding::Bounded(reason) => {
                 open.get_or_insert(if is_chain { format!("link {}: {reason}", link + 1) } else { reason });
             }
             Finding::False { witness, reason, trial } => {
@@ -51,30 +50,6 @@ pub(super) fn judge_chain<'s>(
         None if union.is_empty() => Judgement::undecided("there is no dimension at which all sides exist"),
         None => Judgement { condition: describe(&union, model), ..Judgement::new(Verdict::Proved) },
     };
-    // The first evaluation speaks for the whole range, unless a `pinv` had to split it.
-    if let Some(trial) = trials.first_mut().filter(|trial| trial.nodes[0] == statement.sides[0] && trial.case_is(&case))
-    {
-        judgement.value =
-            trial.sides[0].as_ref().ok().and_then(|form| trial.evaluation.formula(form, Some(statement.sides[0])).ok());
-    }
+    judgement.value = trials.first_mut().and_then(|trial| value_of_left(trial, &case));
     Ok(judgement)
-}
-
-/// Adds the true closed form of the left side, where it holds, and how the right side differs from it.
-fn correct(judgement: &mut Judgement, trial: &mut Trial) -> Result<(), Stop> {
-    let left = trial.sides[0].clone()?;
-    judgement.value = Some(trial.evaluation.formula(&left, Some(trial.nodes[0]))?);
-    judgement.condition = describe(&[trial.extent()?], &trial.statement.model);
-    let right = trial.sides[1].clone()?;
-    let difference = trial.evaluation.difference(&left, &right)?;
-    judgement.difference = Some(trial.evaluation.formula(&difference, None)?);
-    if !difference.is_zero() && left.length() + right.length() < 200 * MOST_COEFFICIENTS {
-        let rows = trial.evaluation.side_by_side(&left, &right)?.into_iter();
-        let rows =
-            rows.map(|([monomial, left, right], differs)| Mismatch { monomial, left, right, differs }).collect_vec();
-        let crowded = rows.len() > MOST_COEFFICIENTS;
-        judgement.coefficients =
-            rows.into_iter().filter(|row| row.differs || !crowded).take(MOST_COEFFICIENTS).collect();
-    }
-    Ok(())
 }

@@ -32,8 +32,8 @@ impl Extent {
 
     /// The same set, with each avoided zero at the edge of the range made a condition.
     fn tidied(&self) -> Self {
-        let sides = self.avoided.iter().enumerate().flat_map(|(at, size)| [(at, size.clone()), (at, -size)]);
-        let edge = { sides }.find(|(_, size)| self.range.implies(&Condition::non_negative(size)));
+        let mut sides = self.avoided.iter().enumerate().flat_map(|(at, size)| [(at, size.clone()), (at, -size)]);
+        let edge = sides.find(|(_, size)| self.range.implies(&Condition::non_negative(size)));
         let Some((at, size)) = edge else { return Self { range: self.range.simplified(), ..self.clone() } };
         let mut rest = Self { range: self.range.and([Condition::at_least(&size, &Size::one())]), ..self.clone() };
         rest.avoided.remove(at);
@@ -41,7 +41,7 @@ impl Extent {
     }
 
     pub fn has_point(&self, dims: usize) -> bool {
-        self.tidied().range.points(dims, 8).take(500).any(|point| self.avoided.iter().all(|size| size.at(&point) != 0))
+        self.tidied().range.first_points(dims).any(|point| self.avoided.iter().all(|size| size.at(&point) != 0))
     }
 
     fn clauses(&self, model: &Model) -> Vec<String> {

@@ -70,8 +70,8 @@ impl Repairs {
             own.law.is_none() && own.property == Property::General && own.shape.is_square() && !own.shape.is_scalar()
         });
         let plain = plain.take(8).collect_vec();
-        let choices = plain.iter().map(|&one| vec![one]).chain((plain.len() > 1).then(|| plain.clone()));
-        let chosen = { choices }.find(|chosen| {
+        let mut choices = plain.iter().map(|&one| vec![one]).chain((plain.len() > 1).then(|| plain.clone()));
+        let chosen = choices.find(|chosen| {
             let mut claim = self.claim.clone();
             chosen.iter().for_each(|&at| claim.model.symbols[at].property = Property::Symmetric);
             self.proves(&claim).is_some()
@@ -120,7 +120,7 @@ impl Repairs {
     fn at_small_sizes(&self) -> Option<String> {
         let dims = &self.claim.model.dims;
         let holds_where_zero = |size: Size| {
-            let range = self.claim.range.and([&size, &-&size].map(Condition::non_negative));
+            let range = self.claim.range.and(Condition::zero(&size));
             !range.is_empty() && self.proves(&Statement { range, ..self.claim.clone() }).is_some()
         };
         let ids = (0..dims.len().min(6)).map(DimId);

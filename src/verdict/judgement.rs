@@ -59,7 +59,7 @@ pub(crate) struct Judgement {
     pub verdict: Verdict,
     /// The closed form of the left side: of the false link, if there is one.
     pub value: Option<Formula>,
-    /// Where the result holds, as the text of an `if` clause: `N > n + 3, n >= 2`.
+    /// Where the result holds, such as `N > n + 3, n >= 2`.
     pub condition: Option<String>,
     /// Why it is undecided, what a refutation rests on, or how far a test went.
     pub reason: Option<String>,

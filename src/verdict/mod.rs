@@ -1,13 +1,17 @@
 //! From a statement to its verdict. A zero difference proves, only a witness refutes, and all else is undecided.
 
+mod approximate;
 mod case;
+mod correction;
 mod decide;
 mod derive;
 mod draw;
 mod equation;
 mod extent;
+mod finding;
 mod hint;
 mod judgement;
+mod points;
 mod premises;
 mod sampled;
 mod slip;
@@ -16,7 +20,8 @@ mod tests;
 mod trial;
 mod witness;
 
-pub(crate) use derive::{explain, value_at};
+pub(crate) use approximate::value_at;
+pub(crate) use derive::explain;
 pub(crate) use judgement::{Judgement, Mismatch, Value, Verdict, Witness};
 
 use crate::budget::Budget;

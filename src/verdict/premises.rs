@@ -10,10 +10,10 @@ use super::trial::{Trial, ordered};
 use crate::budget::Budget;
 use crate::domain::{Condition, DimId, Size};
 use crate::exact::{Exact, Stop};
-use crate::model::{NodeId, Op, Property, Relation, Statement};
+use crate::model::{Comparison, Model, NodeId, Op, Property, Relation, Statement};
 
 /// A scalar that `if` keeps from being negative is as good as declared `positive`. Its value zero
-/// follows by continuity, which only a limit or a minimiser can break.
+/// follows by continuity, which only a limit, a derivative or a minimiser can break.
 pub(super) fn with_bounded_signs(statement: &Statement) -> Cow<'_, Statement> {
     let (model, mut signed) = (&statement.model, Cow::Borrowed(statement));
     let jumps = |node, symbol| match model.node(NodeId(node)).op {
@@ -58,34 +58,30 @@ pub(super) fn with_ordered_sizes<'s>(statement: &'s Statement, budget: &Budget) 
 /// `limit`, `series` and `argmin` bind a name, so a bound on that name cannot be honoured.
 pub(super) fn check_bounds_are_free(statement: &Statement) -> Exact<()> {
     let model = &statement.model;
-    let is_zero = |node| {
-        matches!(&model.node(node).op, Op::Zero) || matches!(&model.node(node).op, Op::Number(own) if own.is_zero())
-    };
-    for binder in (0..model.node_count()).map(|node| &model.node(NodeId(node)).op) {
-        let is_bound = |op: &Op| match (binder, op) {
-            (Op::Limit { dim, .. } | Op::Series { dim, .. }, Op::Dim(own)) => {
-                own == dim || model.dims[own.0].tied.is_some()
-            }
-            (Op::Argmin { scalar, .. }, Op::Symbol(own)) => own == scalar,
-            _ => false,
-        };
-        for bound in statement
-            .bounds
-            .iter()
-            .filter(|_| matches!(binder, Op::Limit { .. } | Op::Series { .. } | Op::Argmin { .. }))
-        {
-            // That one is as good as the property `positive`.
-            let (larger, smaller, _) = ordered(bound);
-            let is_sign = bound.relation != Relation::Equal
-                && is_zero(smaller)
-                && matches!(model.node(larger).op, Op::Symbol(own) if model.symbol(own).property == Property::Positive);
-            if !is_sign && model.needed(&[larger, smaller]).into_iter().any(|node| is_bound(&model.node(node).op)) {
-                return Err(Stop::unsupported(
-                    "a condition names what a `limit`, `series` or `argmin` varies; for growth in proportion, \
-                     write `where N = gamma n`",
-                ));
-            }
+    let bounds = statement.bounds.iter().filter(|bound| !repeats_sign(model, bound));
+    let named = model.needed(&bounds.flat_map(|bound| [bound.left, bound.right]).collect_vec());
+    let binds = |binder: &Op, name: &Op| match (binder, name) {
+        (Op::Limit { dim, .. } | Op::Series { dim, .. }, Op::Dim(own)) => {
+            own == dim || model.dims[own.0].tied.is_some()
         }
+        (Op::Argmin { scalar, .. }, Op::Symbol(own)) => own == scalar,
+        _ => false,
+    };
+    let names = named.iter().map(|&node| &model.node(node).op).filter(|op| matches!(op, Op::Dim(_) | Op::Symbol(_)));
+    match names.cartesian_product(0..model.node_count()).any(|(name, node)| binds(&model.node(NodeId(node)).op, name)) {
+        true => Err(Stop::unsupported(
+            "a condition names what a `limit`, `series` or `argmin` varies; for growth in proportion, \
+             write `where N = gamma n`",
+        )),
+        false => Ok(()),
     }
-    Ok(())
+}
+
+/// Whether the bound says only that a `positive` scalar is above zero.
+fn repeats_sign(model: &Model, bound: &Comparison) -> bool {
+    let (larger, smaller, _) = ordered(bound);
+    let least = &model.node(smaller).op;
+    bound.relation != Relation::Equal
+        && (*least == Op::Zero || matches!(least, Op::Number(own) if own.is_zero()))
+        && matches!(model.node(larger).op, Op::Symbol(own) if model.symbol(own).property == Property::Positive)
 }

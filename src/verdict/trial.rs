@@ -36,18 +36,21 @@ pub(super) struct Trial<'s> {
     /// Of the sides that have a closed form, together.
     pub existence: Existence,
     /// What the calculation of the other sides rested on, before it stopped.
-    pub premises: Existence,
+    pub assumed: Existence,
+    /// Of the sides of the bounds in `if`.
+    pub of_bounds: Existence,
     pub budget: Budget,
 }
 
 impl<'s> Trial<'s> {
     pub fn new(statement: &'s Statement, nodes: &[NodeId], case: &Case, budget: &Budget) -> Exact<Self> {
-        let bounds = statement.bounds.iter().flat_map(|bound| [bound.left, bound.right]);
-        let roots = nodes.iter().copied().chain(bounds).collect_vec();
+        let bounds = statement.bounds.iter().flat_map(|bound| [bound.left, bound.right]).collect_vec();
+        let roots = [nodes, &bounds].concat();
         let mut evaluation = Evaluation::new(&statement.model, &roots, &case.dims, &case.range, budget)?;
         let sides = nodes.iter().map(|&node| evaluation.side(node)).collect_vec();
         let (closed, stopped): (Vec<_>, Vec<_>) = nodes.iter().partition(|&&node| evaluation.form(node).is_ok());
-        let premises = if stopped.is_empty() { Existence::default() } else { evaluation.existence(&stopped)? };
+        let assumed = if stopped.is_empty() { Existence::default() } else { evaluation.existence(&stopped)? };
+        let of_bounds = if bounds.is_empty() { Existence::default() } else { evaluation.existence(&bounds)? };
         let mut existence = evaluation.existence(&closed)?;
         for (margin, strict) in margins(statement, &mut evaluation)? {
             existence.provisos.retain(|proviso| !evaluation.follows_from(proviso, &margin, strict));
@@ -59,7 +62,8 @@ impl<'s> Trial<'s> {
             evaluation,
             sides,
             existence,
-            premises,
+            assumed,
+            of_bounds,
             budget: budget.clone(),
         })
     }
@@ -78,9 +82,8 @@ impl<'s> Trial<'s> {
 
     /// All sides, or the most telling reason why one is missing.
     pub fn forms(&self) -> Exact<Vec<Form>> {
-        let stops = self.sides.iter().filter_map(|side| side.as_ref().err());
-        match stops.min_by_key(|stop| !matches!(stop, Stop::Undefined(_) | Stop::Diverges(_))) {
-            Some(stop) => Err(stop.clone()),
+        match Stop::most_telling(self.sides.iter().filter_map(|side| side.as_ref().err().cloned())) {
+            Some(stop) => Err(stop),
             None => self.sides.iter().cloned().collect(),
         }
     }

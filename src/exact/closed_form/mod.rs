@@ -12,8 +12,9 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
+use super::existence::Proviso;
 use super::form::{Algebra, Form, Letter, Quantity};
-use super::{Evaluation, Exact, Proviso};
+use super::{Evaluation, Exact};
 use crate::algebra::{Atom, Fraction};
 use crate::model::{Model, NodeId, Op};
 use crate::notation::{Formula, Name};

@@ -3,8 +3,7 @@
 use itertools::Itertools;
 
 use super::Evaluation;
-use crate::exact::expectation::owner;
-use crate::exact::form::{Form, Meaning, Sign};
+use crate::exact::form::{Form, Letter, Meaning, Sign};
 use crate::exact::law::Distribution;
 use crate::exact::need::Need;
 use crate::exact::{Exact, Stop};
@@ -15,8 +14,7 @@ impl Evaluation<'_> {
         let letter = self.letter(scalar);
         let body = self.untied(body, |algebra, _, value| algebra.alphabet.parts_of(value).contains(&letter))?;
         let alphabet = &self.algebra.alphabet;
-        let laws =
-            alphabet.parts_of(&body).into_iter().filter_map(|own| self.algebra.laws.of(owner(alphabet.meaning(own))?));
+        let laws = alphabet.parts_of(&body).into_iter().filter_map(|own| self.algebra.law_of(own));
         if laws.flat_map(Distribution::arguments).any(|argument| alphabet.parts_of(&argument).contains(&letter)) {
             return Err(Stop::unsupported(
                 "the law of a variable that is still random depends on this scalar: take the expectation first",
@@ -29,8 +27,8 @@ impl Evaluation<'_> {
         self.algebra.derivative(&body, letter)
     }
 
-    pub(super) fn argmin(&mut self, id: NodeId, body: &Form, scalar: SymbolId) -> Exact<Form> {
-        let (letter, slope) = (self.letter(scalar), self.derivative(id, body, scalar)?);
+    pub(super) fn argmin(&mut self, id: NodeId, body: NodeId, scalar: SymbolId) -> Exact<Form> {
+        let (letter, slope) = (self.letter(scalar), self.derivative(id, &self.form(body)?.clone(), scalar)?);
         let curvature = self.algebra.derivative(&slope, letter)?;
         if self.algebra.alphabet.parts_of(&curvature).contains(&letter) {
             return Err(Stop::unsupported("`argmin` needs a quadratic in its variable"));
@@ -45,6 +43,29 @@ impl Evaluation<'_> {
         if self.model.symbol(scalar).property == Property::Positive {
             self.needs[id.0].push(Need::Positive(best.scalar()));
         }
+        self.needs_body_at(id, body, letter, &best)?;
         Ok(best)
+    }
+
+    /// The vertex is the minimiser only if the body, as it was written, is defined there.
+    fn needs_body_at(&mut self, id: NodeId, body: NodeId, letter: Letter, best: &Form) -> Exact<()> {
+        for need in self.needs_under(&[body]) {
+            let (form, positive) = match need {
+                Need::Invertible(form) => (form, false),
+                Need::NonZero(scalar) => (scalar.into(), false),
+                Need::Radicand(scalar) if self.algebra.sign(&scalar) != Sign::Unknown => continue,
+                Need::Radicand(scalar) | Need::Positive(scalar) => (scalar.into(), true),
+                _ => continue,
+            };
+            let form = self.untied(&form, |algebra, _, value| algebra.alphabet.parts_of(value).contains(&letter))?;
+            if self.algebra.alphabet.parts_of(&form).contains(&letter) {
+                let there = self.algebra.replace(&form, letter, best.clone())?;
+                match positive {
+                    true => self.needs[id.0].push(Need::Positive(there.scalar())),
+                    false => drop(self.invert(id, &there)?),
+                }
+            }
+        }
+        Ok(())
     }
 }

@@ -2,9 +2,12 @@
 
 mod asymptotics;
 mod averages;
+mod conditions;
 mod derivatives;
+mod growth;
 mod node;
 mod partial;
+mod provisos;
 mod symbols;
 
 use itertools::Itertools;
@@ -14,8 +17,8 @@ use super::form::{Algebra, Form};
 use super::need::Need;
 use super::{Exact, Stop};
 use crate::budget::Budget;
-use crate::domain::{Range, Shape, Size};
-use crate::model::{Model, NodeId, Op, SymbolId};
+use crate::domain::{Condition, Range, Shape, Size};
+use crate::model::{Model, NodeId, SymbolId};
 use averages::targets;
 
 /// Sums are compared term by term up to this many indices.
@@ -63,10 +66,7 @@ impl<'m> Evaluation<'m> {
     ) -> Exact<Self> {
         let ties = model.dims.iter().map(|dim| dim.tied).chain(model.symbols.iter().map(|symbol| symbol.tied));
         let nodes = model.needed(&ties.flatten().chain(roots.iter().copied()).collect_vec());
-        let averaged = nodes.iter().flat_map(|&node| match &model.node(node).op {
-            Op::Expect { over, .. } | Op::Covariance { over, .. } | Op::Cumulant { over, .. } => targets(over),
-            _ => Vec::new(),
-        });
+        let averaged = nodes.iter().flat_map(|&node| targets(model.node(node).op.averaged()));
         let mut own = Self {
             model,
             dims: dims.to_vec(),
@@ -109,8 +109,8 @@ impl<'m> Evaluation<'m> {
         &self.algebra.range
     }
 
-    pub fn narrow(&mut self, range: Range) {
-        self.algebra.range = range;
+    pub fn narrow(&mut self, conditions: Vec<Condition>) {
+        self.algebra.range = self.algebra.range.and(conditions);
     }
 
     /// The closed form of a node, in which tied symbols are still symbols.
@@ -122,7 +122,7 @@ impl<'m> Evaluation<'m> {
     /// The closed form of a side, with the values of all ties put in.
     pub fn side(&mut self, node: NodeId) -> Exact<Form> {
         let form = self.form(node)?.clone();
-        self.untied(&form, |_, _, _| true)
+        self.all_untied(&form)
     }
 
     pub fn difference(&mut self, left: &Form, right: &Form) -> Exact<Form> {

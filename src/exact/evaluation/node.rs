@@ -13,9 +13,11 @@ impl Evaluation<'_> {
     pub(super) fn node(&mut self, id: NodeId) -> Exact<Form> {
         let node = self.model.node(id);
         let shape = self.shape(&node.shape);
-        // A part that does not exist says more than one that merely has no closed form.
+        if let Op::Limit { dim, .. } | Op::Series { dim, .. } = node.op {
+            self.check_can_grow(dim)?;
+        }
         let failures = node.op.operands().into_iter().filter_map(|operand| self.form(operand).err());
-        if let Some(stop) = failures.min_by_key(|stop| !matches!(stop, Stop::Undefined(_) | Stop::Diverges(_))) {
+        if let Some(stop) = Stop::most_telling(failures) {
             return Err(stop);
         }
         let operands: Vec<Form> =
@@ -48,7 +50,7 @@ impl Evaluation<'_> {
             Op::Cumulant { over, order, .. } => self.cumulant(id, &operands[0], *order, over),
             Op::Sum { index, count, body } => self.sum(id, *body, Slot::Free(*index), &self.size(count)),
             Op::Diff { scalar, .. } => self.derivative(id, &operands[0], *scalar),
-            Op::Argmin { scalar, .. } => self.argmin(id, &operands[0], *scalar),
+            Op::Argmin { body, scalar } => self.argmin(id, *body, *scalar),
             Op::Limit { body, dim } => self.asymptotics(id, *body, *dim, None),
             Op::Series { body, dim, terms } => self.asymptotics(id, *body, *dim, Some(*terms)),
             Op::Probability { .. } | Op::OpNorm(_) | Op::Log(_) | Op::Exp(_) | Op::Abs(_) => {

@@ -9,6 +9,13 @@ use crate::exact::form::{Algebra, Form, Letter, Meaning, Quantity, Slot, Substit
 use crate::exact::law::Distribution;
 use crate::model::{Index, Law, NodeId, Property, SymbolId};
 
+/// What `where` gives a value that must wait.
+#[derive(Clone, Copy)]
+pub(super) enum Tied {
+    Dim(DimId),
+    Symbol(SymbolId),
+}
+
 pub(super) fn slot(index: Index) -> Slot {
     match index {
         Index::Named(number) => Slot::Named(number),
@@ -74,24 +81,22 @@ impl<'m> Evaluation<'m> {
     }
 
     /// Each tied dimension or symbol, with the node of its value.
-    pub(super) fn ties(&self) -> impl Iterator<Item = (Result<DimId, SymbolId>, NodeId)> + use<'m> {
-        let dims = self.model.dims.iter().enumerate().filter_map(|(id, dim)| Some((Ok(DimId(id)), dim.tied?)));
-        dims.chain(self.model.symbols.iter().enumerate().filter_map(|(id, own)| Some((Err(SymbolId(id)), own.tied?))))
+    pub(super) fn ties(&self) -> impl Iterator<Item = (Tied, NodeId)> + use<'m> {
+        let dims = self.model.dims.iter().enumerate().filter_map(|(id, dim)| Some((Tied::Dim(DimId(id)), dim.tied?)));
+        dims.chain(
+            self.model.symbols.iter().enumerate().filter_map(|(id, own)| Some((Tied::Symbol(SymbolId(id)), own.tied?))),
+        )
     }
 
     /// Puts in the ties that `chosen` picks by their owner and value.
-    pub(in crate::exact) fn untied(
-        &mut self,
-        form: &Form,
-        chosen: impl Fn(&Algebra, Result<DimId, SymbolId>, &Form) -> bool,
-    ) -> Exact<Form> {
+    pub(super) fn untied(&mut self, form: &Form, chosen: impl Fn(&Algebra, Tied, &Form) -> bool) -> Exact<Form> {
         let mut by = Substitution::default();
         for (owner, node) in self.ties() {
             let value = self.form(node)?.clone();
             match owner {
                 _ if !chosen(&self.algebra, owner, &value) => {}
-                Ok(dim) => by.atoms.extend([(self.algebra.alphabet.atom(Quantity::Dim(dim)), value.scalar())]),
-                Err(symbol) => by.letters.extend([(self.letter(symbol), value)]),
+                Tied::Dim(dim) => by.atoms.extend([(self.algebra.alphabet.atom(Quantity::Dim(dim)), value.scalar())]),
+                Tied::Symbol(symbol) => by.letters.extend([(self.letter(symbol), value)]),
             }
         }
         if by.atoms.is_empty() && by.letters.is_empty() {
@@ -99,6 +104,10 @@ impl<'m> Evaluation<'m> {
         } else {
             self.algebra.substitute(form, &mut by)
         }
+    }
+
+    pub(super) fn all_untied(&mut self, form: &Form) -> Exact<Form> {
+        self.untied(form, |_, _, _| true)
     }
 
     /// Of a symbol that is not a family.

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Integrator, Target, no_rational_form, owner};
+use super::{Integrator, Target, no_rational_form};
 use crate::algebra::Fraction;
 use crate::exact::form::{Form, Letter, Meaning, Slot};
 use crate::exact::{Exact, Stop};
@@ -13,7 +13,7 @@ impl Integrator<'_> {
         let (mut settled, mut unsettled, mut averaged) = (Vec::new(), Vec::new(), Vec::new());
         for letter in alphabet.parts_of(form) {
             let meaning = alphabet.meaning(letter);
-            let targets = over.iter().filter(|target| Some(target.0) == owner(meaning)).collect_vec();
+            let targets = over.iter().filter(|target| Some(target.0) == meaning.owner()).collect_vec();
             match meaning.slot() {
                 _ if targets.is_empty() => continue,
                 Some(Slot::Bound(_)) => return Err(no_rational_form()),
@@ -25,7 +25,7 @@ impl Integrator<'_> {
         // A member that is averaged by name may coincide with one in the form, without being in it.
         let present = settled.iter().chain(&unsettled).copied().collect_vec();
         for (&(family, slot), like) in over.iter().cartesian_product(present) {
-            let Some(slot) = slot.filter(|_| owner(self.algebra.alphabet.meaning(like)) == Some(family)) else {
+            let Some(slot) = slot.filter(|_| self.algebra.alphabet.meaning(like).owner() == Some(family)) else {
                 continue;
             };
             let member = self.algebra.at_slot(like, slot)?;

@@ -5,21 +5,12 @@
 //! part is zero: it lies in the kernel of the pairings' Gram matrix. So the mean is the finite part.
 
 use super::Integrator;
-use crate::algebra::{Atom, Fraction, Polynomial};
+use super::poles::poles;
+use crate::algebra::Fraction;
 use crate::exact::Exact;
 use crate::exact::diagram::Ensemble;
 use crate::exact::form::Letter;
 use crate::exact::need::Need;
-
-/// The poles of a mean in its ensemble's parameter, each with its order.
-pub(super) fn poles(mean: &Fraction, parameter: Atom) -> Vec<(i64, u32)> {
-    let at_zero = mean.numerator().content().0.exponent(parameter).min(0).unsigned_abs();
-    let others = mean.factors().iter().filter_map(|(factor, order)| {
-        let pole = Polynomial::atom(parameter).plus(&factor.negated()).as_constant()?;
-        Some((i64::try_from(pole).ok()?, *order))
-    });
-    others.chain([(0, at_zero)]).filter(|pole| pole.1 > 0).collect()
-}
 
 impl Integrator<'_> {
     pub(super) fn over_haar(&mut self, scalar: &Fraction, letter: Letter) -> Exact<Fraction> {
@@ -34,23 +25,5 @@ impl Integrator<'_> {
         }
         let rows = self.algebra.alphabet.size(&shape.rows);
         self.algebra.put(&mean, parameter, rows)
-    }
-
-    /// The coefficient that comes `skip` places after the first in the expansion at a pole.
-    pub(super) fn laurent_coefficient(
-        &mut self,
-        mean: &Fraction,
-        parameter: Atom,
-        (pole, order): (i64, u32),
-        skip: u32,
-    ) -> Exact<Fraction> {
-        let budget = self.algebra.budget.clone();
-        let distance = Fraction::atom(parameter).minus(&Fraction::integer(pole), &budget)?;
-        let mut regular = mean.times(&distance.pow(order, &budget)?, &budget)?;
-        for step in 1..=skip {
-            let share = self.algebra.reciprocal(&Fraction::integer(step))?;
-            regular = regular.derivative(parameter, &budget)?.times(&share, &budget)?;
-        }
-        self.algebra.put(&regular, parameter, Fraction::integer(pole))
     }
 }

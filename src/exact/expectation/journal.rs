@@ -2,8 +2,7 @@
 
 use super::{Integrator, White};
 use crate::algebra::Fraction;
-use crate::exact::Exact;
-use crate::exact::diagram::{Ensemble, integrate};
+use crate::exact::diagram::Ensemble;
 use crate::exact::form::{Form, Letter};
 
 pub(crate) enum Event {
@@ -19,17 +18,8 @@ pub(crate) enum Event {
 
 impl Integrator<'_> {
     pub(super) fn record(&mut self, event: impl FnOnce() -> Event) {
-        self.journal.iter_mut().zip([event]).for_each(|(journal, event)| journal.push(event()));
-    }
-
-    pub(super) fn integrate(&mut self, scalar: &Fraction, letter: Letter, ensemble: Ensemble) -> Exact<Fraction> {
-        let mean = integrate(self.algebra, scalar, letter, &ensemble)?;
-        self.record(|| Event::Integral { letter, ensemble, integrand: scalar.clone(), mean: mean.clone() });
-        Ok(mean)
-    }
-
-    pub(super) fn change(&mut self, form: &Form, letter: Letter, value: Form) -> Exact<Form> {
-        self.record(|| Event::Change { letter, value: value.clone() });
-        self.algebra.replace(form, letter, value)
+        if let Some(journal) = &mut self.journal {
+            journal.push(event());
+        }
     }
 }

@@ -5,6 +5,7 @@ mod family;
 mod haar;
 mod journal;
 mod polar;
+mod poles;
 mod radial;
 mod support;
 mod whiten;
@@ -14,10 +15,11 @@ use itertools::Itertools;
 
 pub(crate) use journal::Event;
 
-use super::diagram::Ensemble;
+use super::diagram::{Ensemble, integrate};
 use super::form::{Algebra, Form, Letter, Meaning, Slot};
 use super::need::Need;
 use super::{Exact, Stop};
+use crate::algebra::Fraction;
 use crate::domain::{Condition, Size};
 use crate::model::SymbolId;
 
@@ -41,6 +43,12 @@ pub(crate) struct Variable {
     pub law: White,
 }
 
+struct Planned {
+    variable: Variable,
+    /// Its inverse moments are of too high an order for its size.
+    may_diverge: bool,
+}
+
 pub(crate) struct Integrator<'a> {
     pub algebra: &'a mut Algebra,
     /// What the results rest on is added here.
@@ -51,8 +59,7 @@ pub(crate) struct Integrator<'a> {
 impl Integrator<'_> {
     pub fn expect(&mut self, form: &Form, over: &[Target]) -> Exact<Form> {
         let alphabet = &self.algebra.alphabet;
-        let averaged =
-            |letter| owner(alphabet.meaning(letter)).is_some_and(|own| over.iter().any(|target| target.0 == own));
+        let averaged = |letter| self.is_averaged(letter, over);
         let is_sum = |&letter: &Letter| matches!(alphabet.meaning(letter), Meaning::Sum { .. });
         let sums =
             alphabet.letters_of(form).into_iter().filter(is_sum).filter(|&sum| alphabet.mentions(&[sum], averaged));
@@ -69,6 +76,10 @@ impl Integrator<'_> {
         self.over_coincidences(form, over)
     }
 
+    fn is_averaged(&self, letter: Letter, over: &[Target]) -> bool {
+        over.iter().any(|target| Some(target.0) == self.algebra.alphabet.meaning(letter).owner())
+    }
+
     /// The mean over letters that are independent, but for those of one frame.
     fn over_letters(&mut self, form: &Form, letters: &[Letter]) -> Exact<Form> {
         if letters.is_empty() {
@@ -76,39 +87,18 @@ impl Integrator<'_> {
         }
         let (form, mut variables) = self.whitened(form, letters)?;
         let form = self.made_polynomial(form, &mut variables)?;
-        let mut scalar = self.algebra.close(&form)?;
-        // Existence is settled for the whole integrand before any part of it is averaged away.
-        let mut plan = Vec::new();
-        for variable in variables {
-            let room = self.room_for_moments(&scalar, &variable)?;
-            let doomed = room.as_ref().is_some_and(Condition::is_false);
-            self.needs.extend(room.map(Need::Moment));
-            plan.push((doomed, variable));
-        }
-        let (doomed, known) = (plan.iter().filter(|step| step.0).count(), self.needs.len());
-        for (_, variable) in &plan {
-            let without = self.without_radius(&scalar, variable).map_err(|stop| match stop {
-                Stop::DivisionByZero => Stop::MayDiverge,
-                stop => stop,
-            });
-            match without? {
-                Some(_) if doomed > 0 => return Err(Stop::MayDiverge),
-                without => scalar = without.unwrap_or(scalar),
-            }
-        }
-        let fails = |need: &Need| matches!(need, Need::Moment(room) if room.is_false());
-        if doomed > 1 || self.needs[known..].iter().any(fails) {
-            return Err(Stop::MayDiverge);
-        }
+        let scalar = self.algebra.close(&form)?;
+        let mut plan = self.plan(&scalar, variables)?;
+        let mut scalar = self.without_radii(scalar, &plan)?;
         let is_matrix =
             |letter| !self.algebra.alphabet.cols(letter).is_one() && !self.algebra.alphabet.rows(letter).is_one();
-        plan.sort_by_key(|(doomed, variable)| (*doomed, variable.law.clone(), is_matrix(variable.letter)));
-        for (doomed, Variable { letter, law }) in plan {
+        plan.sort_by_key(|step| (step.may_diverge, step.variable.law.clone(), is_matrix(step.variable.letter)));
+        for Planned { variable: Variable { letter, law }, may_diverge } in plan {
             scalar = match law {
                 White::Gaussian => self.integrate(&scalar, letter, Ensemble::Gaussian)?,
                 White::Goe => self.integrate(&scalar, letter, Ensemble::Goe)?,
                 White::Haar => self.over_haar(&scalar, letter)?,
-                White::Wishart { degrees } if doomed => {
+                White::Wishart { degrees } if may_diverge => {
                     return Err(self.divergence(&scalar, letter, &degrees, form.shape())?);
                 }
                 White::Wishart { degrees } => self.over_wishart(&scalar, letter, &degrees)?,
@@ -116,13 +106,41 @@ impl Integrator<'_> {
         }
         self.algebra.open(scalar, form.shape())
     }
-}
 
-/// The symbol that a letter is, or is a member of.
-pub(crate) fn owner(meaning: &Meaning) -> Option<SymbolId> {
-    match meaning {
-        Meaning::Symbol(symbol) | Meaning::Member(symbol, _) | Meaning::Family(symbol) => Some(*symbol),
-        _ => None,
+    /// Existence is settled for the whole integrand before any part of it is averaged away.
+    fn plan(&mut self, scalar: &Fraction, variables: Vec<Variable>) -> Exact<Vec<Planned>> {
+        let mut plan = Vec::new();
+        for variable in variables {
+            let room = self.room_for_moments(scalar, &variable)?;
+            plan.push(Planned { variable, may_diverge: room.as_ref().is_some_and(Condition::is_false) });
+            self.needs.extend(room.map(Need::Moment));
+        }
+        Ok(plan)
+    }
+
+    /// Averages over each norm that is divided by. A divergence can be shown only if it is the one trouble.
+    fn without_radii(&mut self, mut scalar: Fraction, plan: &[Planned]) -> Exact<Fraction> {
+        let (troubles, known) = (plan.iter().filter(|step| step.may_diverge).count(), self.needs.len());
+        for step in plan {
+            match self.without_radius(&scalar, &step.variable) {
+                Err(Stop::DivisionByZero) => return Err(Stop::MayDiverge),
+                Ok(Some(_)) if troubles > 0 => return Err(Stop::MayDiverge),
+                without => scalar = without?.unwrap_or(scalar),
+            }
+        }
+        let fails = |need: &Need| matches!(need, Need::Moment(room) if room.is_false());
+        if troubles > 1 || self.needs[known..].iter().any(fails) { Err(Stop::MayDiverge) } else { Ok(scalar) }
+    }
+
+    fn integrate(&mut self, scalar: &Fraction, letter: Letter, ensemble: Ensemble) -> Exact<Fraction> {
+        let mean = integrate(self.algebra, scalar, letter, &ensemble)?;
+        self.record(|| Event::Integral { letter, ensemble, integrand: scalar.clone(), mean: mean.clone() });
+        Ok(mean)
+    }
+
+    fn change(&mut self, form: &Form, letter: Letter, value: Form) -> Exact<Form> {
+        self.record(|| Event::Change { letter, value: value.clone() });
+        self.algebra.replace(form, letter, value)
     }
 }
 

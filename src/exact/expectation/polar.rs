@@ -65,7 +65,7 @@ impl Integrator<'_> {
     }
 
     /// The Wishart variable that a letter is, or is the inverse or root of.
-    pub(super) fn wishart_under(&self, letter: Letter, variables: &[Variable]) -> Option<usize> {
+    fn wishart_under(&self, letter: Letter, variables: &[Variable]) -> Option<usize> {
         let under = |base| letter == base || self.is_power_of(letter, base).is_some();
         variables.iter().position(|own| matches!(own.law, White::Wishart { .. }) && under(own.letter))
     }

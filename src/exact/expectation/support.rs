@@ -3,7 +3,7 @@
 //! A polynomial that is not zero everywhere is almost surely not zero, if the law's support is
 //! irreducible. The orthogonal group has two components, noise may be discrete, and a root has branches.
 
-use super::{Integrator, Target, owner};
+use super::{Integrator, Target};
 use crate::exact::form::{Form, Letter, Meaning, Sign, Slot};
 use crate::exact::law::Distribution;
 use crate::exact::need::Need;
@@ -13,18 +13,13 @@ impl Integrator<'_> {
     /// `needs` are those of the integrand as it was written.
     pub fn check_almost_surely_defined(&self, needs: &[Need], over: &[Target]) -> Exact<()> {
         let alphabet = &self.algebra.alphabet;
-        let averaged =
-            |letter| owner(alphabet.meaning(letter)).is_some_and(|own| over.iter().any(|target| target.0 == own));
+        let averaged = |letter| self.is_averaged(letter, over);
         let holds = |need: &Need| match need {
             Need::Radicand(scalar) | Need::Positive(scalar) => {
                 self.algebra.sign(scalar) != Sign::Unknown
                     || !alphabet.parts_of(&scalar.clone().into()).into_iter().any(averaged)
             }
-            Need::Invertible(form) => {
-                let mut parts =
-                    alphabet.parts_of(form).into_iter().filter(|&part| alphabet.mentions(&[part], averaged));
-                self.algebra.definiteness(form) == Sign::Positive || parts.all(|part| self.is_harmless(part, form))
-            }
+            Need::Invertible(form) => self.stays_regular(form, over),
             _ => true,
         };
         match needs.iter().all(holds) {
@@ -35,14 +30,21 @@ impl Integrator<'_> {
         }
     }
 
+    fn stays_regular(&self, form: &Form, over: &[Target]) -> bool {
+        let alphabet = &self.algebra.alphabet;
+        let is_random = |part: &Letter| alphabet.mentions(&[*part], |letter| self.is_averaged(letter, over));
+        self.algebra.definiteness(form) == Sign::Positive
+            || alphabet.parts_of(form).into_iter().filter(is_random).all(|part| self.is_harmless(part, form, over))
+    }
+
     /// Whether this random part cannot make the form singular on a piece of its support.
-    fn is_harmless(&self, part: Letter, form: &Form) -> bool {
+    fn is_harmless(&self, part: Letter, form: &Form, over: &[Target]) -> bool {
         let alphabet = &self.algebra.alphabet;
         let has_it = |atom| alphabet.mentions(alphabet.word(atom), |own| own == part);
         let is_factor = form.only_term().is_some_and(|term| term.1.numerator().grouped(has_it).len() == 1);
         let in_traces = form.terms().values().any(|own| own.atoms().into_iter().any(has_it));
-        match (alphabet.meaning(part), owner(alphabet.meaning(part)).and_then(|own| self.algebra.laws.of(own))) {
-            (Meaning::Root(_), _) => is_factor,
+        match (alphabet.meaning(part), self.algebra.law_of(part)) {
+            (Meaning::Root(square), _) => is_factor && self.stays_regular(square, over),
             (_, Some(Distribution::Haar)) if matches!(alphabet.meaning(part).slot(), Some(Slot::Bound(_))) => false,
             (_, Some(Distribution::Haar)) => is_factor && (!in_traces || alphabet.cols(part).is_one()),
             (_, Some(Distribution::Noise { .. })) => false,

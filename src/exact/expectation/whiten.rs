@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Event, Integrator, Variable, White, owner};
+use super::{Event, Integrator, Variable, White};
 use crate::domain::{Shape, Size};
 use crate::exact::form::{Form, Letter, Meaning, Slot, Substitution};
 use crate::exact::law::Distribution;
@@ -14,44 +14,53 @@ impl Integrator<'_> {
         let (mut by, mut variables) = (Substitution::default(), Vec::new());
         for frame in self.frames(letters) {
             let letter = frame[0];
-            let shape = self.algebra.alphabet.shape(&[letter]);
-            let law = owner(self.algebra.alphabet.meaning(letter)).and_then(|symbol| self.algebra.laws.of(symbol));
-            let value = match law.cloned().expect("an averaged symbol has a law") {
+            let white = match self.algebra.law_of(letter).cloned().expect("an averaged symbol has a law") {
                 Distribution::Haar if frame.len() > 1 => {
                     self.columns_of_one_matrix(&frame, &mut by, &mut variables)?;
                     continue;
                 }
-                Distribution::Haar => Err(White::Haar),
-                Distribution::Goe => Err(White::Goe),
-                Distribution::Normal { mean: None, rows: None, cols: None } => Err(White::Gaussian),
-                Distribution::Normal { mean, rows, cols } => {
-                    let white = self.variable(&shape, White::Gaussian, &mut variables)?;
-                    let centred = self.coloured(white, rows.as_ref(), cols.as_ref())?;
-                    let mean = mean.map(|mean| self.repeated(mean, &shape)).transpose()?;
-                    Ok(self.algebra.add(&shape, mean.into_iter().chain([centred]))?)
-                }
-                Distribution::Wishart { degrees, scale } => {
-                    let white = self.variable(&shape, White::Wishart { degrees }, &mut variables)?;
-                    Ok(self.coloured(white, scale.as_ref(), scale.as_ref())?)
-                }
-                // Up to the second moment, any noise is a Gaussian.
-                Distribution::Noise { variance } => {
-                    self.needs_two_moments_only(form, letter)?;
-                    self.record(|| Event::Noise(letter));
-                    let white = self.variable(&shape, White::Gaussian, &mut variables)?;
-                    Ok(self.coloured(white, Some(&variance), None)?)
+                Distribution::Haar => White::Haar,
+                Distribution::Goe => White::Goe,
+                Distribution::Normal { mean: None, rows: None, cols: None } => White::Gaussian,
+                law => {
+                    by.letters.insert(letter, self.in_white(form, letter, law, &mut variables)?);
+                    continue;
                 }
             };
-            match value {
-                Ok(value) => by.letters.extend([(letter, value)]),
-                Err(law) => variables.push(Variable { letter, law }),
-            }
+            variables.push(Variable { letter, law: white });
         }
         for (&letter, value) in by.letters.iter().sorted_by_key(|change| change.0) {
             self.record(|| Event::Change { letter, value: value.clone() });
         }
         let form = if by.letters.is_empty() { form.clone() } else { self.algebra.substitute(form, &mut by)? };
         Ok((form, variables))
+    }
+
+    /// A letter of the form, written in a new white one.
+    fn in_white(
+        &mut self,
+        form: &Form,
+        letter: Letter,
+        law: Distribution,
+        variables: &mut Vec<Variable>,
+    ) -> Exact<Form> {
+        let shape = self.algebra.alphabet.shape(&[letter]);
+        let (white, mean, rows, cols) = match law {
+            Distribution::Normal { mean, rows, cols } => (White::Gaussian, mean, rows, cols),
+            Distribution::Wishart { degrees, scale } => (White::Wishart { degrees }, None, scale.clone(), scale),
+            // Up to the second moment, any noise is a Gaussian.
+            Distribution::Noise { variance } => {
+                self.needs_two_moments_only(form, letter)?;
+                self.record(|| Event::Noise(letter));
+                (White::Gaussian, None, Some(variance), None)
+            }
+            Distribution::Haar | Distribution::Goe => unreachable!("these are white"),
+        };
+        let white = self.variable(&shape, white, variables)?;
+        let centred = self.coloured(white, rows.as_ref(), cols.as_ref())?;
+        let Some(mean) = mean else { return Ok(centred) };
+        let mean = self.repeated(mean, &shape)?;
+        self.algebra.add(&shape, [mean, centred])
     }
 
     /// The letters in groups that are drawn together.

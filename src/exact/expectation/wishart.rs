@@ -6,7 +6,7 @@
 
 use itertools::Itertools;
 
-use super::haar::poles;
+use super::poles::poles;
 use super::{Integrator, Variable, White};
 use crate::algebra::{Atom, Fraction, Monomial};
 use crate::domain::{Condition, Shape, Size};

@@ -78,6 +78,14 @@ impl Meaning {
         }
     }
 
+    /// The symbol that a letter is, or is a member of.
+    pub fn owner(&self) -> Option<SymbolId> {
+        match self {
+            Meaning::Symbol(symbol) | Meaning::Member(symbol, _) | Meaning::Family(symbol) => Some(*symbol),
+            _ => None,
+        }
+    }
+
     pub fn slot(&self) -> Option<Slot> {
         match self {
             Meaning::Member(_, slot) | Meaning::Selector(_, slot) => Some(*slot),

@@ -6,6 +6,7 @@
 
 mod alphabet;
 mod arithmetic;
+mod charts;
 mod completion;
 mod derivative;
 mod entries;
@@ -26,7 +27,7 @@ pub(crate) use sign::Sign;
 pub(crate) use substitute::Substitution;
 pub(crate) use trace::least_rotation;
 
-use super::law::Laws;
+use super::law::{Distribution, Laws};
 use crate::algebra::Fraction;
 use crate::budget::Budget;
 use crate::domain::{Range, Shape, Size};
@@ -114,5 +115,9 @@ impl Algebra {
             tied: Vec::new(),
             rules: Default::default(),
         }
+    }
+
+    pub fn law_of(&self, letter: Letter) -> Option<&Distribution> {
+        self.laws.distributions.get(&self.alphabet.meaning(letter).owner()?)
     }
 }

@@ -32,19 +32,15 @@ impl Algebra {
 
     /// The sizes that a word passes through, inside a Wishart letter or a root too.
     fn inner_sizes(&self, word: &[Letter]) -> Vec<Size> {
-        let hidden = word.iter().flat_map(|&letter| match (self.alphabet.meaning(letter), self.law_of(letter)) {
+        word.iter().map(|&letter| self.alphabet.cols(letter).clone()).chain(self.hidden_sizes(word)).unique().collect()
+    }
+
+    fn hidden_sizes(&self, word: &[Letter]) -> impl Iterator<Item = Size> {
+        word.iter().flat_map(|&letter| match (self.alphabet.meaning(letter), self.law_of(letter)) {
             (Meaning::Root(square), _) => self.rank_bounds(square),
             (_, Some(Distribution::Wishart { degrees, .. })) => vec![degrees.clone()],
             _ => Vec::new(),
-        });
-        word.iter().map(|&letter| self.alphabet.cols(letter).clone()).chain(hidden).unique().collect()
-    }
-
-    fn law_of(&self, letter: Letter) -> Option<&Distribution> {
-        match self.alphabet.meaning(letter) {
-            Meaning::Symbol(symbol) | Meaning::Member(symbol, _) | Meaning::Family(symbol) => self.laws.of(*symbol),
-            _ => None,
-        }
+        })
     }
 
     /// True only if it is invertible for some values at every dimension of the range,
@@ -137,12 +133,13 @@ impl Algebra {
     fn are_independent(&self, monomials: &[&Monomial], free: &[Letter]) -> bool {
         monomials.iter().all(|monomial| {
             let length = Size::literal(free.iter().map(|&letter| self.degree(monomial, letter)).sum());
-            let large = |size: &Size| size.is_one() || self.range.implies(&Condition::at_least(size, &length));
+            let large = |size: &Size| self.range.implies(&Condition::at_least(size, &length));
             monomial.powers().iter().all(|&(atom, exponent)| {
                 let word = self.alphabet.word(atom);
                 exponent > 0
                     && word.iter().all(|l| free.contains(&l.upright()))
-                    && self.inner_sizes(word).iter().all(large)
+                    && word.iter().map(|&letter| self.alphabet.cols(letter)).all(|size| size.is_one() || large(size))
+                    && self.hidden_sizes(word).all(|size| large(&size))
             })
         })
     }
@@ -151,8 +148,10 @@ impl Algebra {
     fn has_full_rank(&mut self, monomial: &Monomial, size: &Size) -> Exact<bool> {
         for &(atom, _) in monomial.powers() {
             let open = self.around_hole(atom);
-            let inner = open.iter().flat_map(|word| self.inner_sizes(word));
-            let wide = { inner }.all(|inner| self.range.implies(&Condition::at_least(&inner, size)));
+            let wide = open
+                .iter()
+                .flat_map(|word| self.inner_sizes(word))
+                .all(|inner| self.range.implies(&Condition::at_least(&inner, size)));
             let word = open.unwrap_or_else(|| self.alphabet.word(atom).into());
             if !wide || !self.can_be_identities(&word)? {
                 return Ok(false);
@@ -164,10 +163,10 @@ impl Algebra {
     /// Whether all letters in and inside the word can be multiples of a cut-off identity together.
     fn can_be_identities(&mut self, word: &[Letter]) -> Exact<bool> {
         let parts = word.iter().flat_map(|&letter| self.alphabet.parts(letter)).copied().unique().collect_vec();
-        let frames =
+        let mut frames =
             parts.iter().map(|&l| self.alphabet.property(l)).filter(|p| matches!(p, Property::Orthonormal { .. }));
         let selectors = parts.iter().filter(|&&letter| matches!(self.alphabet.meaning(letter), Meaning::Selector(..)));
-        if !{ frames }.all_unique() || !selectors.map(|&letter| self.alphabet.rows(letter)).all_unique() {
+        if !frames.all_unique() || !selectors.map(|&letter| self.alphabet.rows(letter)).all_unique() {
             return Ok(false);
         }
         for letter in parts {
@@ -188,7 +187,8 @@ impl Algebra {
 
     fn has_full_support(&mut self, letter: Letter) -> Exact<bool> {
         for covariance in self.law_of(letter).map(Distribution::covariances).unwrap_or_default() {
-            if !self.is_generically_invertible(&covariance)? {
+            let may_vanish = self.alphabet.parts_of(&covariance).iter().any(|part| self.tied.contains(part));
+            if may_vanish || !self.is_generically_invertible(&covariance)? {
                 return Ok(false);
             }
         }

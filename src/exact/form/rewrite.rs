@@ -40,8 +40,8 @@ impl Rules {
 
     /// A rule that applies at the start of the word.
     pub fn starting(&self, word: &[Letter]) -> Option<&Rc<Rule>> {
-        let candidates = self.by_first.get(word.first()?)?.iter().filter_map(|&at| self.all[at].as_ref());
-        { candidates }.find(|rule| word.starts_with(&rule.from))
+        let mut candidates = self.by_first.get(word.first()?)?.iter().filter_map(|&at| self.all[at].as_ref());
+        candidates.find(|rule| word.starts_with(&rule.from))
     }
 
     pub fn push(&mut self, from: Word, to: Form) {
@@ -155,7 +155,8 @@ impl Algebra {
     /// A dimension, or a fixed scalar symbol that ranges over an interval.
     fn is_parameter(&self, atom: Atom) -> bool {
         let free = |letter| {
-            matches!(self.alphabet.meaning(letter), Meaning::Symbol(symbol) if self.laws.of(*symbol).is_none())
+            matches!(self.alphabet.meaning(letter), Meaning::Symbol(_))
+                && self.law_of(letter).is_none()
                 && matches!(
                     self.alphabet.property(letter),
                     Property::General | Property::Symmetric | Property::Positive

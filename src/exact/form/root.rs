@@ -92,7 +92,7 @@ impl Algebra {
         Ok(numbers.chain(atoms).chain(sums).chain(below).map(|(piece, exponent)| (piece.into(), exponent)).collect())
     }
 
-    pub fn signed_power(&mut self, base: &Fraction, exponent: i32) -> Exact<Fraction> {
+    fn signed_power(&mut self, base: &Fraction, exponent: i32) -> Exact<Fraction> {
         let base = if exponent < 0 { self.reciprocal(base)? } else { base.clone() };
         Ok(self.power(&base.into(), exponent.unsigned_abs())?.scalar())
     }

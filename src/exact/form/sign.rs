@@ -95,7 +95,7 @@ impl Algebra {
         terms.iter().all(|term| term.1.is_positive()).then_some(if strict { Sign::Positive } else { Sign::NonNegative })
     }
 
-    pub(super) fn sign_of_monomial(&self, monomial: &Monomial) -> Sign {
+    fn sign_of_monomial(&self, monomial: &Monomial) -> Sign {
         let powers = monomial.powers().iter().map(|&(atom, exponent)| (self.sign_of_atom(atom), exponent));
         multiply(powers.map(|(sign, exponent)| ((sign, false), exponent.unsigned_abs()))).0
     }
@@ -132,10 +132,7 @@ impl Algebra {
             (_, Property::Positive) => Sign::Positive,
             (_, Property::Projection) => Sign::NonNegative,
             (Meaning::Root(square), _) => self.definiteness(square).max(Sign::NonNegative),
-            (Meaning::Symbol(symbol) | Meaning::Member(symbol, _), _) => match self.laws.of(*symbol) {
-                Some(Distribution::Wishart { .. }) => Sign::NonNegative,
-                _ => Sign::Unknown,
-            },
+            _ if matches!(self.law_of(letter), Some(Distribution::Wishart { .. })) => Sign::NonNegative,
             _ => Sign::Unknown,
         }
     }

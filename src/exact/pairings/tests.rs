@@ -48,7 +48,7 @@ fn fixed(name: &str, [n, big_n]: [usize; 2]) -> Matrix<Surd> {
         "S" => filled(n, n, |i, j| i * j - 2 + i + j),
         "K" => filled(big_n, big_n, |i, j| (i - j) * (1 + i * j)),
         "b" => filled(n, 1, |i, _| 2 - 3 * i),
-        "b b'" => fixed("b", [n, big_n]).times(&fixed("b", [n, big_n]).transposed()),
+        "b b'" => fixed("b", [n, big_n]).times(&fixed("b", [n, big_n]).transposed(), &Budget::ample()).unwrap(),
         "X" => Matrix::zero(n, big_n),
         _ => fixed(name.trim_end_matches('\''), [n, big_n]).transposed(),
     }

@@ -5,7 +5,7 @@ use num_traits::ToPrimitive;
 use super::{Builder, Value};
 use crate::domain::{DimId, Shape};
 use crate::model::{NodeId, Op, SymbolId};
-use crate::syntax::{Call, Expr, Function, NormKind, Problem, Result, Span, Term, limits};
+use crate::syntax::{Call, Expr, Function, NormKind, Problem, Reach, Result, Span, Term, limits};
 
 impl Builder<'_> {
     pub(super) fn call(&mut self, call: &Call, span: Span) -> Result<Value> {
@@ -60,7 +60,11 @@ impl Builder<'_> {
     fn trace(&mut self, call: &Call) -> Result<NodeId> {
         let operand = self.node(&call.arguments[0])?;
         let operand = self.square(operand, call.arguments[0].span, "a trace").map_err(|problem| {
-            if call.bare { problem.hint("without brackets, `tr` takes only the next factor") } else { problem }
+            if call.reach == Reach::OneFactor {
+                problem.hint("without brackets, `tr` takes only the next factor")
+            } else {
+                problem
+            }
         })?;
         Ok(self.add(Op::Trace(operand), Shape::scalar()))
     }

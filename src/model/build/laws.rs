@@ -11,13 +11,14 @@ impl Builder<'_> {
         let sizes = &declaration.items[at].1;
         let mut size = |at: usize| sizes.get(at).map_or(Ok(Size::one()), |size| self.size(size));
         let shape = Shape { rows: size(0)?, cols: size(1)? };
-        let members = declaration.members.as_ref().map(|count| self.size(count)).transpose()?;
+        let members = declaration.members.as_ref().map(|(_, count)| self.size(count)).transpose()?;
         let name = entry.name.name.clone();
         let mut symbol = Symbol { name, shape, property: Property::General, law: None, members, tied: None };
         if let Some((property, span)) = declaration.property {
             symbol.property = self.property(&symbol, property, span, at)?;
         }
         if let Some(law) = &declaration.law {
+            self.sums.declared_index = declaration.members.as_ref().map(|(index, _)| index.clone());
             (symbol.law, symbol.property) = self.law(&symbol, law, at).map(|(law, property)| (Some(law), property))?;
         }
         if let Property::Orthonormal { frame } = symbol.property {

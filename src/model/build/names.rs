@@ -1,5 +1,7 @@
 //! What a name stands for in this statement, once `where` has had its say.
 
+use std::mem::{replace, take};
+
 use num_traits::{One, Signed, Zero};
 
 use super::{Builder, Value};
@@ -73,9 +75,10 @@ impl<'a> Builder<'a> {
     }
 
     fn outside_sums<T>(&mut self, build: impl FnOnce(&mut Self) -> T) -> T {
-        let sums = std::mem::take(&mut self.sums.open);
+        let sums = &mut self.sums;
+        let outer = (take(&mut sums.open), take(&mut sums.outer), take(&mut sums.declared_index));
         let result = build(self);
-        self.sums.open = sums;
+        (self.sums.open, self.sums.outer, self.sums.declared_index) = outer;
         result
     }
 
@@ -83,9 +86,10 @@ impl<'a> Builder<'a> {
         let again = usize::from(!self.sums.open.is_empty() && !self.sums.seen.insert(&entry.name.key));
         let indices = self.sums.open.iter().map(|sum| sum.name.clone()).collect();
         let mut parser = Parser::new(self.sources, self.setting, tokens, entry.name.span).under_sums(indices);
+        let outer = replace(&mut self.sums.outer, self.sums.open.len());
         self.sums.repeating += again;
         let value = self.spend(tokens.len(), span).and_then(|()| self.value(&parser.whole_expression()?));
-        self.sums.repeating -= again;
+        (self.sums.outer, self.sums.repeating) = (outer, self.sums.repeating - again);
         if let Ok(Value::Sized(node)) = value
             && self.facts[node.0].depth > 0
             && self.sums.open.is_empty()

@@ -4,9 +4,8 @@ use smallvec::SmallVec;
 
 use super::{Builder, Value};
 use crate::domain::Shape;
-use crate::model::scope::{Entry, Meaning};
 use crate::model::{NodeId, Op};
-use crate::syntax::{Call, Expr, Function, Problem, Result, Span, Term, limits};
+use crate::syntax::{Expr, Problem, Result, Span, Term, limits};
 
 /// Successive factors that multiply from left to right, and are not yet a scalar.
 struct Run {
@@ -27,16 +26,6 @@ struct Product {
     has_identity: bool,
 }
 
-/// The function without brackets that a factor ends in.
-fn bare_call(factor: &Expr) -> Option<&Call> {
-    match &factor.term {
-        Term::Call(call) if call.bare => Some(call),
-        Term::Divisor(inner) | Term::Negate(inner) if inner.span.end == factor.span.end => bare_call(inner),
-        Term::Power(parts) if parts[0].span.end == factor.span.end => bare_call(&parts[0]),
-        _ => None,
-    }
-}
-
 impl Builder<'_> {
     pub(super) fn product(&mut self, factors: &[Expr]) -> Result<Value> {
         let mut product = Product::default();
@@ -53,31 +42,12 @@ impl Builder<'_> {
         if let Some((left, shape, right, factor)) = product.misfit.take().filter(|_| product.runs.len() > 1) {
             return Err(self.misfit(left, &shape, right, factor));
         }
-        self.check_reach(factors, &values)?;
-        self.check_applications(factors, &values)?;
+        self.check_reading(factors, &values)?;
         let shape = product.runs.pop().map(|run| run.shape);
         let of_identity = product.has_identity && shape.is_none();
         let node =
             (!product.factors.is_empty()).then(|| self.grouped(product.factors, shape.unwrap_or_else(Shape::scalar)));
         Ok(node.filter(|_| !of_identity).map_or(Value::Identity(node), Value::Sized))
-    }
-
-    /// Nobody writes a product as `V(lambda)`, if `V` is an abbreviation and `lambda` a parameter.
-    fn check_applications(&self, factors: &[Expr], values: &[Value]) -> Result<()> {
-        for (pair, value) in factors.windows(2).zip(&values[1..]) {
-            if let (Term::Name(head), Term::Name(_), &Value::Sized(argument)) = (&pair[0].term, &pair[1].term, value)
-                && pair[0].span.end == pair[1].span.start
-                && self.sources.text(pair[1].span).starts_with('(')
-                && matches!(self.setting.get(head), Some(Entry { meaning: Meaning::Let(_), .. }))
-                && matches!(self.model.node(argument).op, Op::Symbol(_) | Op::Dim(_))
-                && self.shape(argument).is_scalar()
-            {
-                let message = "this is ambiguous: a function of the name in brackets, or a product";
-                return Err(Problem::new(pair[0].span.to(pair[1].span), message)
-                    .hint("a `let` has no arguments: leave the brackets out, or put a space before them to multiply"));
-            }
-        }
-        Ok(())
     }
 
     fn grouped(&mut self, factors: Vec<NodeId>, shape: Shape) -> NodeId {
@@ -154,40 +124,6 @@ impl Builder<'_> {
     pub(super) fn fraction(&mut self, numerator: &Expr, denominator: &Expr) -> Result<Value> {
         let (numerator, divisor) = (self.value(numerator)?, self.divisor(denominator)?);
         self.map(numerator, |builder, node| Ok(builder.like(Op::Divide(node, divisor), node)))
-    }
-
-    /// A function without brackets takes one factor. That is refused if taking more would change the value.
-    fn check_reach(&self, factors: &[Expr], values: &[Value]) -> Result<()> {
-        let (mut random, mut matrix, mut any) = (None, None, None);
-        for (factor, &value) in factors.iter().zip(values).rev() {
-            let mut head = factor;
-            while let Some(call) = bare_call(head) {
-                let covered = match call.function {
-                    Function::Expect => random,
-                    Function::Trace => matrix,
-                    _ => any,
-                };
-                if let Some(covered) = covered {
-                    let message = format!(
-                        "it is ambiguous whether `{}` also covers {}",
-                        call.function.word(),
-                        self.quoted(covered)
-                    );
-                    return Err(
-                        Problem::new(head.span.to(covered), message).hint("put brackets around all that it covers")
-                    );
-                }
-                head = &call.arguments[0];
-            }
-            any = Some(factor.span);
-            random = any.filter(|_| self.is_random(value)).or(random);
-            let is_matrix = match value {
-                Value::Sized(node) => !self.shape(node).is_scalar(),
-                other => matches!(other, Value::Identity(_)),
-            };
-            matrix = any.filter(|_| is_matrix).or(matrix);
-        }
-        Ok(())
     }
 
     pub(super) fn inner_product(&mut self, pair: &[Expr; 2]) -> Result<NodeId> {

@@ -14,6 +14,10 @@ use crate::syntax::{Problem, Result, Span, Subscript, Sum, limits};
 pub(super) struct Sums<'a> {
     /// The enclosing sums, the outermost first.
     pub open: Vec<OpenSum<'a>>,
+    /// How many of them stand outside the `let` that is being read.
+    pub outer: usize,
+    /// The index of the family whose law is being read.
+    pub declared_index: Option<String>,
     /// How many of them, or of the `let`s under them, are being read a second time.
     pub repeating: usize,
     repeated_steps: usize,
@@ -42,6 +46,26 @@ impl Builder<'_> {
             ));
         }
         Ok(())
+    }
+
+    /// A declared name has one value, even where it looks as if it varied with an index.
+    pub(super) fn check_not_indexed(&self, key: &str, span: Span) -> Result<()> {
+        let indices =
+            |skipped| self.sums.open.iter().skip(skipped).map(|sum| &sum.name).chain(&self.sums.declared_index);
+        if indices(self.sums.outer).any(|index| index == key) {
+            return Err(Problem::new(
+                span,
+                format!("it is ambiguous whether `{key}` is the index or the declared name"),
+            )
+            .hint("an index only chooses members of a family; give it another name"));
+        }
+        match key.split_once('_').filter(|(_, subscript)| indices(0).any(|index| index == subscript)) {
+            Some((_, index)) => {
+                Err(Problem::new(span, format!("`{key}` is one symbol, and does not vary with `{index}`"))
+                    .hint(format!("only `random ... for {index} in 1..N` declares a family; rename a single symbol")))
+            }
+            None => Ok(()),
+        }
     }
 
     pub(super) fn member(&mut self, key: &str, subscript: &Subscript, span: Span) -> Result<Value> {

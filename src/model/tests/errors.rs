@@ -56,6 +56,27 @@ fn ambiguities_are_refused() {
         derive A^{{-1}^T} ==> {{-1}^T} ==> the transpose of the exponent
         derive (s - 1)^+ ==> (s - 1)^+ ==> the positive part
         derive \tr{\bf A}{\bf B} ==> \tr{\bf A}{\bf B} ==> also covers
+        claim E[z] = 0 \qquad E[z^2] = 0 ==> E ==> another equation
+        claim n = n \;\; -N = -N ==> - ==> another equation
+        claim n = n \hspace{1cm} n > 2 ==> n ==> another equation
+        claim n = n && N = N ==> N ==> another equation
+        claim n = n \\ N = N ==> N ==> another equation
+        claim n &= n & (2) ==> (2) ==> number of an equation
+        claim n = n \hfill (2) ==> (2) ==> number of an equation
+        derive n {- 1} ==> {- 1} ==> a further term
+        derive n {{} + 1} ==> {{} + 1} ==> a further term
+        derive n \\{N + 1\\} ==> {N + 1\\} ==> Markdown
+        derive {\bf 1}^T b ==> {\bf 1} ==> a vector of ones
+        derive \tr{\bf AB}^2 ==> \tr{\bf AB}^2 ==> also covers
+        derive \E (Ax)(Ax)^T ==> \E (Ax)(Ax)^T ==> also covers
+        derive \E_x (x^T x) A x ==> \E_x (x^T x) A x ==> also covers `x`
+        derive E(x)(x)' ==> E(x)(x)' ==> also covers
+        derive \sum_{n=1}^N n ==> n ==> the index or the declared name
+        scalar w_i; derive \sum_i w_i x_i ==> w_i ==> does not vary with `i`
+        vector mu_i[n]; random y_i[n] ~ Normal(mu_i, I) for i in 1..N ==> mu_i ==> does not vary with `i`
+        random y_i ~ Normal for i in 1..N; scalar y_1 ==> y_1 ==> one is a family
+        scalar y_1; random y_i ~ Normal for i in 1..N ==> y_i ==> one is a family
+        derive E_{x_N}[x_1' x_1] ==> x_N ==> is a family
         derive E_x[x_1] ==> x ==> the family or the single variable",
     );
 }

@@ -49,6 +49,8 @@ fn rows_continue_or_start_statements() {
         \end{align}";
     let expected = ["3 [first] n = n + 1 = N + 2", "5 [] pinv(X) = pinv(X)", "6 [] s = 1 n", "6 [last] m = 2"];
     assert_eq!(summary(&clean(text, Format::Tex)), expected);
+    let parted = "% wick: claim\n\\begin{align} n &= n \\intertext{and} N &= N \\end{align}";
+    assert_eq!(summary(&clean(parted, Format::Tex)), ["2 [] n = n", "2 [] N = N"]);
     let multline = "% wick: claim\n\\begin{multline}\\label{m} n = (n) \\\\ (N) \\end{multline}";
     assert_eq!(summary(&clean(multline, Format::Tex)), ["2 [m] n = n N"]);
 }
@@ -78,6 +80,12 @@ fn macros_are_expanded() {
         \DeclarePairedDelimiter{\norm}{\lVert}{\rVert} ==> \norm*{b}^2 + \norm[\big]{c}_2 ==> norm(b)^2 + norm(c)
         \def\vx{{\bm{x}}} ==> \E_{\hat{\vx}}[\hat\vx] + \vx_1 ==> E_xhat[xhat] + x_1
         \newcommand{\E}{s}\renewcommand{\E}{\ensuremath{\mathbb E}\xspace} ==> \E[z] ==> E[z]
+        \newcommand{\rev}[1]{{\color{blue}#1}} ==> \frac{n}{N \rev{- 1}} ==> n/(N - 1)
+        \newcommand{\rev}[1]{{#1}} ==> n \rev{+ 1} - \rev{N + 1} ==> n + 1 - N + 1
+        \def\dof{N-n-1} ==> \frac n\dof + \frac{\dof}{2} + \frac\dof2 + \frac{\eta}\dof\dof ==> n/(N-n-1) + (N-n-1)/2 + (N-n-1)/2 + eta/(N-n-1) N - n - 1
+        \def\za{{x_1}} ==> \E\za^\top ==> E[x_1']
+        \def\k{n} {\def\k{N}} \begin{proof}\def\k{m}\end{proof} \begingroup\def\k{s}\endgroup ==> \k ==> n
+        \def\k{n} \AtBeginDocument{\def\k{N}} {\gdef\j{m} \url{a}\global\let\l\eta} ==> \k\j\l ==> N m eta
         \let\old\eta \let\eta\sigma \let\sigma\old ==> \eta - \sigma ==> sigma - eta";
     for [definition, formula, ascii] in table(cases) {
         let document = clean(&format!("{definition}\n% wick: derive\n${formula}$"), Format::Tex);
@@ -114,6 +122,9 @@ fn nothing_is_skipped_in_silence() {
         \def\vx{{\bm x}}¶% wick: derive¶$\E\vx\vx^T$ ==> \E\vx\vx^T ==> ambiguous
         % wick: claim¶\begin{align} n &= n \\ -N &= -N \end{align} ==> - ==> continues the one above
         % wick: claim¶\begin{align} n &= n \\ &\qquad (n + 2) \end{align} ==> ( ==> continues the one above
+        % wick: claim¶\begin{align} n &= n \\ \label{a} -N &= -N \end{align} ==> - ==> continues the one above
+        % wick: claim¶\begin{align} n &= n & -N &= -N \end{align} ==> - ==> another equation
+        % wick: claim¶$$ n \[N + 1\] = n $$ ==> \[ ==> escaped bracket
         % wick claim ==> claim ==> no mathematics follows
         \input{missing} ==> \input{missing} ==> missing.tex";
     for [text, place, words] in table(cases) {

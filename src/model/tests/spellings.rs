@@ -102,6 +102,15 @@ fn spellings_read_like_their_ascii_twins() {
         n \\ [n + 1] ==> n (n + 1)
         \left. n{+}1 \right. \overset{(a)}{=} \underbrace{n}_{\text{size}} + \textcolor{red}{1}, ==> n + 1 = n + 1
         1/n\,(n~+~2) ==> 1/n (n + 2)
+        nN {\color{red} + 1} {\bf - n} \color{red}{- 2} ==> n N + 1 - n - 2
+        N - {\displaystyle n + 1} ==> N - n + 1
+        {\bf AA}^T + {\bf bb}^T ==> A A' + b b'
+        \frac{\bf n + 1}{\color{red} N + 1} \sqrt{\textstyle n + 1} ==> (n + 1)/(N + 1) sqrt(n + 1)
+        \frac\eta{\rm N + 1} + \E_x{\bf x'x + 1} ==> eta/(N + 1) + E_x[x'x + 1]
+        2{n + 1} + \frac{n}{-N} + \tr{-A} ==> 2 (n + 1) + n/(-N) + tr(-A)
+        n \quad N = n \quad N \\ - 1 = (n \quad N) \quad + 1 = n ==> n N = n N - 1 = (n N) + 1 = n
+        \E(x) b^T + \E[\E(x) x^T] ==> E[x] b' + E[E[x] x']
+        \sum_{n=1}^N x_n^T Q x_n ==> sum(i in 1..N, x_i' Q x_i)
         I_{n \times n} b ==> I_n b
         \mathbb{P}(z \le 1) \geq 0 \quad \text{if } n \ge 2 \text{ and } N > 1. ==> Pr[z <= 1] >= 0";
     for [spelled, ascii] in table(twins) {
@@ -129,6 +138,12 @@ fn declarations_take_every_spelling() {
 fn a_declared_name_hides_a_function_but_not_its_symbol() {
     let document = read(r"matrix E[n, n]; scalar T, t, r, e; derive E(b) + \mathbb{E}[x] tr(A^T); derive 1 e-3");
     assert_eq!(readings(&document), ["E b + E_{x}[x] tr(A')", "1 e - 3"]);
+}
+
+#[test]
+fn a_family_hides_an_outer_name_that_is_its_member() {
+    let document = read("random W_i ~ Normal for i in 1..N; derive E[W_1]; section; derive E[W_1]");
+    assert_eq!(readings(&document), ["E_{W}[W_1]"; 2]);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Braces, and the commands that act on an argument: fonts, operator names and accents.
+//! Groups, and the commands that act on an argument: fonts, operator names and accents.
 
 use super::{Reader, lacks_argument};
 use crate::syntax::lexer::command_at;
@@ -13,13 +13,25 @@ pub(super) struct Group {
     pub span: Span,
     braced: bool,
     /// Where its tokens start in the output.
-    start: usize,
-    outer_font: u8,
+    pub start: usize,
+    pub outer_font: u8,
+    /// A font, a size or a colour is switched on inside it.
+    pub switches: bool,
+}
+
+fn bold_one(span: Span) -> Box<Problem> {
+    Problem::new(span, "this is ambiguous: the number 1, a vector of ones or an indicator")
+        .hint("only the number is in the language: write it plain")
 }
 
 impl Reader<'_> {
     pub(super) fn open(&mut self, wrap: Option<Wrap>, span: Span, braced: bool) {
-        self.groups.push(Group { wrap, span, braced, start: self.output.len(), outer_font: self.font });
+        let (start, outer_font) = (self.output.len(), self.font);
+        self.groups.push(Group { wrap, span, braced, start, outer_font, switches: false });
+    }
+
+    pub(super) fn switch(&mut self) {
+        self.groups.last_mut().into_iter().for_each(|group| group.switches = true);
     }
 
     pub(super) fn wrap(&mut self, wrap: Wrap, span: Span) {
@@ -38,7 +50,7 @@ impl Reader<'_> {
         }
     }
 
-    fn follows_script(&self, position: usize) -> bool {
+    pub(super) fn follows_script(&self, position: usize) -> bool {
         matches!(self.output[..position].last(), Some(Token { kind: Tok::Caret | Tok::Underscore, .. }))
     }
 
@@ -63,15 +75,14 @@ impl Reader<'_> {
         self.font = group.outer_font;
         let span = group.span.to(end);
         match group.wrap {
-            None => self.finish_braces(&group, end),
+            None if self.is_bold_one(group.start + 1) && group.switches => return Err(bold_one(span)),
+            None => self.finish_braces(&group, end)?,
             Some(Wrap::Accent(accent)) => self.accent(accent, group.start, span)?,
             Some(Wrap::Brace) if self.eat(Tok::Underscore) || self.eat(Tok::Caret) => self.remark(span)?,
-            Some(Wrap::Font(1 | 2) | Wrap::Blackboard)
-                if matches!(self.output[group.start..], [Token { kind: Tok::Digit(b'1'), .. }]) =>
-            {
-                return Err(Problem::new(span, "this is ambiguous: the number 1, a vector of ones or an indicator")
-                    .hint("only the number is in the language: write it plain"));
+            Some(Wrap::Blackboard) if matches!(self.output[group.start..], [Token { kind: Tok::Digit(b'1'), .. }]) => {
+                return Err(bold_one(span));
             }
+            Some(Wrap::Font(_)) if self.is_bold_one(group.start) => return Err(bold_one(span)),
             Some(wrap) => {
                 let function = match (wrap, self.word(group.start).as_str()) {
                     (Wrap::Blackboard, "P") => Some(Function::Probability),
@@ -89,6 +100,10 @@ impl Reader<'_> {
         Ok(())
     }
 
+    fn is_bold_one(&self, start: usize) -> bool {
+        matches!(self.output.get(start..), Some([Token { kind: Tok::Digit(b'1'), font: 1 | 2, .. }]))
+    }
+
     /// Skips the script of a brace: a group, or a command with its group.
     fn remark(&mut self, span: Span) -> Result<()> {
         if let Tok::Command(start) = self.peek()
@@ -100,7 +115,7 @@ impl Reader<'_> {
     }
 
     /// Makes the spans of a command's tokens reach over the command itself.
-    fn widen(&mut self, start: usize, span: Span) {
+    pub(super) fn widen(&mut self, start: usize, span: Span) {
         if let Some(first) = self.output.get_mut(start) {
             first.span.start = first.span.start.min(span.start);
         }
@@ -110,54 +125,9 @@ impl Reader<'_> {
     }
 
     /// The output from `start` on, if it is a few letters.
-    fn word(&self, start: usize) -> String {
+    pub(super) fn word(&self, start: usize) -> String {
         let letter = |token: &Token| if let Tok::Letter(letter) = token.kind { Some(letter as char) } else { None };
         self.output[start..].iter().take(16).map(letter).collect::<Option<_>>().unwrap_or_default()
-    }
-
-    /// Braces are brackets, but for `{}`, `{+}`, `{\rm tr}` and `{\bf x}_1`.
-    fn finish_braces(&mut self, group: &Group, end: Span) {
-        let start = group.start;
-        let is_function = words::find(words::FUNCTIONS, &self.word(start + 1)).is_some();
-        let in_script = self.follows_script(start);
-        let vanish = match &self.output[start + 1..] {
-            [] => true,
-            [Token { kind: Tok::Star, .. }, _, ..] if in_script && self.output[start - 1].kind == Tok::Caret => {
-                // `^{*T}` is `^* ^{T}`.
-                self.output.swap(start, start + 1);
-                self.output.insert(start + 1, self.output[start - 1]);
-                false
-            }
-            _ if in_script => false,
-            [only] if only.kind.is_operator() || matches!(only.kind, Tok::Function(_)) => true,
-            [letter] | [letter, Token { kind: Tok::Accent(_), .. }] if !is_function => {
-                let from_macro = self.sources.text(group.span) != "{";
-                let after_name = self.output[..start]
-                    .last()
-                    .is_some_and(|last| !last.kind.is_operator() && last.kind.nesting() <= 0);
-                let in_command = self.groups.last().is_some_and(|outer| outer.wrap.is_some() && outer.start == start);
-                // Those of `\tr{\bf B}^2` only end the font.
-                let for_font = letter.font != group.outer_font
-                    && matches!(self.output[..start].last(), Some(Token { kind: Tok::Function(_), .. }));
-                letter.kind.is_letter()
-                    && (from_macro || in_command || for_font || !after_name || self.peek() == Tok::Underscore)
-            }
-            _ => is_function && !self.follows_fraction(start),
-        };
-        if !vanish {
-            return self.push(Tok::Close(b'{'), end);
-        }
-        if in_script {
-            // An empty script is none, and must not take what follows.
-            return self.output.truncate(start - 1);
-        }
-        let opening = self.output.remove(start);
-        let gap = self.output.get_mut(start).map_or(&mut self.gap, |first| &mut first.gap);
-        *gap = opening.gap.max(Gap::Edge);
-    }
-
-    fn follows_fraction(&self, position: usize) -> bool {
-        matches!(self.output[..position].last(), Some(Token { kind: Tok::Fraction, .. }))
     }
 
     /// Puts the accent after the letters of its name, and before a subscript.

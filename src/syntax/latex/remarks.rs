@@ -1,4 +1,4 @@
-//! What stands apart from a formula, after `\quad` or `&&`, and must not be read as one of its factors.
+//! What stands apart from a formula, after `\quad` or `&`, and must not be read as one of its factors.
 
 use super::Reader;
 use crate::syntax::lexer::command_at;
@@ -21,13 +21,12 @@ fn bracketed(tokens: &[Token]) -> Option<Span> {
 
 impl Reader<'_> {
     /// The `(3.1)` of `(3.1) \quad a = b` is the number of an equation.
-    pub(super) fn quad(&mut self) -> Result<()> {
-        self.gap = Gap::Space;
+    pub(super) fn refuse_aside(&self) -> Result<()> {
         let is_figure = |token: &&Token| matches!(token.kind, Tok::Digit(_) | Tok::Stop);
         let after = self.rest.get(..self.rest.iter().skip(1).take_while(is_figure).count() + 2).and_then(bracketed);
         let figures = self.output.iter().rev().skip(1).take(16).take_while(is_figure).count();
         let start = self.output.len().saturating_sub(figures + 2);
-        let is_operand = |at: usize| self.output[..at].last().is_some_and(|last| last.kind.is_operator());
+        let is_operand = |at: usize| self.last_before(at).is_some_and(Tok::is_operator);
         let before =
             bracketed(&self.output[start..]).filter(|_| self.output[start].gap == Gap::Space && !is_operand(start));
         match before.or(after.filter(|_| !is_operand(self.output.len()))) {
@@ -38,9 +37,8 @@ impl Reader<'_> {
     }
 
     /// A row may end in a remark such as `(a)` or `\text{by symmetry}`. It could hold a condition, so it is not skipped.
-    pub(super) fn refuse_remark(&self) -> Result<()> {
-        let last = self.output.iter().rev().take(LONGEST).find(|token| token.kind != Tok::Column);
-        if last.is_none_or(|last| last.kind.is_operator() || last.kind == Tok::Row) {
+    fn refuse_remark(&self) -> Result<()> {
+        if self.last_before(self.output.len()).is_none_or(|last| last.is_operator() || last == Tok::Row) {
             return Ok(());
         }
         match self.letter_in_brackets().or_else(|| self.words()) {
@@ -50,6 +48,10 @@ impl Reader<'_> {
         }
     }
 
+    fn last_before(&self, at: usize) -> Option<Tok> {
+        self.output[..at].iter().rev().take(LONGEST).map(|token| token.kind).find(|&kind| kind != Tok::Column)
+    }
+
     fn letter_in_brackets(&self) -> Option<Span> {
         let length = self.rest.iter().skip(1).take(3).take_while(|token| matches!(token.kind, Tok::Letter(_))).count();
         let (remark, after) = self.rest.split_at_checked(length + 2)?;
@@ -57,7 +59,7 @@ impl Reader<'_> {
             None | Some(Tok::Row | Tok::Stop | Tok::Comma) => true,
             Some(Tok::Command(start)) => matches!(
                 vocabulary::command(command_at(self.sources, start)),
-                Some(Command::Environment | Command::Label | Command::Layout(_))
+                Some(Command::Environment | Command::Label | Command::Layout(_) | Command::Space)
             ),
             Some(_) => false,
         };

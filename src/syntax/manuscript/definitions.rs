@@ -32,8 +32,10 @@ impl<'a> Scan<'a> {
             && (command != "providecommand" || self.macros.get(name).is_none())
             && !lists(RESTYLED, name)
         {
-            self.macros.define(name, meaning);
+            self.groups.is_global |= command == "gdef";
+            self.groups.define(name, meaning, self.macros);
         }
+        self.groups.is_global = false;
         true
     }
 

@@ -222,3 +222,45 @@ fn ties_and_limits_keep_to_the_range() {
         claim argmin((s - 2)^2, s) = 2 if s >= 0",
     );
 }
+
+#[test]
+fn a_limit_leaves_out_only_the_small_sizes_of_its_own_body() {
+    hold(
+        "random O[n, n] ~ Haar; dim m, k, r; matrix W[m, k], V[m, r] orthonormal; matrix S[m, m] positive
+        claim limit(E[norm(pinv(X') - inv(Q) X)^2], N) = 0 if n >= 1
+        claim series(E[norm(pinv(X))^2], N, 1) = n/N
+        claim \"open\": E[tr(O)^6] = limit(E[tr(O)^6], n) if n >= 1
+        claim \"open\": E[tr(pinv(X) X)] = limit(E[tr(pinv(X) X)], N) if N >= 1
+        claim \"open\": limit(tr(inv(V' S V)^2 V' S (I - W W') S V)/r, r) = 0 where m = k + r",
+    );
+}
+
+#[test]
+fn a_minimiser_lies_where_the_body_is_defined() {
+    hold(
+        "scalar s; random z ~ Normal
+        claim \"open\": argmin(E[(sqrt(s) z)^2] + s^2, s) = -1/2
+        claim argmin(s^2 - E[(sqrt(s) z)^2], s) = 1/2
+        claim \"open\": argmin(s^3/s, s) = 0
+        claim argmin(s (s - 1)^2/s, s) = 1",
+    );
+}
+
+#[test]
+fn what_is_defined_nowhere_is_not_proved_at_large_sizes_either() {
+    hold(
+        "scalar s; random W[n, n] ~ Wishart(1); random y[n] ~ Normal(0, s^2 I); random u[1] ~ Sphere
+        let D = tr(W)^2 - tr(W^2)
+        claim \"open\": D/D = 1 if n > 30
+        claim \"open\": (N - s n)/(N - s n) = 1 where N = s n if n > 30
+        claim \"open\": diff(s, s) E[y'y/(y'y)] = 1 where s = 0 if n > 30
+        claim \"open\": sqrt(s - n)^2 + sqrt(3 - s)^2 = 3 - n if n >= 1
+        claim \"open\": E[norm(u + 1)/norm(u + 1)] = 1
+        claim E[norm(x + b)/norm(x + b)] = 1",
+    );
+}
+
+#[test]
+fn a_witness_lies_where_the_conditions_exist() {
+    hold("claim \"open\": sqrt((N - n)^2) = N - n if E[tr(Q^-1)] < 5");
+}

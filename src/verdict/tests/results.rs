@@ -113,3 +113,8 @@ fn hints_name_the_slip() {
     }
     assert_eq!(judged("claim E[tr(Q^2)] = n N (N + n + 1) + 7 + tr(B)").hint, None);
 }
+
+#[test]
+fn the_value_of_a_claim_has_the_declared_shape() {
+    assert_eq!(judged("claim E[Q] = N I if n = 1").value.unwrap().text(), "N I");
+}

@@ -1,0 +1,99 @@
+//! Products that a reader could take in another way, which only shapes and laws show.
+
+use super::{Builder, Value};
+use crate::model::Op;
+use crate::model::scope::{Entry, Meaning};
+use crate::syntax::{Call, Expr, Function, Problem, Reach, Result, Span, Term};
+
+/// How far along a product a mean in round brackets could be meant to reach.
+const NEAR_FACTORS: usize = 64;
+
+/// The function without brackets that a factor ends in.
+fn bare_call(factor: &Expr) -> Option<&Call> {
+    match &factor.term {
+        Term::Call(call) if call.reach == Reach::OneFactor => Some(call),
+        Term::Divisor(inner) | Term::Negate(inner) if inner.span.end == factor.span.end => bare_call(inner),
+        Term::Power(parts) if parts[0].span.end == factor.span.end => bare_call(&parts[0]),
+        _ => None,
+    }
+}
+
+impl Builder<'_> {
+    pub(super) fn check_reading(&self, factors: &[Expr], values: &[Value]) -> Result<()> {
+        self.check_reach(factors, values)?;
+        self.check_round_means(factors, values)?;
+        self.check_applications(factors, values)
+    }
+
+    /// A function without brackets takes one factor. That is refused if taking more would change the value.
+    fn check_reach(&self, factors: &[Expr], values: &[Value]) -> Result<()> {
+        let (mut random, mut matrix, mut any) = (None, None, None);
+        for (factor, &value) in factors.iter().zip(values).rev() {
+            let mut head = factor;
+            while let Some(call) = bare_call(head) {
+                let covered = match call.function {
+                    Function::Expect => random,
+                    Function::Trace => matrix,
+                    _ => any,
+                };
+                if let Some(covered) = covered {
+                    return Err(self.also_covers(call, head.span, covered));
+                }
+                head = &call.arguments[0];
+            }
+            any = Some(factor.span);
+            random = any.filter(|_| self.is_random(value)).or(random);
+            let is_matrix = match value {
+                Value::Sized(node) => !self.shape(node).is_scalar(),
+                other => matches!(other, Value::Identity(_)),
+            };
+            matrix = any.filter(|_| is_matrix).or(matrix);
+        }
+        Ok(())
+    }
+
+    /// In `\E (Ax)(Ax)^T`, the `x` would stay random. After a plain `E`, only a second bracket casts doubt.
+    fn check_round_means(&self, factors: &[Expr], values: &[Value]) -> Result<()> {
+        let round =
+            factors.iter().zip(values).enumerate().filter_map(|(at, (factor, &value))| match (&factor.term, value) {
+                (Term::Call(call), Value::Sized(node)) if call.reach == Reach::Round => Some((at, call, self.op(node))),
+                _ => None,
+            });
+        for (at, call, op) in round {
+            let Op::Expect { over, .. } = op else { continue };
+            let stays_random = |value: &Value| matches!(value, Value::Sized(node) if over.iter().any(|own| self.facts[node.0].random.contains(&own.symbol())));
+            let mut later = factors.iter().zip(values).skip(at + 1).take(NEAR_FACTORS);
+            if let Some((covered, _)) = later.find(|later| stays_random(later.1))
+                && (!self.sources.text(factors[at].span).starts_with('E')
+                    || self.sources.text(covered.span).starts_with('('))
+            {
+                return Err(self.also_covers(call, factors[at].span, covered.span));
+            }
+        }
+        Ok(())
+    }
+
+    fn also_covers(&self, call: &Call, span: Span, covered: Span) -> Box<Problem> {
+        let message =
+            format!("it is ambiguous whether `{}` also covers {}", call.function.word(), self.quoted(covered));
+        Problem::new(span.to(covered), message).hint("put square brackets around all that it covers")
+    }
+
+    /// Nobody writes a product as `V(lambda)`, if `V` is an abbreviation and `lambda` a parameter.
+    fn check_applications(&self, factors: &[Expr], values: &[Value]) -> Result<()> {
+        for (pair, value) in factors.windows(2).zip(&values[1..]) {
+            if let (Term::Name(head), Term::Name(_), &Value::Sized(argument)) = (&pair[0].term, &pair[1].term, value)
+                && pair[0].span.end == pair[1].span.start
+                && self.sources.text(pair[1].span).starts_with('(')
+                && matches!(self.setting.get(head), Some(Entry { meaning: Meaning::Let(_), .. }))
+                && matches!(self.model.node(argument).op, Op::Symbol(_) | Op::Dim(_))
+                && self.shape(argument).is_scalar()
+            {
+                let message = "this is ambiguous: a function of the name in brackets, or a product";
+                return Err(Problem::new(pair[0].span.to(pair[1].span), message)
+                    .hint("a `let` has no arguments: leave the brackets out, or put a space before them to multiply"));
+            }
+        }
+        Ok(())
+    }
+}
