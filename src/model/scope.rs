@@ -41,9 +41,10 @@ pub(super) struct Entry {
 
 type Entries = IndexMap<String, Arc<Entry>, FxBuildHasher>;
 
-/// The `x` of `x12`.
+/// The `x` of `x12`. No family has a member 0.
 fn without_number(key: &str) -> Option<&str> {
-    Some(key.trim_end_matches(|c: char| c.is_ascii_digit())).filter(|stem| stem.len() < key.len())
+    Some(key.trim_end_matches(|c: char| c.is_ascii_digit()))
+        .filter(|stem| stem.len() < key.len() && !key[stem.len()..].starts_with('0'))
 }
 
 /// What a section has of its own, and what it sees.

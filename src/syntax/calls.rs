@@ -3,13 +3,17 @@
 use std::sync::Arc;
 
 use super::names::{Piece, family_key};
-use super::token::Tok;
-use super::{Call, Expr, Function, Parser, Problem, Reach, Relation, Result, Span, Sum, Term};
+use super::token::{Tok, Token, argument_length};
+use super::{Call, Expr, Function, Parser, Problem, Reach, Relation, Result, Span, Sum, Term, limits};
 
 impl Function {
     fn averages(self) -> bool {
         use Function::*;
         matches!(self, Expect | Variance | Covariance | Cumulant | Probability)
+    }
+
+    pub(super) fn may_be_bare(self) -> bool {
+        matches!(self, Function::Expect | Function::Trace | Function::Log)
     }
 
     /// How it is called, and with how many arguments.
@@ -44,12 +48,15 @@ impl Parser<'_> {
             return Err(Problem::new(power.span, "a power on the name of a function must be a whole number"));
         }
         let mut call = Call { function, over, arguments: Vec::new(), relation: None, reach: Reach::Closed };
-        if function == Function::Expect && self.peek() == Tok::Open(b'(') && self.averages == 0 {
-            call.reach = Reach::Round;
-        }
+        let opening = self.peek();
         self.averages += usize::from(function.averages());
         self.arguments(&mut call, start)?;
         self.averages -= usize::from(function.averages());
+        self.check_inverse_of_trace(&call, opening, start)?;
+        let is_outermost = self.averages == 0 || call.over.is_some();
+        if function == Function::Expect && call.reach == Reach::Closed && is_outermost && self.may_be_factor(opening) {
+            call.reach = Reach::FirstFactor;
+        }
         let called = self.expr(start, Term::Call(Box::new(call)));
         Ok(match power {
             Some(power) => self.expr(start, Term::Power(Box::new([called, power]))),
@@ -57,10 +64,36 @@ impl Parser<'_> {
         })
     }
 
+    /// Whether the brackets that have just closed may be those of a first factor: round ones, or like the next.
+    fn may_be_factor(&self, opening: Tok) -> bool {
+        let mut rest = &self.tokens[self.at..];
+        if let [Token { kind: Tok::Prime | Tok::Top, .. }, after @ ..] = rest {
+            rest = after;
+        } else if let [Token { kind: Tok::Caret, .. }, script @ ..] = rest {
+            rest = &script[argument_length(script.iter().take(limits::NAME_LENGTH)).unwrap_or(0)..];
+        }
+        let next = rest.first().map(|token| token.kind);
+        next == Some(opening) || (opening == Tok::Open(b'(') && !next.is_some_and(Tok::is_operator))
+    }
+
+    /// In a paper, `\tr(X X^T)^{-1}` is mostly the trace of an inverse.
+    fn check_inverse_of_trace(&self, call: &Call, opening: Tok, start: Span) -> Result<()> {
+        let is_compound = matches!(call.arguments[0].term, Term::Product(_) | Term::Add(_));
+        let is_inverted = [self.peek(), self.ahead(1), self.ahead(2)] == [Tok::Caret, Tok::Open(b'{'), Tok::Minus];
+        if call.function == Function::Trace && opening == Tok::Open(b'(') && is_compound && is_inverted {
+            return Err(Problem::new(
+                start.to(self.here()),
+                "this is ambiguous: the trace of an inverse, or one over a trace",
+            )
+            .hint("write tr[(A B)^{-1}], or 1/tr(A B)"));
+        }
+        Ok(())
+    }
+
     fn arguments(&mut self, call: &mut Call, start: Span) -> Result<()> {
         let function = call.function;
         if !matches!(self.peek(), Tok::Open(b'(' | b'[' | b'{')) {
-            if !matches!(function, Function::Expect | Function::Trace | Function::Log) {
+            if !function.may_be_bare() {
                 let message =
                     format!("`{}` is a function, and needs brackets", self.sources.excerpt(self.since(start)));
                 return Err(Problem::new(self.since(start), message).hint(function.usage().0).of_scope());

@@ -3,14 +3,15 @@
 mod braces;
 mod groups;
 mod remarks;
+mod spaces;
 
 use self::groups::Group;
+pub(super) use self::remarks::remark;
+use self::spaces::width;
 use super::lexer::command_at;
 use super::token::{Gap, Side, Tok, Token, WIDE, argument_length};
 use super::vocabulary::{self, Command, INNER_ENVIRONMENTS, MATH_ENVIRONMENTS, WITH_COLUMNS, Wrap, lists};
 use super::{Problem, Relation, Result, Sources, Span, limits};
-
-const UNITS: &str = "pt mm cm em ex in bp pc mu";
 
 struct Reader<'a> {
     sources: &'a Sources,
@@ -92,7 +93,7 @@ impl<'a> Reader<'a> {
                 self.emit(Tok::Row, token.span)
             }
             Tok::Column => {
-                self.refuse_aside()?;
+                self.refuse_remark()?;
                 self.emit(token.kind, token.span)
             }
             Tok::Parameter(_) => self.emit(Tok::Stray('#'), token.span),
@@ -108,9 +109,9 @@ impl<'a> Reader<'a> {
             }
             Command::Token(kind) => return self.emit(kind, span),
             Command::Layout(gap) => self.gap = self.gap.max(gap),
-            Command::Space => self.widen_gap(1),
-            Command::Quad => self.quad()?,
-            Command::Measured => self.argument(span).and_then(|_| self.quad())?,
+            Command::Space(width) => self.space(width)?,
+            Command::Measured => self.argument(span).and_then(|length| self.space(width(length).unwrap_or(WIDE)))?,
+            Command::Phantom => self.argument(span).and_then(|_| self.space(WIDE))?,
             Command::Intertext => return self.argument(span).and_then(|_| self.emit(Tok::Row, span)),
             Command::Size(side) => return self.sized(side),
             Command::Wrap(wrap) => self.wrap(wrap, span),
@@ -120,8 +121,8 @@ impl<'a> Reader<'a> {
             }
             Command::Style => self.switch(),
             Command::Colour => {
-                self.argument(span)?;
-                self.widen_gap(0);
+                self.colour(span)?;
+                self.gap = Gap::Space;
                 self.switch();
                 if self.peek() == Tok::Open(b'{') {
                     self.wrap(Wrap::Plain, span);
@@ -133,7 +134,7 @@ impl<'a> Reader<'a> {
             }
             Command::Kern => self.kern(span)?,
             Command::Coloured => {
-                self.argument(span)?;
+                self.colour(span)?;
                 self.wrap(Wrap::Plain, span);
             }
             Command::Stacked => self.stacked(span)?,
@@ -147,27 +148,11 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn widen_gap(&mut self, space: u8) {
-        (self.gap, self.space) = (Gap::Space, self.space.saturating_add(space));
-    }
-
-    fn quad(&mut self) -> Result<()> {
-        self.widen_gap(WIDE);
-        self.refuse_aside()
-    }
-
-    /// Skips the `-1.5mu` of `\mkern-1.5mu`.
-    fn kern(&mut self, span: Span) -> Result<()> {
-        let in_number = |token: &&Token| matches!(token.kind, Tok::Digit(_) | Tok::Stop | Tok::Minus | Tok::Plus);
-        match self.rest.split_at(self.rest.iter().take_while(in_number).count()) {
-            ([_, ..], [Token { kind: Tok::Letter(a), .. }, Token { kind: Tok::Letter(b), .. }, rest @ ..])
-                if lists(UNITS, &String::from_utf8_lossy(&[*a, *b])) =>
-            {
-                self.rest = rest;
-                Ok(())
-            }
-            _ => Err(Problem::new(span, "a length such as 2mu must follow this command")),
-        }
+    /// Skips `{red}`, or `[rgb]{1,0,0}`.
+    fn colour(&mut self, span: Span) -> Result<()> {
+        let model = self.rest.iter().take(8).position(|token| token.kind == Tok::Close(b'['));
+        self.rest = &self.rest[model.filter(|_| self.peek() == Tok::Open(b'[')).map_or(0, |last| last + 1)..];
+        self.argument(span).map(drop)
     }
 
     /// Takes an argument out of the input, and gives it without its braces.
@@ -177,21 +162,6 @@ impl<'a> Reader<'a> {
         let (taken, rest) = self.rest.split_at(length);
         self.rest = rest;
         Ok(if length > 1 { &taken[1..length - 1] } else { taken })
-    }
-
-    /// Skips the `[8pt]` of `\\[8pt]`, but no bracket of the formula.
-    fn skip_length(&mut self) {
-        let last = self.rest.iter().take(16).position(|token| token.kind == Tok::Close(b'['));
-        let Some(last) = last.filter(|_| self.peek() == Tok::Open(b'[')) else { return };
-        let inner = &self.rest[1..last];
-        let unit = match inner.iter().find(|t| !matches!(t.kind, Tok::Digit(_) | Tok::Stop | Tok::Minus | Tok::Plus)) {
-            Some(first) => self.sources.text(first.span.to(inner[inner.len() - 1].span)),
-            None => return,
-        };
-        let measured = inner.iter().any(|token| token.kind.is_digit()) && lists(UNITS, unit);
-        if measured || lists("\\jot \\baselineskip \\smallskipamount \\medskipamount \\bigskipamount", unit) {
-            self.rest = &self.rest[last + 1..];
-        }
     }
 
     /// `\left` and `\right` tell which end a bar is, turn `<` into an angle, and make `.` vanish.

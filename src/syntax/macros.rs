@@ -1,53 +1,18 @@
-//! An author's macros, and their expansion.
+//! The expansion of an author's macros.
 
-use std::sync::Arc;
+mod table;
 
-use rustc_hash::FxHashMap;
-
+pub(crate) use self::table::Macros;
+pub(super) use self::table::{Group, Macro};
 use super::lexer::command_at;
 use super::token::{Gap, Tok, Token, argument_length, before_argument};
 use super::vocabulary::{self, Command};
 use super::{Lexer, Problem, Result, Sources, Span, limits};
 
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Macro {
-    /// With a `default`, the first parameter is optional.
-    Plain { parameters: usize, default: Option<Span>, body: Span },
-    /// A copy by `\let` of a command that was no macro then, whatever it is now.
-    Builtin(u32),
-    /// From `\DeclareMathOperator`.
-    Operator(Span),
-    /// From `\DeclarePairedDelimiter`.
-    Delimiters(Span, Span),
-    /// One whose parameters have delimiters or switches, which is an error only where it is used.
-    Unsupported,
-}
-
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Macros {
-    by_name: Arc<FxHashMap<String, Macro>>,
-}
-
 impl Macros {
-    pub(super) fn get(&self, name: &str) -> Option<Macro> {
-        self.by_name.get(name).copied()
-    }
-
-    pub(super) fn define(&mut self, name: &str, meaning: Macro) {
-        Arc::make_mut(&mut self.by_name).insert(name.into(), meaning);
-    }
-
-    /// Gives a name the meaning that it had before, or none.
-    pub(super) fn restore(&mut self, name: &str, meaning: Option<Macro>) {
-        match meaning {
-            Some(meaning) => self.define(name, meaning),
-            None => drop(Arc::make_mut(&mut self.by_name).remove(name)),
-        }
-    }
-
     /// What a macro's body gives takes the span of the call, so that errors point into the formula.
     pub(super) fn expand(&self, sources: &Sources, mut tokens: Vec<Token>) -> Result<Vec<Token>> {
-        if self.by_name.is_empty() {
+        if self.is_empty() {
             return Ok(tokens);
         }
         tokens.reverse();
@@ -118,6 +83,10 @@ impl Call<'_> {
                 self.ahead.pop_if(|token| token.kind == Tok::Star);
                 self.optional();
                 Ok([self.body(left)?, self.argument()?, self.body(right)?].concat())
+            }
+            Macro::Doubtful => {
+                Err(Problem::new(self.span, "it is ambiguous which definition of this macro holds here")
+                    .hint("it was redefined inside braces, which may be a group or an argument; define it once more"))
             }
             Macro::Unsupported | Macro::Builtin(_) => Err(Problem::new(
                 self.span,

@@ -1,12 +1,10 @@
 //! Finds the `wick:` comments, the mathematics, the macros and the `\input`s of a manuscript.
 
 mod definitions;
-mod groups;
 mod markdown;
 
-use self::groups::{Groups, Opener};
 use super::lexer::{command_name, line};
-use super::macros::Macro;
+use super::macros::{Group, Macro};
 use super::vocabulary::{MATH_ENVIRONMENTS, WITH_COLUMNS, lists};
 use super::{Format, Macros, Sources, Span};
 
@@ -45,14 +43,12 @@ pub(crate) struct Scanner {
     file: Span,
     format: Format,
     at: usize,
-    groups: Groups,
 }
 
 /// A scanner at work. It is made anew for each passage, since reading one can add files and macros.
 struct Scan<'a> {
     sources: &'a Sources,
     macros: &'a mut Macros,
-    groups: &'a mut Groups,
     file: Span,
     format: Format,
     text: &'a str,
@@ -61,12 +57,13 @@ struct Scan<'a> {
 
 impl Scanner {
     pub fn new(file: Span, format: Format) -> Self {
-        Self { file, format, at: 0, groups: Groups::default() }
+        Self { file, format, at: 0 }
     }
 
     pub fn next(&mut self, sources: &Sources, macros: &mut Macros) -> Option<Passage> {
-        let Self { file, format, at, ref mut groups } = *self;
-        let mut scan = Scan { sources, macros, groups, file, format, text: sources.text(file), at };
+        let Self { file, format, at } = *self;
+        macros.close(&Group::Formula);
+        let mut scan = Scan { sources, macros, file, format, text: sources.text(file), at };
         let mut passage = None;
         while passage.is_none() && scan.at < scan.text.len() {
             passage = if self.format == Format::Markdown { scan.markdown_step() } else { scan.tex_step() };
@@ -84,6 +81,13 @@ fn statements_start(comment: &str) -> Option<usize> {
     let unmarked = after.starts_with(' ') && super::starts_with_keyword(after);
     let after = if unmarked { after } else { after.trim_start().strip_prefix(':')? };
     Some(comment.len() - after.len())
+}
+
+/// The name in `\begin{name}` or `\end{name}`, and the text after it.
+fn environment_after<'t>(command: &str, text: &'t str) -> Option<(&'t str, &'t str)> {
+    let rest = text.strip_prefix(command)?.trim_start().strip_prefix('{')?;
+    let end = rest[..rest.floor_char_boundary(40)].find('}')?;
+    Some((&rest[..end], &rest[end + 1..]))
 }
 
 /// Whether the line after the line break that `rest` starts with is blank.
@@ -136,8 +140,8 @@ impl<'a> Scan<'a> {
                 self.at += delimiter.len();
                 return self.mathematics(delimiter, start, if delimiter == "$" { "math" } else { "displaymath" });
             }
-            b'{' => self.groups.open(Opener::of_brace(&self.text[..self.at])),
-            b'}' => self.groups.close(Opener::Brace, self.macros),
+            b'{' => self.macros.open(Group::Braces),
+            b'}' => self.macros.close(&Group::Braces),
             _ => {}
         }
         self.skip_to(&['%', '\\', '$', '{', '}']);
@@ -170,20 +174,25 @@ impl<'a> Scan<'a> {
             "iffalse" => return self.skip_conditional(start),
             "endinput" => self.at = self.text.len(),
             "end" if self.eat("{document}") => self.at = self.text.len(),
-            "end" | "endgroup" => self.groups.close(Opener::Environment, self.macros),
-            "begingroup" => self.groups.open(Opener::Environment),
-            "global" => self.groups.is_global = true,
+            "end" => self.ending(&self.text[start..]),
+            "begingroup" | "bgroup" => self.macros.open(Group::Environment(String::new())),
+            "endgroup" | "egroup" => self.macros.close(&Group::Environment(String::new())),
             "url" | "href" => self.at += self.on_this_line(|rest| Some(rest.find('}')? + 1)),
             "verb" | "lstinline" => self.skip_verb(),
             _ if self.definition(name) => {}
-            _ => {
-                return self
-                    .alias(name)
-                    .filter(|text| text.starts_with("\\begin") || *text == "\\[")
-                    .and_then(|text| self.opening(text, start));
-            }
+            _ => match self.alias(name)? {
+                text if text.starts_with("\\begin") || text == "\\[" => return self.opening(text, start),
+                text => self.ending(text),
+            },
         }
         None
+    }
+
+    /// Closes the environment whose `\end` this text starts with, if it does.
+    fn ending(&mut self, text: &str) {
+        if let Some((name, _)) = environment_after("\\end", text) {
+            self.macros.close(&Group::Environment(name.into()));
+        }
     }
 
     fn skip_verb(&mut self) {
@@ -213,10 +222,9 @@ impl<'a> Scan<'a> {
             "[" => return self.mathematics("\\]", start, "displaymath"),
             _ => {}
         }
-        let after = opener.strip_prefix("\\begin")?.trim_start().strip_prefix('{')?;
-        let name = &after[..after[..after.floor_char_boundary(40)].find('}')?];
+        let (name, after) = environment_after("\\begin", opener)?;
         if self.text[start..].starts_with("\\begin") {
-            self.at = self.at.max(self.text.ceil_char_boundary(start + opener.len() - after.len() + name.len() + 1));
+            self.at = self.at.max(self.text.ceil_char_boundary(start + opener.len() - after.len()));
         }
         let (plain, end) = (name.trim_end_matches('*'), format!("\\end{{{name}}}"));
         if lists(VERBATIM, plain) {
@@ -231,8 +239,8 @@ impl<'a> Scan<'a> {
         }
         if lists(MATH_ENVIRONMENTS, plain) {
             return self.mathematics(&end, start, plain);
-        } else if self.format != Format::Markdown && self.text[start..].starts_with("\\begin") {
-            self.groups.open(Opener::Environment);
+        } else if self.format != Format::Markdown && name != "document" {
+            self.macros.open(Group::Environment(name.into()));
         }
         None
     }
@@ -240,6 +248,9 @@ impl<'a> Scan<'a> {
     /// Reads up to the closing delimiter. Inline mathematics does not outlast its paragraph.
     fn mathematics(&mut self, end: &str, start: usize, environment: &str) -> Option<Passage> {
         let opening = self.file.part(start..self.at);
+        if self.format != Format::Markdown && environment != "math" {
+            self.macros.open(Group::Formula);
+        }
         let defines = self.leading_definitions();
         let (first, mut depth, mut comments) = (self.at, 0, Vec::new());
         let last = loop {
@@ -268,6 +279,10 @@ impl<'a> Scan<'a> {
             }
         };
         let blank = defines && self.text[first..last].trim().is_empty();
+        if blank {
+            // For MathJax and Pandoc, this is where macros are defined.
+            self.macros.keep(&Group::Formula);
+        }
         (!blank).then(|| self.formula(first..last, environment, comments))
     }
 

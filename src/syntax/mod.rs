@@ -12,6 +12,7 @@ mod names;
 mod parser;
 mod rows;
 mod source;
+mod spacing;
 mod statements;
 mod token;
 mod tree;

@@ -1,9 +1,9 @@
 //! Takes the layout out of a formula, and parts an alignment into its statements.
 
 use super::lexer::command_at;
-use super::token::{Gap, Tok, Token, WIDE, argument_length};
+use super::token::{Gap, Tok, Token, argument_length};
 use super::vocabulary::lists;
-use super::{Head, Macros, Problem, Result, Sources, Span, latex};
+use super::{Head, Macros, Problem, Result, Sources, Span, latex, spacing};
 
 /// Scripts longer than this stay in the order in which they were written.
 const LONGEST_SCRIPT: usize = 32;
@@ -27,6 +27,7 @@ pub(crate) fn spell(sources: &Sources, macros: &Macros, tokens: Vec<Token>) -> R
         tilde.kind = Tok::Follows;
     }
     check_one_statement(&tokens)?;
+    spacing::settle(&mut tokens, true)?;
     Ok(without_layout(tokens))
 }
 
@@ -34,26 +35,28 @@ pub(crate) fn spell(sources: &Sources, macros: &Macros, tokens: Vec<Token>) -> R
 fn check_one_statement(tokens: &[Token]) -> Result<()> {
     let (mut related, mut ends_in_operand) = (false, false);
     for row in tokens.split(|token| token.kind == Tok::Row) {
-        let could_start = |kind: Tok| kind == Tok::Minus || !(kind.is_operator() || is_layout(kind));
+        let could_start = |kind: Tok| kind == Tok::Minus || !(kind.is_operator() || kind.is_layout());
         if related && ends_in_operand && is_aligned(row) && could_start(row[0].kind) {
             return Err(Problem::new(row[0].span, "it is ambiguous whether this row starts another equation")
                 .hint("give it a statement of its own, or start it with `&` and an operator"));
         }
         related |= row.iter().any(|token| token.kind.is_relation());
-        ends_in_operand = row.iter().rfind(|token| !is_layout(token.kind)).is_some_and(|last| !last.kind.is_operator());
+        ends_in_operand =
+            row.iter().rfind(|token| !token.kind.is_layout()).is_some_and(|last| !last.kind.is_operator());
     }
     Ok(())
 }
 
 /// The statements of a manuscript's formula. In a `multline` there is only one.
 pub(crate) fn rows(sources: &Sources, macros: &Macros, tokens: Vec<Token>, multline: bool) -> Result<Vec<Row>> {
+    let tokens = macros.expand(sources, tokens)?;
     check_no_delimiters(sources, &tokens)?;
-    let tokens = latex::translate(sources, macros.expand(sources, tokens)?)?;
+    let tokens = latex::translate(sources, tokens)?;
     let mut statements: Vec<Vec<Token>> = Vec::new();
     let (mut open, mut depth) = (false, 0);
     for piece in tokens.split_inclusive(|token| token.kind == Tok::Row).flat_map(columns) {
-        let mut content = piece.iter().map(|token| token.kind).filter(|&kind| !is_layout(kind));
-        let (first, is_settled) = (piece.iter().find(|token| !is_layout(token.kind)), multline || open || depth > 0);
+        let mut content = piece.iter().map(|token| token.kind).filter(|&kind| !kind.is_layout());
+        let (first, is_settled) = (piece.iter().find(|token| !token.kind.is_layout()), multline || open || depth > 0);
         let continues = is_settled || first.is_none_or(|first| first.kind.is_operator());
         match statements.last_mut() {
             Some(statement) if !is_settled && let Some(first) = first.filter(|_| is_doubtful(statement, piece)) => {
@@ -67,6 +70,7 @@ pub(crate) fn rows(sources: &Sources, macros: &Macros, tokens: Vec<Token>, multl
         let mut last = || content.next_back();
         open = last().map_or(open, |kind| kind.is_operator() && !matches!(last(), Some(Tok::Caret | Tok::Underscore)));
     }
+    statements.iter_mut().try_for_each(|statement| spacing::settle(statement, false))?;
     Ok(statements.into_iter().filter_map(|tokens| row(sources, tokens)).collect())
 }
 
@@ -81,12 +85,13 @@ fn check_no_delimiters(sources: &Sources, tokens: &[Token]) -> Result<()> {
 }
 
 fn is_aligned(row: &[Token]) -> bool {
-    row.windows(2).any(|pair| pair[0].kind == Tok::Column && pair[1].kind.is_relation())
+    let aligns = |a: &Token, b: &Token| a.kind == Tok::Column && b.kind.is_relation();
+    row.windows(2).any(|pair| aligns(&pair[0], &pair[1]) || aligns(&pair[1], &pair[0]))
 }
 
 /// After `a &= b`, the row `-c &= d` looks like a new equation, and the row `& (c)` like a further factor.
 fn is_doubtful(above: &[Token], row: &[Token]) -> bool {
-    let has_operator_first = row.iter().find(|token| !is_layout(token.kind)).is_some_and(|t| t.kind.is_operator());
+    let has_operator_first = row.iter().find(|token| !token.kind.is_layout()).is_some_and(|t| t.kind.is_operator());
     let looks_otherwise = match row.iter().map(|token| token.kind).find(|&kind| kind != Tok::Label) {
         Some(Tok::Minus) => is_aligned(row),
         Some(Tok::Column) => !has_operator_first && row.iter().all(|token| !token.kind.is_relation()),
@@ -115,16 +120,11 @@ fn columns(row: &[Token]) -> Vec<&[Token]> {
     pieces
 }
 
-fn is_layout(kind: Tok) -> bool {
-    matches!(kind, Tok::Row | Tok::Column | Tok::Label | Tok::Tilde)
-}
-
 fn without_layout(mut tokens: Vec<Token>) -> Vec<Token> {
     join_repeated_operators(&mut tokens);
-    keep_spaces_between_equations(&mut tokens);
     let mut after_layout = false;
     tokens.retain_mut(|token| {
-        if std::mem::replace(&mut after_layout, is_layout(token.kind)) {
+        if std::mem::replace(&mut after_layout, token.kind.is_layout()) {
             token.gap = Gap::Space;
         }
         !after_layout
@@ -133,41 +133,12 @@ fn without_layout(mut tokens: Vec<Token>) -> Vec<Token> {
     tokens
 }
 
-/// Leaves a wide space only where a second equation may start, as in `a = b \quad c = d`. The parser refuses to join across it.
-fn keep_spaces_between_equations(tokens: &mut [Token]) {
-    let mut related = false;
-    for row in tokens.split_inclusive_mut(|token| token.kind == Tok::Row) {
-        let mut depth = 0;
-        let last_relation = row.iter().rposition(|token| {
-            depth += token.kind.nesting();
-            token.kind.is_relation() && depth >= 0
-        });
-        // A row that starts with a sign continues the one above.
-        let signed = row.iter().find(|token| !is_layout(token.kind)).is_some_and(|first| first.kind.is_operator());
-        let (mut space, mut is_first) = (WIDE, true);
-        for (at, token) in row.iter_mut().enumerate() {
-            space = space.saturating_add(std::mem::take(&mut token.space));
-            match token.kind {
-                Tok::Column => space = WIDE,
-                Tok::Tilde => space = space.saturating_add(1),
-                Tok::Row | Tok::Label => {}
-                kind => {
-                    let continues = std::mem::take(&mut is_first) && signed;
-                    token.space =
-                        std::mem::take(&mut space) * u8::from(related && Some(at) < last_relation && !continues);
-                    related |= kind.is_relation();
-                }
-            }
-        }
-    }
-}
-
 /// Some authors repeat an operator after a row break. A repeated minus may also be meant twice, and is refused.
 fn join_repeated_operators(tokens: &mut [Token]) {
     let (mut operator, mut broken, mut before) = (None, false, Tok::End);
     for token in tokens {
         broken |= token.kind == Tok::Row;
-        if is_layout(token.kind) {
+        if token.kind.is_layout() {
             continue;
         }
         if std::mem::take(&mut broken) && operator == Some(token.kind) {

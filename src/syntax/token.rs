@@ -82,12 +82,12 @@ pub(crate) struct Token {
     pub(super) gap: Gap,
     /// A position in `vocabulary::FONTS`. It changes how a name is printed, and nothing else.
     pub(super) font: u8,
-    /// The printed space before it. From `WIDE` on, it may part two equations.
+    /// The space that is printed before it, in TeX's mu.
     pub(super) space: u8,
 }
 
-/// A `\quad`, or two ordinary spaces.
-pub(super) const WIDE: u8 = 2;
+/// From this width on, a space may part two equations, or set off a number. A `\quad` is 18.
+pub(super) const WIDE: u8 = 10;
 
 impl Token {
     pub(super) fn new(kind: Tok, span: Span, gap: Gap) -> Self {
@@ -118,6 +118,10 @@ impl Tok {
 
     pub fn is_operator(self) -> bool {
         self.is_relation() || matches!(self, Tok::Plus | Tok::Minus | Tok::Times | Tok::Star | Tok::Slash)
+    }
+
+    pub fn is_layout(self) -> bool {
+        matches!(self, Tok::Row | Tok::Column | Tok::Label | Tok::Tilde)
     }
 
     /// Whether a factor surely ends with it.

@@ -72,8 +72,8 @@ pub(crate) struct Call {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Reach {
     Closed,
-    /// An outermost `E` with round brackets, which in a paper may belong to its first factor.
-    Round,
+    /// The brackets after an `E`, where in a paper they may be those of its first factor.
+    FirstFactor,
     /// It has no brackets, and took the one factor that follows it.
     OneFactor,
 }

@@ -12,12 +12,12 @@ pub(super) enum Command {
     Token(Tok),
     /// It means nothing but this gap.
     Layout(Gap),
-    /// A space as wide as that between words.
-    Space,
-    /// A wide space, which may set off the number of an equation.
-    Quad,
-    /// The same, with a length as its argument.
+    /// A space of this many mu.
+    Space(u8),
+    /// A space with its length as the argument.
     Measured,
+    /// A space as wide as its argument.
+    Phantom,
     /// Its argument is text between two rows.
     Intertext,
     /// It sizes the bracket that follows.
@@ -96,10 +96,12 @@ const COMMANDS: &[(&str, Command)] = &[
     ("log ln", Command::Token(Tok::Function(Function::Log))),
     ("exp", Command::Token(Tok::Function(Function::Exp))),
     ("qed qedhere blacksquare square Box", Command::Layout(Gap::Space)),
-    ("quad qquad hfill", Command::Quad),
+    ("quad qquad hfill", Command::Space(18)),
+    ("enspace enskip", Command::Space(9)),
+    ("; thickspace space", Command::Space(5)),
+    (", : > thinspace medspace", Command::Space(3)),
     ("hspace mspace", Command::Measured),
-    ("; enspace enskip thickspace space", Command::Space),
-    (", : > thinspace medspace", Command::Layout(Gap::Space)),
+    ("phantom hphantom", Command::Phantom),
     ("! ( ) [ ] / negthinspace negmedspace negthickspace nonumber notag", Command::Layout(Gap::Edge)),
     ("displaystyle textstyle scriptstyle scriptscriptstyle", Command::Style),
     (
@@ -128,7 +130,7 @@ const COMMANDS: &[(&str, Command)] = &[
     ("bf", Command::Switch(1)),
     ("cal", Command::Switch(3)),
     ("sf", Command::Switch(4)),
-    ("tag vspace phantom hphantom vphantom", Command::Aside),
+    ("tag vspace vphantom", Command::Aside),
     ("intertext shortintertext", Command::Intertext),
     ("color", Command::Colour),
     ("kern mkern hskip mskip", Command::Kern),
@@ -188,7 +190,7 @@ pub(super) fn command(name: &str) -> Option<Command> {
             .collect()
     });
     if name.trim().is_empty() {
-        return Some(Command::Space);
+        return Some(Command::Space(6));
     }
     BY_NAME.get(name).copied()
 }

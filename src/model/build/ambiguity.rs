@@ -1,12 +1,22 @@
 //! Products that a reader could take in another way, which only shapes and laws show.
 
+use itertools::Itertools;
+
 use super::{Builder, Value};
-use crate::model::Op;
 use crate::model::scope::{Entry, Meaning};
+use crate::model::{Op, SymbolId};
 use crate::syntax::{Call, Expr, Function, Problem, Reach, Result, Span, Term};
 
-/// How far along a product a mean in round brackets could be meant to reach.
-const NEAR_FACTORS: usize = 64;
+/// The mean that a factor starts with, under any marks.
+fn leading_mean(factor: &Expr) -> Option<&Call> {
+    match &factor.term {
+        Term::Call(call) if call.function == Function::Expect => Some(call),
+        Term::Call(call) if call.arguments[0].span.start == factor.span.start => leading_mean(&call.arguments[0]),
+        Term::Transpose(inner) if inner.span.start == factor.span.start => leading_mean(inner),
+        Term::Power(parts) if parts[0].span.start == factor.span.start => leading_mean(&parts[0]),
+        _ => None,
+    }
+}
 
 /// The function without brackets that a factor ends in.
 fn bare_call(factor: &Expr) -> Option<&Call> {
@@ -21,7 +31,7 @@ fn bare_call(factor: &Expr) -> Option<&Call> {
 impl Builder<'_> {
     pub(super) fn check_reading(&self, factors: &[Expr], values: &[Value]) -> Result<()> {
         self.check_reach(factors, values)?;
-        self.check_round_means(factors, values)?;
+        self.check_first_factor(factors, values)?;
         self.check_applications(factors, values)
     }
 
@@ -52,25 +62,23 @@ impl Builder<'_> {
         Ok(())
     }
 
-    /// In `\E (Ax)(Ax)^T`, the `x` would stay random. After a plain `E`, only a second bracket casts doubt.
-    fn check_round_means(&self, factors: &[Expr], values: &[Value]) -> Result<()> {
-        let round =
-            factors.iter().zip(values).enumerate().filter_map(|(at, (factor, &value))| match (&factor.term, value) {
-                (Term::Call(call), Value::Sized(node)) if call.reach == Reach::Round => Some((at, call, self.op(node))),
-                _ => None,
-            });
-        for (at, call, op) in round {
-            let Op::Expect { over, .. } = op else { continue };
-            let stays_random = |value: &Value| matches!(value, Value::Sized(node) if over.iter().any(|own| self.facts[node.0].random.contains(&own.symbol())));
-            let mut later = factors.iter().zip(values).skip(at + 1).take(NEAR_FACTORS);
-            if let Some((covered, _)) = later.find(|later| stays_random(later.1))
-                && (!self.sources.text(factors[at].span).starts_with('E')
-                    || self.sources.text(covered.span).starts_with('('))
-            {
-                return Err(self.also_covers(call, factors[at].span, covered.span));
-            }
+    /// In `\E (Ax)(Ax)^T`, the `x` would stay random. An author who multiplies two means has given each its brackets.
+    fn check_first_factor(&self, factors: &[Expr], values: &[Value]) -> Result<()> {
+        let means = factors.iter().enumerate().filter_map(|(at, factor)| Some((at, leading_mean(factor)?)));
+        let Some((at, call)) = means.exactly_one().ok().filter(|mean| mean.1.reach == Reach::FirstFactor) else {
+            return Ok(());
+        };
+        let is_averaged = |symbol: &SymbolId| {
+            let is_listed =
+                |name: &Expr| matches!(&name.term, Term::Name(key) if **key == self.symbols[symbol.0].name.key);
+            call.over.as_ref().is_none_or(|over| over.iter().any(is_listed))
+        };
+        let stays_random =
+            |value: &Value| matches!(value, Value::Sized(node) if self.facts[node.0].random.iter().any(is_averaged));
+        match factors.iter().zip(values).skip(at + 1).find(|later| stays_random(later.1)) {
+            Some((covered, _)) => Err(self.also_covers(call, factors[at].span, covered.span)),
+            None => Ok(()),
         }
-        Ok(())
     }
 
     fn also_covers(&self, call: &Call, span: Span, covered: Span) -> Box<Problem> {

@@ -70,6 +70,19 @@ fn ambiguities_are_refused() {
         derive \tr{\bf AB}^2 ==> \tr{\bf AB}^2 ==> also covers
         derive \E (Ax)(Ax)^T ==> \E (Ax)(Ax)^T ==> also covers
         derive \E_x (x^T x) A x ==> \E_x (x^T x) A x ==> also covers `x`
+        derive E(x - b)^T B (x - b) ==> E(x - b)^T B (x - b) ==> also covers
+        derive \E(1 - s)^{-1} z^2 ==> \E(1 - s)^{-1} z^2 ==> also covers
+        derive \E[x - b][x - b]^T ==> \E[x - b][x - b]^T ==> also covers
+        derive \E[\E_x(x'Qx)(x'x)] ==> \E_x(x'Qx)(x'x) ==> also covers
+        derive \E{\bm x_1}^T{\bm x_1} ==> \E{\bm x_1}^T{\bm x_1 ==> also covers
+        derive \tr(XX^T)^{-1} ==> \tr(XX^T)^ ==> the trace of an inverse
+        claim n = n \ \ \ (2) ==> (2) ==> number of an equation
+        claim n = n ~~\left(2a\right) ==> (2a\right) ==> number of an equation
+        claim n = n \hskip 2cm \, [2-3] ==> [2-3] ==> number of an equation
+        claim: (s) \quad n = n ==> (s) ==> a remark
+        claim n = n \,\,\,\, N = N ==> N ==> another equation
+        claim n =& n \\ -N =& N ==> - ==> starts another equation
+        derive n^\mathbf\mathrm{} + ==> `` ==> the statement ends
         derive E(x)(x)' ==> E(x)(x)' ==> also covers
         derive \sum_{n=1}^N n ==> n ==> the index or the declared name
         scalar w_i; derive \sum_i w_i x_i ==> w_i ==> does not vary with `i`

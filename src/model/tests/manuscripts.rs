@@ -51,8 +51,8 @@ fn rows_continue_or_start_statements() {
     assert_eq!(summary(&clean(text, Format::Tex)), expected);
     let parted = "% wick: claim\n\\begin{align} n &= n \\intertext{and} N &= N \\end{align}";
     assert_eq!(summary(&clean(parted, Format::Tex)), ["2 [] n = n", "2 [] N = N"]);
-    let multline = "% wick: claim\n\\begin{multline}\\label{m} n = (n) \\\\ (N) \\end{multline}";
-    assert_eq!(summary(&clean(multline, Format::Tex)), ["2 [m] n = n N"]);
+    let multline = "% wick: claim\n\\begin{multline}\\label{m} n = (n) \\\\ (N) = N \\end{multline}";
+    assert_eq!(summary(&clean(multline, Format::Tex)), ["2 [m] n = n N = N"]);
 }
 
 #[test]
@@ -84,8 +84,10 @@ fn macros_are_expanded() {
         \newcommand{\rev}[1]{{#1}} ==> n \rev{+ 1} - \rev{N + 1} ==> n + 1 - N + 1
         \def\dof{N-n-1} ==> \frac n\dof + \frac{\dof}{2} + \frac\dof2 + \frac{\eta}\dof\dof ==> n/(N-n-1) + (N-n-1)/2 + (N-n-1)/2 + eta/(N-n-1) N - n - 1
         \def\za{{x_1}} ==> \E\za^\top ==> E[x_1']
-        \def\k{n} {\def\k{N}} \begin{proof}\def\k{m}\end{proof} \begingroup\def\k{s}\endgroup ==> \k ==> n
-        \def\k{n} \AtBeginDocument{\def\k{N}} {\gdef\j{m} \url{a}\global\let\l\eta} ==> \k\j\l ==> N m eta
+        \def\tp#1{{#1}^T} \def\norm#1{{\left\|#1\right\|}} ==> \norm{\tp{AB}}_F^2 ==> norm(A B')^2
+        \def\ex#1{\mathbb{E}{\left[#1\right]}} ==> \ex{z}^2 ==> E[z]^2
+        \def\k{n} \def\ep{\end{proof}} \begin{proof}\def\k{m}\ep \bgroup\def\k{s}\egroup \[\def\k{N} 1\] ==> \k ==> n
+        \AtBeginDocument {\def\k{N}} \begin{a}\def\j{1}\gdef\j{m} \url{a}\global\let\l\eta\end{a} ==> \k\j\l ==> N m eta
         \let\old\eta \let\eta\sigma \let\sigma\old ==> \eta - \sigma ==> sigma - eta";
     for [definition, formula, ascii] in table(cases) {
         let document = clean(&format!("{definition}\n% wick: derive\n${formula}$"), Format::Tex);
@@ -125,6 +127,8 @@ fn nothing_is_skipped_in_silence() {
         % wick: claim¶\begin{align} n &= n \\ \label{a} -N &= -N \end{align} ==> - ==> continues the one above
         % wick: claim¶\begin{align} n &= n & -N &= -N \end{align} ==> - ==> another equation
         % wick: claim¶$$ n \[N + 1\] = n $$ ==> \[ ==> escaped bracket
+        \def\k{n} \note{\def\k{N}}¶% wick: derive¶$\k$ ==> \k ==> which definition
+        \def\y{{x_1}}¶% wick: derive¶$\E\y'\y$ ==> \E\y'\y ==> ambiguous
         % wick claim ==> claim ==> no mathematics follows
         \input{missing} ==> \input{missing} ==> missing.tex";
     for [text, place, words] in table(cases) {

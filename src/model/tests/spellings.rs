@@ -106,7 +106,11 @@ fn spellings_read_like_their_ascii_twins() {
         N - {\displaystyle n + 1} ==> N - n + 1
         {\bf AA}^T + {\bf bb}^T ==> A A' + b b'
         \frac{\bf n + 1}{\color{red} N + 1} \sqrt{\textstyle n + 1} ==> (n + 1)/(N + 1) sqrt(n + 1)
-        \frac\eta{\rm N + 1} + \E_x{\bf x'x + 1} ==> eta/(N + 1) + E_x[x'x + 1]
+        \frac\eta{\rm N + 1} + \Var{\bf z} ==> eta/(N + 1) + Var[z]
+        \tr{\bm A}^2 + \tr{\mathbf{AB}} + {\|b\|}_2^2 ==> tr(A^2) + tr(A B) + norm(b)^2
+        N - {\textcolor[rgb]{1,0,0}{n + 1}} - {{\color{red} n + 1}} ==> N - n + 1 - n + 1
+        n = n\hspace{-1mm}-\mspace{1mu}1 \;\;-\;\; N = n \quad N \text{ if } n > 1 ==> n = n - 1 - N = n N
+        \E(z x^T) \E(x x^T)^{-1} x + \E(z) \cdot z + \E_{x_1}(x_1^T b) x_2^T b ==> E[z x'] E[x x']^-1 x + E[z] z + E_{x_1}[x_1' b] x_2' b
         2{n + 1} + \frac{n}{-N} + \tr{-A} ==> 2 (n + 1) + n/(-N) + tr(-A)
         n \quad N = n \quad N \\ - 1 = (n \quad N) \quad + 1 = n ==> n N = n N - 1 = (n N) + 1 = n
         \E(x) b^T + \E[\E(x) x^T] ==> E[x] b' + E[E[x] x']
@@ -142,6 +146,7 @@ fn a_declared_name_hides_a_function_but_not_its_symbol() {
 
 #[test]
 fn a_family_hides_an_outer_name_that_is_its_member() {
+    assert_eq!(readings(&read("vector x_0[n]; random x_i[n] ~ Normal for i in 1..N; derive x_0")), ["x_0"]);
     let document = read("random W_i ~ Normal for i in 1..N; derive E[W_1]; section; derive E[W_1]");
     assert_eq!(readings(&document), ["E_{W}[W_1]"; 2]);
 }

@@ -18,13 +18,22 @@ fn awaits_part(before: &[Token]) -> bool {
     matches!(last(before), Tok::Fraction | Tok::Root) || before_argument(before).map(last) == Some(Tok::Fraction)
 }
 
-/// Whether these tokens end in the name of a function, perhaps with a script.
-fn ends_in_function(before: &[Token]) -> bool {
+/// The function in whose name these tokens end, perhaps with a script.
+fn function_at_end(before: &[Token]) -> Option<Function> {
     let name = match before_argument(before) {
         Some([name @ .., mark]) if is_script(mark.kind) => name,
         _ => before,
     };
-    matches!(last(name), Tok::Function(function) if function != Function::Sum)
+    if let Tok::Function(function) = last(name) { Some(function).filter(|&own| own != Function::Sum) } else { None }
+}
+
+/// One letter, perhaps with an accent and a subscript.
+fn is_name(tokens: &[Token]) -> bool {
+    let letter = match before_argument(tokens) {
+        Some([letter @ .., Token { kind: Tok::Underscore, .. }]) => letter,
+        _ => tokens,
+    };
+    matches!(letter, [first] | [first, Token { kind: Tok::Accent(_), .. }] if first.kind.is_letter())
 }
 
 /// Whether a sign or a relation stands outside all brackets and scripts.
@@ -63,7 +72,10 @@ impl Reader<'_> {
     fn finish_script(&mut self, start: usize, end: Span) {
         match self.output[start + 1..] {
             // An empty script is none, and must not take what follows.
-            [] => return self.output.truncate(start - 1),
+            [] => {
+                self.groups.iter_mut().for_each(|outer| outer.start = outer.start.min(start - 1));
+                return self.output.truncate(start - 1);
+            }
             // `^{*T}` is `^* ^{T}`.
             [Token { kind: Tok::Star, .. }, _, ..] if self.output[start - 1].kind == Tok::Caret => {
                 self.output.swap(start, start + 1);
@@ -74,24 +86,40 @@ impl Reader<'_> {
         self.push(Tok::Close(b'{'), end);
     }
 
-    /// Those of `{}`, `{+}`, `{\rm tr}`, `{x}_1`, `{\bf xx}^T` and `{\color{red} + 1}` do.
+    /// Those of `{}`, `{+}`, `{\rm tr}`, `{x}_1`, `{\bf xx}^T` and `{\color{red} + 1}` do, and those of a macro.
     fn vanishes(&self, group: &Group) -> bool {
         let (before, inner) = (&self.output[..group.start], &self.output[group.start + 1..]);
         let from_macro = self.sources.text(group.span) != "{";
+        let for_looks = group.switches || (is_name(inner) && inner[0].font != group.outer_font);
         match inner {
             [] => true,
             [only] if only.kind.is_operator() || matches!(only.kind, Tok::Function(_)) => true,
             _ if awaits_part(before) => false,
             _ if words::find(words::FUNCTIONS, &self.word(group.start + 1)).is_some() => true,
-            [letter] | [letter, Token { kind: Tok::Accent(_), .. }] if letter.kind.is_letter() => {
-                let after_name = !before.is_empty() && !last(before).is_operator() && last(before).nesting() <= 0;
-                let in_command =
-                    self.groups.last().is_some_and(|outer| outer.wrap.is_some() && outer.start == group.start);
-                group.switches || from_macro || in_command || !after_name || self.peek() == Tok::Underscore
-            }
-            // The power of `\tr{\bf AB}^2` is printed on a letter, not on the trace.
-            _ if ends_in_function(before) => (group.switches || from_macro) && self.peek() == Tok::Caret,
-            _ => group.switches || (from_macro && has_several_terms(inner)),
+            _ if self.peek() == Tok::Underscore && !has_several_terms(inner) => true,
+            _ => match function_at_end(before) {
+                // A macro may hand several terms to an `\E` that a package defines with an argument.
+                Some(function) => function.may_be_bare() && (for_looks || (from_macro && !has_several_terms(inner))),
+                None => for_looks || from_macro || (is_name(inner) && !self.could_be_argument(group)),
+            },
+        }
+    }
+
+    /// As after the letters of `Var{z}`.
+    fn could_be_argument(&self, group: &Group) -> bool {
+        let previous = last(&self.output[..group.start]);
+        let in_command = self.groups.last().is_some_and(|outer| outer.wrap.is_some() && outer.start == group.start);
+        group.start > 0 && !previous.is_operator() && previous.nesting() <= 0 && !in_command
+    }
+
+    /// Braces that hold nothing but a font or a colour with its argument serve that alone.
+    pub(super) fn note_if_all_of_braces(&mut self, start: usize) {
+        if let Some(outer) = self.groups.last()
+            && outer.start + 1 == start
+            && self.peek() == Tok::Close(b'{')
+            && self.output.get(..outer.start).is_some_and(|before| function_at_end(before).is_none())
+        {
+            self.switch();
         }
     }
 
@@ -103,7 +131,7 @@ impl Reader<'_> {
                 .hint("write \\lbrace and \\rbrace"));
         }
         let is_signed = matches!(inner[0].kind, Tok::Plus | Tok::Minus);
-        if is_signed && last(before).ends_factor() && !awaits_part(before) && !ends_in_function(before) {
+        if is_signed && last(before).ends_factor() && !awaits_part(before) && function_at_end(before).is_none() {
             return Err(Problem::new(span, "this is ambiguous: a factor, or as it is printed, a further term")
                 .hint("write round brackets for a factor, and no braces for a term"));
         }

@@ -96,6 +96,9 @@ impl Reader<'_> {
                 self.widen(group.start, span);
             }
         }
+        if group.switches || matches!(group.wrap, Some(Wrap::Font(_) | Wrap::Plain)) {
+            self.note_if_all_of_braces(group.start);
+        }
         self.edge();
         Ok(())
     }

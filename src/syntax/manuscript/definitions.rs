@@ -14,7 +14,7 @@ impl<'a> Scan<'a> {
     pub(super) fn definition(&mut self, command: &str) -> bool {
         let read: fn(&mut Self) -> Option<Macro> = match command {
             "newcommand" | "renewcommand" | "providecommand" | "DeclareRobustCommand" => Self::new_command,
-            "def" | "gdef" | "edef" => Self::def,
+            "def" | "gdef" | "edef" | "xdef" => Self::def,
             "NewDocumentCommand" | "RenewDocumentCommand" | "DeclareDocumentCommand" => Self::document_command,
             "DeclarePairedDelimiterX" | "DeclarePairedDelimiterXPP" => |_| Some(Macro::Unsupported),
             "let" => Self::copy,
@@ -26,16 +26,16 @@ impl<'a> Scan<'a> {
             }
             _ => return false,
         };
+        let before = self.text[..self.at - command.len() - 1].trim_end();
+        let is_global = lists("gdef xdef", command) || before.ends_with("\\global");
         self.eat("*");
         let name = self.argument().and_then(|name| self.sources.text(name).trim().strip_prefix('\\'));
         if let Some((name, meaning)) = name.and_then(|name| Some((name, read(self)?)))
             && (command != "providecommand" || self.macros.get(name).is_none())
             && !lists(RESTYLED, name)
         {
-            self.groups.is_global |= command == "gdef";
-            self.groups.define(name, meaning, self.macros);
+            self.macros.define(name, meaning, is_global);
         }
-        self.groups.is_global = false;
         true
     }
 
@@ -56,7 +56,7 @@ impl<'a> Scan<'a> {
     /// What begins an environment is kept under the environment's name in braces, which no macro can have.
     fn environment(&mut self) -> Option<()> {
         let (name, begin) = (self.group()?, self.new_command()?);
-        self.macros.define(&format!("{{{}}}", self.sources.text(name)), begin);
+        self.macros.define(&format!("{{{}}}", self.sources.text(name)), begin, true);
         self.group().map(drop)
     }
 
