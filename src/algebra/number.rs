@@ -11,7 +11,7 @@ pub(crate) trait Number: Clone + PartialEq {
     fn is_zero(&self) -> bool;
     fn plus(&self, other: &Self) -> Self;
     fn times(&self, other: &Self) -> Self;
-    /// Nothing for zero.
+    /// Nothing for zero, or if it costs too much.
     fn reciprocal(&self) -> Option<Self>;
     fn approximate(&self) -> f64;
     /// The positive semidefinite root of a symmetric matrix, if this type holds it.

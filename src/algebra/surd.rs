@@ -13,6 +13,8 @@ use num_traits::{One, Signed, ToPrimitive, Zero};
 use super::{Matrix, Number};
 use crate::budget::Budget;
 
+const MOST_PRIMES: usize = 7;
+
 /// Trial division up to here factors every radicand below its square.
 const LARGEST_TRIAL: u64 = 1 << 16;
 
@@ -119,8 +121,11 @@ impl Number for Surd {
         product
     }
 
-    /// Multiplying by a conjugate clears one prime at a time.
+    /// Multiplying by a conjugate clears one prime at a time. That doubles the terms, so too many primes give nothing.
     fn reciprocal(&self) -> Option<Self> {
+        if self.0.len() > 1 && self.0.keys().flatten().unique().count() > MOST_PRIMES {
+            return None;
+        }
         let Some(prime) = self.0.keys().flatten().next() else {
             return self.0.values().next().map(|value| value.recip().into());
         };

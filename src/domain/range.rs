@@ -8,6 +8,10 @@ use super::{DimId, Size};
 /// less, which is safe: it only ever concludes that a range is empty.
 const MOST_INEQUALITIES: usize = 400;
 const LARGEST_COEFFICIENT: i64 = 1 << 30;
+/// Of a dimension in a point, so that a size at that point fits 64 bits.
+const LARGEST_VALUE: i64 = 1 << 31;
+/// Where conditions tie many dimensions together, most steps lead to the same point.
+const MOST_TRIES: usize = 4000;
 
 /// The condition `slack >= 0`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -125,6 +129,9 @@ impl Range {
         for dim in (0..count).map(DimId) {
             let (least, greatest) = rest.bounds(dim);
             let value = wish(dim, least).min(greatest.unwrap_or(i64::MAX)).max(least);
+            if value > LARGEST_VALUE {
+                return None;
+            }
             rest = rest.with(dim, &Size::literal(value));
             point.push(value);
         }
@@ -133,9 +140,14 @@ impl Range {
 
     /// Distinct points, the smallest first, up to `reach` steps in all above the least values.
     pub fn points(&self, count: usize, reach: usize) -> impl Iterator<Item = Vec<i64>> + '_ {
-        let steps = (0..=reach).flat_map(move |total| (0..count).combinations_with_replacement(total));
+        let is_free = |&dim: &usize| matches!(self.bounds(DimId(dim)), (least, greatest) if greatest != Some(least));
+        let free = (0..count).filter(is_free).collect_vec();
+        let steps = (0..=reach).flat_map(move |total| free.clone().into_iter().combinations_with_replacement(total));
         let above = |steps: &[usize], dim: DimId| steps.iter().filter(|&&step| step == dim.0).count() as i64;
-        steps.filter_map(move |steps| self.point(count, |dim, least| least + above(&steps, dim))).unique()
+        steps
+            .take(MOST_TRIES)
+            .filter_map(move |steps| self.point(count, |dim, least| least + above(&steps, dim)))
+            .unique()
     }
 
     /// Enough of the smallest points that one of them misses the zeros of a few sizes.

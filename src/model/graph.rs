@@ -185,7 +185,29 @@ impl Model {
         self.reached(roots, |_| true)
     }
 
-    /// The same, without what stands only under a `limit` or a `series`.
+    /// The random symbols of these nodes that no expectation covers, in order.
+    pub fn free_variables(&self, roots: &[NodeId]) -> Vec<SymbolId> {
+        let nodes = self.needed(roots);
+        let is_free = |&symbol: &SymbolId| {
+            let mut free = vec![false; self.nodes.len()];
+            for &node in &nodes {
+                free[node.0] = match &self.node(node).op {
+                    Op::Symbol(own) | Op::Member(own, _) => *own == symbol,
+                    op if op.averaged().contains(&Averaged::Symbol(symbol)) => false,
+                    op => op.operands().iter().any(|operand| free[operand.0]),
+                };
+            }
+            roots.iter().any(|root| free[root.0])
+        };
+        (0..self.symbols.len()).map(SymbolId).filter(|id| self.symbol(*id).law.is_some() && is_free(id)).collect()
+    }
+
+    /// Whether the symbol is in the node, or in the law of one that is.
+    pub fn names(&self, node: NodeId, symbol: SymbolId) -> bool {
+        self.needed(&[node]).into_iter().any(|own| self.node(own).op == Op::Symbol(symbol))
+    }
+
+    /// The nodes that `roots` need, without what stands only under a `limit` or a `series`.
     pub fn outside_limits(&self, roots: &[NodeId]) -> Vec<NodeId> {
         self.reached(roots, |op| !matches!(op, Op::Limit { .. } | Op::Series { .. }))
     }

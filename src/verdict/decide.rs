@@ -50,9 +50,10 @@ impl Decision<'_, '_> {
                 match stated.then(|| self.trials[trial].point_of_no_value()).flatten() {
                     Some(witness) => Ok(Finding::False { witness, reason: Some(reason), trial }),
                     None if !stated && matches!(stop, Stop::Undefined(_)) => Ok(Finding::Vacuous(reason)),
-                    None if stated => {
-                        self.piecemeal(case, format!("on a part of the range that could not be ruled out, {stop}"))
-                    }
+                    None if stated => self.piecemeal(
+                        case,
+                        format!("a side may not exist: on a part of the range that was not ruled out, {stop}"),
+                    ),
                     None => Ok(Finding::Open(reason)),
                 }
             }

@@ -25,14 +25,19 @@ pub(crate) use derive::explain;
 pub(crate) use judgement::{Judgement, Mismatch, Value, Verdict, Witness};
 
 use crate::budget::Budget;
-use crate::model::{Kind, Relation, Statement};
+use crate::model::{Kind, NodeId, Op, Relation, Statement};
 use crate::numeric::Sampling;
 
 pub(crate) fn judge(statement: &Statement, sampling: &Sampling, cross_check: bool, budget: &Budget) -> Judgement {
-    if statement.kind == Kind::Test || statement.relations.iter().any(|relation| *relation != Relation::Equal) {
-        return with_step_of_chain(sampled::search(statement, sampling, budget), statement);
-    }
     let signed = premises::with_bounded_signs(statement);
+    if statement.kind == Kind::Test || statement.relations.iter().any(|relation| *relation != Relation::Equal) {
+        // A minimiser must keep to the sign that `if` gives its variable. Elsewhere the search should reach zero too.
+        let model = &statement.model;
+        let minimises = (0..model.node_count()).any(|node| matches!(model.node(NodeId(node)).op, Op::Argmin { .. }));
+        let searched = premises::check_bounds_are_free(&signed)
+            .map(|()| sampled::search(if minimises { &signed } else { statement }, sampling, budget));
+        return with_step_of_chain(searched.unwrap_or_else(Judgement::undecided), statement);
+    }
     let statement = &*premises::with_ordered_sizes(&signed, budget);
     let mut trials = Vec::new();
     let judged = premises::check_bounds_are_free(statement).and_then(|()| match statement.kind {

@@ -6,7 +6,7 @@ use super::draw::{Drawer, ExactPoint, SPREADS};
 use super::trial::Trial;
 use crate::domain::Range;
 use crate::exact::Form;
-use crate::model::{Averaged, Model, NodeId, Op, Property, SymbolId};
+use crate::model::{Model, NodeId, Property, SymbolId};
 
 /// No matrix with more rows than this is drawn only to show that a formula is defined.
 const LARGEST_DRAWN: i64 = 24;
@@ -26,19 +26,8 @@ pub(super) const THOROUGH: Effort = Effort { near: 150, far: 10, draws: 450 };
 
 /// The fixed symbols of these nodes, and the random ones that no expectation covers.
 pub(super) fn visible_symbols(model: &Model, roots: &[NodeId]) -> Vec<SymbolId> {
-    let nodes = model.needed(roots);
-    let is_visible = |&symbol: &SymbolId| {
-        let mut free = vec![false; model.node_count()];
-        for &node in &nodes {
-            free[node.0] = match &model.node(node).op {
-                Op::Symbol(own) | Op::Member(own, _) => *own == symbol,
-                op if op.averaged().contains(&Averaged::Symbol(symbol)) => false,
-                op => op.operands().iter().any(|operand| free[operand.0]),
-            };
-        }
-        roots.iter().any(|root| free[root.0])
-    };
-    (0..model.symbols.len()).map(SymbolId).filter(|id| model.symbol(*id).law.is_none() || is_visible(id)).collect()
+    let fixed = (0..model.symbols.len()).map(SymbolId).filter(|&id| model.symbol(id).law.is_none());
+    fixed.merge(model.free_variables(roots)).collect()
 }
 
 impl Trial<'_> {

@@ -16,11 +16,6 @@ fn unwritable() -> Stop {
     Stop::unsupported("the closed form needs a vector of ones or of coordinates, which the language has no name for")
 }
 
-/// The index of a sum of this depth. A product of two families takes the first.
-fn index_name(depth: u32) -> String {
-    ["i", "j", "l"].get(depth as usize).map_or_else(|| format!("i{depth}"), |name| (*name).to_owned())
-}
-
 /// A product or a name stays as it is, being compared with its neighbours.
 fn shared(formula: Formula) -> Formula {
     match formula {
@@ -134,11 +129,21 @@ impl Printer<'_> {
         word.iter().map(|&letter| self.product(&[letter])).try_collect().map(product)
     }
 
+    /// The index of a sum of this depth, unlike any name or its subscript. A product of two families takes the first.
+    fn index_name(&self, depth: u32) -> String {
+        let names = self.model.dims.iter().map(|dim| &dim.name).chain(self.model.symbols.iter().map(|own| &own.name));
+        let taken = names
+            .flat_map(|name| [name.ascii.replace('_', ""), name.ascii.rsplit('_').take(1).collect()])
+            .collect_vec();
+        let all = ["i", "j", "l"].map(String::from).into_iter().chain((3..).map(|number| format!("i{number}")));
+        all.filter(|name| !taken.contains(name)).nth(depth as usize).expect("there is no last name")
+    }
+
     fn index(&self, slot: Slot) -> Exact<String> {
         match slot {
             Slot::Named(number) => Ok(number.to_string()),
-            Slot::Bound(depth) => Ok(index_name(depth + 1)),
-            Slot::All => Ok(index_name(0)),
+            Slot::Bound(depth) => Ok(self.index_name(depth + 1)),
+            Slot::All => Ok(self.index_name(0)),
             // The alphabet counts fresh indices down from the top, and a model counts its own up.
             Slot::Free(index) => {
                 self.names.map(|_| format!("k{}", index.min(usize::MAX - index))).ok_or_else(unwritable)
@@ -180,6 +185,6 @@ impl Printer<'_> {
             if c < 0 { Formula::Negate(Box::new(term)) } else { term }
         });
         let count = terms.exactly_one().unwrap_or_else(|terms| Formula::Add(terms.collect()));
-        Formula::Sum { index: index_name(depth), count: Box::new(count), body: Box::new(body) }
+        Formula::Sum { index: self.index_name(depth), count: Box::new(count), body: Box::new(body) }
     }
 }

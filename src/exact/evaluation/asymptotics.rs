@@ -19,7 +19,7 @@ impl Evaluation<'_> {
         // A value can make a term vanish, so it goes in first, unless a derivative may still need its symbol.
         let mut later = (id.0..self.model.node_count()).map(|node| &self.model.node(NodeId(node)).op);
         let is_last = !later.any(|op| matches!(op, Op::Diff { .. } | Op::Argmin { .. }));
-        let form = self.untied(&form, |algebra, _, value| is_last || has_atom(algebra, value, large))?;
+        let form = self.untied_for(id, &form, |algebra, value| is_last || has_atom(algebra, value, large))?;
         self.check_traces_can_stay_fixed(&form, large)?;
         self.needs[id.0] = self.needs_when_large(body, large)?;
         let closed = self.algebra.close(&form)?;

@@ -12,22 +12,31 @@ use crate::model::{NodeId, Property, SymbolId};
 impl Evaluation<'_> {
     pub(super) fn derivative(&mut self, id: NodeId, body: &Form, scalar: SymbolId) -> Exact<Form> {
         let letter = self.letter(scalar);
-        let body = self.untied(body, |algebra, _, value| algebra.alphabet.parts_of(value).contains(&letter))?;
-        let alphabet = &self.algebra.alphabet;
-        let laws = alphabet.parts_of(&body).into_iter().filter_map(|own| self.algebra.law_of(own));
-        if laws.flat_map(Distribution::arguments).any(|argument| alphabet.parts_of(&argument).contains(&letter)) {
+        let body = self.untied_for(id, body, |algebra, value| algebra.alphabet.parts_of(value).contains(&letter))?;
+        if self.has_law_with(&body, letter) {
             return Err(Stop::unsupported(
                 "the law of a variable that is still random depends on this scalar: take the expectation first",
             ));
         }
         // A root has no derivative where it is zero.
+        let alphabet = &self.algebra.alphabet;
         let parts = alphabet.parts_of(&body).into_iter().filter(|&own| alphabet.parts(own).contains(&letter));
         let squares = parts.map(|own| alphabet.meaning(own)).filter(|own| matches!(own, Meaning::Root(_)));
         self.needs[id.0].extend(squares.filter_map(Meaning::argument).cloned().map(Need::Invertible).collect_vec());
         self.algebra.derivative(&body, letter)
     }
 
+    /// Whether the letter is in the law of a variable of the form.
+    fn has_law_with(&self, form: &Form, letter: Letter) -> bool {
+        let alphabet = &self.algebra.alphabet;
+        let laws = alphabet.parts_of(form).into_iter().filter_map(|own| self.algebra.law_of(own));
+        laws.flat_map(Distribution::arguments).any(|argument| alphabet.parts_of(&argument).contains(&letter))
+    }
+
     pub(super) fn argmin(&mut self, id: NodeId, body: NodeId, scalar: SymbolId) -> Exact<Form> {
+        if self.model.dims.iter().filter_map(|dim| dim.tied).any(|value| self.model.names(value, scalar)) {
+            return Err(Stop::unsupported("`argmin` varies a dimension, which has whole values only"));
+        }
         let (letter, slope) = (self.letter(scalar), self.derivative(id, &self.form(body)?.clone(), scalar)?);
         let curvature = self.algebra.derivative(&slope, letter)?;
         if self.algebra.alphabet.parts_of(&curvature).contains(&letter) {
@@ -58,7 +67,9 @@ impl Evaluation<'_> {
                 _ => continue,
             };
             let form = self.untied(&form, |algebra, _, value| algebra.alphabet.parts_of(value).contains(&letter))?;
-            if self.algebra.alphabet.parts_of(&form).contains(&letter) {
+            if self.has_law_with(&form, letter) {
+                return Err(Stop::unsupported("`argmin` varies the law of a divisor, which may be zero at the vertex"));
+            } else if self.algebra.alphabet.parts_of(&form).contains(&letter) {
                 let there = self.algebra.replace(&form, letter, best.clone())?;
                 match positive {
                     true => self.needs[id.0].push(Need::Positive(there.scalar())),

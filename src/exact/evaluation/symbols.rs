@@ -4,10 +4,10 @@ use itertools::Itertools;
 
 use super::Evaluation;
 use crate::domain::{DimId, Shape};
-use crate::exact::Exact;
 use crate::exact::form::{Algebra, Form, Letter, Meaning, Quantity, Slot, Substitution};
 use crate::exact::law::Distribution;
-use crate::model::{Index, Law, NodeId, Property, SymbolId};
+use crate::exact::{Exact, Stop};
+use crate::model::{Index, Law, NodeId, Op, Property, SymbolId};
 
 /// What `where` gives a value that must wait.
 #[derive(Clone, Copy)]
@@ -104,6 +104,28 @@ impl<'m> Evaluation<'m> {
         } else {
             self.algebra.substitute(form, &mut by)
         }
+    }
+
+    /// Puts in the values that the node `id` must see. A derivative around it would then miss its variable.
+    pub(super) fn untied_for(
+        &mut self,
+        id: NodeId,
+        form: &Form,
+        chosen: impl Fn(&Algebra, &Form) -> bool,
+    ) -> Exact<Form> {
+        let model = self.model;
+        for outer in (id.0 + 1..model.node_count()).map(NodeId) {
+            if let Op::Diff { scalar, .. } | Op::Argmin { scalar, .. } = model.node(outer).op
+                && let Some(value) = model.symbol(scalar).tied
+                && chosen(&self.algebra, self.form(value)?)
+                && model.needed(&[outer]).contains(&id)
+            {
+                return Err(Stop::unsupported(
+                    "`where` gives the variable of a `diff` or `argmin` a value that varies inside it",
+                ));
+            }
+        }
+        self.untied(form, |algebra, _, value| chosen(algebra, value))
     }
 
     pub(super) fn all_untied(&mut self, form: &Form) -> Exact<Form> {

@@ -104,6 +104,10 @@ impl<'a> Compiler<'a> {
         self.contents(node).expectation
     }
 
+    pub(super) fn has_free_index(&mut self, node: NodeId) -> bool {
+        !self.contents(node).free_indices.is_empty()
+    }
+
     fn contents(&mut self, node: NodeId) -> &Contents {
         while self.contents.len() <= node.0 {
             self.contents.push(contents(&self.model.node(NodeId(self.contents.len())).op, &self.contents));

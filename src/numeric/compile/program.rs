@@ -243,9 +243,13 @@ impl Program {
     }
 
     pub(super) fn root(&mut self, a: Register) -> Register {
-        match self.shape(a) {
-            (1, 1) => self.apply(Function::Sqrt, a),
-            shape => self.push(Instruction::Root(a), shape),
+        match (self.shape(a), self.instruction(a)) {
+            // A shaken run allows for a sign that is too rare to be drawn.
+            (_, Instruction::Dot(left, right)) if left == right && self.shape(left) == (1, 1) => {
+                self.apply(Function::Abs, left)
+            }
+            ((1, 1), _) => self.apply(Function::Sqrt, a),
+            (shape, _) => self.push(Instruction::Root(a), shape),
         }
     }
 

@@ -19,6 +19,15 @@ pub(super) fn apply(function: Function, x: f64) -> f64 {
     }
 }
 
+/// A gap below this may be all rounding, even against zero.
+const RESIDUE: f64 = 1e-9;
+
+/// Whether rounding may have decided the event.
+pub(super) fn is_close_call(left: f64, right: f64) -> bool {
+    let size = left.abs().max(right.abs());
+    size > 0.0 && (left - right).abs() <= RESIDUE.max(2.0 * TIE * size)
+}
+
 pub(super) fn indicator(left: f64, relation: Relation, right: f64) -> f64 {
     if !(left - right).is_finite() {
         return f64::NAN;

@@ -3,7 +3,7 @@
 use pulp::bytemuck::{cast_slice, cast_slice_mut};
 use pulp::{Arch, Simd, WithSimd};
 
-use super::functions::{apply, indicator, vertex};
+use super::functions::{apply, indicator, is_close_call, vertex};
 use super::kernel::{Kernel, Slot, Step};
 use super::shake::Shake;
 use super::{lanes, variates};
@@ -230,6 +230,12 @@ impl<'a> Machine<'a> {
             let operand = |number: usize| self.numbers(step.operands[number])[sample];
             *out = match step.instruction {
                 Instruction::Apply(function, _) => apply(function, operand(0)),
+                // Counting each close call once more shows how much they matter.
+                Instruction::Indicator(_, relation, _)
+                    if self.shake.is_some() && is_close_call(operand(0), operand(1)) =>
+                {
+                    indicator(operand(0), relation, operand(1)) + 1.0
+                }
                 Instruction::Indicator(_, relation, _) => indicator(operand(0), relation, operand(1)),
                 _ => vertex([0, 1, 2, 3].map(operand)),
             };

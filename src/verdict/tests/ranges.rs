@@ -264,3 +264,24 @@ fn what_is_defined_nowhere_is_not_proved_at_large_sizes_either() {
 fn a_witness_lies_where_the_conditions_exist() {
     hold("claim \"open\": sqrt((N - n)^2) = N - n if E[tr(Q^-1)] < 5");
 }
+
+#[test]
+fn a_variable_gets_its_value_after_all_that_varies_it() {
+    hold(
+        "scalar s, t; random y[n] ~ Normal(0, s^2 I)
+        claim \"open\": diff(diff(s^2 t, t), s) = 0 where s = t
+        claim diff(diff(s^2 t, s), t) = 4 t where s = t
+        claim \"open\": diff(limit(E[norm((I - s Q/N) b)^2], N), s) = 0 where s = 1/N
+        claim \"open\": argmin((N + 3 n)^2, s) = -3 where N = s n
+        claim \"open\": argmin(s^4 E[1/(y'y)], s) = 0",
+    );
+}
+
+#[test]
+fn many_fixed_dimensions_and_huge_ones_are_no_trouble() {
+    hold(
+        "dim m, k, r, p, q, u, v
+        claim n + N + m + k + r + p + q + u + v = 18 if n=2, N=2, m=2, k=2, r=2, p=2, q=2, u=2, v=2
+        claim \"open\": m + k + r = r + k + m + p - p if k >= 1000000 m, r >= 1000000 k, p >= 1000000 r, m >= 1000000",
+    );
+}

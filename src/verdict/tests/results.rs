@@ -118,3 +118,9 @@ fn hints_name_the_slip() {
 fn the_value_of_a_claim_has_the_declared_shape() {
     assert_eq!(judged("claim E[Q] = N I if n = 1").value.unwrap().text(), "N I");
 }
+
+#[test]
+fn a_printed_index_is_no_declared_name() {
+    let sum = judged("dim j; random y_k[n] ~ Normal for k in 1..N; derive sum(k in 1..N, 1/(j + y_k' y_k))");
+    assert_eq!(sum.value.unwrap().text(), "sum(l in 1..N, 1/(j + y_l' y_l))");
+}
