@@ -87,6 +87,9 @@ impl Evaluation<'_> {
                 form
             };
             let rest = self.all_untied(&rest)?;
+            // A product through a projection is invertible only for some of its ranks.
+            let is_product = !rest.shape().is_scalar() && rest.only_term().is_some_and(|term| !term.0.is_empty());
+            found.doubtful |= is_product && self.algebra.has_projection(&rest);
             found.doubtful |= !self.algebra.is_generically_invertible(&rest)?;
         }
         let mut open = Vec::new();

@@ -19,8 +19,8 @@ pub(super) fn apply(function: Function, x: f64) -> f64 {
     }
 }
 
-/// A gap below this may be all rounding, even against zero.
-const RESIDUE: f64 = 1e-9;
+/// A gap below this may be all rounding, even against zero: the root of a singular covariance keeps half the digits.
+const RESIDUE: f64 = 2e-6;
 
 /// Whether rounding may have decided the event.
 pub(super) fn is_close_call(left: f64, right: f64) -> bool {

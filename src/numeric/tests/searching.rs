@@ -55,7 +55,7 @@ fn what_sampling_gets_wrong_is_no_counterexample() {
         "E[norm(z - lambda) + z - lambda] >= exp(-lambda^2)/100",
         "Pr[norm(b + lambda^2 x)^2 > norm(b)^2] >= 1/2",
         "Pr[exp(-n) z + 1 >= 1] <= 1/2",
-        "Pr[norm(P x - P P x) <= 0] >= 1",
+        "Pr[norm(sqrt(P) x - P x) <= 0] >= 1",
         "sqrt(b b') c b' b = b b' sqrt(b b') c",
         "tr(pinv(sqrt(b b')) sqrt(b b')) <= 1",
     ]

@@ -92,6 +92,8 @@ fn the_range_that_remains_is_printed() {
     assert_eq!(condition("random O[n, n] ~ Haar; derive E[tr(O)^6]").unwrap(), "n >= 3");
     assert_eq!(condition("scalar s; derive argmin(tr(B) s^2 - s, s)").unwrap(), "tr(B) > 0");
     assert_eq!(condition("scalar s positive; derive limit(E[tr(Q^-1)], n) where N = s n").unwrap(), "s - 1 > 0");
+    let projected = condition("matrix P[n, n] projection; random W[n, n] ~ Wishart(N, P); derive E[W^-1]");
+    assert_eq!(projected.unwrap(), "N > n + 1, values at which it is defined");
     assert_eq!(condition("matrix K[n, n] skew; claim K^-1 K = I").unwrap(), "values at which it is defined");
     assert_eq!(condition("scalar s; derive limit((s n + 1)/(s n + 2), n)").unwrap(), "s != 0");
 }
