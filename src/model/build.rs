@@ -122,7 +122,7 @@ impl<'a> Builder<'a> {
             Term::Member(member) => self.member(&member.0, &member.1, expr.span),
             Term::Identity(None) => Ok(Value::Identity(None)),
             Term::Identity(Some(size)) => {
-                let size = self.size(size)?;
+                let size = self.outside_sums(|builder| builder.size(size))?;
                 self.positive.push(Condition::at_least(&size, &Size::one()));
                 Ok(Value::Sized(self.identity(&size)))
             }

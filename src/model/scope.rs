@@ -99,6 +99,9 @@ impl Setting {
                     "`{new}` clashes with `{old}` of line {line}{place}: one is a family with the other as a member"
                 ),
             };
+            if earlier.name.key != name.key {
+                self.set(name, Meaning::Faulty);
+            }
             return Err(Problem::new(name.span, message).hint("choose another name, or start a `section`"));
         }
         self.set(name, meaning);
@@ -115,6 +118,11 @@ impl Setting {
 impl Names for Setting {
     fn declares(&self, key: &str) -> bool {
         self.get(key).is_some()
+    }
+
+    fn is_index_of(&self, family: &str, index: &str) -> bool {
+        let Some(Entry { meaning: Meaning::Symbol(declaration, _), .. }) = self.get(family) else { return false };
+        declaration.members.as_ref().is_some_and(|(own, _)| own == index)
     }
 
     fn longest(&self) -> usize {

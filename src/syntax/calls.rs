@@ -73,13 +73,20 @@ impl Parser<'_> {
             rest = &script[argument_length(script.iter().take(limits::NAME_LENGTH)).unwrap_or(0)..];
         }
         let next = rest.first().map(|token| token.kind);
-        next == Some(opening) || (opening == Tok::Open(b'(') && !next.is_some_and(Tok::is_operator))
+        let joined = matches!(rest, [sign, second, ..] if matches!(sign.kind, Tok::Times | Tok::Slash) && second.kind == opening);
+        joined || next == Some(opening) || (opening == Tok::Open(b'(') && !next.is_some_and(Tok::is_operator))
     }
 
     /// In a paper, `\tr(X X^T)^{-1}` is mostly the trace of an inverse.
     fn check_inverse_of_trace(&self, call: &Call, opening: Tok, start: Span) -> Result<()> {
-        let is_compound = matches!(call.arguments[0].term, Term::Product(_) | Term::Add(_));
-        let is_inverted = [self.peek(), self.ahead(1), self.ahead(2)] == [Tok::Caret, Tok::Open(b'{'), Tok::Minus];
+        let is_compound =
+            matches!(call.arguments[0].term, Term::Product(_) | Term::Add(_) | Term::Fraction(_) | Term::Sum(_));
+        let is_inverted = matches!(
+            [0, 1, 2, 3, 4].map(|steps| self.ahead(steps)),
+            [Tok::Caret, Tok::Open(b'{'), Tok::Minus, Tok::Digit(_), Tok::Close(b'{')]
+                | [Tok::Caret, Tok::Open(b'{'), Tok::Plus | Tok::Dagger, ..]
+                | [Tok::Caret, Tok::Plus | Tok::Dagger, ..]
+        );
         if call.function == Function::Trace && opening == Tok::Open(b'(') && is_compound && is_inverted {
             return Err(Problem::new(
                 start.to(self.here()),
@@ -147,7 +154,8 @@ impl Parser<'_> {
         let (family, index) = run.text.split_once('_').unwrap_or((&run.text, ""));
         let family = family_key(family);
         // In `x_N`, the subscript is a number.
-        let is_whole = index.len() <= 1 && !self.names.declares(index) && self.names.declares(&family);
+        let is_index = !self.names.declares(index) || self.names.is_index_of(&family, index);
+        let is_whole = index.len() <= 1 && is_index && self.names.declares(&family);
         if self.pieces.is_empty() && is_whole && self.piece(&run.text).is_none() {
             self.at = run.end();
             return Ok(self.expr(start, Term::Name(family.into())));

@@ -7,7 +7,6 @@ mod spaces;
 
 use self::groups::Group;
 pub(super) use self::remarks::remark;
-use self::spaces::width;
 use super::lexer::command_at;
 use super::token::{Gap, Side, Tok, Token, WIDE, argument_length};
 use super::vocabulary::{self, Command, INNER_ENVIRONMENTS, MATH_ENVIRONMENTS, WITH_COLUMNS, Wrap, lists};
@@ -110,7 +109,7 @@ impl<'a> Reader<'a> {
             Command::Token(kind) => return self.emit(kind, span),
             Command::Layout(gap) => self.gap = self.gap.max(gap),
             Command::Space(width) => self.space(width)?,
-            Command::Measured => self.argument(span).and_then(|length| self.space(width(length).unwrap_or(WIDE)))?,
+            Command::Measured => self.measured(span)?,
             Command::Phantom => self.argument(span).and_then(|_| self.space(WIDE))?,
             Command::Intertext => return self.argument(span).and_then(|_| self.emit(Tok::Row, span)),
             Command::Size(side) => return self.sized(side),

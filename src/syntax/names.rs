@@ -12,6 +12,10 @@ use crate::notation::{ACCENTS, GREEK, Name};
 /// What is declared, by key.
 pub(crate) trait Names {
     fn declares(&self, key: &str) -> bool;
+    /// Whether the family was declared with this index.
+    fn is_index_of(&self, _family: &str, _index: &str) -> bool {
+        false
+    }
     /// No key is longer than this.
     fn longest(&self) -> usize;
     /// Enough of the keys to suggest one from.

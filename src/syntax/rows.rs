@@ -59,6 +59,11 @@ pub(crate) fn rows(sources: &Sources, macros: &Macros, tokens: Vec<Token>, multl
         let (first, is_settled) = (piece.iter().find(|token| !token.kind.is_layout()), multline || open || depth > 0);
         let continues = is_settled || first.is_none_or(|first| first.kind.is_operator());
         match statements.last_mut() {
+            Some(statement)
+                if !is_settled && is_closed(statement) && first.is_some_and(|first| first.kind == Tok::Minus) =>
+            {
+                statements.push(piece.to_vec());
+            }
             Some(statement) if !is_settled && let Some(first) = first.filter(|_| is_doubtful(statement, piece)) => {
                 statement.push(Token { kind: Tok::Stray(NEW_ROW), ..*first });
                 statement.extend(piece);
@@ -82,6 +87,14 @@ fn check_no_delimiters(sources: &Sources, tokens: &[Token]) -> Result<()> {
             .hint("write the bracket without a backslash")),
         None => Ok(()),
     }
+}
+
+/// Whether a comma or a full stop has ended it.
+fn is_closed(statement: &[Token]) -> bool {
+    statement
+        .iter()
+        .rfind(|token| !token.kind.is_layout())
+        .is_some_and(|last| matches!(last.kind, Tok::Comma | Tok::Stop))
 }
 
 fn is_aligned(row: &[Token]) -> bool {
@@ -112,7 +125,9 @@ fn columns(row: &[Token]) -> Vec<&[Token]> {
     let has_relation = |tokens: &[Token]| tokens.iter().any(|token| token.kind.is_relation());
     let (mut pieces, mut start) = (Vec::new(), 0);
     for at in (1..marks.len().saturating_sub(1)).step_by(2) {
-        if has_relation(&row[marks[at]..marks.get(at + 2).copied().unwrap_or(row.len())]) {
+        let column = &row[marks[at]..marks.get(at + 2).copied().unwrap_or(row.len())];
+        let first = column.iter().position(|token| !token.kind.is_layout());
+        if has_relation(column) && !first.is_some_and(|first| spacing::starts_clause(&column[first..])) {
             pieces.push(&row[std::mem::replace(&mut start, marks[at])..marks[at]]);
         }
     }

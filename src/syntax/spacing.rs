@@ -42,7 +42,7 @@ fn add_layout(tokens: &mut [Token]) {
     }
 }
 
-fn starts_clause(tokens: &[Token]) -> bool {
+pub(super) fn starts_clause(tokens: &[Token]) -> bool {
     let spells = |word: &str| {
         let letters = tokens.iter().map(|token| token.kind).take(word.len());
         letters.eq(word.bytes().map(Tok::Letter))
@@ -92,7 +92,10 @@ fn check_no_label(tokens: &[Token], at: usize) -> Result<()> {
     let is_word = (1..=3).contains(&inner.len()) && inner.iter().all(|token| matches!(token.kind, Tok::Letter(_)));
     let ends_row = next.is_none_or(|next| matches!(next.kind, Tok::Row | Tok::Stop | Tok::Comma));
     let starts_formula = before.is_none_or(|kind| matches!(kind, Tok::Colon | Tok::Quoted));
-    if is_word && ((trails && ends_row) || (leads && starts_formula)) { Err(remark(span)) } else { Ok(()) }
+    // The brackets of `\E & [Q] \\ &= ...` and of `(A B) & C` are only cut by the alignment.
+    let follows_equation = || tokens[..at].iter().any(|token| token.kind.is_relation());
+    let is_label = leads && starts_formula && after[0].kind != Tok::Column;
+    if is_word && (is_label || (trails && ends_row && follows_equation())) { Err(remark(span)) } else { Ok(()) }
 }
 
 /// Such as `3.1`, `2-3`, `2a` or `2'`.

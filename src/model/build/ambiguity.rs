@@ -7,6 +7,9 @@ use crate::model::scope::{Entry, Meaning};
 use crate::model::{Op, SymbolId};
 use crate::syntax::{Call, Expr, Function, Problem, Reach, Result, Span, Term};
 
+/// How many means of one product are looked at.
+const MOST_MEANS: usize = 16;
+
 /// The mean that a factor starts with, under any marks.
 fn leading_mean(factor: &Expr) -> Option<&Call> {
     match &factor.term {
@@ -62,23 +65,31 @@ impl Builder<'_> {
         Ok(())
     }
 
-    /// In `\E (Ax)(Ax)^T`, the `x` would stay random. An author who multiplies two means has given each its brackets.
+    /// In `\E (Ax)(Ax)^T`, the `x` would stay random.
     fn check_first_factor(&self, factors: &[Expr], values: &[Value]) -> Result<()> {
         let means = factors.iter().enumerate().filter_map(|(at, factor)| Some((at, leading_mean(factor)?)));
-        let Some((at, call)) = means.exactly_one().ok().filter(|mean| mean.1.reach == Reach::FirstFactor) else {
-            return Ok(());
-        };
+        let means = means.take(MOST_MEANS).collect_vec();
+        for &(at, call) in means.iter().filter(|mean| mean.1.reach == Reach::FirstFactor) {
+            // Who types a plain `E`, or multiplies two means, gives each its brackets. Only like ones then cast doubt.
+            let is_sure = means.len() > 1 || self.sources.text(factors[at].span).starts_with('E');
+            let casts_doubt = |factor: &Expr| !is_sure || self.sources.text(factor.span).starts_with(['(', '[']);
+            let mut later = factors.iter().zip(values).skip(at + 1);
+            if let Some((covered, _)) =
+                later.find(|&(factor, &value)| casts_doubt(factor) && self.would_average(call, value))
+            {
+                return Err(self.also_covers(call, factors[at].span, covered.span));
+            }
+        }
+        Ok(())
+    }
+
+    fn would_average(&self, call: &Call, value: Value) -> bool {
         let is_averaged = |symbol: &SymbolId| {
             let is_listed =
                 |name: &Expr| matches!(&name.term, Term::Name(key) if **key == self.symbols[symbol.0].name.key);
             call.over.as_ref().is_none_or(|over| over.iter().any(is_listed))
         };
-        let stays_random =
-            |value: &Value| matches!(value, Value::Sized(node) if self.facts[node.0].random.iter().any(is_averaged));
-        match factors.iter().zip(values).skip(at + 1).find(|later| stays_random(later.1)) {
-            Some((covered, _)) => Err(self.also_covers(call, factors[at].span, covered.span)),
-            None => Ok(()),
-        }
+        matches!(value, Value::Sized(node) if self.facts[node.0].random.iter().any(is_averaged))
     }
 
     fn also_covers(&self, call: &Call, span: Span, covered: Span) -> Box<Problem> {

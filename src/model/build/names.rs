@@ -74,7 +74,7 @@ impl<'a> Builder<'a> {
         Ok(value)
     }
 
-    fn outside_sums<T>(&mut self, build: impl FnOnce(&mut Self) -> T) -> T {
+    pub(super) fn outside_sums<T>(&mut self, build: impl FnOnce(&mut Self) -> T) -> T {
         let sums = &mut self.sums;
         let outer = (take(&mut sums.open), take(&mut sums.outer), take(&mut sums.declared_index));
         let result = build(self);

@@ -83,6 +83,9 @@ fn ambiguities_are_refused() {
         claim n = n \,\,\,\, N = N ==> N ==> another equation
         claim n =& n \\ -N =& N ==> - ==> starts another equation
         derive n^\mathbf\mathrm{} + ==> `` ==> the statement ends
+        derive \tr(Q/N)^\dagger ==> \tr(Q/N)^ ==> the trace of an inverse
+        derive \E[z] \E(b'x)(c'x) ==> \E(b'x)(c'x) ==> also covers
+        derive \E(x'Bx)/(x'x) ==> \E(x'Bx)/(x'x) ==> also covers
         derive E(x)(x)' ==> E(x)(x)' ==> also covers
         derive \sum_{n=1}^N n ==> n ==> the index or the declared name
         scalar w_i; derive \sum_i w_i x_i ==> w_i ==> does not vary with `i`

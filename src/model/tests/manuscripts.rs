@@ -49,6 +49,10 @@ fn rows_continue_or_start_statements() {
         \end{align}";
     let expected = ["3 [first] n = n + 1 = N + 2", "5 [] pinv(X) = pinv(X)", "6 [] s = 1 n", "6 [last] m = 2"];
     assert_eq!(summary(&clean(text, Format::Tex)), expected);
+    let columns = "% wick: claim\n\\begin{align} n &= n, & -N &= -N \\\\ 1 &= 1 && \\text{if } N > n \\end{align}";
+    let columns = clean(columns, Format::Tex);
+    assert_eq!(summary(&columns), ["2 [] n = n", "2 [] -N = -N", "2 [] 1 = 1"]);
+    assert!(columns.statements[2].range_is_stated);
     let parted = "% wick: claim\n\\begin{align} n &= n \\intertext{and} N &= N \\end{align}";
     assert_eq!(summary(&clean(parted, Format::Tex)), ["2 [] n = n", "2 [] N = N"]);
     let multline = "% wick: claim\n\\begin{multline}\\label{m} n = (n) \\\\ (N) = N \\end{multline}";
@@ -85,6 +89,7 @@ fn macros_are_expanded() {
         \def\dof{N-n-1} ==> \frac n\dof + \frac{\dof}{2} + \frac\dof2 + \frac{\eta}\dof\dof ==> n/(N-n-1) + (N-n-1)/2 + (N-n-1)/2 + eta/(N-n-1) N - n - 1
         \def\za{{x_1}} ==> \E\za^\top ==> E[x_1']
         \def\tp#1{{#1}^T} \def\norm#1{{\left\|#1\right\|}} ==> \norm{\tp{AB}}_F^2 ==> norm(A B')^2
+        \def\norm#1{{\|#1\|}} \def\ex#1{\E{#1}} ==> \E\norm{x + b}^2 + \ex{x'x} ==> E[norm(x + b)^2] + E[x'x]
         \def\ex#1{\mathbb{E}{\left[#1\right]}} ==> \ex{z}^2 ==> E[z]^2
         \def\k{n} \def\ep{\end{proof}} \begin{proof}\def\k{m}\ep \bgroup\def\k{s}\egroup \[\def\k{N} 1\] ==> \k ==> n
         \AtBeginDocument {\def\k{N}} \begin{a}\def\j{1}\gdef\j{m} \url{a}\global\let\l\eta\end{a} ==> \k\j\l ==> N m eta

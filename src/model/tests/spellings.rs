@@ -115,6 +115,11 @@ fn spellings_read_like_their_ascii_twins() {
         n \quad N = n \quad N \\ - 1 = (n \quad N) \quad + 1 = n ==> n N = n N - 1 = (n N) + 1 = n
         \E(x) b^T + \E[\E(x) x^T] ==> E[x] b' + E[E[x] x']
         \sum_{n=1}^N x_n^T Q x_n ==> sum(i in 1..N, x_i' Q x_i)
+        \E & [Q] \\ &= (AB) & A ==> E[Q] = (A B) A
+        E{-z} + tr{-A} + \sum_{i=1}^N {-b'x_i} ==> E[-z] + tr(-A) + sum(i in 1..N, -b'x_i)
+        \text{Tr}{\mathbf{A + B}} + \E{\displaystyle z^2 + z} + \tr{\bf AB} + \mathrm{Var}{\mathbf{z}} ==> tr(A + B) + E[z^2 + z] + tr(A B) + Var[z]
+        E(Q)^-1 Q x + {\|b - c\|}_2 b ==> E[Q]^-1 Q x + norm(b - c) b
+        \sum_{n=1}^N tr(I_n) x_n ==> sum(i in 1..N, tr(I_n) x_i)
         I_{n \times n} b ==> I_n b
         \mathbb{P}(z \le 1) \geq 0 \quad \text{if } n \ge 2 \text{ and } N > 1. ==> Pr[z <= 1] >= 0";
     for [spelled, ascii] in table(twins) {

@@ -2,7 +2,9 @@
 
 use super::Reader;
 use super::groups::Group;
-use crate::syntax::token::{Gap, Tok, Token, before_argument};
+use crate::syntax::lexer::command_at;
+use crate::syntax::token::{Gap, Side, Tok, Token, before_argument};
+use crate::syntax::vocabulary::{self, Command};
 use crate::syntax::{Function, Problem, Result, Span, words};
 
 fn last(tokens: &[Token]) -> Tok {
@@ -18,13 +20,27 @@ fn awaits_part(before: &[Token]) -> bool {
     matches!(last(before), Tok::Fraction | Tok::Root) || before_argument(before).map(last) == Some(Tok::Fraction)
 }
 
-/// The function in whose name these tokens end, perhaps with a script.
-fn function_at_end(before: &[Token]) -> Option<Function> {
-    let name = match before_argument(before) {
-        Some([name @ .., mark]) if is_script(mark.kind) => name,
-        _ => before,
-    };
-    if let Tok::Function(function) = last(name) { Some(function).filter(|&own| own != Function::Sum) } else { None }
+/// The function in whose name these tokens end, perhaps with scripts.
+fn function_at_end(mut before: &[Token]) -> Option<Function> {
+    for _script in 0..2 {
+        if let Some([name @ .., mark]) = before_argument(before)
+            && is_script(mark.kind)
+        {
+            before = name;
+        }
+    }
+    if let Tok::Function(function) = last(before) {
+        return Some(function);
+    }
+    let mut word = String::new();
+    for token in before.iter().rev().take(16) {
+        let Tok::Letter(letter) = token.kind else { break };
+        word.insert(0, letter as char);
+        if token.gap != Gap::None {
+            break;
+        }
+    }
+    (0..word.len()).find_map(|start| words::find(words::FUNCTIONS, &word[start..]))
 }
 
 /// One letter, perhaps with an accent and a subscript.
@@ -36,13 +52,14 @@ fn is_name(tokens: &[Token]) -> bool {
     matches!(letter, [first] | [first, Token { kind: Tok::Accent(_), .. }] if first.kind.is_letter())
 }
 
-/// Whether a sign or a relation stands outside all brackets and scripts.
+/// Whether a sign or a relation stands outside all brackets, norms and scripts.
 fn has_several_terms(tokens: &[Token]) -> bool {
-    let (mut depth, mut before) = (0, Tok::End);
+    let (mut depth, mut in_bars, mut before) = (0, false, Tok::End);
     tokens.iter().any(|token| {
         depth += token.kind.nesting();
+        in_bars ^= matches!(token.kind, Tok::Bar(_) | Tok::Bars(_) | Tok::Norm(_));
         let parts = matches!(token.kind, Tok::Plus | Tok::Minus) || token.kind.is_relation();
-        !is_script(std::mem::replace(&mut before, token.kind)) && parts && depth == 0
+        !is_script(std::mem::replace(&mut before, token.kind)) && parts && depth == 0 && !in_bars
     })
 }
 
@@ -97,15 +114,32 @@ impl Reader<'_> {
             _ if awaits_part(before) => false,
             _ if words::find(words::FUNCTIONS, &self.word(group.start + 1)).is_some() => true,
             _ if self.peek() == Tok::Underscore && !has_several_terms(inner) => true,
-            _ => match function_at_end(before) {
-                // A macro may hand several terms to an `\E` that a package defines with an argument.
-                Some(function) => function.may_be_bare() && (for_looks || (from_macro && !has_several_terms(inner))),
+            _ => match function_at_end(before).filter(|&function| function != Function::Sum) {
+                // They hold the argument, unless on the page it could go on after them.
+                Some(function) => {
+                    function.may_be_bare()
+                        && (for_looks || from_macro)
+                        && !has_several_terms(inner)
+                        && !self.at_end_of_term()
+                }
                 None => for_looks || from_macro || (is_name(inner) && !self.could_be_argument(group)),
             },
         }
     }
 
-    /// As after the letters of `Var{z}`.
+    fn at_end_of_term(&self) -> bool {
+        let next = match self.peek() {
+            Tok::Command(start) => vocabulary::command(command_at(self.sources, start)),
+            kind => Some(Command::Token(kind)),
+        };
+        match next {
+            Some(Command::Token(Tok::End | Tok::Close(_) | Tok::Plus | Tok::Minus | Tok::Comma | Tok::Stop)) => true,
+            Some(Command::Token(kind)) => kind.is_relation() || kind.is_layout(),
+            _ => matches!(next, Some(Command::Size(Side::Right) | Command::Environment | Command::Label)),
+        }
+    }
+
+    /// As after the name of a law.
     fn could_be_argument(&self, group: &Group) -> bool {
         let previous = last(&self.output[..group.start]);
         let in_command = self.groups.last().is_some_and(|outer| outer.wrap.is_some() && outer.start == group.start);
@@ -130,7 +164,8 @@ impl Reader<'_> {
             return Err(Problem::new(span, "this is ambiguous: the end of a row, or a brace escaped for Markdown")
                 .hint("write \\lbrace and \\rbrace"));
         }
-        let is_signed = matches!(inner[0].kind, Tok::Plus | Tok::Minus);
+        let is_list = inner.iter().any(|token| token.kind == Tok::Comma);
+        let is_signed = matches!(inner[0].kind, Tok::Plus | Tok::Minus) && !is_list;
         if is_signed && last(before).ends_factor() && !awaits_part(before) && function_at_end(before).is_none() {
             return Err(Problem::new(span, "this is ambiguous: a factor, or as it is printed, a further term")
                 .hint("write round brackets for a factor, and no braces for a term"));

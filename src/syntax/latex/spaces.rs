@@ -29,7 +29,7 @@ fn in_number(token: &Token) -> Option<char> {
 }
 
 /// A length such as `-1.5mu`, in mu. A negative one is none.
-pub(super) fn width(length: &[Token]) -> Option<u8> {
+fn width(length: &[Token]) -> Option<u8> {
     let [number @ .., Token { kind: Tok::Letter(a), .. }, Token { kind: Tok::Letter(b), .. }] = length else {
         return None;
     };
@@ -41,6 +41,13 @@ impl Reader<'_> {
     pub(super) fn space(&mut self, width: u8) -> Result<()> {
         (self.gap, self.space) = (Gap::Space, self.space.saturating_add(width));
         if self.space >= WIDE { self.refuse_remark() } else { Ok(()) }
+    }
+
+    /// A length that cannot be read, such as `\fill`, is wide unless it is negative.
+    pub(super) fn measured(&mut self, span: Span) -> Result<()> {
+        let length = self.argument(span)?;
+        let is_negative = length.first().is_some_and(|sign| sign.kind == Tok::Minus);
+        self.space(width(length).unwrap_or(if is_negative { 0 } else { WIDE }))
     }
 
     /// Skips the `-1.5mu` of `\mkern-1.5mu`.
