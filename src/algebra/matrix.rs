@@ -90,6 +90,11 @@ impl<T: Number> Matrix<T> {
         Some(product)
     }
 
+    /// The largest size of an entry.
+    pub fn peak(&self) -> f64 {
+        self.entries.iter().map(|entry| entry.approximate().abs()).fold(0.0, f64::max)
+    }
+
     pub fn trace(&self) -> T {
         (0..self.rows).fold(T::small(0), |sum, i| sum.plus(&self[(i, i)]))
     }

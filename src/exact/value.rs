@@ -3,11 +3,12 @@
 use std::cmp::Ordering;
 
 use itertools::Itertools;
+use num_bigint::BigInt;
 use rustc_hash::FxHashMap;
 
 use super::form::{Alphabet, Form, Letter, Meaning, Quantity, Slot};
 use super::{Evaluation, Existence};
-use crate::algebra::{Atom, Fraction, Matrix, Number, Polynomial, Surd};
+use crate::algebra::{Atom, Fraction, Matrix, Monomial, Number, Polynomial, Surd};
 use crate::budget::Budget;
 use crate::domain::Size;
 use crate::model::SymbolId;
@@ -80,20 +81,24 @@ impl<T: Number> Evaluator<'_, T> {
     }
 
     pub fn scalar(&mut self, scalar: &Fraction) -> Option<T> {
-        let above = self.polynomial(scalar.numerator())?.times(&T::integer(scalar.scale()).reciprocal()?);
+        self.polynomial(scalar.numerator()).and_then(|above| self.over_denominator(above, scalar))
+    }
+
+    fn over_denominator(&mut self, above: T, scalar: &Fraction) -> Option<T> {
+        let above = above.times(&T::integer(scalar.scale()).reciprocal()?);
         scalar.factors().iter().try_fold(above, |value, (factor, exponent)| {
             Some(value.times(&self.polynomial(factor)?.pow(-(*exponent as i32))?))
         })
     }
 
     fn polynomial(&mut self, polynomial: &Polynomial) -> Option<T> {
-        polynomial.terms().iter().try_fold(T::small(0), |sum, (monomial, coefficient)| {
-            self.budget.check().ok()?;
-            let mut powers = monomial.powers().iter();
-            let term = powers
-                .try_fold(T::integer(coefficient), |term, &(atom, e)| Some(term.times(&self.atom(atom)?.pow(e)?)));
-            Some(sum.plus(&term?))
-        })
+        polynomial.terms().iter().try_fold(T::small(0), |sum, term| Some(sum.plus(&self.term(term)?)))
+    }
+
+    fn term(&mut self, (monomial, coefficient): &(Monomial, BigInt)) -> Option<T> {
+        self.budget.check().ok()?;
+        let mut powers = monomial.powers().iter();
+        powers.try_fold(T::integer(coefficient), |term, &(atom, e)| Some(term.times(&self.atom(atom)?.pow(e)?)))
     }
 
     fn atom(&mut self, atom: Atom) -> Option<T> {
@@ -184,6 +189,19 @@ impl<T: Number> Evaluator<'_, T> {
             Slot::Free(_) => Some(self.free.iter().find(|index| index.0 == slot).map_or(0, |index| index.1)),
             Slot::All => None,
         }
+    }
+}
+
+impl Evaluator<'_, f64> {
+    /// The size that the form would have if no terms cancelled. Its rounding error is in proportion to that.
+    pub fn gross_size(&mut self, form: &Form) -> Option<f64> {
+        let sizes = form.terms().iter().map(|(word, coefficient)| {
+            let terms = coefficient.numerator().terms().iter().map(|term| self.term(term).map(f64::abs));
+            let above = terms.sum::<Option<f64>>()?;
+            let word = if word.is_empty() { 1.0 } else { self.word(word)?.peak() };
+            Some(self.over_denominator(above, coefficient)?.abs() * word)
+        });
+        sizes.sum()
     }
 }
 

@@ -67,11 +67,13 @@ impl Array {
     }
 
     /// The positive semidefinite root. Eigenvalues within rounding of zero count as zero, since their roots would not.
-    pub(super) fn root(&self) -> Array {
+    /// A `shaken` run lifts them unequally to about that limit, to show in all entries what was cut off.
+    pub(super) fn root(&self, shaken: bool) -> Array {
         let Some((values, vectors)) = self.eigen() else { return self.mapped(|_| f64::NAN) };
         let noise = 16.0 * f64::EPSILON * self.frobenius();
-        let weights: Vec<f64> =
-            values.iter().map(|&value| if value > noise { value.sqrt().sqrt() } else { 0.0 }).collect();
+        let cut = |at: usize| if shaken { noise * [1.0, 4.0][at % 2] } else { 0.0 };
+        let kept = values.iter().enumerate().map(|(at, &value)| if value > noise { value } else { cut(at) });
+        let weights: Vec<f64> = kept.map(|value| value.sqrt().sqrt()).collect();
         Array::tabulate(self.rows, self.cols, |row, col| vectors.entry(row, col) * weights[col]).gram()
     }
 

@@ -125,7 +125,9 @@ impl Decision<'_, '_> {
             let bounds = if self.statement.bounds.is_empty() { "" } else { "the conditions hold and " };
             return self.piecemeal(inner, format!("no point was found at which {bounds}both sides are defined"));
         }
-        if trial.existence.doubtful && self.statement.range_is_stated && !case.is_one_point() {
+        // A stated range of one point has just been seen to have values.
+        trial.existence.doubtful &= !(self.statement.range_is_stated && case.is_one_point());
+        if trial.existence.doubtful && self.statement.range_is_stated {
             let reason = "the sides are equal wherever both are defined, but it could not be shown that they exist at \
                           every dimension of the stated range";
             return self.piecemeal(inner, reason.into());

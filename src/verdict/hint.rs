@@ -59,7 +59,8 @@ impl Repairs {
     fn narrower_range(&self, trial: &Trial) -> Option<String> {
         let beyond = trial.existence.exceptions.iter().map(|size| Condition::at_least(size, &Size::one()));
         let range = self.claim.range.and(beyond);
-        (self.claim.range_is_stated || range != self.claim.range).then_some(())?;
+        // Where existence is in doubt, the range that would be named is not known to be narrow enough.
+        ((self.claim.range_is_stated || range != self.claim.range) && !trial.existence.doubtful).then_some(())?;
         let condition = self.proves(&Statement { range, range_is_stated: false, ..self.claim.clone() })??;
         Some(format!("true on the narrower range {condition}"))
     }

@@ -97,8 +97,7 @@ impl<'s> Trial<'s> {
     pub fn extent(&mut self) -> Exact<Extent> {
         let mut provisos: Vec<_> =
             self.existence.provisos.iter().map(|proviso| self.evaluation.proviso_text(proviso)).try_collect()?;
-        let known_everywhere = !self.existence.doubtful || (self.statement.range_is_stated && self.nodes.len() > 1);
-        provisos.extend((!known_everywhere).then(|| "values at which it is defined".to_owned()));
+        provisos.extend(self.existence.doubtful.then(|| "values at which it is defined".to_owned()));
         let avoided = self.existence.excluded.iter().chain(&self.existence.exceptions).cloned().collect();
         Ok(Extent { range: self.inner_range(), avoided, provisos })
     }

@@ -51,12 +51,17 @@ impl Algebra {
 
     fn scalar_root(&mut self, scalar: &Fraction) -> Exact<Fraction> {
         let (mut root, mut rest) = (Fraction::integer(1), Fraction::integer(1));
-        for (mut piece, exponent) in self.pieces(scalar)? {
+        let pieces = self.pieces(scalar)?;
+        let is_open = |piece: &Fraction| self.sign(piece).max(self.sign(&piece.negated())) == Sign::Unknown;
+        let may_be_negative = pieces.iter().any(|(piece, exponent)| exponent % 2 != 0 && is_open(piece));
+        for (mut piece, exponent) in pieces {
             if self.sign(&piece) == Sign::Unknown && self.sign(&piece.negated()) != Sign::Unknown {
                 (piece, rest) = (piece.negated(), if exponent % 2 == 0 { rest } else { rest.negated() });
             }
+            // At a dimension where this piece is zero, the root exists whatever the sign of the rest.
+            let shields = may_be_negative && piece.atoms().iter().all(|&atom| self.alphabet.dim(atom).is_some());
             let (base, halves) = match self.sign(&piece) {
-                Sign::Unknown if exponent % 2 != 0 => {
+                sign if sign == Sign::Unknown && exponent % 2 != 0 || sign != Sign::Positive && shields => {
                     let power = self.signed_power(&piece, exponent)?;
                     rest = self.product(&rest, &power)?;
                     continue;

@@ -5,9 +5,14 @@ use super::{Compiler, Function, Instruction, Register, Source};
 use crate::model::{Law, NodeId, Op, Property, SymbolId};
 use crate::numeric::{Fallible, refuse};
 
-/// The central difference of fourth order: offsets in strides, and weights. The centre counts only if it is undefined.
-const STENCIL: [(f64, f64); 5] =
-    [(1.0, 8.0 / 12.0), (-1.0, -8.0 / 12.0), (2.0, -1.0 / 12.0), (-2.0, 1.0 / 12.0), (0.0, 0.0)];
+/// The places, in strides from the centre.
+const OFFSETS: [f64; 5] = [-2.0, -1.0, 0.0, 1.0, 2.0];
+/// The central difference of fourth order. The centre counts only if it is undefined.
+const SLOPE: [f64; 5] = [1.0 / 12.0, -8.0 / 12.0, 0.0, 8.0 / 12.0, -1.0 / 12.0];
+/// The third and fourth differences, each over the share of the change across the places that it may reach.
+const BENDS: [[f64; 5]; 2] = [[-1e3, 2e3, 0.0, -2e3, 1e3], [1e4, -4e4, 6e4, -4e4, 1e4]];
+/// The changes from the centre to either end, and what rounding may add to them.
+const CHANGES: [[f64; 5]; 3] = [[1.0, 0.0, -1.0, 0.0, 0.0], [0.0, 0.0, -1.0, 0.0, 1.0], [0.0, 0.0, 1e-7, 0.0, 0.0]];
 
 impl Compiler<'_> {
     pub(super) fn derivative(&mut self, body: NodeId, scalar: SymbolId, context: &Context) -> Fallible<Register> {
@@ -21,13 +26,15 @@ impl Compiler<'_> {
         }
         let centre = self.symbol(Source { symbol: scalar, member: 0 }, context)?;
         let stride = self.program.apply(Function::Stride, centre);
-        let difference = self.total(STENCIL.len(), |this, at| {
-            let offset = this.program.times(STENCIL[at].0, stride);
-            let place = this.program.add(centre, offset);
-            let value = this.lower(body, &moved(context, scalar, place))?;
-            Ok(this.program.times(STENCIL[at].1, value))
-        })?;
+        let mut values = [centre; 5];
+        for (value, offset) in values.iter_mut().zip(OFFSETS) {
+            let offset = self.program.times(offset, stride);
+            let place = self.program.add(centre, offset);
+            *value = self.lower(body, &moved(context, scalar, place))?;
+        }
+        let (difference, misgiving) = (self.combination(&values, SLOPE)?, self.misgiving(&values)?);
         let mut reciprocal = self.program.inverse(stride);
+        reciprocal = self.program.add(reciprocal, misgiving);
         for kink in kinks {
             // There is no derivative where it is zero.
             if self.model.node(kink).shape.is_scalar() && !self.has_free_index(kink) {
@@ -37,6 +44,21 @@ impl Compiler<'_> {
             }
         }
         Ok(self.program.scale(reciprocal, difference))
+    }
+
+    fn combination(&mut self, values: &[Register; 5], weights: [f64; 5]) -> Fallible<Register> {
+        self.total(values.len(), |this, at| Ok(this.program.times(weights[at], values[at])))
+    }
+
+    /// A function that bends within the stride has a slope that the places cannot show.
+    fn misgiving(&mut self, values: &[Register; 5]) -> Fallible<Register> {
+        let mut squares = |rows: &[[f64; 5]]| {
+            self.total(rows.len(), |this, at| this.combination(values, rows[at]).map(|own| this.program.dot(own, own)))
+        };
+        let (bend, change) = (squares(&BENDS)?, squares(&CHANGES)?);
+        let reciprocal = self.program.inverse(change);
+        let ratio = self.program.scale(reciprocal, bend);
+        Ok(self.program.apply(Function::Misgiving, ratio))
     }
 
     pub(super) fn minimiser(&mut self, body: NodeId, scalar: SymbolId, context: &Context) -> Fallible<Register> {

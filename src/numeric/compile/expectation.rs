@@ -26,6 +26,10 @@ impl Compiler<'_> {
     /// The factors of a product, with independent draws for the expectations in each.
     pub(super) fn independent(&mut self, factors: &[NodeId], context: &Context) -> Fallible<Vec<Register>> {
         let shared = context.pointwise || factors.iter().filter(|&&factor| self.has_expectation(factor)).count() < 2;
+        // Two rare events are hardly ever drawn together, so their probabilities are estimated first.
+        if !shared && context.drawn.is_empty() && factors.iter().any(|&factor| self.has_probability(factor)) {
+            return factors.iter().map(|&factor| self.pointwise(factor, context)).collect();
+        }
         let lower = |(at, &factor)| {
             let context = if shared { context.clone() } else { self.branched(context, at) };
             self.lower(factor, &context)

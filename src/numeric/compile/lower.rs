@@ -43,6 +43,7 @@ pub(super) struct Context {
 #[derive(Clone, Debug, Default)]
 struct Contents {
     expectation: bool,
+    probability: bool,
     indexed_expectation: bool,
     free_indices: BTreeSet<usize>,
 }
@@ -102,6 +103,10 @@ impl<'a> Compiler<'a> {
 
     pub(super) fn has_expectation(&mut self, node: NodeId) -> bool {
         self.contents(node).expectation
+    }
+
+    pub(super) fn has_probability(&mut self, node: NodeId) -> bool {
+        self.contents(node).probability
     }
 
     pub(super) fn has_free_index(&mut self, node: NodeId) -> bool {
@@ -263,9 +268,10 @@ impl<'a> Compiler<'a> {
 }
 
 fn contents(op: &Op, earlier: &[Contents]) -> Contents {
-    let mut contents = Contents::default();
+    let mut contents = Contents { probability: matches!(op, Op::Probability { .. }), ..Contents::default() };
     for operand in op.operands() {
         contents.expectation |= earlier[operand.0].expectation;
+        contents.probability |= earlier[operand.0].probability;
         contents.indexed_expectation |= earlier[operand.0].indexed_expectation;
         contents.free_indices.extend(&earlier[operand.0].free_indices);
     }

@@ -26,6 +26,8 @@ pub(crate) enum Function {
     Abs,
     /// The step of a finite difference at this argument.
     Stride,
+    /// Zero. In a shaken run it is undefined for an argument above 1, so that the point is left out.
+    Misgiving,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

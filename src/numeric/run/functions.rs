@@ -15,6 +15,7 @@ pub(super) fn apply(function: Function, x: f64) -> f64 {
         Function::Log => x.ln(),
         Function::Exp => x.exp(),
         Function::Abs => x.abs(),
+        Function::Misgiving => 0.0,
         Function::Stride => (if x == 0.0 { 1.0 } else { x.abs() }) / 1024.0,
     }
 }

@@ -10,7 +10,7 @@ use super::{lanes, variates};
 use crate::budget::{Budget, Exhausted};
 use crate::model::Array;
 use crate::numeric::array::multiply;
-use crate::numeric::compile::Instruction;
+use crate::numeric::compile::{Function, Instruction};
 use crate::numeric::stream::Stream;
 
 const USUAL_LANES: usize = 4;
@@ -216,7 +216,7 @@ impl<'a> Machine<'a> {
             let operand = || self.read(step.operands[0], sample);
             let value = match step.instruction {
                 Instruction::Inverse(_) => operand().inverted(),
-                Instruction::Root(_) => operand().root(),
+                Instruction::Root(_) => operand().root(self.shake.is_some()),
                 Instruction::TopEigenvalue(_) => Array::filled(1, 1, operand().spectrum_ends().1),
                 _ => Array::unit(step.result.rows),
             };
@@ -229,6 +229,7 @@ impl<'a> Machine<'a> {
         for (sample, out) in out.iter_mut().enumerate() {
             let operand = |number: usize| self.numbers(step.operands[number])[sample];
             *out = match step.instruction {
+                Instruction::Apply(Function::Misgiving, _) if self.shake.is_some() && operand(0) > 1.0 => f64::NAN,
                 Instruction::Apply(function, _) => apply(function, operand(0)),
                 // Counting each close call once more shows how much they matter.
                 Instruction::Indicator(_, relation, _)

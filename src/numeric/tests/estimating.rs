@@ -148,11 +148,13 @@ fn factorisations_mark_what_they_cannot_do() {
         [array(&[&[1.0, 2.0], &[2.0, 4.0]]), array(&[&[0.0, 0.0], &[0.0, 0.0]]), array(&[&[0.1, 0.3], &[0.3, 0.9]])]
     {
         assert!(bad.inverted().entries.iter().all(|entry| entry.is_nan()));
-        assert!(bad.root().gram().zipped(&bad, |a, b| a - b).peak() < 1e-12);
+        assert!(bad.root(false).gram().zipped(&bad, |a, b| a - b).peak() < 1e-12);
     }
     let undefined = array(&[&[f64::NAN, 0.0], &[0.0, f64::INFINITY]]);
     assert!(
-        !undefined.inverted().all_finite() && !undefined.root().all_finite() && undefined.spectrum_ends().0.is_nan()
+        !undefined.inverted().all_finite()
+            && !undefined.root(false).all_finite()
+            && undefined.spectrum_ends().0.is_nan()
     );
     assert_eq!(array(&[&[0.0, 2.0], &[4.0, 0.0]]).inverted(), array(&[&[0.0, 0.25], &[0.5, 0.0]]));
     assert_eq!(array(&[&[3e200, 0.0], &[0.0, -3e200]]).spectrum_ends(), (-3e200, 3e200));

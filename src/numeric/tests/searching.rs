@@ -30,6 +30,12 @@ fn true_statements_survive() {
         "Pr[z >= eta] >= exp(-eta^2 - 3) if eta >= 0",
         "Pr[u' u <= 1] = 1",
         "E[z^8] = 105",
+        "diff(inv(A + eta B), eta) = -inv(A + eta B) B inv(A + eta B)",
+        "diff(1/(sigma + eta), eta) = -1/(sigma + eta)^2",
+        "diff(exp(-(eta - sigma)^2/lambda^2), eta) = -2 (eta - sigma)/lambda^2 exp(-(eta - sigma)^2/lambda^2)",
+        "Pr[abs(z) <= lambda]^2 >= 1 - exp(-lambda^2/2)",
+        "sqrt(S^4) = S^2",
+        "sqrt(A' A A' A) = A' A",
         "Pr[E_x[(x' y)^2] >= delta] <= n/delta",
         "E[norm(x)] <= sqrt(E[x' x])",
         "opnorm(E[x x' - I]) <= 0",
@@ -67,6 +73,8 @@ fn what_sampling_gets_wrong_is_no_counterexample() {
 fn false_statements_get_a_counterexample() {
     [
         "tr(A A) >= 0",
+        "diff(inv(A + eta B), eta) = -inv(A + eta B)^2 B",
+        "Pr[abs(z) <= lambda]^2 >= 1 - exp(-lambda^2)",
         "opnorm(A) >= norm(A)/3",
         "B B + C C >= 2.01 (B C + C B)/2",
         "(S + b b')^2 >= S^2",

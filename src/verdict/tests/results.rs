@@ -1,6 +1,10 @@
 //! What comes with a verdict: closed forms, witnesses and hints.
 
 use super::{hold, judged};
+use crate::budget::Budget;
+use crate::fixture::statement;
+use crate::model::{Array, Point};
+use crate::verdict::value_at;
 use crate::verdict::{Judgement, Value};
 
 #[test]
@@ -123,4 +127,21 @@ fn the_value_of_a_claim_has_the_declared_shape() {
 fn a_printed_index_is_no_declared_name() {
     let sum = judged("dim j; random y_k[n] ~ Normal for k in 1..N; derive sum(k in 1..N, 1/(j + y_k' y_k))");
     assert_eq!(sum.value.unwrap().text(), "sum(l in 1..N, 1/(j + y_l' y_l))");
+}
+
+#[test]
+fn a_closed_form_whose_terms_cancel_keeps_its_value() {
+    let statement = statement("scalar s; derive E[norm((1 - s)^20 x)^2]");
+    let symbols = statement.model.symbols.iter().map(|own| match own.law {
+        None => vec![Array { rows: 1, cols: 1, entries: vec![0.7] }],
+        Some(_) => Vec::new(),
+    });
+    let point = Point { dims: vec![3], symbols: symbols.collect() };
+    let value = value_at(&statement, &point, &Budget::ample()).unwrap().unwrap().entries[0];
+    assert!((value / (3.0 * 0.3f64.powi(40)) - 1.0).abs() < 1e-12, "{value}");
+}
+
+#[test]
+fn a_derived_root_exists_wherever_the_given_one_does() {
+    assert_eq!(judged("derive sqrt((n - 1)(n - 2))").value.unwrap().text(), "sqrt((n - 1) (n - 2))");
 }
