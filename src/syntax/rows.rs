@@ -60,7 +60,7 @@ pub(crate) fn rows(sources: &Sources, macros: &Macros, tokens: Vec<Token>, multl
         let continues = is_settled || first.is_none_or(|first| first.kind.is_operator());
         match statements.last_mut() {
             Some(statement)
-                if !is_settled && is_closed(statement) && first.is_some_and(|first| first.kind == Tok::Minus) =>
+                if !is_settled && first.is_some_and(|first| first.kind == Tok::Minus) && is_closed(statement) =>
             {
                 statements.push(piece.to_vec());
             }

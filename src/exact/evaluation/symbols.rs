@@ -114,6 +114,9 @@ impl<'m> Evaluation<'m> {
         chosen: impl Fn(&Algebra, &Form) -> bool,
     ) -> Exact<Form> {
         let model = self.model;
+        if self.ties().next().is_none() {
+            return Ok(form.clone());
+        }
         for outer in (id.0 + 1..model.node_count()).map(NodeId) {
             if let Op::Diff { scalar, .. } | Op::Argmin { scalar, .. } = model.node(outer).op
                 && let Some(value) = model.symbol(scalar).tied

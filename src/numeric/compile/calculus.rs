@@ -39,8 +39,7 @@ impl Compiler<'_> {
             // There is no derivative where it is zero.
             if self.model.node(kink).shape.is_scalar() && !self.has_free_index(kink) {
                 let pole = self.pointwise(kink, context).map(|value| self.program.inverse(value))?;
-                let nothing = self.program.times(0.0, pole);
-                reciprocal = self.program.add(reciprocal, nothing);
+                reciprocal = self.where_defined(pole, reciprocal);
             }
         }
         Ok(self.program.scale(reciprocal, difference))
@@ -77,8 +76,13 @@ impl Compiler<'_> {
         }
         // Undefined unless it is positive.
         let logarithm = self.program.apply(Function::Log, vertex);
-        let nothing = self.program.times(0.0, logarithm);
-        Ok(self.program.add(vertex, nothing))
+        Ok(self.where_defined(logarithm, vertex))
+    }
+
+    /// The value, but not a number where the guard is none.
+    fn where_defined(&mut self, guard: Register, value: Register) -> Register {
+        let nothing = self.program.times(0.0, guard);
+        self.program.add(value, nothing)
     }
 
     /// Only the scalar is moved: no value that `where` ties to it, and no variable that is drawn outside the body.
