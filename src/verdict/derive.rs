@@ -7,6 +7,7 @@ use super::extent::describe;
 use super::trial::Trial;
 use super::{Judgement, Verdict};
 use crate::budget::Budget;
+use crate::domain::{DimId, Size};
 use crate::exact::{Evaluation, Exact, Form, Passage, Stop};
 use crate::model::Statement;
 
@@ -27,6 +28,9 @@ pub(super) fn derive<'s>(statement: &'s Statement, trials: &mut Vec<Trial<'s>>, 
 /// A form that counts on `if n = 1` would be ill-shaped for the symbols as they are declared.
 pub(super) fn is_reshaped(trial: &Trial, case: &Case) -> bool {
     let model = &trial.statement.model;
+    if (0..model.dims.len()).all(|dim| !case.rewrites(&Size::dim(DimId(dim)))) {
+        return false;
+    }
     let symbols = trial.evaluation.symbols_of(&trial.sides[0].iter().collect_vec());
     let symbols = symbols.into_iter().map(|symbol| model.symbol(symbol));
     let shapes = symbols.clone().map(|symbol| &symbol.shape).chain([&model.node(trial.nodes[0]).shape]);

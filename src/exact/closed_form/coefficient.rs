@@ -15,6 +15,9 @@ use crate::exact::Exact;
 use crate::exact::form::Sign;
 use crate::notation::Formula;
 
+/// Reading the clock costs a good part of what a term does.
+const TERMS_PER_CHECK: usize = 32;
+
 /// `constant · monomial · Π sum^exponent`, with exponents of either sign.
 #[derive(Clone, PartialEq)]
 pub(super) struct Factored {
@@ -165,7 +168,9 @@ impl Printer<'_> {
         let leads: Vec<_> = coefficients.iter().map(|own| self.lead(own)).try_collect()?;
         let (mut written, mut terms) = (Vec::with_capacity(terms.len()), terms.peekable());
         while let Some((own, mut factors)) = terms.next().transpose()? {
-            self.algebra.budget.check()?;
+            if written.len() % TERMS_PER_CHECK == 0 {
+                self.algebra.budget.check()?;
+            }
             // Neighbours share a coefficient that is long enough to be worth it.
             let is_alike = |next: usize| !coefficients[own].sums.is_empty() && coefficients[next] == coefficients[own];
             let alike = terms.peeking_take_while(|next| next.as_ref().is_ok_and(|next| is_alike(next.0)));

@@ -8,7 +8,7 @@ use std::mem::take;
 use itertools::Itertools;
 use num_bigint::BigInt;
 
-use super::finish::LAST_STEPS;
+use super::finish::is_worth_finishing;
 use super::states::{Edge, Order, Recursion};
 use super::tally::{ONE, Tally};
 use crate::algebra::{Monomial, Polynomial};
@@ -26,7 +26,7 @@ impl Recursion<'_> {
             let order = self.orders.len();
             if order == 0 {
                 self.remnants(&own, take(&mut coefficients), &mut terms)?;
-            } else if order <= LAST_STEPS && !self.surgery.cycles.has_inverse() {
+            } else if is_worth_finishing(order, &coefficients) && !self.surgery.cycles.has_inverse() {
                 self.finish(&own, take(&mut coefficients), &mut terms)?;
             } else {
                 incoming = self.outgoing(&own, &coefficients)?;

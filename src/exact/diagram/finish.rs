@@ -13,8 +13,11 @@ use super::tally::Tally;
 use crate::algebra::Monomial;
 use crate::exact::Exact;
 
-/// The highest order that is finished so.
-pub(super) const LAST_STEPS: usize = 2;
+/// Whether to write out the pairings from this order on. Short coefficients show that the states have hardly merged.
+pub(super) fn is_worth_finishing(order: usize, coefficients: &[Tally]) -> bool {
+    let is_mostly_short = || 2 * coefficients.iter().filter(|own| own.is_term()).count() > coefficients.len();
+    order <= 2 || (order == 3 && is_mostly_short())
+}
 
 /// Reading the clock costs as much as finishing a state.
 const STATES_PER_CHECK: usize = 64;
@@ -23,8 +26,10 @@ impl Recursion<'_> {
     /// Adds the terms of these states' means, each times its coefficient. They must hold no inverse.
     pub fn finish(&mut self, own: &Order, coefficients: Vec<Tally>, terms: &mut Vec<(Monomial, BigInt)>) -> Exact<()> {
         let (held, mut open) = (coefficients.iter().map(Tally::bytes).sum::<usize>(), Vec::new());
-        self.surgery.cycles.algebra.alphabet.reserve_atoms(2 * own.states.len());
-        terms.reserve(3 * own.states.len());
+        let pairings = own.states.len() * (1..2 * self.orders.len()).step_by(2).product::<usize>();
+        self.admit(held + 2 * pairings * size_of::<(Monomial, BigInt)>())?;
+        self.surgery.cycles.algebra.alphabet.reserve_atoms(2 * pairings / 3);
+        terms.reserve(pairings);
         for (at, (state, coefficient)) in own.states.iter().zip_eq(&coefficients).enumerate() {
             let cycles = state.iter().map(|&cycle| Pieces::from_slice(self.surgery.cycles.pieces(cycle))).collect();
             // One term needs no adding up, as the terms are sorted in the end.
