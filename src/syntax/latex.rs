@@ -58,6 +58,14 @@ impl<'a> Reader<'a> {
         self.rest.first().map_or(Tok::End, |token| token.kind)
     }
 
+    /// Nothing for a command that is not known.
+    fn meaning(&self, kind: Tok) -> Option<Command> {
+        match kind {
+            Tok::Command(start) => vocabulary::command(command_at(self.sources, start)),
+            kind => Some(Command::Token(kind)),
+        }
+    }
+
     fn eat(&mut self, kind: Tok) -> bool {
         self.peek() == kind && self.rest.split_off_first().is_some()
     }
@@ -165,11 +173,7 @@ impl<'a> Reader<'a> {
 
     /// `\left` and `\right` tell which end a bar is, turn `<` into an angle, and make `.` vanish.
     fn sized(&mut self, side: Side) -> Result<()> {
-        let meaning = match self.peek() {
-            Tok::Command(start) => vocabulary::command(command_at(self.sources, start)),
-            kind => Some(Command::Token(kind)),
-        };
-        let Some(Command::Token(kind)) = meaning else { return Ok(()) };
+        let Some(Command::Token(kind)) = self.meaning(self.peek()) else { return Ok(()) };
         let kind = match kind {
             Tok::Bar(Side::Either) => Tok::Bar(side),
             Tok::Norm(Side::Either) => Tok::Norm(side),
@@ -197,8 +201,7 @@ impl<'a> Reader<'a> {
         let in_law = matches!(remark.collect::<Vec<_>>()[..], [Tok::Letter(b'd' | b'D')]);
         let bracketed = self.sources.text(span.to(self.rest.first().map_or(span, |next| next.span))).contains('(');
         let kind = match self.argument(span)? {
-            [Token { kind: Tok::Command(start), .. }] => vocabulary::command(command_at(self.sources, *start)),
-            [token] => Some(Command::Token(token.kind)),
+            [token] => self.meaning(token.kind),
             _ => None,
         };
         match kind {

@@ -16,7 +16,7 @@ pub(super) enum Command {
     Space(u8),
     /// A space with its length as the argument.
     Measured,
-    /// A space as wide as its argument.
+    /// Its argument is not printed, and leaves a space that counts as wide.
     Phantom,
     /// Its argument is text between two rows.
     Intertext,

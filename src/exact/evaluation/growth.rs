@@ -53,7 +53,7 @@ impl Evaluation<'_> {
             needs.extend(match self.lead_of(condition.slack(), large)? {
                 None => Some(Need::Holds(condition)),
                 Some(lead) if self.algebra.sign(&lead) == Sign::Positive => None,
-                Some(_) if self.falls(condition.slack(), large)? => {
+                Some(lead) if self.algebra.sign(&lead.negated()) == Sign::Positive => {
                     return Err(Stop::unsupported(
                         "the dimension cannot grow: the expression exists for small values only",
                     ));

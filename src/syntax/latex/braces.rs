@@ -2,9 +2,8 @@
 
 use super::Reader;
 use super::groups::Group;
-use crate::syntax::lexer::command_at;
 use crate::syntax::token::{Gap, Side, Tok, Token, before_argument};
-use crate::syntax::vocabulary::{self, Command};
+use crate::syntax::vocabulary::Command;
 use crate::syntax::{Function, Problem, Result, Span, words};
 
 fn last(tokens: &[Token]) -> Tok {
@@ -128,10 +127,7 @@ impl Reader<'_> {
     }
 
     fn at_end_of_term(&self) -> bool {
-        let next = match self.peek() {
-            Tok::Command(start) => vocabulary::command(command_at(self.sources, start)),
-            kind => Some(Command::Token(kind)),
-        };
+        let next = self.meaning(self.peek());
         match next {
             Some(Command::Token(Tok::End | Tok::Close(_) | Tok::Plus | Tok::Minus | Tok::Comma | Tok::Stop)) => true,
             Some(Command::Token(kind)) => kind.is_relation() || kind.is_layout(),

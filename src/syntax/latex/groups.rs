@@ -1,9 +1,8 @@
 //! Groups, and the commands that act on an argument: fonts, operator names and accents.
 
 use super::{Reader, lacks_argument};
-use crate::syntax::lexer::command_at;
 use crate::syntax::token::{Gap, Tok, Token};
-use crate::syntax::vocabulary::{self, Command, Wrap};
+use crate::syntax::vocabulary::{Command, Wrap};
 use crate::syntax::{Function, Problem, Result, Span, limits, words};
 
 /// The argument of a command, or a group in braces, that is still open.
@@ -31,7 +30,9 @@ impl Reader<'_> {
     }
 
     pub(super) fn switch(&mut self) {
-        self.groups.last_mut().into_iter().for_each(|group| group.switches = true);
+        if let Some(group) = self.groups.last_mut() {
+            group.switches = true;
+        }
     }
 
     pub(super) fn wrap(&mut self, wrap: Wrap, span: Span) {
@@ -109,9 +110,7 @@ impl Reader<'_> {
 
     /// Skips the script of a brace: a group, or a command with its group.
     fn remark(&mut self, span: Span) -> Result<()> {
-        if let Tok::Command(start) = self.peek()
-            && let Some(Command::Wrap(_)) = vocabulary::command(command_at(self.sources, start))
-        {
+        if let Some(Command::Wrap(_)) = self.meaning(self.peek()) {
             self.argument(span)?;
         }
         self.argument(span).map(drop)
