@@ -41,7 +41,7 @@ impl Budget {
 
     /// For work that its caller has bounded.
     pub fn ample() -> Self {
-        Self::new(4 << 30, || Ok(()))
+        Self::new(u32::MAX as usize, || Ok(()))
     }
 
     /// A budget for a search that gives up after this many steps.

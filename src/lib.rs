@@ -19,10 +19,20 @@
 //! [`Options`]. A refuted or undecided statement is an ordinary [`Outcome`]; only wrong input is an [`Error`].
 
 #![warn(missing_docs)]
+// The playground uses only a part of what the command does.
+#![cfg_attr(target_family = "wasm", allow(dead_code, unused_imports))]
+
+// The stacks that stacker adds in WebAssembly have no guard, so an overflow would spoil the heap in silence.
+#[cfg(target_family = "wasm")]
+extern crate self as stacker;
+#[cfg(target_family = "wasm")]
+use playground::maybe_grow;
 
 mod algebra;
 mod api;
 mod budget;
+#[cfg(not(target_family = "wasm"))]
+mod command;
 mod domain;
 mod exact;
 #[cfg(test)]
@@ -30,6 +40,8 @@ mod fixture;
 mod model;
 mod notation;
 mod numeric;
+#[cfg(target_family = "wasm")]
+mod playground;
 #[cfg(feature = "python")]
 mod python;
 mod report;
@@ -49,17 +61,7 @@ pub type Witness = verdict::Witness;
 /// A value in a witness, in `.wick` text: a `Scalar`, a `Vector` or a `Matrix`.
 pub type Value = verdict::Value;
 
-/// What only the `wick` binary needs. It is no part of the API, and may change in any release.
+// Only for the `wick` binary. It is no part of the API, and may change in any release.
+#[cfg(not(target_family = "wasm"))]
 #[doc(hidden)]
-pub mod frontend {
-    pub use crate::api::{Curve, Derivation, Estimate, Figure, Manuscript, Plot, Sample, Scan, Sweep, printable};
-    pub use crate::report::{csv, derivation, diagrams, html, json, latex, scan, svg, text};
-
-    /// The words of the language, for completion.
-    pub const WORDS: &[&str] = crate::syntax::WORDS;
-
-    /// Whether the text is a statement, and so no bare formula.
-    pub fn starts_with_keyword(text: &str) -> bool {
-        crate::syntax::starts_with_keyword(text)
-    }
-}
+pub use command::main as wick;

@@ -8,6 +8,8 @@ _Answer: TypeAlias = tuple[Setting, str, list[Outcome], list[str]]
 _Number: TypeAlias = float | Sequence[float] | Sequence[Sequence[float]] | Sequence[Sequence[tuple[float, float]]]
 _Rows: TypeAlias = list[list[float]]
 
+def wick(arguments: Sequence[str]) -> int: ...
+
 @final
 class Options:
     def __new__(

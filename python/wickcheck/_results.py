@@ -88,6 +88,7 @@ class Result:
     source: str | None = None
     recursion: list[str] | None = None
     branches: list[dict[str, str]] | None = None
+    correction: dict[str, int | str] | None = None
 
     def __repr__(self) -> str:
         return self._outcome.text().rstrip()

@@ -129,6 +129,8 @@ def _node(tree: list[Any], shapes: dict[str, Any]) -> Any:
             return sympy.I
         case ["power", base, halves]:
             return base ** sympy.Rational(halves, 2)
+        case ["trbar", operand]:
+            return sympy.Trace(operand) / operand.rows if operand.is_Matrix else operand
         case ["trace", operand]:
             return sympy.Trace(operand) if operand.is_Matrix else operand
         case _:

@@ -9,20 +9,24 @@ mod interval;
 mod matrix;
 mod modular;
 mod monomial;
+mod norm;
 mod number;
 mod polynomial;
 mod roots;
+mod sturm;
 mod surd;
 mod transcendental;
 
 pub(crate) use eigenvalues::{characteristic, rational_roots};
 pub(crate) use enclosure::Enclosure;
+pub(crate) use factor::Factors;
 pub(crate) use fraction::Fraction;
 pub(crate) use interval::Interval;
 pub(crate) use matrix::Matrix;
 pub(crate) use monomial::{Atom, Monomial};
 pub(crate) use number::Number;
 pub(crate) use polynomial::Polynomial;
+pub(crate) use sturm::is_positive_between;
 pub(crate) use surd::{Surd, prime_powers, split_square};
 
 /// Each item once, in order. A long form names the same few atoms and letters again and again.

@@ -24,6 +24,11 @@ pub(crate) trait Number: Clone + PartialEq {
     /// Nothing if this type cannot stand for it.
     fn from_enclosure(value: &Enclosure) -> Option<Self>;
 
+    /// The largest singular value, if this type holds it.
+    fn norm_of(matrix: &Matrix<Self>, budget: &Budget) -> Option<Self> {
+        Self::from_enclosure(&matrix.try_map(|entry| Surd::from_enclosure(&entry.enclosed()))?.enclosed_norm(budget)?)
+    }
+
     /// About how many steps it takes to multiply by it.
     fn cost(&self) -> usize {
         1
@@ -98,6 +103,13 @@ impl Number for c64 {
 
     fn from_enclosure(value: &Enclosure) -> Option<Self> {
         Some(value.approximate())
+    }
+
+    fn norm_of(matrix: &Matrix<Self>, _: &Budget) -> Option<Self> {
+        matrix.entries().iter().all(|entry| entry.is_finite()).then_some(())?;
+        let gram = matrix.times(&matrix.adjoint(), &Budget::ample())?;
+        let gram = faer::Mat::from_fn(gram.rows(), gram.rows(), |i, j| gram[(i, j)]);
+        Some(gram.self_adjoint_eigen(faer::Side::Lower).ok()?.S()[gram.nrows() - 1].re.max(0.0).sqrt().into())
     }
 
     fn root(matrix: &Matrix<Self>, _: &Budget) -> Option<Matrix<Self>> {

@@ -35,10 +35,18 @@ type Judge = fn(&Statement, &Options) -> Judgement;
 /// assert_eq!(verdicts, [Verdict::Proved, Verdict::Refuted]);
 /// ```
 pub fn judge_all(statements: &[Statement], options: &Options) -> impl Iterator<Item = Outcome> + Send + use<> {
-    let mut batch = Batch::start(&implication::with_both_readings(statements), options, |statement, options| {
-        verdict::judge(statement.inner(), &options.sampling(), options.cross_check, &options.budget())
-    });
+    let mut batch = Batch::start(&implication::with_both_readings(statements), options, judge);
     Vec::from(statements).into_iter().map_while(move |statement| implication::chosen(&statement, &mut batch)).flatten()
+}
+
+pub(super) fn judge(statement: &Statement, options: &Options) -> Judgement {
+    let (statement, budget) = (statement.inner(), options.budget());
+    let mut judgement = verdict::judge(statement, &options.sampling(), options.cross_check, &budget);
+    // The verdict stands whatever becomes of its presentation.
+    if let Err(fault) = contained(|| verdict::present(statement, &mut judgement, options.layout(), &budget)) {
+        judgement.remark(&fault);
+    }
+    judgement
 }
 
 enum Progress {
@@ -155,7 +163,7 @@ impl Batch {
 }
 
 /// With its formulas in words that the names of the statement's scope do not hide.
-fn readable(mut judgement: Judgement, model: &Model) -> Judgement {
+pub(super) fn readable(mut judgement: Judgement, model: &Model) -> Judgement {
     for formula in [&mut judgement.value, &mut judgement.difference] {
         *formula = formula.take().map(|formula| model.readable(formula));
     }

@@ -9,11 +9,15 @@ use super::given::{self, Values};
 use super::threads::contained;
 use super::{Curve, Estimate, Options, Sample, sweep};
 use crate::budget::Budget;
-use crate::model::{Model, Point, Property, Statement, Symbol, SymbolId};
+use crate::model::{Model, NodeId, Op, Point, Property, Statement, Symbol, SymbolId};
 use crate::numeric::{self, NOT_REAL, Sampling};
 use crate::verdict;
 
 const SAMPLES_OF_A_POINT: u64 = 10_000;
+/// The body of a limit costs more, and varies less.
+const SAMPLES_UNDER_A_LIMIT: u64 = 1000;
+/// A dimension of which a swept ratio makes another has this value, unless it is given.
+const SIZE_OF_A_RATIO: f64 = 20.0;
 const SAMPLES_OF_A_DISTRIBUTION: u64 = 100_000;
 /// A distribution is drawn through this many of its quantiles.
 const QUANTILES: usize = 400;
@@ -22,6 +26,7 @@ const OVERFLOW: &str = "the value overflows floating point, which ends near 1.8e
 /// An estimate is not real if its imaginary part is further from zero, in standard errors.
 const SURELY_COMPLEX: f64 = 6.0;
 
+type Numbers = Vec<(String, f64)>;
 type Exact = Result<Option<f64>, String>;
 
 /// One statement with its values.
@@ -62,6 +67,34 @@ impl Subject<'_> {
                 self.values.push((name.clone(), given::scalar(*number)));
             }
         }
+    }
+
+    /// The value of a dimension that the swept scalar is in, as in `N = gamma n`.
+    fn swept_size(&self) -> Option<NodeId> {
+        let model = &self.statement.model;
+        let (swept, _) = free_symbols(model).find(|(_, symbol)| self.swept == Some(&symbol.name.ascii))?;
+        model.dims.iter().filter_map(|dim| dim.value).find(|&value| model.names(value, swept))
+    }
+
+    /// If a ratio is swept, the places at which it gives a whole size, and the dimensions that were chosen for that.
+    pub fn whole_places(&self, places: &[f64]) -> Option<(Vec<f64>, Numbers)> {
+        let (model, node, swept) = (&self.statement.model, self.swept_size()?, self.swept?);
+        let chosen = model.needed(&[node]).into_iter().filter_map(|part| match model.node(part).op {
+            Op::Dim(dim) => Some((model.dims[dim.0].name.ascii.clone(), SIZE_OF_A_RATIO)),
+            _ => None,
+        });
+        let chosen = chosen.filter(|(name, _)| self.is_open(name)).unique_by(|dim| dim.0.clone()).collect_vec();
+        let given = self.values.iter().filter_map(|(name, value)| Some((name.as_str(), *value.re.entries.first()?)));
+        let given = given.chain(chosen.iter().map(|(name, size)| (name.as_str(), *size))).collect_vec();
+        let budget = self.options.budget();
+        let size = |place| numeric::dependent_size(model, node, &[&given[..], &[(swept, place)]].concat(), &budget);
+        Some((sweep::where_whole(places, size)?, chosen))
+    }
+
+    /// The body of the expression, if that is a limit. Its estimates are those of the body, at the sizes of the point.
+    fn at_finite_size(&self) -> Option<Statement> {
+        let Op::Limit { body, .. } = self.statement.model.node(self.statement.sides[0]).op else { return None };
+        Some(Statement { sides: vec![body], ..self.statement.clone() })
     }
 
     pub fn seeded_arrays(&self) -> Vec<String> {
@@ -126,7 +159,11 @@ impl Subject<'_> {
                 }
             }
         }
-        if values.iter().all(Result::is_ok) {
+        if self.at_finite_size().is_some() && curve.samples.iter().any(|sample| sample.estimate.is_some()) {
+            curve.notes.push("the line is the limit, and the points are estimates at finite sizes".to_owned());
+        }
+        // Between its places a ratio gives no size, which would look like a pole.
+        if values.iter().all(Result::is_ok) && self.swept_size().is_none() {
             self.break_at_poles(&lean, &mut curve, whole);
         }
         Curve { notes: curve.notes.into_iter().unique().collect(), ..curve }
@@ -186,9 +223,12 @@ impl Subject<'_> {
         }
         // With the same draws at every place, the points would all err to one side and look like a misfit.
         let seed = self.options.seed.wrapping_add(stream as u64);
-        let sampling = Sampling { seed, samples: Some(self.options.samples.unwrap_or(SAMPLES_OF_A_POINT)) };
+        let body = self.at_finite_size();
+        let samples = if body.is_some() { SAMPLES_UNDER_A_LIMIT } else { SAMPLES_OF_A_POINT };
+        let sampling = Sampling { seed, samples: Some(self.options.samples.unwrap_or(samples)) };
         let point = self.point(self.statement, place)?;
-        let found = numeric::simulate(self.statement, &point, &sampling, &self.options.budget())?;
+        let found =
+            numeric::simulate(body.as_ref().unwrap_or(self.statement), &point, &sampling, &self.options.budget())?;
         if found.imaginary.is_some_and(|part| part.estimate.abs() > SURELY_COMPLEX * part.std_error) {
             return Err(NOT_REAL.into());
         }

@@ -87,6 +87,11 @@ impl Error {
         self.0.hint.as_deref()
     }
 
+    /// How many bytes are at fault, from its column on.
+    pub(crate) fn marked_length(&self) -> usize {
+        self.0.marked.len()
+    }
+
     /// The same with another name for its file.
     pub(crate) fn in_file(&self, file: String) -> Self {
         Self(Box::new(Worded { file, ..*self.0.clone() }))

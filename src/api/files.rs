@@ -1,10 +1,11 @@
 //! The only place where the library touches the disk.
 
 use std::cell::RefCell;
-use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+#[cfg(target_family = "wasm")]
+use super::browser::open;
 use crate::syntax::Loader;
 
 const LARGEST_FILE_MIB: u64 = 64;
@@ -26,13 +27,20 @@ impl Loader for Disk {
 
 /// One name for a file however it was reached, so that a cycle of `use` shows.
 fn resolved_name(path: &Path) -> String {
+    #[cfg(target_family = "wasm")]
+    let path = &super::browser::canonical(path).unwrap_or_default();
     let whole = path.canonicalize().unwrap_or_else(|_| path.to_owned());
     let here = Path::new(".").canonicalize().unwrap_or_default();
     whole.strip_prefix(here).unwrap_or(&whole).display().to_string()
 }
 
+#[cfg(not(target_family = "wasm"))]
+fn open(path: &Path) -> io::Result<std::fs::File> {
+    std::fs::File::open(path)
+}
+
 pub(super) fn read_path(path: &Path) -> io::Result<String> {
-    read_text(File::open(path)?)
+    read_text(open(path)?)
 }
 
 pub(super) fn read_text(source: impl Read) -> io::Result<String> {

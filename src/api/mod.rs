@@ -1,6 +1,8 @@
 //! What the command, the prompt and Python drive: read text in a setting, then judge its statements.
 
 mod batch;
+#[cfg(target_family = "wasm")]
+pub(crate) mod browser;
 mod curve;
 mod derivation;
 mod error;
@@ -11,6 +13,7 @@ mod implication;
 mod manuscript;
 mod options;
 mod outcome;
+mod outline;
 mod plot;
 mod printable;
 #[cfg(feature = "python")]
@@ -19,8 +22,10 @@ mod scan;
 mod setting;
 mod statement;
 mod sweep;
+mod task;
 mod threads;
 
+pub(crate) use crate::verdict::Correction;
 pub use batch::judge_all;
 pub use derivation::Derivation;
 pub use error::Error;
@@ -30,6 +35,7 @@ pub use given::Given;
 pub use manuscript::Manuscript;
 pub use options::Options;
 pub use outcome::{Outcome, Report, Status};
+pub(crate) use outline::{read_outlined, read_regular_file};
 pub use plot::Plot;
 pub(crate) use printable::is_printable;
 pub use printable::printable;
@@ -39,8 +45,8 @@ pub use scan::Scan;
 pub use setting::{Document, Setting};
 pub use statement::Statement;
 pub use sweep::Sweep;
-#[cfg(feature = "python")]
-pub(crate) use threads::STACK_BYTES;
+pub(crate) use task::{Task, Tasks};
+pub(crate) use threads::{STACK_BYTES, contained};
 
 /// Judges `.wick` text with the default [`Options`]. It may use, or redeclare, the names of [`Setting::standard`].
 ///

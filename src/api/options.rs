@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use super::threads::{Threads, contained};
 use crate::budget::{Budget, Exhausted};
+use crate::exact::Layout;
 use crate::numeric::Sampling;
 
 /// Limits, and the settings of the Monte Carlo cross-check.
@@ -34,6 +35,10 @@ pub struct Options {
     pub timeout: Duration,
     /// The memory limit for one statement, in MiB. 2048 by default.
     pub memory_mib: usize,
+    /// The symbols, in ASCII, by whose powers a value is grouped. None by default.
+    pub collect: Vec<String>,
+    /// Whether a value is multiplied out. By default it is the shortest formula that was found.
+    pub expand: bool,
     /// Set it from another thread to stop the work.
     pub cancel: Arc<AtomicBool>,
 }
@@ -47,6 +52,8 @@ impl Default for Options {
             jobs: None,
             timeout: Duration::from_secs(60),
             memory_mib: 2048,
+            collect: Vec::new(),
+            expand: false,
             cancel: Arc::default(),
         }
     }
@@ -57,7 +64,18 @@ impl Options {
         Sampling { seed: self.seed, samples: self.samples }
     }
 
+    pub(super) fn layout(&self) -> Layout<'_> {
+        Layout { collect: &self.collect, expand: self.expand }
+    }
+
+    /// A browser gives no clock. Its page ends the worker instead.
+    #[cfg(target_family = "wasm")]
+    pub(crate) fn budget(&self) -> Budget {
+        Budget::new(self.memory_bytes(), || Ok(()))
+    }
+
     /// Starts the clock.
+    #[cfg(not(target_family = "wasm"))]
     pub(crate) fn budget(&self) -> Budget {
         let (started, timeout, cancel) = (Instant::now(), self.timeout, self.cancel.clone());
         Budget::new(self.memory_bytes(), move || match cancel.load(Ordering::Relaxed) {

@@ -4,7 +4,7 @@ use super::{Error, Manuscript, Statement};
 use crate::model::Kind;
 use crate::notation::Formula;
 use crate::numeric::{Agreement, MonteCarlo};
-use crate::verdict::{Judgement, Verdict, Witness};
+use crate::verdict::{Correction, Judgement, Verdict, Witness};
 
 /// A judged statement.
 ///
@@ -74,6 +74,12 @@ impl Outcome {
         self.equations().iter().map(Formula::text).collect()
     }
 
+    /// The value in declared symbols alone, before it was rearranged.
+    #[cfg(feature = "python")]
+    pub(crate) fn plain_value(&self) -> Option<&Formula> {
+        self.judgement.plain_value.as_ref().or(self.judgement.value.as_ref())
+    }
+
     pub(crate) fn equations(&self) -> Vec<Formula> {
         let equation = |[left, right]: [Formula; 2]| Formula::Chain(Box::new(left), vec![("=", right)]);
         self.judgement.recursion.iter().cloned().map(equation).collect()
@@ -103,6 +109,11 @@ impl Outcome {
     /// A repair of a false equation that has itself been proved.
     pub fn hint(&self) -> Option<&str> {
         self.judgement.hint.as_deref()
+    }
+
+    /// For a false claim, the least change that was found to one of its sides. The changed claim has been proved.
+    pub(crate) fn correction(&self) -> Option<Correction> {
+        self.judgement.correction.clone()
     }
 
     /// The first false link of a chain, from 1.

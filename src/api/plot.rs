@@ -47,7 +47,9 @@ impl Plot<'_> {
         let mut subjects: Vec<_> =
             all.map(|(label, statement)| self.subject(label, statement, options)).try_collect()?;
         let (places, whole) = self.places(&subjects)?;
-        let mut figure = settle(&mut subjects, &places)?;
+        let (places, sizes) =
+            subjects.iter().find_map(|subject| subject.whole_places(&places)).unwrap_or((places, Vec::new()));
+        let mut figure = settle(&mut subjects, &places, sizes)?;
         let (distributions, expressions) = subjects.split_at(self.distributions.len());
         figure.curves = distributions.iter().map(Subject::distribution).collect();
         if let [first, ..] = distributions {
@@ -106,8 +108,8 @@ impl Plot<'_> {
 
 /// Fixes the free dimensions and scalars, so that they are the same along each curve and from curve to curve.
 /// The result is a figure that records them.
-fn settle(subjects: &mut [Subject], places: &[f64]) -> Result<Figure, String> {
-    let mut figure = Figure::default();
+fn settle(subjects: &mut [Subject], places: &[f64], chosen: Vec<(String, f64)>) -> Result<Figure, String> {
+    let mut figure = Figure { at: chosen, ..Figure::default() };
     for subject in subjects {
         let arrays = subject.seeded_arrays();
         subject.fix(&figure.at);

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::files::{self, Disk};
 use super::{Error, Manuscript, Statement};
-use crate::model::Scope;
+use crate::model::{self, Scope};
 use crate::syntax::{Format, Loader};
 
 /// The declarations, `let`s and `assume`s in force. Each reading adds to them, and may redeclare an earlier one's.
@@ -41,6 +41,18 @@ pub struct Document {
     pub included: Vec<PathBuf>,
 }
 
+impl Document {
+    pub(super) fn new(document: model::Document) -> Self {
+        Self {
+            statements: document.statements.into_iter().map(Statement::new).collect(),
+            errors: document.errors.into_iter().map(Error::new).collect(),
+            unchecked_displays: document.unchecked_displays,
+            manuscripts: document.manuscripts.into_iter().map(Manuscript::new).collect(),
+            included: Vec::new(),
+        }
+    }
+}
+
 impl Default for Setting {
     fn default() -> Self {
         Self::new()
@@ -72,14 +84,7 @@ impl Setting {
 
     pub(super) fn read_through(&mut self, name: &str, text: &str, loader: &dyn Loader) -> Document {
         self.scope = self.scope.nested();
-        let document = self.scope.read(name, text, Format::of(name), loader);
-        Document {
-            statements: document.statements.into_iter().map(Statement::new).collect(),
-            errors: document.errors.into_iter().map(Error::new).collect(),
-            unchecked_displays: document.unchecked_displays,
-            manuscripts: document.manuscripts.into_iter().map(Manuscript::new).collect(),
-            included: Vec::new(),
-        }
+        Document::new(self.scope.read(name, text, Format::of(name), loader))
     }
 
     /// Reads a `.wick` file or a manuscript.

@@ -14,7 +14,7 @@ use crate::verdict::Judgement;
 pub struct Statement(Arc<model::Statement>);
 
 impl Statement {
-    pub(super) fn new(statement: model::Statement) -> Self {
+    pub(crate) fn new(statement: model::Statement) -> Self {
         Self(Arc::new(statement))
     }
 

@@ -11,6 +11,8 @@ const SEARCH_STEPS: usize = 40;
 /// A peak this many times higher than the grid saw is a pole.
 const BLOW_UP: f64 = 1e4;
 const NEAR_POLE: usize = 4;
+/// A dimension that is nearer than this to a whole number is one.
+const WHOLE: f64 = 1e-10;
 
 /// A dimension or scalar, and the interval over which it varies.
 #[derive(Clone, Debug)]
@@ -41,6 +43,26 @@ impl Sweep {
         let places = (0..MOST_PLACES).map(|at| between(at as f64 / (MOST_PLACES - 1) as f64));
         Ok(places.map(|place| if whole { place.round() } else { place.clamp(*low, *high) }).dedup().collect())
     }
+}
+
+/// Between each two places, the first at which a dimension that depends on the sweep is whole, if there is one.
+pub(super) fn where_whole(places: &[f64], size: impl Fn(f64) -> Option<f64>) -> Option<Vec<f64>> {
+    let is_whole = |place: f64| size(place).is_some_and(|size| (size - size.round()).abs() < WHOLE);
+    let mut found = Vec::from_iter(places.first().copied().filter(|&first| is_whole(first)));
+    for (&(mut near), &(mut far)) in places.iter().tuple_windows() {
+        let Some((from, to)) = size(near).zip(size(far)) else { continue };
+        let sign = (to - from).signum();
+        let goal = (sign * from + WHOLE).floor() + 1.0;
+        if goal > sign * to + WHOLE {
+            continue;
+        }
+        for _ in 0..f64::MANTISSA_DIGITS {
+            let middle = (near + far) / 2.0;
+            *(if sign * size(middle)? < goal { &mut near } else { &mut far }) = middle;
+        }
+        found.extend([(far * 1e9).round() / 1e9, far].into_iter().find(|&place| is_whole(place)));
+    }
+    (!found.is_empty()).then_some(found)
 }
 
 /// Breaks the line at each pole that the places stepped over. A pole shows as a peak, which is then climbed.

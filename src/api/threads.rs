@@ -66,7 +66,7 @@ fn room() -> usize {
 }
 
 /// Turns a panic into a reason, so that one fault loses no other result.
-pub(super) fn contained<T>(work: impl FnOnce() -> T) -> Result<T, String> {
+pub(crate) fn contained<T>(work: impl FnOnce() -> T) -> Result<T, String> {
     catch_unwind(AssertUnwindSafe(work)).map_err(|panic| {
         let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
         format!("internal error, which is a bug in wickcheck: {}", cause.unwrap_or("no cause given"))

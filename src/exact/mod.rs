@@ -1,5 +1,6 @@
 //! The exact side: from the expression graph to closed forms, each with the conditions that it rests on.
 
+mod bounds;
 mod closed_form;
 mod derivation;
 mod diagram;
@@ -18,7 +19,7 @@ mod steps;
 mod stop;
 mod zero;
 
-pub(crate) use closed_form::Presenter;
+pub(crate) use closed_form::{Layout, Piece, Presenter};
 pub(crate) use derivation::{Diagram, Passage, Phrase, derivation};
 pub(crate) use evaluation::{Audit, Evaluation, Premise, Region, Standing, Value};
 pub(crate) use facts::{Is, Predicate};

@@ -34,6 +34,8 @@ mod open_sizes;
 mod parameters;
 mod powers;
 mod product;
+mod properties;
+mod rates;
 mod recursions;
 mod restrictions;
 mod semidefinite;
@@ -86,6 +88,10 @@ struct Builder<'a> {
     work: Work<'a>,
     doubts: complex::Doubts,
     recursions: recursions::Recursions<'a>,
+    /// Whether the statement has a rate, and so may have an infinite sum.
+    has_rate: bool,
+    /// Whether it has conditions, which may make the base of a real power positive.
+    has_conditions: bool,
 }
 
 impl<'a> Builder<'a> {
@@ -101,6 +107,8 @@ impl<'a> Builder<'a> {
             doubts,
             recursions: Default::default(),
             work: Work::new(allowance),
+            has_rate: false,
+            has_conditions: !setting.assumptions.is_empty(),
         }
     }
 
@@ -119,6 +127,8 @@ impl<'a> Builder<'a> {
             work,
             doubts,
             recursions: Default::default(),
+            has_rate: self.has_rate,
+            has_conditions: self.has_conditions,
         }
     }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Statement;
 use crate::syntax::problem::Cause;
-use crate::syntax::{Diagnostic, Macros, Mathematics, Sources, Span};
+use crate::syntax::{Diagnostic, Macros, Mathematics, Moment, Sources, Span};
 
 /// Where a display stands. The statements that took it share this very value.
 #[derive(Debug)]
@@ -68,6 +68,8 @@ pub(crate) struct Origin {
     /// The text that it took from a manuscript.
     pub source: Option<Arc<str>>,
     pub display: Option<Arc<Place>>,
+    /// For a formula that TeX prints, the moment whose macros it has.
+    pub typeset: Option<Moment>,
     /// Where its row starts.
     pub row: Span,
     /// It comes from a `claim all`.

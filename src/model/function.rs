@@ -15,6 +15,8 @@ pub(crate) enum Function {
     /// 1 for a positive argument, and else 0.
     Step,
     Determinant,
+    /// The largest singular value.
+    OpNorm,
 }
 
 /// What a function takes.
@@ -25,6 +27,8 @@ pub(crate) enum Argument {
     Entries,
     /// A square matrix, of which it gives a scalar.
     Square,
+    /// Any matrix, of which it gives a scalar.
+    Matrix,
 }
 
 impl Function {
@@ -41,6 +45,7 @@ impl Function {
             Self::Sign => "sign",
             Self::Step => "step",
             Self::Determinant => "det",
+            Self::OpNorm => "opnorm",
         }
     }
 
@@ -48,11 +53,12 @@ impl Function {
         match self {
             Self::Abs | Self::Relu | Self::Sign | Self::Step => Argument::Entries,
             Self::Determinant => Argument::Square,
+            Self::OpNorm => Argument::Matrix,
             _ => Argument::Scalar,
         }
     }
 
-    /// Whether its value may be complex. The others but `Abs` exist only where their argument is real.
+    /// Whether its value may be complex. The others but `Abs` and `OpNorm` exist only where their argument is real.
     pub fn keeps_complex(self) -> bool {
         matches!(self, Self::Exp | Self::Determinant)
     }

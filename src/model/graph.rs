@@ -8,7 +8,7 @@ use itertools::Itertools;
 use num_rational::BigRational;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::{Comparison, Dim, Fold, Function, Law, Property, Recursion, Symbol, SymbolId};
+use super::{Comparison, Dim, Fold, Function, Law, Property, Rate, Recursion, Symbol, SymbolId, Tendency};
 use crate::domain::{DimId, Shape, Size};
 use crate::notation::Name;
 
@@ -55,7 +55,6 @@ pub(crate) enum Order {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-#[expect(clippy::enum_variant_names, reason = "`OpNorm` is the operator norm")]
 pub(crate) enum Op {
     Number(BigRational),
     ImaginaryUnit,
@@ -171,6 +170,27 @@ pub(crate) enum Op {
         last: NodeId,
         body: NodeId,
     },
+    /// Of scalars that are rational in powers of the counter. It has no counter of a binder around it.
+    InfiniteSum {
+        counter: usize,
+        first: NodeId,
+        body: NodeId,
+    },
+    /// 1 if two scalars stand in that relation, and else another number. Like `Leading`, only a verdict makes it.
+    /// `large` grows: it is the dimension that moves, or else stands for the scalar or its reciprocal.
+    Rate {
+        sides: [NodeId; 2],
+        rate: Rate,
+        tendency: Tendency,
+        large: DimId,
+    },
+    /// The order of the term to which a scalar is equivalent, or its coefficient.
+    Leading {
+        body: NodeId,
+        is_order: bool,
+        tendency: Tendency,
+        large: DimId,
+    },
     /// Of one of the sequences, at a count that is not before its first index.
     Term {
         recursion: Recursion,
@@ -220,7 +240,6 @@ pub(crate) enum Op {
         over: Vec<Averaged>,
         event: Comparison,
     },
-    OpNorm(NodeId),
     Pi,
     Apply(Function, NodeId),
     /// The least value of a scalar, as `Argmin` varies it.
@@ -260,7 +279,7 @@ impl Op {
             ImaginaryUnit => true,
             Earlier { is_complex, .. } => is_complex,
             Symbol(id) | Member(id, _) => symbol(id),
-            RealPart(_) | ImaginaryPart(_) | SquaredNorm(_) | OpNorm(_) => false,
+            RealPart(_) | ImaginaryPart(_) | SquaredNorm(_) => false,
             Apply(function, _) if !function.keeps_complex() => false,
             Argmin { variable, .. } | Solve { variable, .. } if symbol(variable) => true,
             Argmin { .. } | Minimum { .. } | Probability { .. } => false,
@@ -282,6 +301,9 @@ impl Op {
             Counter(_) | Earlier { .. } => vec![],
             Raised { base: a, exponent: b } | Binomial(a, b) => vec![a, b],
             Fold { first, last, body, .. } => vec![body, first, last],
+            InfiniteSum { first, body, .. } => vec![body, first],
+            Rate { sides, .. } => sides.iter_mut().collect(),
+            Leading { body, .. } => vec![body],
             Term { recursion, at, .. } => {
                 let sequences = recursion.sequences.iter_mut();
                 [at].into_iter()
@@ -301,7 +323,7 @@ impl Op {
             Covariance { left, right, over } => with_counts(vec![left, right], over),
             Probability { event, over } => with_counts(vec![&mut event.left, &mut event.right], over),
             Negate(a) | Transpose(a) | Power(a, _) | Inverse(a) | PseudoInverse(a) | Sqrt(a) => vec![a],
-            Trace(a) | SquaredNorm(a) | OpNorm(a) | Apply(_, a) => vec![a],
+            Trace(a) | SquaredNorm(a) | Apply(_, a) => vec![a],
             Minimum { body, .. } | Solve { body, .. } => vec![body],
             Conditional { body, given, .. } => [body].into_iter().chain(given).collect(),
             Expect { body, over } | Cumulant { body, over, .. } => with_counts(vec![body], over),
@@ -369,12 +391,21 @@ impl Model {
         &self.nodes[id.0]
     }
 
+    /// The name that a `let` has given it.
+    pub fn abbreviation(&self, node: NodeId) -> Option<&Name> {
+        self.abbreviations.get(&node)
+    }
+
     pub fn node_count(&self) -> usize {
         self.nodes.len()
     }
 
     pub fn symbol(&self, id: SymbolId) -> &Symbol {
         &self.symbols[id.0]
+    }
+
+    pub fn has_bounded(&self) -> bool {
+        self.symbols.iter().any(|symbol| symbol.is_bounded)
     }
 
     pub(super) fn with_room_for(nodes: usize) -> Self {

@@ -11,8 +11,10 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::build::{self, Allowance, Context};
+use super::outline::Formulas;
 use super::scope::{Meaning, Setting};
-use super::{Kind, Manuscript, Scope, Statement, guesses};
+use super::written::{Texts, Written};
+use super::{Kind, Manuscript, Outline, Scope, Spans, Statement, guesses};
 use crate::syntax::problem::{BadFile, Limit, Malformed};
 use crate::syntax::{Assertion, Clauses, IndexList, limits, spell};
 use crate::syntax::{Diagnostic, Format, Head, Keyword, Lexer, Loader, NewName, Parser, Problem, Result, Span, Token};
@@ -44,6 +46,8 @@ pub(super) struct Reader<'a> {
     /// Where the rows start that a `\ref` took without the rest of their display.
     taken_rows: FxHashSet<u32>,
     restrictions: FxHashMap<displays::Shown, displays::Restriction>,
+    outline: Option<&'a mut Outline>,
+    texts: Texts,
 }
 
 /// How a file is read.
@@ -71,7 +75,25 @@ impl<'a> Reader<'a> {
             progress: Default::default(),
             taken_rows: FxHashSet::default(),
             restrictions: FxHashMap::default(),
+            outline: None,
+            texts: Texts::default(),
         }
+    }
+
+    pub fn with_outline(self, outline: &'a mut Outline) -> Self {
+        Self { outline: Some(outline), ..self }
+    }
+
+    fn outline(&mut self, add: impl FnOnce(&mut Outline, &Setting)) {
+        if let Some(outline) = &mut self.outline {
+            add(outline, &self.scope.setting);
+        }
+    }
+
+    fn outline_formulas(&mut self, keyword: Keyword, tokens: &[Token]) {
+        self.outline(|outline, setting| {
+            outline.formulas.push(Formulas { keyword, tokens: tokens.to_vec(), setting: setting.clone() })
+        });
     }
 
     pub fn document(mut self, file: &str, text: &str, format: Format) -> Document {
@@ -79,6 +101,8 @@ impl<'a> Reader<'a> {
             self.document.errors.push(Diagnostic::too_long(file));
         }
         self.list_displays();
+        self.outline(|outline, setting| outline.last_setting = setting.clone());
+        self.keep_texts();
         if let Some((before, _)) = self.sections {
             self.scope.setting = before;
         }
@@ -88,6 +112,7 @@ impl<'a> Reader<'a> {
     #[expect(clippy::result_large_err, reason = "a statement is larger still")]
     pub fn expression(self, file: &str, text: &str) -> std::result::Result<Statement, Diagnostic> {
         let span = self.scope.sources.add(file, text).ok_or_else(|| Diagnostic::too_long(file))?;
+        self.keep_texts();
         let Scope { sources, macros, .. } = &*self.scope;
         let read = || {
             let mut lexer = Lexer::new(&[span]);
@@ -98,6 +123,17 @@ impl<'a> Reader<'a> {
             self.assertion(None, &tokens, tokens.first().map_or(span, Token::span))
         };
         read().map_err(|problem| sources.diagnostic(*problem))
+    }
+
+    fn keep_texts(&self) {
+        self.texts.get_or_init(|| (self.scope.sources.clone(), self.scope.macros.clone()));
+    }
+
+    /// The statement, if enough of it can be read, and all that is wrong with it.
+    fn built(&self, kind: Option<Kind>, assertion: Assertion, place: Span) -> (Option<Statement>, Vec<Problem>) {
+        let (statement, problems) = build::statement(self.context(), kind, &assertion, place);
+        let written = || Written::new(assertion, &self.scope.setting, &self.texts, self.scope.macros.now(), place);
+        (statement.map(|statement| Statement { written: written(), ..statement }), problems)
     }
 
     fn report(&mut self, result: Result<()>) {
@@ -123,6 +159,7 @@ impl<'a> Reader<'a> {
         while let Some(tokens) = self.next_statement(&mut lexer, &mut pending) {
             let (place, first) = (tokens[0].span(), self.document.statements.len());
             let whole = place.to(tokens[tokens.len() - 1].span());
+            self.outline(|outline, setting| outline.statements.push((whole, setting.clone())));
             if let Some(result) = self.about_displays(&tokens, mode) {
                 self.report(result);
                 self.quote(first, whole, mode);
@@ -191,26 +228,26 @@ impl<'a> Reader<'a> {
 
     fn with_formula(&mut self, head: &Head, tokens: &[Token], lists: &[IndexList], place: Span) -> Result<()> {
         let Some(kind) = kind(head.keyword) else { return self.definitions(head, tokens, place) };
+        self.outline_formulas(head.keyword, tokens);
         let mut parser = self.parser(tokens, place);
         let mut assertion = parser.assertion()?;
         assertion.lists.extend(lists.iter().filter_map(|list| parser.listed_values(list)));
-        self.add(Some(kind), &assertion, head, place);
+        self.add(Some(kind), assertion, head, place);
         Ok(())
     }
 
     /// Keeps what can be read of a chain, and reports the rest.
-    fn add(&mut self, kind: Option<Kind>, assertion: &Assertion, head: &Head, place: Span) {
-        let (statement, problems) = build::statement(self.context(), kind, assertion, place);
+    fn add(&mut self, kind: Option<Kind>, assertion: Assertion, head: &Head, place: Span) {
+        let (label, spans) = (head.label.clone(), Spans::new(head.span, place, &assertion));
+        let (statement, problems) = self.built(kind, assertion, place);
         problems.into_iter().for_each(|problem| self.report(Err(Box::new(problem))));
-        self.document
-            .statements
-            .extend(statement.map(|statement| Statement { label: head.label.clone(), ..statement }));
+        self.document.statements.extend(statement.map(|statement| Statement { label, spans, ..statement }));
     }
 
     /// A statement that has no error at all.
     fn assertion(&self, kind: Option<Kind>, tokens: &[Token], place: Span) -> Result<Statement> {
         let assertion = self.parser(tokens, place).assertion()?;
-        let (statement, problems) = build::statement(self.context(), kind, &assertion, place);
+        let (statement, problems) = self.built(kind, assertion, place);
         problems
             .into_iter()
             .next()
@@ -223,6 +260,7 @@ impl<'a> Reader<'a> {
     }
 
     fn assume(&mut self, tokens: &[Token], place: Span) -> Result<()> {
+        self.outline_formulas(Keyword::Assume, tokens);
         let conditions = self.parser(tokens, place).assumptions()?;
         build::check_assumptions(self.context(), &conditions)?;
         self.scope.setting.assumptions.extend(conditions.into_iter().map(Arc::new));
@@ -258,6 +296,7 @@ impl<'a> Reader<'a> {
             });
             first_fault = first_fault.and(checked);
         }
+        self.outline_formulas(keyword, tokens);
         first_fault
     }
 }

@@ -4,7 +4,9 @@ use itertools::Itertools;
 use num_traits::Zero;
 
 use super::writer::Writer;
-use super::{Comparison, Landau, Link, Model, NodeId, Op, Relation, Remainder, Sense, Statement, SymbolId};
+use super::{
+    Comparison, Landau, Link, Model, NodeId, Op, Rate, Relation, Remainder, Sense, Statement, SymbolId, Tendency,
+};
 use crate::domain::{Condition, DimId, Shape, Size};
 use crate::notation::{Formula, Name};
 use crate::syntax::problem::Extent;
@@ -33,6 +35,12 @@ impl Link {
         match self.sense {
             Sense::Approximate => "approx",
             Sense::Unequal => "!=",
+            Sense::Rate(Rate::Comparable, _) => "asymp",
+            Sense::Rate(Rate::AtMost, _) => "lesssim",
+            Sense::Rate(Rate::AtLeast, _) => "gtrsim",
+            // Beside another relation, a `~` is a space.
+            Sense::Rate(Rate::Equivalent, _) if self.step.is_some() => "∼",
+            Sense::Rate(Rate::Equivalent, _) => "~",
             Sense::Limit(_) | Sense::Infinite { .. } => "->",
             Sense::Exact | Sense::Asymptotic { .. } => self.relation.text(),
         }
@@ -54,12 +62,19 @@ impl Statement {
         let links = (0..self.links.len().min(MOST_SIDES + 1)).map(|at| {
             (self.links[at].text(), if at < MOST_SIDES { self.written_side(at + 1) } else { Formula::Ellipsis })
         });
-        let growing = self.links.iter().find_map(|link| match link.sense {
-            Sense::Limit(limit) if let Op::Limit { dim, .. } = model.node(limit).op => Some(dim),
-            Sense::Infinite { dim, .. } | Sense::Asymptotic { dim, .. } => Some(dim),
+        let tendency = self.links.iter().find_map(|link| match link.sense {
+            Sense::Limit(limit) if let Op::Limit { dim, .. } = model.node(limit).op => Some(Tendency::Dim(dim)),
+            Sense::Infinite { dim, .. } | Sense::Asymptotic { dim, .. } => Some(Tendency::Dim(dim)),
+            Sense::Rate(_, tendency) => Some(tendency),
             _ => None,
         });
-        let clause = growing.into_iter().flat_map(|dim| [("as", model.dim_formula(dim)), ("->", infinity())]);
+        let clause = tendency.into_iter().flat_map(|tendency| match tendency {
+            Tendency::Dim(dim) => [("as", model.dim_formula(dim)), ("->", infinity())],
+            Tendency::Scalar { symbol, to_zero } => {
+                let end = if to_zero { integer(0) } else { infinity() };
+                [("as", Formula::Name(model.symbol(symbol).name.clone())), ("->", end)]
+            }
+        });
         let chain = Formula::Chain(Box::new(self.written_side(0)), links.chain(clause).collect());
         let scalars = (0..model.node_count()).filter_map(|node| match model.node(NodeId(node)).op {
             Op::Where { variable: scalar, value } => Some((&model.symbol(scalar).name, value)),
@@ -101,6 +116,25 @@ impl Model {
         self.formula(node, UNFOLDED, LONGEST_SIDE)
     }
 
+    /// As a paper has it: with the names of `let`s, and no subscript on a mean if each is over all that is random.
+    pub(super) fn as_printed(&self, node: NodeId) -> Option<Formula> {
+        let mut writer = Writer::new(self, true, LONGEST_SIDE);
+        let (mut formula, mut is_whole) = (writer.formula(node), true);
+        let means =
+            self.needed(&[node]).into_iter().filter(|&part| !self.node(part).op.averaged().is_empty()).collect_vec();
+        let is_total = self.bound.is_empty() && self.free_draws(&means).is_empty();
+        formula.rewrite(&mut |part| match part {
+            Formula::Call(call) if is_total => call.over.clear(),
+            Formula::Ellipsis => is_whole = false,
+            _ => {}
+        });
+        is_whole.then(|| self.readable(formula))
+    }
+
+    pub fn written_comparison(&self, &Comparison { left, relation, right }: &Comparison) -> Formula {
+        Formula::Chain(Box::new(self.written(left)), vec![(relation.text(), self.written(right))])
+    }
+
     /// Such as `N > n + 3` or `n >= 2`.
     pub fn condition_text(&self, condition: &Condition) -> String {
         let slack = condition.slack();
@@ -121,7 +155,7 @@ impl Model {
         self.size_formula(size).text()
     }
 
-    pub(super) fn extent(&self, shape: &Shape) -> Extent {
+    pub fn extent(&self, shape: &Shape) -> Extent {
         if shape.is_scalar() {
             Extent::Scalar
         } else {
@@ -157,6 +191,11 @@ impl Model {
     pub fn readable(&self, mut formula: Formula) -> Formula {
         formula.avoid(&self.hidden);
         formula
+    }
+
+    /// Whether a word of the language would be read as names here.
+    pub fn hides(&self, word: &str) -> bool {
+        self.hidden.contains(&word)
     }
 
     /// As it could follow `if`.
@@ -200,7 +239,7 @@ pub(super) fn integer(value: u64) -> Formula {
     Formula::Integer(value.into())
 }
 
-fn infinity() -> Formula {
+pub(super) fn infinity() -> Formula {
     Formula::Name(Name::spelled("infinity", "\\infty"))
 }
 

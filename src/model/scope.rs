@@ -6,12 +6,13 @@ use itertools::Itertools;
 
 use super::reader::{Document, Reader};
 use super::steps::COUNTERS;
-use super::{Display, Statement};
+use super::{Display, Outline, Statement};
 use crate::notation::{GREEK, Name, split_superscript};
 use crate::syntax::problem::BadName;
 
 /// The printed words that a name hides, and a product of names too.
-const YIELDING_WORDS: [&str; 19] = [
+const YIELDING_WORDS: [&str; 20] = [
+    "trbar",
     "e",
     "delta",
     "diag",
@@ -166,6 +167,12 @@ impl Setting {
         self.entries.get(key).filter(|entry| self.families_of(&entry.name).all(|family| family.0.level <= entry.level))
     }
 
+    /// The names that can be used, in the order of their declarations.
+    pub fn usable(&self) -> impl Iterator<Item = &Entry> {
+        let visible = self.entries.keys().filter_map(|key| self.get(key));
+        visible.filter(|entry| !matches!(entry.meaning, Meaning::Faulty)).sorted_by_key(|entry| entry.rank)
+    }
+
     /// Its key, if some function has a parameter of this name.
     pub fn parameter(&self, key: &str) -> Option<&str> {
         self.parameters.get_key_value(key).map(|(key, ())| key.as_str())
@@ -184,7 +191,7 @@ impl Setting {
         let yielding = YIELDING_WORDS.into_iter().filter(is_hidden);
         let may_split = |word: &str| !self.has_complex && (splits(word) || (word == "Im" && self.declares("m")));
         let parts = ["conj", "Re", "Im"].into_iter().filter(|word| self.declares(word) || may_split(word));
-        let named = ["abs", "exp", "log", "ptrace"]
+        let named = ["abs", "exp", "log", "norm", "ptrace", "sqrt", "tr"]
             .into_iter()
             .chain(is_complex.then_some("i"))
             .filter(|word| self.declares(word));
@@ -415,6 +422,19 @@ impl Scope {
         Reader::new(self, loader).document(file, text, format)
     }
 
+    /// The same, with what an editor asks about.
+    pub fn read_outlined(
+        &mut self,
+        file: &str,
+        text: &str,
+        format: Format,
+        loader: &dyn Loader,
+    ) -> (Document, Outline) {
+        let mut outline = Outline::default();
+        let document = Reader::new(self, loader).with_outline(&mut outline).document(file, text, format);
+        (document, Outline { sources: self.sources.clone(), ..outline })
+    }
+
     /// Reads a referee's file for the manuscript that this scope has read, without reading that again.
     pub fn referee(&self, manuscript: &str, displays: Vec<Display>, file: &str, text: &str) -> Document {
         Reader::new(&mut self.clone(), &NoFiles).with_displays(manuscript, displays).document(file, text, Format::Wick)
@@ -427,8 +447,6 @@ impl Scope {
     }
 
     pub fn names(&self) -> Vec<String> {
-        let visible = self.setting.entries.keys().filter_map(|key| self.setting.get(key));
-        let usable = visible.filter(|entry| !matches!(entry.meaning, Meaning::Faulty));
-        usable.sorted_by_key(|entry| entry.rank).map(|entry| entry.name.name.ascii.clone()).collect()
+        self.setting.usable().map(|entry| entry.name.name.ascii.clone()).collect()
     }
 }

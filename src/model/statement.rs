@@ -1,8 +1,10 @@
 //! One statement, ready to be judged.
 
-use super::{Landau, Model, NodeId, Relation};
+use std::collections::BTreeSet;
+
+use super::{Landau, Model, NodeId, Op, Rate, Relation, SymbolId};
 use crate::domain::{DimId, Range};
-use crate::syntax::Caveat;
+use crate::syntax::{Assertion, Caveat, Span};
 
 /// What a statement demands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -57,6 +59,19 @@ pub(crate) enum Sense {
         left: Option<Remainder>,
         right: Option<Remainder>,
     },
+    /// Of two scalars, with all else fixed.
+    Rate(Rate, Tendency),
+}
+
+/// What moves in a rate, and where to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Tendency {
+    Dim(DimId),
+    /// To 0 from above, or else to infinity.
+    Scalar {
+        symbol: SymbolId,
+        to_zero: bool,
+    },
 }
 
 /// `O(order)` or `o(order)`, which its side does not include. The order is a scalar, or has the shape of the side.
@@ -72,13 +87,34 @@ impl Link {
     }
 }
 
+/// Where a statement is written, for an editor to mark.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Spans {
+    /// In a manuscript it stands apart from the formula, perhaps in another file.
+    pub keyword: Span,
+    pub formula: Span,
+    /// Each link by its step: the sign and the side after it.
+    pub links: Vec<(usize, Span)>,
+}
+
+impl Spans {
+    pub(super) fn new(keyword: Span, start: Span, assertion: &Assertion) -> Self {
+        let sides = assertion.sides.iter().map(|side| side.as_ref().map_or_else(|fault| fault.span, |side| side.span));
+        let links = assertion.signs.iter().zip(sides.clone().skip(1)).map(|(sign, side)| sign.1.to(side));
+        Self { keyword, formula: sides.fold(start, Span::to), links: (assertion.first_step..).zip(links).collect() }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Statement {
     pub kind: Kind,
     pub label: Option<String>,
     pub file: String,
     pub line: usize,
+    pub spans: Spans,
     pub origin: super::Origin,
+    /// Its text, unless that is very long.
+    pub written: Option<std::sync::Arc<super::written::Written>>,
     pub model: Model,
     /// The sides of a chain, all of one shape. A `derive` has one.
     pub sides: Vec<NodeId>,
@@ -95,11 +131,36 @@ pub(crate) struct Statement {
     pub notes: Vec<String>,
     /// Why a manuscript may be right even if this is false.
     pub caveat: Option<Caveat>,
-    /// It is a claim with an inequality among its links, and so at best undecided.
+    /// It has a `\neq` among its links, and so at best undecided.
     pub is_partial: bool,
 }
 
 impl Statement {
+    /// Of one link. A page also displays the bounds that it assumes, and those that hold only with high probability.
+    pub fn caveat_of_link(&self) -> Option<Caveat> {
+        let is_printed_bound = self.origin.is_of_all && self.links[0].relation != Relation::Equal;
+        self.caveat.clone().or_else(|| match () {
+            _ if !is_printed_bound => None,
+            _ if !self.model.free_variables(&self.sides).is_empty() => Some(Caveat::HighProbability),
+            _ => self.has_loose_symbol().then_some(Caveat::Assumption),
+        })
+    }
+
+    /// Whether one side has a fixed symbol that nothing ties to the other, or there are only dimensions.
+    fn has_loose_symbol(&self) -> bool {
+        let (model, compared) = (&self.model, self.hypotheses.iter().flat_map(|it| [it.left, it.right]));
+        let fixed = |roots: &[NodeId]| {
+            let symbols = model.needed(roots).into_iter().filter_map(|node| match model.node(node).op {
+                Op::Symbol(id) | Op::Member(id, _) => model.symbol(id).law.is_none().then_some(id),
+                _ => None,
+            });
+            BTreeSet::from_iter(symbols)
+        };
+        let [left, right, tied] = [&self.sides[..1], &self.sides[1..], &Vec::from_iter(compared)].map(fixed);
+        let is_on_sizes = model.symbols.is_empty() && !model.dims.is_empty();
+        is_on_sizes || left.symmetric_difference(&right).any(|symbol| !tied.contains(symbol))
+    }
+
     /// Whether it has a random symbol, inside a mean or not.
     pub fn is_random(&self) -> bool {
         self.model.symbols.iter().any(|symbol| symbol.law.is_some())

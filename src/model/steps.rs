@@ -48,6 +48,7 @@ impl Op {
     pub fn counter(&self) -> Option<usize> {
         match self {
             Op::Fold { counter, .. } | Op::Term { recursion: Recursion { counter, .. }, .. } => Some(*counter),
+            Op::InfiniteSum { counter, .. } => Some(*counter),
             _ => None,
         }
     }
@@ -59,6 +60,7 @@ impl Op {
                 vec![count]
             }
             Op::Member(_, Index::At(count)) | Op::Unit(Index::At(count)) => vec![count],
+            Op::InfiniteSum { first, .. } => vec![first],
             Op::Binomial(first, last) | Op::Fold { first, last, .. } => vec![first, last],
             _ => self.averaged().iter().filter_map(|averaged| averaged.count()).collect(),
         }

@@ -31,6 +31,8 @@ pub(crate) struct Symbol {
     pub is_complex: bool,
     /// Of a fixed square matrix, whose property is then neither `General` nor `Skew`.
     pub is_diagonal: bool,
+    /// Of a fixed square matrix: its operator norm stays bounded as its size grows.
+    pub is_bounded: bool,
     /// Absent for a fixed symbol.
     pub law: Option<Law>,
     /// For a family, how many members it has.
@@ -49,6 +51,7 @@ impl Symbol {
             property: Property::General,
             is_complex: false,
             is_diagonal: false,
+            is_bounded: false,
             law: None,
             members: None,
             first: 1,

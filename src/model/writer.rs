@@ -142,6 +142,9 @@ impl<'a> Writer<'a> {
             (node, halves) = (base, halves / 2);
         }
         match *op(node) {
+            Op::SquaredNorm(a) if self.model.node(a).shape.cols.is_one() => {
+                Formula::Power { base: Box::new(Formula::call("norm", Vec::new(), self.all(&[a]))), halves: 2 * halves }
+            }
             Op::SquaredNorm(a) => Formula::Power { base: Box::new(Formula::Norm(self.boxed(a))), halves: 2 * halves },
             _ if halves == 1 => Formula::Sqrt(self.boxed(node)),
             _ => Formula::Power { base: self.boxed(node), halves },
@@ -176,7 +179,6 @@ impl<'a> Writer<'a> {
             }
             Op::Binomial(all, chosen) => ("binom", &[], vec![self.count(all, 0), self.count(chosen, 0)]),
             Op::PseudoInverse(a) => ("pinv", &[], self.all(&[a])),
-            Op::OpNorm(a) => ("opnorm", &[], self.all(&[a])),
             Op::Apply(Function::Determinant, a) if !matches!(model.node(a).op, Op::Add(_)) => {
                 ("det", &[], vec![self.with_sizes(a)])
             }

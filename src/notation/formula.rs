@@ -8,6 +8,8 @@ use super::{GREEK, Name};
 pub(crate) enum Formula {
     Integer(BigUint),
     Name(Name),
+    /// The name of a `let`, and what it stands for.
+    Abbreviation(Name, Box<Formula>),
     /// A family and its index: `x_1`, `x_i`.
     Member(Name, String),
     Identity,
@@ -23,6 +25,8 @@ pub(crate) enum Formula {
     Delta(Box<Formula>, Box<Formula>),
     /// One subscript for a vector, and two for a matrix. An absent one is `:`.
     Entry(Box<Formula>, Vec<Option<Formula>>),
+    /// A subscript that has a dimension in it. It stands only after a bracket, and apart from the other subscript.
+    Count(Box<Formula>),
     Hadamard(Vec<Formula>),
     /// By rows.
     Blocks(Vec<Vec<Formula>>),
@@ -38,7 +42,8 @@ pub(crate) enum Formula {
     Adjoint(Box<Formula>),
     PlainTranspose(Box<Formula>),
     ImaginaryUnit,
-    /// A plain transpose, a `Fold` or the imaginary unit, in the spelling that no name or convention can hide.
+    /// A plain transpose, a `Fold`, a trace, a root, a norm or the imaginary unit, in the spelling that no name or
+    /// convention can hide.
     /// Or an `abs` that bars would turn into a norm or a determinant.
     Unhidden(Box<Formula>),
     /// The exponent is `halves / 2`, and may be negative.
@@ -74,7 +79,7 @@ pub(crate) enum Formula {
         body: Box<Formula>,
     },
     Call(Box<Call>),
-    /// Frobenius, for a matrix.
+    /// Frobenius. That of a column is the call `norm`.
     Norm(Box<Formula>),
     /// Each further side with the relation or the word before it, in ASCII.
     Chain(Box<Formula>, Vec<(&'static str, Formula)>),
@@ -102,7 +107,18 @@ pub(super) fn brackets_of(function: &str) -> (&'static str, &'static str) {
 pub(super) fn joined(subscripts: &[Option<&Formula>], write: fn(&Formula) -> String) -> String {
     let parts: Vec<_> = subscripts.iter().map(|part| part.map_or(":".into(), write)).collect();
     let (word, is_letter) = (parts.concat(), |part: &String| part.len() == 1 && part.starts_with(char::is_alphabetic));
-    if parts.iter().all(is_letter) && GREEK.iter().all(|letter| letter.0 != word) { word } else { parts.join(",") }
+    if !has_count(subscripts.iter().copied())
+        && parts.iter().all(is_letter)
+        && GREEK.iter().all(|letter| letter.0 != word)
+    {
+        word
+    } else {
+        parts.join(",")
+    }
+}
+
+pub(super) fn has_count<'a>(mut subscripts: impl Iterator<Item = Option<&'a Formula>>) -> bool {
+    subscripts.any(|subscript| matches!(subscript, Some(Formula::Count(_))))
 }
 
 /// How tightly a formula holds together, loosest first.
@@ -121,14 +137,52 @@ impl Formula {
         Self::Call(Box::new(Call { function, over, arguments }))
     }
 
+    pub fn integer(value: i64) -> Self {
+        let magnitude = Self::Integer(value.unsigned_abs().into());
+        if value < 0 { Self::Negate(Box::new(magnitude)) } else { magnitude }
+    }
+
+    /// Whether it needs no brackets as a factor.
+    pub fn is_term(&self) -> bool {
+        self.binding() >= Binding::Quotient
+    }
+
+    /// Whether it needs none under a mark.
+    pub fn is_atom(&self) -> bool {
+        self.binding() == Binding::Atom
+    }
+
+    /// Whether it has at most so many parts, at any depth. It looks at no more than that.
+    pub fn is_within(&self, most: usize) -> bool {
+        fn rest(formula: &Formula, room: usize) -> Option<usize> {
+            match formula {
+                Formula::Add(terms) => terms.iter().try_fold(room.checked_sub(1)?, |room, term| rest(term, room)),
+                _ => formula.parts().into_iter().try_fold(room.checked_sub(1)?, |room, part| rest(part, room)),
+            }
+        }
+        rest(self, most).is_some()
+    }
+
+    /// Changes each of its parts, the inner ones first, and then itself.
+    pub fn rewrite(&mut self, change: &mut impl FnMut(&mut Formula)) {
+        self.parts_mut().into_iter().for_each(|part| part.rewrite(change));
+        change(self);
+    }
+
     /// Without the sums and products of one part around it.
     pub(super) fn core(&self) -> &Formula {
         match self {
             Formula::Add(parts) | Formula::Product(parts) if parts.len() == 1 => parts[0].core(),
             Formula::Power { base, halves: 2 } => base.core(),
             Formula::Shared(part) => part.core(),
+            Formula::Count(part) => part.core(),
             _ => self,
         }
+    }
+
+    /// What it is the trace of.
+    pub fn traced(&self) -> Option<&Formula> {
+        if let Formula::Trace(matrix) = self.core() { Some(matrix) } else { None }
     }
 
     pub(super) fn binding(&self) -> Binding {
@@ -141,7 +195,9 @@ impl Formula {
             Formula::Transpose(_) | Formula::Adjoint(_) | Formula::PlainTranspose(_) => Binding::Marked,
             Formula::Power { .. } | Formula::Raised { .. } | Formula::Factorial { .. } => Binding::Marked,
             Formula::Unhidden(part) => part.binding(),
-            Formula::Name(name) | Formula::Member(name, _) if name.needs_brackets => Binding::Marked,
+            Formula::Name(name) | Formula::Abbreviation(name, _) | Formula::Member(name, _) if name.needs_brackets => {
+                Binding::Marked
+            }
             _ => Binding::Atom,
         }
     }
@@ -149,7 +205,7 @@ impl Formula {
     /// Whether a subscript after it needs no brackets.
     pub(super) fn takes_subscript(&self) -> bool {
         match self.core() {
-            Formula::Name(name) => name.takes_subscript(),
+            Formula::Name(name) | Formula::Abbreviation(name, _) => name.takes_subscript(),
             other => matches!(other, Formula::Call(_) | Formula::Blocks(_)),
         }
     }
@@ -166,6 +222,8 @@ impl Formula {
             Integer(_) | Name(_) | Member(..) | Identity | ImaginaryUnit | Ellipsis => Vec::new(),
             Add(parts) | Product(parts) | Hadamard(parts) => parts.iter().collect(),
             Negate(a)
+            | Abbreviation(_, a)
+            | Count(a)
             | Transpose(a)
             | Adjoint(a)
             | PlainTranspose(a)
@@ -194,6 +252,8 @@ impl Formula {
             Integer(_) | Name(_) | Member(..) | Identity | ImaginaryUnit | Ellipsis => Vec::new(),
             Add(parts) | Product(parts) | Hadamard(parts) => parts.iter_mut().collect(),
             Negate(a)
+            | Abbreviation(_, a)
+            | Count(a)
             | Transpose(a)
             | Adjoint(a)
             | PlainTranspose(a)
@@ -224,6 +284,9 @@ impl Formula {
             Formula::ImaginaryUnit => Some("i"),
             Formula::Name(name) if name.is_constant => Some("pi"),
             Formula::PlainTranspose(_) => Some("T"),
+            Formula::Trace(_) => Some("tr"),
+            Formula::Sqrt(_) => Some("sqrt"),
+            Formula::Norm(_) => Some("norm"),
             Formula::Fold { is_product: true, .. } => Some("prod"),
             Formula::Raised { exponent, .. } if exponent.is_letter("t") => Some("^t"),
             Formula::Call(call) => Some(call.function),
@@ -238,7 +301,7 @@ impl Formula {
     /// Spells it without these words: `e_i` and `delta_{ij}` as parts of `I`, and a function in capitals or
     /// as a command.
     pub fn avoid(&mut self, words: &[&str]) {
-        const OTHERS: &str = r"BINOM DIAG KRON VEC COMMUTATION CONJ ABS PTRACE GAMMA DIGAMMA RELU SIGN STEP MIN SOLVE \Re \Im \det \exp \log \arcsin \arccos";
+        const OTHERS: &str = r"BINOM DIAG KRON VEC COMMUTATION CONJ ABS NORM PTRACE GAMMA DIGAMMA RELU SIGN STEP MIN SOLVE \Re \Im \det \exp \log \arcsin \arccos";
         if words.is_empty() || (matches!(self, Formula::Shared(_)) && !self.has_any(words)) {
             return;
         } else if let Formula::Unhidden(part) = self {

@@ -2,14 +2,18 @@
 
 use itertools::Itertools;
 
-use super::formula::{Binding, brackets_of, joined};
+use super::formula::{Binding, brackets_of, has_count, joined};
 use super::{Formula, Name};
 
-const RELATIONS: [(&str, &str); 9] = [
+const RELATIONS: [(&str, &str); 13] = [
     ("!=", "\\ne"),
     ("<=", "\\le"),
     (">=", "\\ge"),
     ("approx", "\\approx"),
+    ("asymp", "\\asymp"),
+    ("lesssim", "\\lesssim"),
+    ("gtrsim", "\\gtrsim"),
+    ("∼", "\\sim"),
     ("->", "\\to"),
     ("as", "\\text{ as }"),
     ("where", "\\text{ where }"),
@@ -98,7 +102,7 @@ impl Latex {
                 let digits = value.to_string();
                 self.put(&digits, 2 * digits.len())
             }
-            Formula::Name(name) => self.name(name),
+            Formula::Name(name) | Formula::Abbreviation(name, _) => self.name(name),
             Formula::Member(family, index) => self.name(&family.member(index)),
             Formula::Identity => self.put("I", 2),
             Formula::SizedIdentity(size) => self.put("I", 2).subscripts(&[Some(size)]),
@@ -106,7 +110,8 @@ impl Latex {
             Formula::Unit { at, .. } => self.put("e", 2).subscripts(&[Some(at)]),
             Formula::Delta(left, right) => self.put("\\delta", 2).subscripts(&[Some(left), Some(right)]),
             Formula::Entry(of, subscripts) => {
-                let base = if of.takes_subscript() { self.formula(of) } else { self.bracketed(("(", ")"), &[of]) };
+                let is_bare = of.takes_subscript() && !has_count(subscripts.iter().map(Option::as_ref));
+                let base = if is_bare { self.formula(of) } else { self.bracketed(("(", ")"), &[of]) };
                 base.subscripts(&subscripts.iter().map(Option::as_ref).collect::<Vec<_>>())
             }
             Formula::Hadamard(factors) => self.infix(factors, " \\odot "),
@@ -115,6 +120,7 @@ impl Latex {
                 self.put("(", 2).infix(&call.arguments, " \\otimes ").put(")", 1)
             }
             Formula::Ellipsis => self.put("\\cdots", 5),
+            Formula::Count(part) => self.formula(part),
             Formula::Shared(part) => self.formula(part),
             Formula::Add(terms) => self.sum(terms),
             Formula::Negate(operand) => self.put("-", 3).operand(operand, Binding::Quotient),
@@ -152,6 +158,9 @@ impl Latex {
             Formula::Unhidden(part) => self.formula(part),
             Formula::Call(call) if call.function.eq_ignore_ascii_case("abs") => {
                 self.bracketed(("\\lvert ", "\\rvert"), &[&call.arguments[0]])
+            }
+            Formula::Call(call) if call.function.eq_ignore_ascii_case("norm") => {
+                self.bracketed(("\\lVert ", "\\rVert"), &[&call.arguments[0]])
             }
             Formula::Power { base, halves } => self.power(base, *halves),
             Formula::Sqrt(operand) => self.root(operand),
@@ -235,8 +244,7 @@ impl Latex {
 
     fn product(&mut self, factors: &[Formula]) -> &mut Self {
         for (at, factor) in factors.iter().enumerate() {
-            let is_word =
-                |factor: &Formula| matches!(factor.core(), Formula::Name(name) if name.latex.starts_with("\\mathrm"));
+            let is_word = |factor: &Formula| matches!(factor.core(), Formula::Name(name) | Formula::Abbreviation(name, _) if name.latex.starts_with("\\mathrm"));
             let is_fraction = matches!(factor.core(), Formula::Divide(..));
             let after_number = at > 0 && factors[at - 1].starts_with_digit();
             match at {
@@ -304,6 +312,7 @@ impl Latex {
         match function {
             "E" => self.put("\\mathbb{E}", 3),
             "det" | "exp" | "log" | "arcsin" | "arccos" => self.put("\\", 0).put(function, 2 * function.len()),
+            "trbar" => self.put("\\overline{\\operatorname{tr}}", 4),
             "Gamma" => self.put("\\Gamma", 3),
             _ if function.starts_with('\\') => self.put(function, 3),
             _ => self.put("\\operatorname{", 0).put(function, 2 * function.len()).put("}", 0),
@@ -320,6 +329,7 @@ impl Latex {
 fn is_tall(formula: &Formula) -> bool {
     match formula {
         Formula::Divide(..) | Formula::Sum { .. } | Formula::Fold { .. } | Formula::Blocks(_) => true,
+        Formula::Abbreviation(..) => false,
         Formula::Call(call) => call.function.eq_ignore_ascii_case("binom") || call.arguments.iter().any(is_tall),
         _ => formula.parts().into_iter().any(is_tall),
     }

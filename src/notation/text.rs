@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::Formula;
-use super::formula::{Binding, brackets_of, joined};
+use super::formula::{Binding, brackets_of, has_count, joined};
 
 impl Formula {
     /// Text that parses back to the same value.
@@ -67,7 +67,7 @@ impl Text {
                 Ok(small) => self.show(small),
                 Err(_) => self.show(value),
             },
-            Formula::Name(name) => self.put(&name.ascii),
+            Formula::Name(name) | Formula::Abbreviation(name, _) => self.put(&name.ascii),
             Formula::Member(family, index) => self.put(&family.member(index).ascii),
             Formula::Identity => self.put("I"),
             Formula::SizedIdentity(size) => self.put("I").subscripts(&[Some(size)]),
@@ -75,7 +75,7 @@ impl Text {
             Formula::Unit { at, .. } => self.put("e").subscripts(&[Some(at)]),
             Formula::Delta(left, right) => self.put("delta").subscripts(&[Some(left), Some(right)]),
             Formula::Entry(of, subscripts) => self
-                .enclosed(of, !of.takes_subscript())
+                .enclosed(of, !of.takes_subscript() || has_count(subscripts.iter().map(Option::as_ref)))
                 .subscripts(&subscripts.iter().map(Option::as_ref).collect::<Vec<_>>()),
             Formula::Hadamard(factors) => {
                 for (at, factor) in factors.iter().enumerate() {
@@ -85,6 +85,7 @@ impl Text {
             }
             Formula::Blocks(rows) => self.blocks(rows),
             Formula::Ellipsis => self.put("..."),
+            Formula::Count(part) => self.formula(part),
             Formula::Shared(part) => self.formula(part),
             Formula::Add(terms) => self.sum(terms),
             Formula::Negate(operand) => self.put("-").operand(operand, Binding::Quotient),
@@ -108,6 +109,9 @@ impl Text {
                 Formula::PlainTranspose(operand) => self.base(operand, false).put("^\\top"),
                 fold @ Formula::Fold { .. } => self.put("\\").formula(fold),
                 call @ Formula::Call(_) => self.formula(call),
+                Formula::Trace(operand) => self.put("TR(").formula(operand).put(")"),
+                Formula::Sqrt(operand) => self.put("SQRT(").formula(operand).put(")"),
+                Formula::Norm(operand) => self.put("NORM(").formula(operand).put(")"),
                 _ => self.put("\\imath"),
             },
             Formula::Power { base, halves } if halves % 2 == 0 => {

@@ -20,9 +20,9 @@ mod stream;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use check::{Established, cross_check};
+pub(crate) use check::{Established, check_rate, cross_check};
 pub use monte_carlo::{Agreement, Imaginary, MonteCarlo};
-pub(crate) use points::{remote_point, seeded_point};
+pub(crate) use points::{dependent_size, remote_point, seeded_point};
 pub(crate) use search::{Search, search};
 pub(crate) use simulate::{NOT_REAL, draws, simulate};
 

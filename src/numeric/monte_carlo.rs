@@ -69,7 +69,7 @@ const ROUNDING: f64 = 1e-11;
 
 impl MonteCarlo {
     /// A check that came to no estimate.
-    pub(super) fn inconclusive(reason: String) -> Self {
+    pub(crate) fn inconclusive(reason: String) -> Self {
         Self {
             status: Some(Agreement::Inconclusive),
             of: None,

@@ -53,7 +53,7 @@ pub(super) fn values_at(
 pub(super) fn needed_names(outcome: &Outcome) -> BTreeSet<String> {
     let statement = outcome.statement().inner();
     let (model, mut names) = (&statement.model, BTreeSet::new());
-    outcome.judgement.value.iter().for_each(|value| collect_names(value, &mut names));
+    outcome.plain_value().iter().for_each(|value| collect_names(value, &mut names));
     let equations = outcome.equations();
     if !equations.is_empty() {
         equations.iter().for_each(|equation| collect_names(equation, &mut names));

@@ -4,6 +4,7 @@ mod evaluate;
 mod tree;
 
 use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::atomic::Ordering;
@@ -25,9 +26,16 @@ const POLL: Duration = Duration::from_millis(50);
 #[pymodule]
 mod _native {
     #[pymodule_export]
-    use super::{Options, Outcome, Setting};
+    use super::{Options, Outcome, Setting, wick};
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
+}
+
+/// Runs the command, and gives its exit status. As an exception a panic would give 1, which means a false claim.
+#[pyfunction]
+fn wick(py: Python, arguments: Vec<OsString>) -> u8 {
+    const PANICKED: u8 = 101;
+    py.detach(|| api::contained(|| crate::command::main(arguments)).unwrap_or(PANICKED))
 }
 
 #[pyclass(frozen)]
@@ -228,7 +236,7 @@ impl Outcome {
     }
 
     fn tree(&self) -> Option<String> {
-        self.0.judgement.value.as_ref().map(|value| tree::node(value).to_string())
+        self.0.plain_value().map(|value| tree::node(value).to_string())
     }
 
     fn needed_names(&self) -> BTreeSet<String> {

@@ -7,7 +7,7 @@ use crate::model::{Index, NodeId, Op, Property, Statement, Symbol};
 use crate::notation::Formula;
 
 /// Those that SymPy has a form for.
-const FUNCTIONS: &str = "diag kron conj abs binom det exp log gamma digamma arcsin arccos relu sign step";
+const FUNCTIONS: &str = "trbar diag kron conj abs binom det exp log gamma digamma arcsin arccos relu sign step";
 
 /// A list: the name of the operation, then its operands.
 pub(super) fn node(formula: &Formula) -> Value {
@@ -43,7 +43,7 @@ pub(super) fn node(formula: &Formula) -> Value {
         Formula::Power { base, halves } => json!(["power", node(base), halves]),
         Formula::Sqrt(operand) => json!(["power", node(operand), 1]),
         Formula::Shared(part) => node(part),
-        Formula::Unhidden(part) => node(part),
+        Formula::Unhidden(part) | Formula::Count(part) | Formula::Abbreviation(_, part) => node(part),
         Formula::Trace(operand) => json!(["trace", node(operand)]),
         Formula::Sum { index, count, conditions, body } => [json!("sum"), json!(index), node(count), node(body)]
             .into_iter()

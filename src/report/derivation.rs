@@ -12,9 +12,14 @@ use crate::notation::Formula;
 
 /// The words are the engine's own, so only the formulas have a user's text.
 fn sentence(phrases: &[Phrase], math: impl Fn(&Formula) -> String) -> String {
+    sentence_with(phrases, math, str::to_owned)
+}
+
+fn sentence_with(phrases: &[Phrase], math: impl Fn(&Formula) -> String, verbatim: fn(&str) -> String) -> String {
     let written = phrases.iter().map(|phrase| match phrase {
         Phrase::Words(words) => words.clone(),
         Phrase::Math(formula) => math(formula),
+        Phrase::Verbatim(text) => verbatim(text),
     });
     written.collect()
 }
@@ -54,7 +59,7 @@ pub fn latex(out: &mut dyn Write, derivation: &Derivation) -> io::Result<()> {
     let is_item = |passage: &Passage| matches!(passage, Passage::Pairings { .. });
     for run in derivation.passages.chunk_by(|a, b| is_item(a) && is_item(b)) {
         let mut lines = run.iter().map(|passage| match passage {
-            Passage::Sentence(phrases) => sentence(phrases, inline),
+            Passage::Sentence(phrases) => sentence_with(phrases, inline, |text| format!("\\verb|{text}|")),
             Passage::Equation(left, right) => equation(left, right).latex_display(),
             Passage::Pairings { count, term, why, .. } => format!("\\item {}", pairings(*count, term, why, inline)),
         });

@@ -41,6 +41,17 @@ struct Entry<'a> {
     remark: Option<String>,
 }
 
+/// One outcome.
+#[derive(Template)]
+#[template(path = "outcome.html")]
+pub(crate) struct Card<'a> {
+    pub outcome: &'a Outcome,
+    /// The statement's file, as it is to be shown.
+    pub file: String,
+}
+
+impl askama::filters::HtmlSafe for Card<'_> {}
+
 struct Section<'a> {
     title: &'static str,
     meaning: &'static str,
@@ -141,17 +152,22 @@ fn flags(options: &Options) -> String {
     flags.into_iter().flatten().join(" ")
 }
 
+/// The class that gives a status its colour.
+pub(crate) fn tone(status: Status) -> &'static str {
+    match status {
+        Status::Holds => "good",
+        Status::Undecided => "open",
+        _ => "bad",
+    }
+}
+
 impl Page<'_> {
     fn path(&self, file: &str) -> String {
         path(self.report, file)
     }
 
-    fn tone(&self, status: Status) -> &'static str {
-        match status {
-            Status::Holds => "good",
-            Status::Undecided => "open",
-            _ => "bad",
-        }
+    fn card<'a>(&self, outcome: &'a Outcome) -> Card<'a> {
+        Card { outcome, file: self.path(outcome.statement().file()) }
     }
 
     fn conclusion(&self) -> &'static str {
@@ -163,7 +179,9 @@ impl Page<'_> {
             Status::Contradicted => "Monte Carlo contradicts an exact result.",
         }
     }
+}
 
+impl Card<'_> {
     fn reading(&self, outcome: &Outcome) -> Math {
         let statement = outcome.statement();
         let (chain, ties) = statement.inner().as_read();

@@ -32,6 +32,7 @@ fn declaration(model: &Model, id: SymbolId) -> String {
         None if symbol.is_complex => complex_property(symbol),
         None => format!("{}{}", if symbol.is_diagonal { " diagonal" } else { "" }, property(symbol)),
     };
+    let nature = nature + if symbol.is_bounded { " bounded" } else { "" };
     let mut text = match symbol.last() {
         Some(last) => {
             let (index, first, last) = (model.index_name(0), symbol.first, model.size_text(&last));

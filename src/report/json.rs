@@ -6,7 +6,7 @@ use serde::{Serialize, Serializer};
 use serde_json::ser::Formatter;
 
 use super::wording;
-use crate::api::{Error, Manuscript, Outcome, Report, is_printable};
+use crate::api::{Correction, Error, Manuscript, Outcome, Report, is_printable};
 use crate::model::{Display, Kind};
 use crate::numeric::{Agreement, MonteCarlo};
 use crate::verdict::{LinkVerdict, Value, Verdict};
@@ -43,6 +43,8 @@ struct ResultObject<'a> {
     coefficients: Vec<TermObject>,
     #[serde(skip_serializing_if = "Option::is_none")]
     hint: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    correction: Option<CorrectionObject>,
     #[serde(skip_serializing_if = "Option::is_none")]
     step: Option<usize>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
@@ -92,6 +94,14 @@ struct EntriesObject<'a> {
 struct BranchObject<'a> {
     value: String,
     condition: &'a str,
+}
+
+#[derive(Serialize)]
+struct CorrectionObject {
+    file: String,
+    start: usize,
+    end: usize,
+    text: String,
 }
 
 #[derive(Serialize)]
@@ -188,6 +198,12 @@ fn result_object(outcome: &Outcome, verbose: bool) -> ResultObject<'_> {
         difference: outcome.difference(),
         coefficients: terms.collect(),
         hint: outcome.hint(),
+        correction: outcome.correction().map(|Correction { file, span, text }| CorrectionObject {
+            file,
+            start: span.start,
+            end: span.end,
+            text,
+        }),
         step: outcome.step(),
         links: &outcome.judgement.links,
         witness: outcome.witness().map(|witness| WitnessObject {

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use itertools::Itertools;
 
+use super::range::{Clauses, clauses};
 use super::text::Text;
 use super::wording;
 use crate::api::{Outcome, Report, printable};
@@ -17,15 +18,21 @@ pub fn outcome(out: &mut dyn Write, outcome: &Outcome, verbose: bool) -> io::Res
     closed_form(out, outcome)
 }
 
-/// The closed form alone, with its recursion if it has one, broken to the width of a line. It needs amsmath.
+/// The left side, its closed form and the range, broken to the width of a line. A recursion follows. It needs amsmath.
 pub fn closed_form(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
-    let equations = outcome.equations();
-    for branch in &outcome.judgement.branches {
-        comment(out, &format!("if {}", branch.condition))?;
-        writeln!(out, "{}", branch.value.latex_display())?;
+    let (statement, judgement) = (outcome.statement().inner(), &outcome.judgement);
+    let branches = match &judgement.branches[..] {
+        [] => judgement.value.iter().map(|value| (value, outcome.condition())).collect_vec(),
+        branches => branches.iter().map(|branch| (&branch.value, Some(&branch.condition[..]))).collect(),
+    };
+    for (value, condition) in branches {
+        let (left, values) = statement.left_side(judgement.step).unzip();
+        let Clauses { comparisons, remarks } = clauses(statement, condition);
+        remarks.iter().try_for_each(|remark| comment(out, &format!("for {remark}")))?;
+        let asides = [("where", &values.unwrap_or_default()[..]), ("for", &comparisons)];
+        writeln!(out, "{}", value.latex_equation(left.as_ref(), &asides))?;
     }
-    let value = outcome.judgement.value.iter().filter(|_| outcome.judgement.branches.is_empty());
-    value.chain(&equations).try_for_each(|part| writeln!(out, "{}", part.latex_display()))
+    outcome.equations().iter().try_for_each(|equation| writeln!(out, "{}", equation.latex_display()))
 }
 
 /// The last line of a run.

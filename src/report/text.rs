@@ -125,6 +125,7 @@ impl Text {
         }
         self.rows(out, "reason", outcome.reason().map(str::to_owned))?;
         self.rows(out, "hint", outcome.hint().map(str::to_owned))?;
+        self.rows(out, "correction", wording::correction(outcome))?;
         self.rows(out, "other links", wording::other_links(outcome))?;
         let check = outcome.monte_carlo().and_then(|check| match check.status {
             _ if self.shows_estimate(outcome) => Some(wording::monte_carlo(outcome, check)),

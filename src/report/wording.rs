@@ -21,7 +21,7 @@ pub(super) fn agreement(outcome: &Outcome, agreement: Agreement) -> &'static str
 }
 
 /// The verdict, and for a `refute` whether that is good news.
-pub(super) fn outcome(outcome: &Outcome) -> &'static str {
+pub(crate) fn outcome(outcome: &Outcome) -> &'static str {
     match (outcome.statement().kind(), outcome.verdict()) {
         (Kind::Refute, Verdict::Refuted) => "refuted as expected",
         (Kind::Refute, Verdict::Proved) => "proved but expected to be false",
@@ -30,7 +30,7 @@ pub(super) fn outcome(outcome: &Outcome) -> &'static str {
     }
 }
 
-fn verdict(verdict: Verdict) -> &'static str {
+pub(super) fn verdict(verdict: Verdict) -> &'static str {
     match verdict {
         Verdict::Proved => "proved",
         Verdict::Refuted => "refuted",
@@ -83,7 +83,7 @@ pub(super) fn unchecked(fate: &Fate) -> Option<String> {
 }
 
 /// The displays that `claim all` could not read, each with the cause.
-pub(super) fn unreadable(report: &Report) -> impl Iterator<Item = (&Display, String)> {
+pub(crate) fn unreadable(report: &Report) -> impl Iterator<Item = (&Display, String)> {
     let displays = report.manuscripts.iter().flat_map(Manuscript::displays);
     let unreadable = displays.filter(|display| matches!(display.fate, Fate::Unreadable(_)));
     unreadable.filter_map(|display| Some((display, unchecked(&display.fate)?)))
@@ -204,6 +204,12 @@ pub(super) fn sampled(check: &MonteCarlo) -> String {
 
 fn at(check: &MonteCarlo) -> String {
     if check.at.is_empty() { String::new() } else { format!(" at {}", point(&check.at)) }
+}
+
+/// On one line, and only for a manuscript. Elsewhere the true value is what one would paste.
+pub(super) fn correction(outcome: &Outcome) -> Option<String> {
+    let correction = outcome.statement().source().and(outcome.correction())?;
+    Some(printable(&correction.text.split_whitespace().join(" ")).to_string())
 }
 
 #[cfg(test)]

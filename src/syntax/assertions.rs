@@ -4,7 +4,16 @@ use super::lexer::command_at;
 use super::problem::{Hint, Malformed, Wanted};
 use super::token::{Tok, WIDE};
 use super::vocabulary::{OPERATIONS, lists};
-use super::{Assertion, Chain, Expr, Parser, Problem, Relation, Restriction, Result, Sign, Subscript, Term, limits};
+use super::{
+    Assertion, Chain, Expr, Parser, Problem, Rate, Relation, Restriction, Result, Sign, Subscript, Term, limits,
+};
+
+pub(super) const RELATION_WORDS: [(&str, Sign); 4] = [
+    ("approx", Sign::Approximate),
+    ("asymp", Sign::Rate(Rate::Comparable)),
+    ("lesssim", Sign::Rate(Rate::AtMost)),
+    ("gtrsim", Sign::Rate(Rate::AtLeast)),
+];
 
 impl Parser<'_> {
     pub fn assertion(&mut self) -> Result<Assertion> {
@@ -19,8 +28,9 @@ impl Parser<'_> {
     }
 
     fn chain_and_clauses(&mut self) -> Result<Assertion> {
-        let (sides, signs, growing, fixed, conditions, restrictions, lists) = Default::default();
-        let mut assertion = Assertion { sides, signs, first_step: 1, growing, fixed, conditions, restrictions, lists };
+        let (sides, signs, growing, vanishing, fixed, conditions, restrictions, lists) = Default::default();
+        let mut assertion =
+            Assertion { sides, signs, first_step: 1, growing, vanishing, fixed, conditions, restrictions, lists };
         let read = self.links(&mut assertion).and_then(|()| self.clauses(&mut assertion));
         match assertion.sides.iter().find_map(|side| side.as_ref().err()) {
             Some(first) if read.is_err() || assertion.sides.len() < 3 => Err(first.clone()),
@@ -90,14 +100,15 @@ impl Parser<'_> {
             Tok::Arrow => Sign::Arrow,
             Tok::Approx => Sign::Approximate,
             Tok::Unequal => Sign::Unequal,
-            _ => return self.eat_word("approx").then_some(Sign::Approximate),
+            Tok::Rate(rate) => Sign::Rate(rate),
+            _ => return RELATION_WORDS.into_iter().find_map(|(word, sign)| self.eat_word(word).then_some(sign)),
         };
         self.at += 1;
         Some(sign)
     }
 
     fn clauses(&mut self, assertion: &mut Assertion) -> Result<()> {
-        assertion.growing.extend(self.as_clause()?);
+        self.as_clause(assertion)?;
         if self.eat_word("where") {
             assertion.fixed = self.list(Self::fixing)?;
         }
@@ -110,7 +121,7 @@ impl Parser<'_> {
                 Ok(())
             })?;
         }
-        assertion.growing.extend(self.as_clause()?);
+        self.as_clause(assertion)?;
         if self.at_word("where") || self.at_word("if") {
             return Err(Problem::new(self.word_span(), Malformed::MisplacedClause));
         }
@@ -120,10 +131,37 @@ impl Parser<'_> {
         self.finish()
     }
 
-    fn as_clause(&mut self) -> Result<Option<Expr>> {
-        let growing = (self.at_as_clause() && self.eat_word("as")).then(|| self.growth()).transpose();
+    fn as_clause(&mut self, assertion: &mut Assertion) -> Result<()> {
+        if self.at_as_clause() && self.eat_word("as") {
+            let has_rate = assertion.signs.iter().any(|sign| matches!(sign.0, Sign::Rate(_)));
+            match has_rate.then(|| self.vanishing()).flatten() {
+                Some(scalar) => assertion.vanishing.push(scalar),
+                None => assertion.growing.push(self.growth()?),
+            }
+        }
         self.skip_punctuation();
-        growing
+        Ok(())
+    }
+
+    /// The `x` of `x -> 0` or `x -> 0^+`, if that stands here.
+    fn vanishing(&mut self) -> Option<Expr> {
+        let start = self.at;
+        let scalar = self.attempt(Self::factor).ok().filter(|_| self.eat(Tok::Arrow));
+        let zero = self
+            .peek()
+            .is_digit()
+            .then(|| self.number().ok())
+            .flatten()
+            .filter(|number| matches!(number.term, Term::Integer(0)));
+        if scalar.is_none() || zero.is_none() {
+            self.at = start;
+            return None;
+        }
+        let from_above: [&[Tok]; 3] =
+            [&[Tok::Plus], &[Tok::Caret, Tok::Plus], &[Tok::Caret, Tok::Open(b'{'), Tok::Plus, Tok::Close(b'{')]];
+        let mark = from_above.iter().find(|mark| mark.iter().enumerate().all(|(at, &kind)| self.ahead(at) == kind));
+        self.at += mark.map_or(0, |mark| mark.len());
+        scalar
     }
 
     /// Before anything but a name and an arrow, `as` is a name or a product.

@@ -46,7 +46,9 @@ impl Parser<'_> {
         Ok(Declaration {
             items,
             property: None,
+            isometry: None,
             is_diagonal: false,
+            is_bounded: false,
             is_complex: law.is_complex,
             law: Some(law),
             members: None,
@@ -152,11 +154,15 @@ impl Parser<'_> {
             && match (function, self.peek()) {
                 (Function::Expect, Tok::Open(b'(')) => is_marked(),
                 // These braces are not printed.
-                (Function::Expect | Function::Trace | Function::Variance, Tok::Open(b'{')) => {
-                    self.sources.text(self.here()) == "{" && is_marked()
-                }
+                (
+                    Function::Expect | Function::Trace | Function::NormalisedTrace | Function::Variance,
+                    Tok::Open(b'{'),
+                ) => self.sources.text(self.here()) == "{" && is_marked(),
                 (_, Tok::Open(b'(' | b'[')) => false,
-                _ => matches!(function, Function::Expect | Function::Trace | Function::Variance),
+                _ => matches!(
+                    function,
+                    Function::Expect | Function::Trace | Function::NormalisedTrace | Function::Variance
+                ),
             }
     }
 

@@ -13,7 +13,8 @@ impl Function {
 
     pub(super) fn may_be_bare(self) -> bool {
         use Function::*;
-        matches!(self, Expect | Trace | RealPart | ImaginaryPart | Determinant) || self.is_elementary()
+        matches!(self, Expect | Trace | NormalisedTrace | RealPart | ImaginaryPart | Determinant)
+            || self.is_elementary()
     }
 
     /// Whether a paper sets it without brackets before a scalar.
@@ -105,7 +106,8 @@ impl Parser<'_> {
                 | [Tok::Caret, Tok::Open(b'{'), Tok::Plus | Tok::Dagger, ..]
                 | [Tok::Caret, Tok::Plus | Tok::Dagger, ..]
         );
-        if call.function == Function::Trace && opening == Tok::Open(b'(') && is_compound && is_inverted {
+        let is_trace = matches!(call.function, Function::Trace | Function::NormalisedTrace);
+        if is_trace && opening == Tok::Open(b'(') && is_compound && is_inverted {
             return Err(Problem::new(start.to(self.here()), Ambiguous::InverseOfTrace));
         }
         Ok(())

@@ -24,6 +24,8 @@ pub(crate) enum Caveat {
     LonePi,
     EquationToSolve,
     Layout,
+    Assumption,
+    HighProbability,
 }
 
 impl std::fmt::Display for Caveat {
@@ -46,6 +48,8 @@ impl std::fmt::Display for Caveat {
             Self::EndOfMinimum { text } => write!(out, "`{text}` may stand after the minimum"),
             Self::EquationToSolve => write!(out, "it may be an equation to solve"),
             Self::Layout => write!(out, "its derivative may follow another convention"),
+            Self::Assumption => write!(out, "it may be an assumption, or rest on one that the text makes"),
+            Self::HighProbability => write!(out, "it may be meant to hold with high probability"),
             Self::LonePi => write!(out, "`pi` may be a name that was not declared"),
             Self::LaterCondition => write!(out, "the condition of the last row may be meant for it too"),
             Self::BrokenSide => write!(out, "a side may go on from one display to the next"),

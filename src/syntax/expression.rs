@@ -261,6 +261,7 @@ impl Parser<'_> {
             Tok::Open(_) => self.group(),
             _ if let Some(formula) = self.take_reading(Self::longest_piece)? => Ok(formula),
             Tok::Digit(_) => self.number(),
+            Tok::Infinity if self.eat(Tok::Infinity) => Ok(self.expr(start, Term::Infinity)),
             kind if kind.is_letter() => match self.longest_piece() {
                 Ok(piece) => self.with_bars(piece, first, start),
                 Err(problem) => self.past_unknown(problem),

@@ -1,4 +1,4 @@
-//! Limits on input. Each is far above what a paper needs, and is stated in `docs/language.md`.
+//! Limits on input. Each is far above what a paper needs, and is stated in `docs/input.md`.
 
 /// Bytes of one file, together with the files that it brings in.
 pub(crate) const FILE_BYTES: usize = 64 << 20;
@@ -7,8 +7,8 @@ pub(crate) const FILES: usize = 1000;
 pub(crate) const FILE_DEPTH: usize = 32;
 /// Brackets, functions and marks inside one another.
 pub(crate) const NESTING: usize = 200;
-/// Operations inside one another, once `let`s are expanded.
-pub(crate) const DEPTH: usize = 1000;
+/// Operations inside one another, once `let`s are expanded. A browser gives a worker only a small stack.
+pub(crate) const DEPTH: usize = if cfg!(target_family = "wasm") { 250 } else { 1000 };
 /// Sums inside one another.
 pub(crate) const SUM_DEPTH: usize = 32;
 /// Sequences of one recursion.

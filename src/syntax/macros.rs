@@ -7,8 +7,8 @@ mod table;
 use std::sync::LazyLock;
 
 pub(super) use self::meaning::{Definition, Macro, Parameter, Piece};
-pub(crate) use self::table::Macros;
-pub(super) use self::table::{Depth, Group, Moment, is_symbol};
+pub(super) use self::table::{Depth, Group, is_symbol};
+pub(crate) use self::table::{Macros, Moment};
 use super::lexer::command_at;
 use super::problem::{BadTex, Limit};
 use super::token::{Gap, Tok, Token, argument_length, before_argument};

@@ -1,5 +1,6 @@
 //! The parser's state, its small verbs, and numbers.
 
+use super::assertions::RELATION_WORDS;
 use std::cell::OnceCell;
 
 use num_bigint::BigInt;
@@ -199,7 +200,7 @@ impl<'a> Parser<'a> {
         self.pieces.is_empty()
             && (words::spellings(words::CLAUSES).any(is_clause)
                 || self.at_as_clause()
-                || (self.at_word("approx") && !self.is_readable_at(self.at)))
+                || (RELATION_WORDS.iter().any(|(word, _)| self.at_word(word)) && !self.is_readable_at(self.at)))
     }
 
     /// At a `for` that starts a range, as in `for N > n`, and no family.
@@ -239,7 +240,7 @@ impl<'a> Parser<'a> {
         };
         match self.peek() {
             Tok::Stray('≠') => problem.hint(Hint::Lacking(Lacking::Unequal)),
-            Tok::Stray('≲' | '≳' | '∝') => problem.hint(Hint::Lacking(Lacking::Relation)),
+            Tok::Stray('∝') => problem.hint(Hint::Lacking(Lacking::Relation)),
             Tok::Stray(';') => problem.hint(Hint::OneFormula),
             Tok::Stray('@') => problem.hint(Hint::Product),
             Tok::Stray(c) if c.is_alphabetic() => problem.hint(Hint::Alphabet),

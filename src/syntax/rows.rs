@@ -6,11 +6,12 @@ mod row;
 pub(crate) use self::asides::IndexList;
 use self::asides::{Carried, Part};
 pub(crate) use self::row::{Clauses, Link, Row};
+use super::equivalence;
 use super::lexer::command_at;
 use super::problem::{Ambiguous, BadDisplay, Limit};
 use super::token::{Gap, Tok, Token, argument_length};
 use super::vocabulary::lists;
-use super::{Caveat, Head, Macros, Mathematics, Problem, Result, Sources, latex, limits, spacing};
+use super::{Caveat, Head, Lexer, Macros, Mathematics, Problem, Result, Sources, Span, latex, limits, spacing};
 
 /// Scripts longer than this stay in the order in which they were written.
 const LONGEST_SCRIPT: usize = 32;
@@ -25,8 +26,19 @@ pub(crate) fn spell(sources: &Sources, macros: &Macros, tokens: Vec<Token>) -> R
     if let Some(tilde) = tokens.iter_mut().find(|token| has_law && matches!(token.kind, Tok::Tilde | Tok::Follows)) {
         tilde.kind = Tok::Follows;
     }
+    equivalence::mark(&mut tokens, false);
     check_one_statement(&tokens)?;
     spacing::settle(&mut tokens, true)?;
+    Ok(without_layout(tokens))
+}
+
+/// Those of one formula with no relation in it.
+pub(crate) fn formula_tokens(sources: &Sources, macros: &Macros, span: Span, is_typeset: bool) -> Result<Vec<Token>> {
+    if !is_typeset {
+        return spell(sources, macros, Lexer::new(&[span]).statement(sources).unwrap_or_default());
+    }
+    let (mut tokens, _) = latex::typeset(sources, macros.expand(sources, Lexer::mathematics(sources, span))?)?;
+    spacing::settle(&mut tokens, false)?;
     Ok(without_layout(tokens))
 }
 
@@ -49,7 +61,8 @@ fn check_one_statement(tokens: &[Token]) -> Result<()> {
 pub(crate) fn rows(sources: &Sources, macros: &Macros, mathematics: &Mathematics) -> Result<Vec<Row>> {
     let tokens = mathematics.tokens(sources, macros)?;
     check_no_delimiters(sources, &tokens)?;
-    let (tokens, words) = latex::typeset(sources, tokens)?;
+    let (mut tokens, words) = latex::typeset(sources, tokens)?;
+    equivalence::mark(&mut tokens, true);
     let mut drafts = drafts(&tokens, mathematics.multline)?;
     for draft in &mut drafts {
         let words = words.map(|span| Caveat::Words { text: sources.excerpt(span) });
@@ -69,10 +82,13 @@ pub(crate) fn pasted_rows(sources: &Sources, macros: &Macros, tokens: &[Token]) 
         depth += kind.nesting();
         matches!(kind, Tok::Command(_) | Tok::Column | Tok::Tilde | Tok::Stray(_)) || (kind == Tok::Comma && depth == 0)
     };
-    if !formula.any(may_part) {
+    let has_arrow = || tokens.iter().take(5).any(|token| token.kind == Tok::Arrow);
+    if !formula.any(may_part) || (spacing::starts_with_any(tokens, &["as"]) && has_arrow()) {
         return Ok(None);
     }
-    let mut drafts = drafts(&latex::translate(sources, macros.expand(sources, tokens.to_vec())?)?, true)?;
+    let mut tokens = latex::translate(sources, macros.expand(sources, tokens.to_vec())?)?;
+    equivalence::mark(&mut tokens, false);
+    let mut drafts = drafts(&tokens, true)?;
     for draft in &mut drafts {
         check_one_statement(&draft.tokens)?;
         spacing::settle(&mut draft.tokens, true)?;

@@ -79,6 +79,10 @@ impl Span {
         Span { start: self.start, end: last.end.max(self.end) }
     }
 
+    pub fn contains(self, position: u32) -> bool {
+        (self.start..self.end).contains(&position)
+    }
+
     pub fn at_end(self) -> Span {
         Span { start: self.end, end: self.end }
     }
@@ -186,6 +190,12 @@ impl Sources {
         (&source.text[..bytes.start], &source.text[bytes.end..])
     }
 
+    /// The text of a span's file and where it starts, unless only an extract of the file is held.
+    pub fn whole_file(&self, span: Span) -> Option<(&str, u32)> {
+        let source = self.locate(span).0;
+        source.file_lines.is_empty().then_some((&source.text, source.start))
+    }
+
     pub fn file(&self, span: Span) -> &str {
         &self.locate(span).0.name
     }
@@ -193,6 +203,18 @@ impl Sources {
     pub fn line(&self, span: Span) -> usize {
         let (source, bytes) = self.locate(span);
         source.file_line_of(bytes.start)
+    }
+
+    /// Where a span is in its file, after any byte-order mark. A text that was taken out of its file has lost that.
+    pub fn bytes(&self, span: Span) -> Option<Range<usize>> {
+        let (source, bytes) = self.locate(span);
+        source.file_lines.is_empty().then_some(bytes)
+    }
+
+    /// The other way round. Of a file that was read twice, it is the first time.
+    pub fn position(&self, file: &str, byte: usize) -> Option<u32> {
+        let source = self.files.values().find(|source| source.name == file && source.file_lines.is_empty())?;
+        Some(source.start + byte.min(source.text.len()) as u32)
     }
 
     /// Whether only blanks stand before a span on its line.

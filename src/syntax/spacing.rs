@@ -46,12 +46,16 @@ pub(super) fn widths(tokens: &[Token], column: u8) -> Vec<u8> {
 }
 
 pub(super) fn starts_clause(tokens: &[Token]) -> bool {
+    starts_with_any(tokens, &["if", "where", "for"])
+}
+
+pub(super) fn starts_with_any(tokens: &[Token], words: &[&str]) -> bool {
     let spells = |word: &str| {
         let letters = tokens.iter().map(|token| token.kind).take(word.len());
         letters.eq(word.bytes().map(Tok::Letter))
             && tokens.get(word.len()).is_some_and(|next| next.gap != Gap::None || !next.kind.is_in_name())
     };
-    tokens[0].gap != Gap::None && ["if", "where", "for"].into_iter().any(spells)
+    tokens[0].gap != Gap::None && words.iter().copied().any(spells)
 }
 
 fn keep_between_relations(row: &mut [Token], related: &mut bool, rows_part: bool) {

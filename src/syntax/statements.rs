@@ -31,6 +31,13 @@ impl Head {
     }
 }
 
+/// Whether every matrix with the first property has the second.
+fn implies(stronger: PropertyName, weaker: PropertyName) -> bool {
+    use PropertyName::*;
+    stronger == weaker
+        || matches!((stronger, weaker), (Positive | Projection, Semidefinite | Symmetric) | (Semidefinite, Symmetric))
+}
+
 impl Parser<'_> {
     pub fn head(&mut self) -> Result<Head> {
         let (word, span) = (self.word(), self.word_span());
@@ -164,8 +171,16 @@ impl Parser<'_> {
 
     pub fn declaration(&mut self, keyword: Keyword) -> Result<Declaration> {
         let items = self.list(|parser| parser.item(keyword))?;
-        let mut declaration =
-            Declaration { items, property: None, is_diagonal: false, is_complex: false, law: None, members: None };
+        let mut declaration = Declaration {
+            items,
+            property: None,
+            isometry: None,
+            is_diagonal: false,
+            is_bounded: false,
+            is_complex: false,
+            law: None,
+            members: None,
+        };
         if keyword == Keyword::Random {
             self.expect(Tok::Follows, Wanted::TildeAndLaw).map_err(|problem| problem.hint(Hint::Random))?;
             let law = self.law(&declaration.items[0].0)?;
@@ -180,6 +195,8 @@ impl Parser<'_> {
             declaration.members = Some(self.family(&mut declaration.items)?);
             if let Some((PropertyName::Orthonormal, span)) = declaration.property {
                 return Err(Problem::new(span, BadShape::OrthonormalMembers));
+            } else if let Some((_, span)) = declaration.isometry {
+                return Err(Problem::new(span, BadShape::CombinedMembers));
             }
         }
         self.finish()?;
@@ -205,7 +222,7 @@ impl Parser<'_> {
 
     fn properties(&mut self, keyword: Keyword, declaration: &mut Declaration) -> Result<()> {
         use PropertyName::*;
-        let (mut found, mut symmetric, mut is_hermitian) = (None, None, false);
+        let (mut found, mut isometry, mut symmetric, mut is_hermitian) = (None, None, None, false);
         while self.peek().is_letter() && !self.at_word("for") {
             let (span, property) = (self.word_span(), self.property()?);
             let fits = match keyword {
@@ -215,23 +232,33 @@ impl Parser<'_> {
                 _ => property == Positive,
             };
             declaration.is_diagonal |= property == Diagonal;
+            declaration.is_bounded |= property == Bounded;
             declaration.is_complex |= matches!(property, Complex | Hermitian | Unitary);
             is_hermitian |= property == Hermitian;
             symmetric = symmetric.or((property == Symmetric).then_some(span));
-            // It combines as `symmetric` does.
-            let property = if property == Hermitian { Symmetric } else { property };
-            found = match (found, property) {
-                _ if !fits => {
-                    return Err(Problem::new(span, BadShape::UnfitProperty));
-                }
-                (_, Complex) => found,
-                (None, Diagonal) => Some((Symmetric, span)),
-                (None, _) | (Some((Symmetric, _)), Semidefinite) => Some((property, span)),
-                (Some((Symmetric | Semidefinite, _)), Positive | Projection) => Some((property, span)),
-                (Some((Symmetric | Semidefinite | Positive | Projection, _)), Symmetric | Diagonal) => found,
-                (Some((Projection, _)), Semidefinite) => found,
-                _ => return Err(Problem::new(span, BadShape::ClashingProperties)),
+            let (kept, property) = match property {
+                _ if !fits => return Err(Problem::new(span, BadShape::UnfitProperty)),
+                Complex | Bounded => continue,
+                Orthogonal | Unitary => (&mut isometry, property),
+                Hermitian | Diagonal => (&mut found, Symmetric),
+                _ => (&mut found, property),
             };
+            match *kept {
+                Some((earlier, _)) if implies(earlier, property) => {}
+                Some((earlier, _)) if !implies(property, earlier) => {
+                    return Err(Problem::new(span, BadShape::ClashingProperties));
+                }
+                _ => *kept = Some((property, span)),
+            }
+        }
+        match (found, isometry) {
+            (None, _) => found = isometry,
+            (Some((Symmetric | Skew, _)), _) | (_, None) => declaration.isometry = isometry,
+            // Only the identity is both, or the columns are said twice to be orthonormal.
+            (Some((_, first)), Some((_, second))) => {
+                let last = std::cmp::max_by_key(first, second, |span| span.start);
+                return Err(Problem::new(last, BadShape::ClashingProperties));
+            }
         }
         if let Some((property @ Symmetric, _)) = &mut found
             && is_hermitian
@@ -245,7 +272,7 @@ impl Parser<'_> {
         {
             return Err(Problem::new(span, BadShape::ClashingProperties).hint(Hint::Hermitian));
         }
-        if self.peek() == Tok::Comma && (found.is_some() || declaration.is_complex) {
+        if self.peek() == Tok::Comma && (found.is_some() || declaration.is_complex || declaration.is_bounded) {
             self.skip_punctuation();
             self.finish().map_err(|p| p.hint(Hint::PropertiesLast))?;
         }

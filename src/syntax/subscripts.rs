@@ -73,7 +73,10 @@ impl Parser<'_> {
         let scripts = self.script_tokens(first).into_iter().chain(letter).filter(|_| self.entries != Entries::Never);
         let is_enclosed = self.token(self.at - 1).kind == Tok::Close(b'(');
         let subscripts = |text: String| {
-            let count = |text| self.subscript(text).or_else(|| self.count(text)).map(Some);
+            let count = |text| match text {
+                ":" => Some(None),
+                _ => self.subscript(text).or_else(|| self.count(text)).map(Some),
+            };
             self.subscripts(&text)
                 .or_else(|| text.splitn(2, ',').map(count).collect::<Option<_>>().filter(|_| is_enclosed))
         };

@@ -1,5 +1,6 @@
 //! Tokens. As in TeX, each letter and digit is one: where a name ends depends on what is declared.
 
+use super::Rate;
 use super::{Function, Relation, Span};
 
 /// What separates a token from the one before it.
@@ -76,6 +77,7 @@ pub(super) enum Tok {
     /// `->`. The scripts that follow it say what grows.
     Arrow,
     Approx,
+    Rate(Rate),
     /// A `\neq` in a printed chain of equations.
     Unequal,
     Infinity,
@@ -149,7 +151,7 @@ impl Tok {
     }
 
     pub fn is_relation(self) -> bool {
-        matches!(self, Tok::Relation(_) | Tok::Defines | Tok::Arrow | Tok::Approx | Tok::Unequal)
+        matches!(self, Tok::Relation(_) | Tok::Defines | Tok::Arrow | Tok::Approx | Tok::Rate(_) | Tok::Unequal)
     }
 
     pub fn is_operator(self) -> bool {

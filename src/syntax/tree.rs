@@ -29,6 +29,19 @@ impl Relation {
     }
 }
 
+/// What becomes of the ratio of two scalars. Where the divisor is zero throughout, the other must be so too.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Rate {
+    /// It stays between positive constants.
+    Comparable,
+    /// It stays bounded.
+    AtMost,
+    /// Its reciprocal does.
+    AtLeast,
+    /// It tends to 1.
+    Equivalent,
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Expr {
     pub term: Term,
@@ -233,6 +246,7 @@ pub(crate) enum Sign {
     Approximate,
     Unequal,
     Arrow,
+    Rate(Rate),
 }
 
 /// One name of a `let`. Its formula is parsed where it is used.
@@ -257,6 +271,8 @@ pub(crate) struct Assertion {
     pub first_step: usize,
     /// Each `n` of an `n -> infinity`, on an arrow or after `as`.
     pub growing: Vec<Expr>,
+    /// Each `x` of an `as x -> 0`.
+    pub vanishing: Vec<Expr>,
     /// The `where` clause: each name with its value.
     pub fixed: Vec<(Expr, Expr)>,
     /// The `if` clause.
@@ -293,8 +309,11 @@ pub(crate) struct Declaration {
     /// Each name with its sizes: none, one or two.
     pub items: Vec<(NewName, Vec<Expr>)>,
     pub property: Option<(PropertyName, Span)>,
+    /// `orthogonal` or `unitary`, where it is not the only property.
+    pub isometry: Option<(PropertyName, Span)>,
     /// It has a property then, if only `symmetric`.
     pub is_diagonal: bool,
+    pub is_bounded: bool,
     /// By a property, or by its law.
     pub is_complex: bool,
     pub law: Option<LawCall>,

@@ -1,5 +1,6 @@
 //! What single characters mean, in ASCII and beyond.
 
+use super::Rate;
 use super::token::{Side, Tok};
 use super::vocabulary::{BLACKBOARD, FRAKTUR};
 use super::{Function, Relation};
@@ -47,6 +48,9 @@ pub(super) fn meaning(c: char) -> Option<Tok> {
         '≥' | '⩾' | '≧' | '⪰' | '≽' => Tok::Relation(Relation::AtLeast),
         '→' | '⟶' => Tok::Arrow,
         '≈' | '≃' => Tok::Approx,
+        '≍' => Tok::Rate(Rate::Comparable),
+        '≲' => Tok::Rate(Rate::AtMost),
+        '≳' => Tok::Rate(Rate::AtLeast),
         '∂' => Tok::Partial,
         '∇' => Tok::Function(Function::Gradient),
         '∞' => Tok::Infinity,

@@ -1,5 +1,6 @@
 //! The LaTeX commands that the language knows.
 
+use super::Rate;
 use super::problem::{BadTex, Hint, Lacking};
 use super::token::{Gap, Side, Tok, UNEQUAL};
 use super::{Function, Problem, Relation, Sources, Span, slips};
@@ -101,6 +102,9 @@ const COMMANDS: &[(&str, Command)] = &[
     ("to rightarrow longrightarrow", Command::Token(Tok::Arrow)),
     ("xrightarrow xlongrightarrow", Command::LongArrow),
     ("approx simeq", Command::Token(Tok::Approx)),
+    ("asymp", Command::Token(Tok::Rate(Rate::Comparable))),
+    ("lesssim", Command::Token(Tok::Rate(Rate::AtMost))),
+    ("gtrsim", Command::Token(Tok::Rate(Rate::AtLeast))),
     ("infty", Command::Token(Tok::Infinity)),
     ("partial", Command::Token(Tok::Partial)),
     ("lim", Command::Token(Tok::Limit)),
@@ -184,7 +188,7 @@ const COMMANDS: &[(&str, Command)] = &[
 /// Relations and connectives that the language lacks.
 pub(super) const CONNECTIVES: &str = "ne neq not notin ni iff Leftrightarrow Longleftrightarrow leftrightarrow \
     Leftarrow Longleftarrow impliedby leftarrow gets mapsto leadsto subset subseteq supset supseteq perp exists \
-    lor land vee wedge neg because lesssim gtrsim asymp propto ll gg cong nleq ngeq nless ngtr";
+    lor land vee wedge neg because propto ll gg cong nleq ngeq nless ngtr";
 
 /// Commands that the language lacks, and that can follow a factor without being a relation.
 pub(super) const OPERATIONS: &str = "oplus sin cos tan tanh int begin";
@@ -207,7 +211,7 @@ const LACKING_COMMANDS: &[(&str, Lacking)] = &[
     ("over", Lacking::Over),
     ("overset underset stackrel", Lacking::Stacked),
     ("ne neq", Lacking::Unequal),
-    ("lesssim gtrsim asymp propto ll gg", Lacking::Relation),
+    ("propto ll gg", Lacking::Relation),
     ("pm mp", Lacking::PlusMinus),
     ("P", Lacking::Probability),
     ("norm", Lacking::Norm),

@@ -23,6 +23,7 @@ pub(crate) enum Keyword {
 pub(crate) enum Function {
     Expect,
     Trace,
+    NormalisedTrace,
     Inverse,
     PseudoInverse,
     Sqrt,
@@ -111,6 +112,7 @@ pub(crate) enum PropertyName {
     Complex,
     Hermitian,
     Unitary,
+    Bounded,
 }
 
 /// A word that is one only where its letters are no name and no product of names.
@@ -182,6 +184,7 @@ pub(super) const YIELDING_FUNCTIONS: Table<Function> = &[
 
 /// These are words only where their letters have no other reading, and what follows fits them.
 pub(super) const LAST_FUNCTIONS: Table<Function> = &[
+    ("trbar", Function::NormalisedTrace),
     ("det", Function::Determinant),
     ("logdet", Function::LogDeterminant),
     ("ln", Function::Log),
@@ -248,6 +251,7 @@ pub(super) const PROPERTIES: Table<PropertyName> = &[
     ("complex", PropertyName::Complex),
     ("hermitian", PropertyName::Hermitian),
     ("unitary", PropertyName::Unitary),
+    ("bounded", PropertyName::Bounded),
 ];
 
 /// Words that end a formula.

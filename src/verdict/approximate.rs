@@ -6,6 +6,7 @@ use faer::c64;
 use itertools::Itertools;
 use num_rational::BigRational;
 
+use super::Witness;
 use super::case::Case;
 use super::trial::Trial;
 use crate::algebra::{Enclosure, Matrix, Number, Surd};
@@ -24,6 +25,8 @@ const MOST_EXACT_WORK: usize = 600;
 const ROUNDING: f64 = 1e-9;
 /// What rounding leaves of an imaginary part that is zero: a share of the value, and one of the terms that cancel.
 const RESIDUE: (f64, f64) = (1e-11, 1e-14);
+
+const ROUNDED_DIGITS: [i32; 5] = [1, 2, 4, 8, 17];
 
 fn exactly(valuation: &Valuation<c64>) -> Option<Valuation<Surd>> {
     let matrices = valuation.symbols.iter().flatten();
@@ -85,6 +88,30 @@ fn valuation(model: &Model, point: &Point) -> Valuation<c64> {
 }
 
 impl Trial<'_> {
+    /// An exact witness for an inequality, in as few digits of a numerical one as it takes.
+    pub fn witness_near(&self, point: &Point) -> Option<Witness> {
+        let (sides, near) = (self.forms().ok()?, valuation(&self.statement.model, point));
+        ROUNDED_DIGITS.into_iter().find_map(|digits| {
+            let part = |part: f64| {
+                let scale = BigRational::from_integer(10.into())
+                    .pow(digits - part.abs().log10().ceil().clamp(-300.0, 300.0) as i32);
+                Surd::from((BigRational::from_float(part).unwrap_or_default() * &scale).round() / scale)
+            };
+            let exact = |entry: &c64| part(entry.re).plus(&part(entry.im).times(&Surd::imaginary_unit()));
+            let symbols = near.symbols.iter().map(|members| members.iter().map(|it| it.map(exact)).collect());
+            self.where_false(&Valuation { dims: near.dims.clone(), symbols: symbols.collect() }, &sides)
+        })
+    }
+
+    /// Whether the closed forms of an inequality between scalars clearly meet it at the point.
+    pub fn holds_near(&self, point: &Point) -> bool {
+        let (margin, near) = (self.margin.as_ref(), valuation(&self.statement.model, point));
+        margin.filter(|margin| margin.shape().is_scalar() && self.speaks_of(point)).is_some_and(|margin| {
+            let mut at = Evaluator::new(&self.evaluation, &near);
+            at.form(margin).zip(at.gross_size(margin)).is_some_and(|(value, gross)| value[(0, 0)].re > ROUNDING * gross)
+        })
+    }
+
     /// Whether the point is in the case, and meets the requirements.
     pub fn speaks_of(&self, point: &Point) -> bool {
         self.is_in_case(point) && self.meets(point, self.conditions(false), 0.0)

@@ -26,7 +26,9 @@ pub(super) fn judge_chain(statement: &Statement, judge: impl Fn(&Statement, bool
         links.push(LinkVerdict { step, verdict: judgement.verdict, reason });
         match judgement.verdict {
             Verdict::Refuted => judgement.step = Some(step),
-            Verdict::Undecided => judgement.reason = judgement.reason.map(|reason| format!("link {step}: {reason}")),
+            Verdict::Undecided | Verdict::Proved => {
+                judgement.reason = judgement.reason.map(|reason| format!("link {step}: {reason}"))
+            }
             _ => {}
         }
         whole = Some(match whole {
@@ -49,7 +51,11 @@ fn joined(earlier: Judgement, later: Judgement, model: &Model) -> Judgement {
         (Verdict::Refuted, _) => earlier,
         (_, Verdict::Refuted) => later,
         (Verdict::Undecided, _) | (Verdict::Tested, Verdict::Tested) => earlier,
-        (Verdict::Proved, Verdict::Proved) => Judgement { value, ..earlier.also_on(&later.extents, model) },
+        (Verdict::Proved, Verdict::Proved) => {
+            let reason =
+                earlier.reason.iter().chain(&later.reason).cloned().reduce(|first, second| format!("{first} {second}"));
+            Judgement { value, reason, ..earlier.also_on(&later.extents, model) }
+        }
         _ => Judgement { value, ..later },
     };
     // The check that is shown beside a refutation is that of its own true value.

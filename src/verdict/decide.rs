@@ -1,19 +1,21 @@
-//! Decides one equation over a range. The closed forms speak only where their requirements hold, so each place where
+//! Decides one equation or inequality over a range. The closed forms speak only where their requirements hold, so each place where
 //! one fails is either one that the language leaves out, or a case that is judged on its own.
 
 use std::cell::Cell;
 
 use itertools::Itertools;
 
+use super::argument::{opening, words};
 use super::case::{Case, Values};
+use super::evidence::ExactPoint;
 use super::extent::Extent;
 use super::finding::{Finding, Union};
 use super::search::{self, Effort};
 use super::trial::Trial;
 use crate::budget::Budget;
 use crate::domain::{Condition, DimId, Range, Size};
-use crate::exact::{Audit, Cause, Exact, Form, Is, Predicate, Requirement, Role, Standing, Stop};
-use crate::model::{NodeId, Op, Statement};
+use crate::exact::{Audit, Cause, Exact, Form, Is, Passage, Predicate, Requirement, Role, Standing, Stop};
+use crate::model::{NodeId, Op, Relation, Statement};
 
 const MOST_CASES: usize = 300;
 /// Once so many searches have found nothing, the later ones are quick.
@@ -24,6 +26,8 @@ const MOST_PROBES: usize = 6;
 /// How many numbers of steps are judged one by one, and with how much work.
 const MOST_SCANNED: usize = 64;
 const SCAN_STEPS: i64 = 4_000_000;
+/// Of the search for a certificate: before the thorough search for a witness, and after it.
+const CERTIFICATE_STEPS: [i64; 2] = [400_000, 4_000_000];
 /// Below this, a dimension is split off value by value if that clears a doubt.
 const AMPLE_SIZE: i64 = 6;
 
@@ -186,12 +190,14 @@ impl Decision<'_, '_> {
         }
         let difference = trial.evaluation.reduced(&difference)?;
         let refuted = |witness| Finding::False { witness, reason: None, trial: index };
-        if difference.is_zero() {
-            return self.where_equal(index);
+        if trial.relation() != Relation::Equal {
+            return self.in_order(index, forms, difference);
+        } else if difference.is_zero() {
+            return self.where_true(index);
         } else if let Ok(witness) = search::counterexample(trial, forms, &difference, Effort::QUICK) {
             return Ok(refuted(witness));
         } else if trial.evaluation.vanishes(&difference)? {
-            return self.where_equal(index);
+            return self.where_true(index);
         }
         let (trial, mut equal) = (&self.trials[index], 0);
         let search =
@@ -201,18 +207,54 @@ impl Decision<'_, '_> {
             (_, 0) => "no exact point within the limits was found at which to compare the sides".into(),
             _ => format!("the sides were equal at all {equal} exact random points tried"),
         };
+        self.in_parts(index, difference, format!("the difference did not reduce to zero, but {found}"))
+    }
+
+    /// The same for an inequality.
+    fn in_order(&mut self, index: usize, forms: &[Form], difference: Form) -> Exact<Finding> {
+        let trial = &mut self.trials[index];
+        let is_upper_bound = matches!(trial.relation(), Relation::Less | Relation::AtMost);
+        let margin = if is_upper_bound { difference.negated() } else { difference };
+        if !trial.evaluation.is_self_adjoint(&margin)? {
+            return Ok(Finding::Open("the difference of the sides is not known to be real and symmetric".into()));
+        }
+        trial.margin = Some(margin.clone());
+        let refuted = |witness| Finding::False { witness, reason: None, trial: index };
+        if let Some(witness) = search::violation(trial, forms, &margin, Effort::QUICK) {
+            return Ok(refuted(witness));
+        }
+        let points = search::samples(trial, &margin);
+        if certify(trial, &margin, &points, CERTIFICATE_STEPS[0])? {
+            return self.where_true(index);
+        } else if let Some(witness) =
+            self.search(|effort| search::violation(&self.trials[index], forms, &margin, effort))
+        {
+            return Ok(refuted(witness));
+        }
+        let trial = &mut self.trials[index];
+        let zero =
+            (!trial.is_strict() && trial.evaluation.vanishes(&margin)?).then(|| Form::zero(margin.shape().clone()));
+        match certify(trial, zero.as_ref().unwrap_or(&margin), &points, CERTIFICATE_STEPS[1])? {
+            true => self.where_true(index),
+            false => self.in_parts(index, margin, "no certificate and no exact witness was found".into()),
+        }
+    }
+
+    /// What is left to try if the difference of the sides has given neither a proof nor a witness.
+    fn in_parts(&mut self, index: usize, difference: Form, reason: String) -> Exact<Finding> {
+        let inner = self.inner(index);
         match (self.open_sign(index, &[difference])?, inner.parts()) {
             (Some(sign), _) => self.by_sign(index, &inner, &sign),
             (_, Some(parts)) => self.by_parts(&inner, &parts),
             _ => match self.uncertain(index) {
                 Some(finding) => Ok(finding),
-                None => self.step_by_step(&inner, format!("the difference did not reduce to zero, but {found}")),
+                None => self.step_by_step(&inner, reason),
             },
         }
     }
 
-    /// The closed forms are equal. That is a proof if the requirements can be met wherever the claim says so.
-    fn where_equal(&mut self, index: usize) -> Exact<Finding> {
+    /// The closed forms are as the claim says. That is a proof if the requirements can be met wherever the claim says so.
+    fn where_true(&mut self, index: usize) -> Exact<Finding> {
         let (inner, trial) = (self.inner(index), &self.trials[index]);
         if let Some(finding) = self.uncertain(index) {
             return if let Finding::Open(reason) = finding { self.piecemeal(&inner, reason) } else { Ok(finding) };
@@ -322,7 +364,7 @@ impl Decision<'_, '_> {
                 &[at_least(dim, least + 1).negated(), at_least(dim, least + 1)].map(|part| inner.and([part])),
             ),
             None => {
-                let reason = "the sides are equal wherever both have their closed forms, but it could not be shown that they do at every dimension of the range";
+                let reason = "it holds wherever both sides have their closed forms, but it could not be shown that they do at every dimension of the range";
                 self.piecemeal(&inner, reason.into())
             }
         }
@@ -419,4 +461,16 @@ impl Decision<'_, '_> {
         }
         Ok(union.finding())
     }
+}
+
+/// Whether the margin of an inequality is shown to have its sign. The trial keeps the argument.
+fn certify(trial: &mut Trial, margin: &Form, points: &[ExactPoint], steps: i64) -> Exact<bool> {
+    let has_no_tie = trial.is_strict() && trial.audit().is_almost_surely_regular(margin)?;
+    let is_strict = trial.is_strict() && !has_no_tie;
+    let Some(argument) = trial.evaluation.bound(&trial.nodes, margin, is_strict, points, steps)? else {
+        return Ok(false);
+    };
+    trial.argument = [vec![opening(trial, margin, argument.is_empty())?], argument].concat();
+    trial.argument.extend(has_no_tie.then(|| Passage::Sentence(vec![words("A tie has probability 0.")])));
+    Ok(true)
 }

@@ -1,14 +1,15 @@
 //! The closed form of one expression.
 
+use super::argument::explain_bounds;
 use super::case::Case;
-use super::extent::describe;
+use super::extent::{Extent, describe};
 use super::search::{Effort, has_point};
 use super::trial::Trial;
 use super::{Branch, Judgement, Verdict};
 use crate::budget::Budget;
 use crate::domain::{DimId, Size};
 use crate::exact::{Evaluation, Exact, Passage, Presenter, Standing, Stop, derivation};
-use crate::model::{Relation, Statement};
+use crate::model::{Relation, Sense, Statement};
 
 /// The steps for deriving a form again, in the shapes that were declared.
 pub(super) const SECOND_ATTEMPT: i64 = 50_000_000;
@@ -29,14 +30,27 @@ pub(super) fn derive<'s>(statement: &'s Statement, trials: &mut Vec<Trial<'s>>, 
     while parts.has_more() {
         others.extend(parts.next(statement, &budget).ok().map(|found| found.0));
     }
-    let branch = |found: &Judgement| Some(Branch { value: found.value.clone()?, condition: found.condition.clone()? });
+    let branch = |found: &Judgement| {
+        Some(Branch {
+            value: found.value.clone()?,
+            condition: found.condition.clone()?,
+            range: found.extents[0].range.clone(),
+        })
+    };
     let branches = [&first].into_iter().chain(&others).filter(|_| !others.is_empty()).filter_map(branch).collect();
-    Ok(Judgement { branches, ..first })
+    let unseen = parts.pending.into_iter().map(|case| (case, Stop::unsupported("the range falls into too many parts")));
+    let gaps = parts.failed.into_iter().chain(unseen).filter_map(|(case, stop)| {
+        Some(format!("no closed form for {}: {stop}", describe(&[Extent::of(&case)], &statement.model)?))
+    });
+    let reason = Some(gaps.collect::<Vec<_>>().join("; ")).filter(|gaps| !gaps.is_empty());
+    Ok(Judgement { branches, reason, ..first })
 }
 
 /// The parts of a range that are still to be derived, the next one last.
 struct Parts {
     pending: Vec<Case>,
+    /// Those that have no closed form, each with the reason.
+    failed: Vec<(Case, Stop)>,
     seen: usize,
     /// Whether the range has been parted where neither side is the usual one.
     has_no_usual: bool,
@@ -44,7 +58,7 @@ struct Parts {
 
 impl Parts {
     fn of(case: Case) -> Self {
-        Self { pending: vec![case], seen: 0, has_no_usual: false }
+        Self { pending: vec![case], failed: Vec::new(), seen: 0, has_no_usual: false }
     }
 
     fn has_more(&self) -> bool {
@@ -62,6 +76,10 @@ impl Parts {
                     self.pending.extend(rest.filter(|rest| !rest.range().is_empty()));
                     self.has_no_usual |= !is_usual;
                     case = case.and(conditions);
+                }
+                Err(stop) if !matches!(stop, Stop::Contradiction) => {
+                    self.failed.push((case, stop.clone()));
+                    return Err(stop);
                 }
                 result => return result,
             }
@@ -137,6 +155,11 @@ fn derive_in<'s>(statement: &'s Statement, case: &Case, budget: &Budget) -> Exac
 
 /// How the first side's closed form comes about, and where it holds.
 pub(crate) fn explain(statement: &Statement, budget: &Budget) -> Result<(Vec<Passage>, Option<String>), Stop> {
+    if statement.links.iter().any(|link| link.relation != Relation::Equal && link.sense == Sense::Exact)
+        && let Some(found) = explain_bounds(statement, budget)
+    {
+        return Ok(found);
+    }
     let (first, mut trials) = (Statement { sides: vec![statement.sides[0]], ..statement.clone() }, Vec::new());
     let condition = derive(&first, &mut trials, budget)?.condition;
     let is_stepped = !statement.model.step_dims(&statement.sides).is_empty();

@@ -33,7 +33,10 @@ pub(super) fn verdict_on<'s>(
 ) -> (Judgement, Option<usize>) {
     let finding = decide(statement, [statement.sides[0], statement.sides[1]], &Case::whole(statement), trials, budget);
     match finding.unwrap_or_else(|stop| Finding::Open(stop.to_string())) {
-        Finding::Holds(extents) => (Judgement::proved_on(extents, &statement.model), None),
+        Finding::Holds(extents) => {
+            let argument = trials.iter().flat_map(|trial| trial.argument.clone()).collect();
+            (Judgement { argument, ..Judgement::proved_on(extents, &statement.model) }, None)
+        }
         Finding::Open(reason) | Finding::Vacuous(reason) => (Judgement::undecided(reason), None),
         Finding::False { witness, reason, trial } => {
             let remarks = Presenter(&mut trials[trial].evaluation).remarks().unwrap_or_default();

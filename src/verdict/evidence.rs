@@ -7,7 +7,7 @@ use super::{Value, Witness};
 use crate::algebra::{Enclosure, Matrix, Number, Surd};
 use crate::domain::DimId;
 use crate::exact::{Evaluator, Form, Is, Predicate, Standing, Stop, Valuation};
-use crate::model::{Model, NodeId, Property, SymbolId};
+use crate::model::{Model, NodeId, Property, Relation, SymbolId};
 
 pub(super) type ExactPoint = Valuation<Surd>;
 
@@ -128,18 +128,35 @@ impl Trial<'_> {
         })
     }
 
-    /// A witness, if both sides are defined at the point and differ.
-    pub fn where_sides_differ(&self, point: &ExactPoint, sides: &[Form]) -> Option<Witness> {
+    /// Whether it is certain that an inequality fails at the point. Under a continuous law a tie has no weight, unless
+    /// the sizes force it.
+    pub fn is_violated(&self, point: &ExactPoint, margin: &Form) -> bool {
+        let Some(value) = self.at(point).enclosed(margin) else { return false };
+        let lacks_rank = || self.evaluation.rank_conditions(margin).iter().any(|it| !it.holds_at(&point.dims));
+        let is_strict = self.is_strict() && (self.audit().is_discrete(margin) || lacks_rank());
+        if let Some(exact) = value.try_map(Surd::from_enclosure) {
+            return exact == exact.adjoint() && exact.is_semidefinite(is_strict, &self.budget) == Some(false);
+        }
+        let corner = |size| Matrix::from_fn(size, size, |i, j| value[(i, j)].clone()).determinant(&self.budget);
+        let minors = (0..value.rows()).flat_map(|at| [Some(value[(at, at)].clone()), corner(at + 1)]);
+        minors.flatten().any(|minor| minor.sign() == Some(std::cmp::Ordering::Less))
+    }
+
+    /// A witness, if both sides are defined at the point and do not stand as the claim says.
+    pub fn where_false(&self, point: &ExactPoint, sides: &[Form]) -> Option<Witness> {
         let mut at = self.at(point);
         let values = [at.enclosed(&sides[0])?, at.enclosed(&sides[1])?];
         // A mean has no value at all if its integrand is undefined with positive probability.
         let has_means = self
             .requirements()
             .all(|(requirement, standing)| standing != Standing::Uncertain || self.is_shown(&requirement.predicate));
-        (is_not_zero(&values[0].minus(&values[1])) && has_means && self.admits(point, self.conditions(false)))
-            .then_some(())?;
+        let is_false = match self.relation() {
+            Relation::Equal => is_not_zero(&values[0].minus(&values[1])),
+            _ => self.is_violated(point, self.margin.as_ref()?),
+        };
+        (is_false && has_means && self.admits(point, self.conditions(false))).then_some(())?;
         let shown = DIGITS.iter().map(|&digits| values.each_ref().map(|value| self.side_value(value, digits)));
-        Some(self.witness(point, shown.find_or_last(|[left, right]| left != right)?))
+        Some(self.witness(point, shown.clone().find(|[left, right]| left != right).or(shown.into_iter().next())?))
     }
 
     /// A witness, if the calculation that found a side undefined is valid at the point.

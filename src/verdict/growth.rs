@@ -96,7 +96,7 @@ fn difference(model: &mut Model, left: NodeId, right: NodeId) -> NodeId {
     model.add(Op::Add(vec![left, negated]), shape)
 }
 
-fn with_left_side(judgement: Judgement, statement: &Statement, budget: &Budget) -> Judgement {
+pub(super) fn with_left_side(judgement: Judgement, statement: &Statement, budget: &Budget) -> Judgement {
     let value = derive_first(statement, &budget.with_fuel(SECOND_ATTEMPT)).ok().and_then(|derived| derived.value);
     Judgement { value, ..judgement }
 }

@@ -129,7 +129,7 @@ impl Repairs {
     }
 }
 
-fn is_zero(trial: &mut Trial, left: &Form, right: &Form) -> bool {
+pub(super) fn is_zero(trial: &mut Trial, left: &Form, right: &Form) -> bool {
     let evaluation = &mut trial.evaluation;
     let Ok(difference) = evaluation.difference(left, right) else { return false };
     let has_small_size = trial.case.region.dims.iter().any(|size| size.as_literal().is_some());

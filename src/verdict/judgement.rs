@@ -3,7 +3,8 @@
 use itertools::Itertools;
 
 use super::extent::{Extent, describe};
-use crate::domain::Shape;
+use crate::domain::{Range, Shape};
+use crate::exact::Passage;
 use crate::model::Model;
 use crate::notation::Formula;
 use crate::numeric::MonteCarlo;
@@ -13,7 +14,7 @@ use crate::numeric::MonteCarlo;
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Verdict {
-    /// Equal by exact arithmetic, at every dimension of the range.
+    /// True by exact arithmetic, at every dimension of the range.
     Proved,
     /// False, with a witness.
     Refuted,
@@ -63,6 +64,7 @@ pub(crate) struct Mismatch {
 pub(crate) struct Branch {
     pub value: Formula,
     pub condition: String,
+    pub range: Range,
 }
 
 /// How one link of a chain came out.
@@ -78,6 +80,8 @@ pub(crate) struct Judgement {
     pub verdict: Verdict,
     /// The closed form of the left side: of the false link, if there is one.
     pub value: Option<Formula>,
+    /// The same before it was rearranged, if it was.
+    pub plain_value: Option<Formula>,
     /// For the sequences in a derived value that have no closed form: the equations of their steps, and then their starts.
     pub recursion: Vec<[Formula; 2]>,
     /// Of a derived value that depends on which size is larger: each of its closed forms, that one first.
@@ -86,13 +90,16 @@ pub(crate) struct Judgement {
     pub condition: Option<String>,
     /// The same as a union, if it is proved or derived.
     pub extents: Vec<Extent>,
-    /// Why it is undecided, what a refutation rests on, or how far a test went.
+    /// Why it is undecided, what a refutation or the proof of an inequality rests on, or how far a test went.
     pub reason: Option<String>,
+    /// Of a proved inequality.
+    pub argument: Vec<Passage>,
     /// Left side minus right side.
     pub difference: Option<Formula>,
     pub coefficients: Vec<Mismatch>,
     /// A repair that has itself been proved.
     pub hint: Option<String>,
+    pub correction: Option<super::Correction>,
     /// The first false link of a chain, from 1.
     pub step: Option<usize>,
     /// Each link, if there are several.
@@ -107,14 +114,17 @@ impl Judgement {
         Self {
             verdict,
             value,
+            plain_value: None,
             recursion: Vec::new(),
             branches: Vec::new(),
             condition,
             extents: Vec::new(),
             reason,
+            argument: Vec::new(),
             difference,
             coefficients,
             hint,
+            correction: None,
             step,
             links: Vec::new(),
             witness,
@@ -133,6 +143,10 @@ impl Judgement {
     /// A proof, narrowed to where another one holds.
     pub(super) fn also_on(&self, extents: &[Extent], model: &Model) -> Self {
         Self::proved_on(self.extents.iter().cartesian_product(extents).map(|(a, b)| a.and(b)).collect(), model)
+    }
+
+    pub fn remark(&mut self, remark: &str) {
+        self.reason = Some(self.reason.take().map_or_else(|| remark.into(), |reason| format!("{reason}; {remark}")));
     }
 
     pub fn undecided(reason: impl ToString) -> Self {

@@ -1,6 +1,8 @@
-//! From a statement to its verdict. A zero difference proves, only a witness refutes, and all else is undecided.
+//! From a statement to its verdict. A zero difference or a certificate proves, only a witness refutes, and all else is undecided.
 
+mod answer;
 mod approximate;
+mod argument;
 mod case;
 mod chain;
 mod correction;
@@ -12,16 +14,20 @@ mod extent;
 mod finding;
 mod growth;
 mod hint;
+mod inequality;
 mod judgement;
 mod minimiser;
+mod rate;
 mod sampled;
 mod search;
 mod slip;
 mod special;
+mod tail;
 #[cfg(test)]
 mod tests;
 mod trial;
 
+pub(crate) use answer::{Correction, present};
 pub(crate) use approximate::value_at;
 pub(crate) use derive::explain;
 pub(crate) use judgement::{Branch, Judgement, LinkVerdict, Mismatch, Value, Verdict, Witness};
@@ -36,9 +42,9 @@ pub(crate) fn judge(statement: &Statement, sampling: &Sampling, cross_check: boo
     if statement.kind != Kind::Derive {
         let judgement = chain::judge_chain(statement, |link, with_hint| judge_link(link, with_hint, &checker));
         return match judgement.verdict {
-            // The side beyond the inequality could not be read.
+            // Its `\neq` has not been judged.
             Verdict::Proved if statement.is_partial => {
-                Judgement { links: judgement.links, ..Judgement::undecided("only its equalities are proved") }
+                Judgement { links: judgement.links, ..Judgement::undecided("that two sides differ is not judged") }
             }
             _ => judgement,
         };
@@ -57,19 +63,21 @@ fn judge_link(statement: &Statement, with_hint: bool, checker: &Checker) -> Judg
     let (link, budget) = (statement.links[0], checker.budget);
     let judgement = match link.sense {
         Sense::Unequal => Judgement::undecided("that two sides differ is not judged"),
-        _ if statement.kind == Kind::Claim && link.relation != Relation::Equal => {
-            Judgement::undecided("an inequality is not proved")
-        }
         Sense::Approximate => growth::judge_approximate(statement, budget),
         Sense::Infinite { dim, is_negative } => growth::judge_infinite(statement, dim, is_negative, checker),
         Sense::Asymptotic { dim, left, right } => growth::judge_asymptotic(statement, dim, [left, right], checker),
+        Sense::Rate(rate, tendency) => rate::judge_rate(statement, rate, tendency, checker),
         Sense::Limit(limit) => {
             let (sides, links) = (vec![limit, statement.sides[1]], vec![Link { sense: Sense::Exact, ..link }]);
             return judge_link(&Statement { sides, links, ..statement.clone() }, with_hint, checker);
         }
-        Sense::Exact if statement.kind == Kind::Test || link.relation != Relation::Equal => {
+        Sense::Exact if statement.kind != Kind::Test && link.relation != Relation::Equal => {
+            inequality::judge_inequality(statement, checker)
+        }
+        Sense::Exact if statement.kind == Kind::Test => {
             let signed = minimiser::with_positive_variables(statement);
-            signed.map(|signed| sampled::search(&signed, checker.sampling, budget)).unwrap_or_else(Judgement::undecided)
+            let found = signed.map(|signed| crate::numeric::search(&signed, checker.sampling, budget));
+            found.map_or_else(Judgement::undecided, |found| sampled::judgement(statement, found))
         }
         Sense::Exact => {
             let mut trials = Vec::new();
@@ -86,7 +94,7 @@ fn judge_link(statement: &Statement, with_hint: bool, checker: &Checker) -> Judg
         }
         // Outside a manuscript, the language says what a formula means.
         (Kind::Claim | Kind::Test, Verdict::Refuted)
-            if let (Some(caveat), Some(_)) = (&statement.caveat, &statement.origin.source) =>
+            if let (Some(caveat), Some(_)) = (statement.caveat_of_link(), &statement.origin.source) =>
         {
             let Judgement { value, difference, monte_carlo, .. } = judgement;
             let reason = format!("it is false as it is read, but {caveat}");

@@ -101,14 +101,15 @@ fn range_of_closed_forms<'a>(statement: &Statement, trials: impl Iterator<Item =
         })
 }
 
-pub(super) fn search(statement: &Statement, sampling: &Sampling, budget: &Budget) -> Judgement {
+/// What a numerical search comes to.
+pub(super) fn judgement(statement: &Statement, found: Search) -> Judgement {
     let model = &statement.model;
     let text = |shape: &Shape, array: &Array, is_packed: bool| {
         let Parts { re, im } = array.parts(is_packed);
         let entry = |at: usize| number(re.entries[at], im.as_ref().map_or(0.0, |im| im.entries[at]));
         Value::of_shape(shape, re.rows, re.cols, |i, j| entry(i * re.cols + j))
     };
-    match numeric::search(statement, sampling, budget) {
+    match found {
         Search::Undecided(reason) => Judgement::undecided(reason),
         // An erratum that survives is not shown to be true.
         Search::Survived { summary } if statement.kind == crate::model::Kind::Refute => {

@@ -6,9 +6,9 @@ use super::case::{Case, Values};
 use super::extent::Extent;
 use crate::budget::Budget;
 use crate::exact::{
-    Audit, Evaluation, Exact, Form, Is, Predicate, Presenter, Requirement, Role, Standing, Stop, Value,
+    Audit, Evaluation, Exact, Form, Is, Passage, Predicate, Presenter, Requirement, Role, Standing, Stop, Value,
 };
-use crate::model::{NodeId, Statement};
+use crate::model::{NodeId, Relation, Statement};
 
 pub(super) struct Trial<'s> {
     pub statement: &'s Statement,
@@ -19,6 +19,9 @@ pub(super) struct Trial<'s> {
     /// One for each requirement of the evaluation.
     pub standings: Vec<Standing>,
     pub budget: Budget,
+    /// Of an inequality: the larger side minus the smaller, and why that has its sign.
+    pub margin: Option<Form>,
+    pub argument: Vec<Passage>,
 }
 
 impl<'s> Trial<'s> {
@@ -40,6 +43,8 @@ impl<'s> Trial<'s> {
             sides,
             standings,
             budget: budget.clone(),
+            margin: None,
+            argument: Vec::new(),
         })
     }
 
@@ -49,6 +54,15 @@ impl<'s> Trial<'s> {
             Some(stop) => Err(stop),
             None => Ok(self.sides.iter().flatten().map(|value| value.form.clone()).collect()),
         }
+    }
+
+    pub fn relation(&self) -> Relation {
+        self.statement.links.first().map_or(Relation::Equal, |link| link.relation)
+    }
+
+    /// Whether a tie between the sides is a failure.
+    pub fn is_strict(&self) -> bool {
+        matches!(self.relation(), Relation::Less | Relation::Greater)
     }
 
     pub fn audit(&self) -> Audit<'_> {

@@ -65,7 +65,7 @@ fn latex_keeps_labels_in_comments_and_reads_back() {
     let display: Vec<_> = out.lines().filter(|line| !line.starts_with('%')).collect();
     assert!(out.contains("\\bad{") && !display.concat().contains("bad"));
     assert_eq!(display.join("\n") + "\n", wick(&["derive", "--format", "latex", "E[tr(B Q Q)^3]"]).out);
-    let run = wick(&["check", "--no-mc", "-e", &format!("claim E[tr(B Q Q)^3] = {}", display.join("\n"))]);
+    let run = wick(&["check", "--no-mc", "-e", &format!("claim {}", display.join("\n"))]);
     assert_eq!(run.code, 0, "{run:?}");
 }
 

@@ -45,7 +45,7 @@ fn each_module_uses_only_earlier_ones_that_the_manual_names() {
     }
     for entry in fs::read_dir(project("src")).unwrap() {
         let name = entry.unwrap().path().file_stem().unwrap().to_string_lossy().into_owned();
-        assert!(earlier.contains(&name) || ["lib", "bin", "fixture"].contains(&name.as_str()), "{name}");
+        assert!(earlier.contains(&name) || ["lib", "main", "fixture"].contains(&name.as_str()), "{name}");
     }
 }
 
@@ -53,4 +53,38 @@ fn each_module_uses_only_earlier_ones_that_the_manual_names() {
 fn the_numeric_side_shares_no_algebra_with_the_exact_side() {
     assert_eq!(used_by("numeric"), ["budget", "domain", "model"].map(String::from).into());
     assert!(!used_by("exact").contains("numeric"));
+}
+
+/// The files under these paths, but for tests, that have one of the words in their code.
+fn naming(words: &[&str], under: &[&str]) -> Vec<String> {
+    let root = project("src");
+    let files = under.iter().flat_map(|path| WalkDir::new(root.join(path))).map(Result::unwrap);
+    let files = files.filter(|file| file.file_type().is_file() && !file.path().to_string_lossy().contains("tests"));
+    let has_word = |file: &walkdir::DirEntry| {
+        let text = fs::read_to_string(file.path()).unwrap();
+        let mut code = text.split("mod tests {").next().unwrap().lines().filter(|line| !line.trim().starts_with("//"));
+        code.any(|line| words.iter().any(|word| line.contains(word)))
+    };
+    let name = |file: walkdir::DirEntry| file.path().strip_prefix(&root).unwrap().to_string_lossy().replace('\\', "/");
+    files.filter(has_word).map(name).collect()
+}
+
+#[test]
+fn what_a_proof_trusts_neither_prints_nor_searches() {
+    let users = naming(&["closed_form::", "Printer", "Presenter", "derivation::", "search::"], &["algebra", "exact"]);
+    let is_apart = |file: &&String| {
+        let untrusted = ["exact/closed_form/", "exact/derivation/", "exact/bounds/search/"];
+        // These two only hand the work on.
+        untrusted.iter().any(|folder| file.starts_with(folder))
+            || ["exact/mod.rs", "exact/bounds/mod.rs"].contains(&file.as_str())
+    };
+    assert!(users.iter().any(|file| file == "exact/bounds/mod.rs"));
+    assert_eq!(users.iter().filter(|file| !is_apart(file)).collect::<Vec<_>>(), Vec::<&String>::new());
+}
+
+#[test]
+fn a_search_adds_no_fact_and_no_rule() {
+    let words = [".assume(", ".suppose(", ".relate", ".require", ".facts ="];
+    assert!(!naming(&words, &["exact/bounds"]).is_empty());
+    assert_eq!(naming(&words, &["exact/bounds/search", "verdict/search"]), Vec::<String>::new());
 }

@@ -1,6 +1,10 @@
 //! Tests of the `wick` command, as one binary so that they are linked once.
 
+mod annotations;
+mod answers;
 mod check;
+mod corrections;
+mod editor;
 mod explain;
 mod formats;
 mod layers;

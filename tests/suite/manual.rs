@@ -8,6 +8,8 @@
 
 use std::fs;
 
+use pulldown_cmark::{Event, Tag};
+
 use crate::sandbox::{Sandbox, project};
 
 /// The info string and the lines of each fenced block.
@@ -64,6 +66,34 @@ fn the_command_reference_shows_what_is_printed() {
 }
 
 #[test]
+fn the_page_on_repositories_shows_what_is_printed() {
+    replay("docs/repository.md");
+}
+
+#[test]
+fn the_page_on_limits_shows_what_is_printed() {
+    replay("docs/limits.md");
+}
+
+#[test]
+fn the_page_on_inequalities_shows_what_is_printed() {
+    replay("docs/inequalities.md");
+}
+
+#[test]
+fn the_page_on_rates_shows_what_is_printed() {
+    replay("docs/rates.md");
+}
+
+/// The title, the axes and the legend of a figure. Its ticks depend on the samples.
+fn words(figure: &std::path::Path) -> Vec<String> {
+    let svg = fs::read_to_string(figure).unwrap();
+    let texts =
+        svg.split("<text").skip(1).filter_map(|tag| Some(tag.split_once('>')?.1.split_once("</text")?.0.trim()));
+    texts.filter(|text| text.parse::<f64>().is_err() && !text.contains("samples")).map(str::to_owned).collect()
+}
+
+#[test]
 fn each_figure_comes_from_its_command() {
     let sandbox = sandbox();
     sandbox.shell("rm docs/figures/*.svg");
@@ -73,4 +103,31 @@ fn each_figure_comes_from_its_command() {
     }
     let committed = sandbox.shell(&format!("ls '{}'", project("docs/figures").display()));
     assert_eq!(sandbox.shell("ls docs/figures").out, committed.out);
+    for name in committed.out.lines().filter(|name| name.ends_with(".svg")) {
+        let [drawn, kept] =
+            [sandbox.path("docs/figures"), project("docs/figures")].map(|folder| words(&folder.join(name)));
+        assert!(!drawn.is_empty() && drawn == kept, "{name}: {drawn:?} for {kept:?}");
+    }
+}
+
+#[test]
+fn each_link_leads_to_a_file_and_a_heading() {
+    let pages = fs::read_dir(project("docs")).unwrap().map(|entry| entry.unwrap().path()).chain([project("README.md")]);
+    let anchor = |heading: &str| {
+        let kept = heading.chars().filter(|&letter| letter.is_alphanumeric() || " -".contains(letter));
+        kept.collect::<String>().trim().to_lowercase().replace(' ', "-")
+    };
+    for page in pages.filter(|page| page.extension().is_some_and(|extension| extension == "md")) {
+        for event in pulldown_cmark::Parser::new(&fs::read_to_string(&page).unwrap()) {
+            let Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) = event else { continue };
+            let (file, heading) = dest_url.split_once('#').unwrap_or((&dest_url, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            let has_heading = || {
+                let text = fs::read_to_string(&target).unwrap();
+                text.lines().any(|line| line.starts_with('#') && anchor(line) == heading)
+            };
+            let is_found = file.contains("://") || (target.exists() && (heading.is_empty() || has_heading()));
+            assert!(is_found, "{}: {dest_url}", page.display());
+        }
+    }
 }

@@ -109,7 +109,7 @@ let P = P P; derive P"
 fn statements() {
     assert_snapshot!(errors_in_setting(
         r#"
-claim n <= N
+claim n != N
 claim Pr[x_1 < s] = s
 claim \|A\|_2 = 1
 derive E_b[b]

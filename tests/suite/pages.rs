@@ -167,22 +167,24 @@ fn no_display_is_lost_in_silence() {
 }
 
 #[test]
-fn the_equations_of_a_chain_with_an_inequality_are_judged() {
+fn a_printed_inequality_is_judged_unless_it_may_be_assumed() {
     hold(
         "a.tex",
         r"
-        \[ \E[g^4] = 3 \le 4 = 2 + 2 \] \[ \E[g^4] = 2 \le 4 \] ==> undecided refuted unchecked unchecked
-        \[ \E[g^4] = 3 \le 2 \] \[ \E[g^4] = 3 \le \oint \] ==> undecided undecided unchecked unchecked
-        \[ \E[g^4] = \oint \le 4 \] \[ \E[g^4] \le 4 \] ==> unchecked unchecked
+        \[ \E[g^4] = 3 \le 4 = 2 + 2 \] \[ \E[g^4] = 2 \le 4 \] ==> proved refuted
+        \[ \E[g^4] = 3 \le 2 \] \[ \E[g^4] = 3 \le \oint \] ==> refuted proved unchecked
+        \[ \E[g^4] = \oint \le 4 \] \[ \E[g^4] \le 4 \] ==> proved proved unchecked
+        \[ \|b\| \le 1 \] \[ n \ge 2 \] \[ x^T x \le 2 n \] ==> undecided undecided undecided
+        \[ \E[(b^T x)^4] \le 2 \|b\|^4 \] ==> refuted
         \begin{align} \E[x] &= 0 \\ &\neq b \\ &= 2b \end{align} ==> refuted unchecked
         \[ 2 \neq \E[g^4] = 3 \] \[ \E[g^4] = 3 \ne 3 \] ==> undecided undecided unchecked unchecked
         \[ s t = s, \quad t \neq 0 \] \[ s t = s \text{ and } t \neq 0 \] ==> unchecked unchecked
-        \[ \E[g^2] = 1 \; n > 2 \] ==> undecided unchecked",
+        \[ \E[g^2] = 1 \; n > 2 \] ==> undecided",
     );
     let links = &report("a.tex", r"\[ \E[g^4] = 3 \le 4 = 5 \]")["results"][0]["links"];
-    assert_eq!([0, 1, 2].map(|at| links[at]["verdict"].as_str().unwrap()), ["proved", "undecided", "refuted"]);
+    assert_eq!([0, 1, 2].map(|at| links[at]["verdict"].as_str().unwrap()), ["proved", "proved", "refuted"]);
     let stated = Sandbox::new().wick(&["check", "--no-mc", "-e", "claim E[x' x] = 2 n <= 3 n"]);
-    assert!(stated.code == 2 && stated.out.contains("refuted at step 1"), "{stated:?}");
+    assert!(stated.code == 1 && stated.out.contains("refuted at step 1"), "{stated:?}");
 }
 
 #[test]

@@ -140,7 +140,7 @@ impl fmt::Display for Lacking {
                 "write a minimum as min(a, w) or \\min_w a, and its place as argmin(a, w) or \\arg\\min_w a"
             }
             Self::Unequal => "only two indices can be unequal, after `if` or in a sum; write a range with < or >",
-            Self::Relation => "the relations are =, <, <=, >=, >, -> and \\approx",
+            Self::Relation => "the relations are =, <, <=, >=, >, ->, \\approx, \\asymp, \\lesssim, \\gtrsim and \\sim",
             Self::PlusMinus => "state each sign in a claim of its own",
             Self::Probability => "write a probability as Pr[a <= b], or declare P",
             Self::Norm => "write a norm as \\|v\\|, or \\|A\\|_F",

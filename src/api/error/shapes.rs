@@ -49,6 +49,7 @@ BadShape::InfiniteMatrix => say("only a scalar can tend to infinity"),
         }
         BadShape::Unsized { text } => say(format!("nothing gives the size of `{text}` here"))
             .hint("write a size, as in ones_n, I_n or (I_n)_{:,i}, and give each sum its range"),
+        BadShape::CombinedMembers => say("in a family, `orthogonal` and `unitary` combine only with `bounded`"),
         BadShape::OrthonormalMembers => say("the members of a family cannot be `orthonormal`")
             .hint("make them the columns of `matrix U[n, k] orthonormal`"),
         BadShape::Subscripts { count, found } => {
@@ -106,6 +107,7 @@ impl fmt::Display for Role {
             Self::Exponent => "an exponent",
             Self::CumulantOrder => "the order of a cumulant",
             Self::SideOfEvent => "each side of an event",
+            Self::SideOfRate => "each side of a rate",
             Self::Inequality => "an inequality that is not between scalars",
             Self::SeriesLength => "the length of a series",
             Self::Minimised => "what is minimised",

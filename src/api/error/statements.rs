@@ -17,9 +17,14 @@ pub(super) fn words(kind: &BadStatement) -> Words {
         BadStatement::UnusedGrowth => say("nothing in this statement depends on what grows")
             .hint("write a limit with `->`, or add a remainder such as o(1)"),
         BadStatement::UnnamedGrowth => say("it is not clear which dimension grows").hint("add `as n -> infinity`"),
-        BadStatement::MisplacedInfinity => {
-            say("`infinity` can only be the value of a limit, as in `a -> infinity as n -> infinity`")
-        }
+        BadStatement::NoVariable { name } => say(format!("`{name}` cannot tend to this limit"))
+            .hint("a dimension tends to infinity, and a fixed real scalar to 0 or infinity"),
+        BadStatement::OnlyForRates => say("a limit or a remainder is taken as a dimension grows")
+            .hint("as a scalar tends to 0 or infinity, compare with `asymp`, `lesssim` or `~`"),
+        BadStatement::Summand => say("the term of an infinite sum must be a scalar, rational in powers of its index"),
+        BadStatement::MisplacedInfinity => say(
+            "`infinity` can only be the value of a limit, as in `a -> infinity as n -> infinity`, or end a sum in a rate",
+        ),
         BadStatement::EmptyRange => say("the conditions contradict each other"),
         BadStatement::FalseCondition => say("this condition never holds"),
         BadStatement::ContradictoryBounds { bounded } => {
@@ -49,8 +54,9 @@ pub(super) fn words(kind: &BadStatement) -> Words {
             say(format!("this is not judged: the `{keyword}` on {line} has an error"))
         }
         BadStatement::ContradictoryAssumptions => say("the assumptions contradict each other"),
-        BadStatement::OnlyNumerical { text } => say(format!("`{text}` can only be evaluated numerically"))
-            .hint("it belongs in a `test`, or in the `refute` of an inequality"),
+        BadStatement::OnlyNumerical { text } => {
+            say(format!("`{text}` has no closed form")).hint("it belongs in an inequality, or in a `test`")
+        }
         BadStatement::CannotFix { text, obstacle } => say(format!("`where` cannot give `{text}` a value: {obstacle}")),
         BadStatement::DerivedComparison => {
             say("`derive` takes a formula, not a comparison").hint("judge an equation with `claim`")
@@ -59,9 +65,6 @@ pub(super) fn words(kind: &BadStatement) -> Words {
             say("this statement has no relation, such as `=`").hint("ask for a closed form with `derive`")
         }
         BadStatement::UnequalSides => say("that two sides differ is not judged").hint("use `refute` on their equation"),
-        BadStatement::ClaimedInequality => {
-            say("a `claim` is proved exactly, and so cannot be an inequality").hint("check it numerically with `test`")
-        }
         BadStatement::SumWithoutRange => {
             say("this sum has no range, and no subscript gives it one").hint("write \\sum_{i=1}^N")
         }

@@ -17,6 +17,9 @@ use crate::notation::Formula;
 /// A monomial with each atom's rank in its place, sorted.
 pub(super) type Ranks = SmallVec<[(u32, Reverse<i32>); 4]>;
 
+/// Terms are collected by the root of a longer sum, so that it is printed once.
+const SHORT_ROOT: usize = 2;
+
 struct Printed {
     atom: Atom,
     /// Parameters come first in a product, and then traces from the shortest.
@@ -34,16 +37,19 @@ pub(super) struct Atoms {
 }
 
 impl Atoms {
-    fn new(alphabet: &Alphabet) -> Self {
+    fn new(alphabet: &Alphabet, normalised: &[(Atom, Atom)]) -> Self {
+        let shown = |atom| normalised.iter().find(|pair| pair.0 == atom).map_or(atom, |pair| pair.1);
         let is_parameter = |atom| {
             alphabet.word(atom).is_empty()
                 || alphabet.scalar_letter(atom).is_some_and(|letter| {
                     !matches!(alphabet.meaning(letter), Meaning::Sum { .. } | Meaning::Function(..))
                         && !alphabet.meaning(letter).is_sequence()
+                        && alphabet.radicand(atom).is_none_or(|square| square.numerator().terms().len() <= SHORT_ROOT)
                 })
         };
-        let are_parameters = alphabet.atoms().map(is_parameter).collect_vec();
-        let keyed = |atom| (Reverse(alphabet.word(atom).len()), Word::from_slice(alphabet.word(atom)), atom);
+        let are_parameters = alphabet.atoms().map(shown).map(is_parameter).collect_vec();
+        let keyed =
+            |atom| (Reverse(alphabet.word(shown(atom)).len()), Word::from_slice(alphabet.word(shown(atom))), atom);
         let (mut ranks, mut by_rank) = (vec![0; are_parameters.len()], Vec::with_capacity(are_parameters.len()));
         for (Reverse(length), _, atom) in alphabet.atoms().map(keyed).sorted_unstable() {
             ranks[atom.0 as usize] = by_rank.len() as u32;
@@ -56,7 +62,7 @@ impl Atoms {
 
 impl Printer<'_> {
     fn atoms(&self) -> &Atoms {
-        self.atoms.get_or_init(|| Atoms::new(&self.algebra.alphabet))
+        self.atoms.get_or_init(|| Atoms::new(&self.algebra.alphabet, &self.normalised))
     }
 
     pub(super) fn is_parameter(&self, atom: Atom) -> bool {

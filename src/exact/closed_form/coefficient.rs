@@ -92,7 +92,7 @@ fn number(value: &BigInt) -> Option<Formula> {
 }
 
 /// A sum that starts with a positive term if it has one.
-fn sum(mut terms: Vec<Formula>) -> Formula {
+pub(super) fn sum(mut terms: Vec<Formula>) -> Formula {
     if let Some(at) = terms.iter().position(|term| !matches!(term, Formula::Negate(_))) {
         terms[..=at].rotate_right(1);
     }
@@ -100,14 +100,14 @@ fn sum(mut terms: Vec<Formula>) -> Formula {
 }
 
 /// A printed coefficient: its factors above the line and below it.
-struct Lead {
-    negative: bool,
-    above: Vec<Formula>,
-    below: Vec<Formula>,
+pub(super) struct Lead {
+    pub negative: bool,
+    pub above: Vec<Formula>,
+    pub below: Vec<Formula>,
 }
 
 impl Lead {
-    fn times(&self, factors: Vec<Formula>) -> Formula {
+    pub fn times(&self, factors: Vec<Formula>) -> Formula {
         let after_above = |factors: Vec<_>| match self.above[..] {
             [] => product(factors),
             _ => product(self.above.iter().cloned().chain(factors).collect()),
@@ -147,7 +147,7 @@ impl Printer<'_> {
     }
 
     /// Scalars by rising degree, then dimensions by falling degree, the later declared first.
-    fn rank(&self, monomial: &Monomial) -> impl Ord + use<> {
+    pub(super) fn rank(&self, monomial: &Monomial) -> impl Ord + use<> {
         let (dims, others) = monomial.split(|atom| self.algebra.alphabet.word(atom).is_empty());
         let late_first = Reverse(dims.powers().iter().rev().copied().collect_vec());
         (others.degree(), Reverse(others), Reverse(dims.degree()), late_first)
@@ -184,7 +184,7 @@ impl Printer<'_> {
         if common.is_one() { Ok(sum) } else { self.term(&common, vec![sum]) }
     }
 
-    fn term(&self, coefficient: &Factored, factors: Vec<Formula>) -> Exact<Formula> {
+    pub(super) fn term(&self, coefficient: &Factored, factors: Vec<Formula>) -> Exact<Formula> {
         Ok(self.lead(coefficient)?.times(factors))
     }
 

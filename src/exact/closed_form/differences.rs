@@ -34,7 +34,7 @@ pub(super) fn in_differences(algebra: &mut Algebra, mut forms: Vec<Form>) -> Exa
 }
 
 /// Vectors and matrices of one shape that stand in no compound letter, the later first.
-fn candidates(algebra: &Algebra, forms: &[Form]) -> Vec<[Letter; 2]> {
+pub(super) fn candidates(algebra: &Algebra, forms: &[Form]) -> Vec<[Letter; 2]> {
     let alphabet = &algebra.alphabet;
     let letters = forms.iter().flat_map(|form| alphabet.letters_of(form)).unique().sorted().collect_vec();
     let is_free = |&letter: &Letter| {

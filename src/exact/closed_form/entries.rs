@@ -24,7 +24,9 @@ impl Printer<'_> {
         match slot {
             Slot::Named(number) => Ok(Formula::Integer(number.unsigned_abs().into())),
             Slot::At(position) => self.position(position),
-            Slot::Step(_) => Ok(self.size(&self.algebra.alphabet.position(slot).expect("a step has a position"))),
+            Slot::Step(_) => Ok(Formula::Count(Box::new(
+                self.size(&self.algebra.alphabet.position(slot).expect("a step has a position")),
+            ))),
             _ => Ok(Formula::Name(Name::new(&self.index(slot)?))),
         }
     }
@@ -45,7 +47,10 @@ impl Printer<'_> {
     }
 
     pub(super) fn unit(&self, at: Formula, size: &Size) -> Formula {
-        Formula::Unit { at: Box::new(at), size: Box::new(self.size(size)) }
+        match at {
+            Formula::Count(_) => Formula::Entry(Box::new(self.identity(size)), vec![None, Some(at)]),
+            _ => Formula::Unit { at: Box::new(at), size: Box::new(self.size(size)) },
+        }
     }
 
     /// Of a Kronecker product, where no neighbour shows the size of a unit vector.
@@ -99,6 +104,10 @@ impl Printer<'_> {
             (length > 1).then(|| (self.picked(word[0], word[1]), self.picked(word[length - 1], word[length - 2])));
         let (inner, slots) = match ends.unwrap_or_default() {
             (None, None) => return self.product(word),
+            (Some(row), Some(col)) if length == 2 && [row, col].iter().any(|slot| matches!(slot, Slot::Step(_))) => {
+                let subscripts = vec![Some(self.subscript(row)?), Some(self.subscript(col)?)];
+                return Ok(Formula::Entry(Box::new(self.identity(alphabet.rows(word[1]))), subscripts));
+            }
             (Some(row), Some(col)) if length == 2 => {
                 return Ok(Formula::Delta(Box::new(self.subscript(row)?), Box::new(self.subscript(col)?)));
             }

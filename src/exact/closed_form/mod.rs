@@ -1,11 +1,13 @@
 //! A form as a person would print it: grouped by trace monomial, with common and linear factors pulled out.
 
+mod arrangement;
 mod atoms;
 mod coefficient;
 mod differences;
 mod entries;
 mod networks;
 mod presenter;
+mod real_power;
 mod steps;
 mod terms;
 mod words;
@@ -16,6 +18,7 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
+pub(crate) use arrangement::{Layout, Piece};
 pub(crate) use presenter::Presenter;
 
 use super::form::{Form, Letter};
@@ -41,6 +44,8 @@ pub(crate) struct Printer<'a> {
     names: Option<&'a Names>,
     /// The first letter of each pair stands for itself minus the second.
     differences: Vec<[Letter; 2]>,
+    /// The first atom of each pair stands for the second, a trace, over its size.
+    normalised: Vec<(Atom, Atom)>,
     /// The sizes that counters stand for.
     counters: Vec<(DimId, Size)>,
     atoms: OnceCell<atoms::Atoms>,
@@ -51,8 +56,18 @@ pub(crate) struct Printer<'a> {
 
 impl<'a> Printer<'a> {
     pub fn new(context: &'a Evaluation) -> Self {
-        let (names, differences, counters, atoms, taken, letters) = Default::default();
-        Self { model: context.model(), algebra: &context.algebra, names, differences, counters, atoms, taken, letters }
+        let (names, differences, normalised, counters, atoms, taken, letters) = Default::default();
+        Self {
+            model: context.model(),
+            algebra: &context.algebra,
+            names,
+            differences,
+            normalised,
+            counters,
+            atoms,
+            taken,
+            letters,
+        }
     }
 
     pub(super) fn with_names(self, names: &'a Names) -> Self {

@@ -5,9 +5,9 @@ use itertools::Itertools;
 use super::Printer;
 use super::coefficient::{product, signed};
 use super::differences::in_differences;
-use crate::algebra::Fraction;
+use crate::algebra::{Atom, Fraction};
 use crate::domain::Size;
-use crate::exact::evaluation::Remark;
+use crate::exact::evaluation::{NormalisedTraces, Remark};
 use crate::exact::facts::{Is, Predicate, Sign};
 use crate::exact::form::{Alphabet, Form, Letter, Meaning};
 use crate::exact::normal::{Grid, as_exponential, blocks_of, exponential, flattened};
@@ -45,16 +45,31 @@ impl Presenter<'_, '_> {
             _ => None,
         });
         let form = &self.with_plain_exponents(form)?;
-        let (forms, differences) = in_differences(&mut self.0.algebra, vec![form.clone()])?;
-        let printer = Printer { differences, ..Printer::new(self.0) };
+        let (mut forms, differences) = in_differences(&mut self.0.algebra, vec![form.clone()])?;
+        let normalised = self.normalised(&mut forms)?;
+        let printer = Printer { differences, normalised, ..Printer::new(self.0) };
         match growing.filter(|_| form.shape().is_scalar() && !form.is_zero()) {
             Some(large) => printer.series(&forms[0].scalar(), large),
             None => printer.form(&forms[0]),
         }
     }
 
+    /// A statement with a limit shows the traces of bounded matrices with `trbar`.
+    fn normalised(&mut self, forms: &mut [Form]) -> Exact<Vec<(Atom, Atom)>> {
+        let (model, mut traces) = (self.0.model(), NormalisedTraces::default());
+        let is_limit = |node| matches!(model.node(NodeId(node)).op, Op::Limit { .. } | Op::Series { .. });
+        let is_trace =
+            |context: &Evaluation, atom| Printer::new(context).atom(atom).is_ok_and(|it| it.traced().is_some());
+        if model.has_bounded() && !model.hides("trbar") && (0..model.node_count()).any(is_limit) {
+            for form in forms {
+                *form = traces.shown(self.0, form, is_trace)?;
+            }
+        }
+        Ok(traces.traces(&self.0.algebra.alphabet))
+    }
+
     /// `x^t/x` is shown as `x^(t - 1)`, and `x^t x` as `x^(t + 1)`, where that is shorter.
-    fn with_plain_exponents(&mut self, form: &Form) -> Exact<Form> {
+    pub(super) fn with_plain_exponents(&mut self, form: &Form) -> Exact<Form> {
         let (algebra, mut form) = (&mut self.0.algebra, form.clone());
         let length = |form: &Form| {
             form.terms()
@@ -172,8 +187,23 @@ impl Presenter<'_, '_> {
         let is_readable = !atoms.any(|atom| is_opaque(alphabet.word(atom)));
         drop(atoms);
         let forms = if is_readable { flat } else { vec![left.clone(), right.clone()] };
-        let (forms, differences) = in_differences(&mut self.0.algebra, forms)?;
-        Printer { differences, ..Printer::new(self.0) }.side_by_side(&forms[0], &forms[1])
+        let (mut forms, differences) = in_differences(&mut self.0.algebra, forms)?;
+        let normalised = self.normalised(&mut forms)?;
+        Printer { differences, normalised, ..Printer::new(self.0) }.side_by_side(&forms[0], &forms[1])
+    }
+
+    /// The value of a scalar at which a form is `target`, given the form at three whole values from `first` on. It is
+    /// right if the scalar stands once among sums, products and quotients, for these keep cross-ratios.
+    pub fn interpolated(&mut self, first: i64, forms: &[Form], target: &Form) -> Exact<Option<Form>> {
+        let (algebra, number) = (&self.0.algebra, Fraction::integer);
+        let unit = algebra.subtract(&forms[1], &forms[0])?;
+        let [u, v] = [target, &forms[2]].map(|form| algebra.ratio(&algebra.subtract(form, &forms[0])?, &unit));
+        let (Some(u), Some(v)) = (u?, v?) else { return Ok(None) };
+        // It lies 2 u (v - 1) / (v + u (v - 2)) past the first.
+        let [one_less, two_less] = [-1, -2].map(|by| algebra.total([v.clone(), number(by)]));
+        let above = algebra.product(&algebra.share(&u, 2, 1)?, &one_less?)?;
+        let below = algebra.total([v, algebra.product(&u, &two_less?)?])?;
+        Ok(Some(algebra.total([number(first), algebra.product(&above, &algebra.reciprocal(&below)?)?])?.into()))
     }
 
     pub fn ratio(context: &Evaluation, left: &Form, right: &Form) -> Option<Formula> {

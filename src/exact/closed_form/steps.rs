@@ -38,7 +38,15 @@ impl Printer<'_> {
     fn with_counter(&self, dim: DimId, value: &Size) -> Printer<'_> {
         let (atoms, taken, letters) = Default::default();
         let counters = self.counters.iter().cloned().chain([(dim, self.resolved(value))]).collect();
-        Printer { differences: Vec::new(), counters, atoms, taken, letters, ..*self }
+        Printer {
+            differences: Vec::new(),
+            normalised: self.normalised.clone(),
+            counters,
+            atoms,
+            taken,
+            letters,
+            ..*self
+        }
     }
 
     pub(super) fn resolved(&self, size: &Size) -> Size {

@@ -80,6 +80,11 @@ impl Printer<'_> {
 
     pub(super) fn atom(&self, atom: Atom) -> Exact<Formula> {
         let alphabet = &self.algebra.alphabet;
+        if let Some(&(_, trace)) = self.normalised.iter().find(|pair| pair.0 == atom)
+            && let Some(word) = self.atom(trace)?.traced()
+        {
+            return Ok(Formula::call("trbar", Vec::new(), vec![word.clone()]));
+        }
         match alphabet.quantity(atom) {
             Quantity::Dim(dim) => Ok(self.dim(*dim)),
             Quantity::Trace(word) => {
@@ -171,6 +176,11 @@ impl Printer<'_> {
             }
             Meaning::ImaginaryUnit => (Formula::ImaginaryUnit, 2),
             Meaning::Pi => (Formula::Name(Name::new("pi")), 2),
+            Meaning::Function(crate::model::Function::Exp, exponent)
+                if let Some(power) = self.real_power(exponent)? =>
+            {
+                (power, 2)
+            }
             Meaning::Function(function, argument) => {
                 (turned(Formula::call(function.name(), Vec::new(), vec![self.form(argument)?])), 2)
             }

@@ -1,6 +1,7 @@
 //! A derivation that a reader can follow: each change of variables, and for each random letter its
 //! pairings or the steps of its recursion.
 
+mod argument;
 mod gaussian;
 mod names;
 mod partitions;
@@ -11,7 +12,9 @@ use std::mem::take;
 
 use rustc_hash::FxHashSet;
 
-use super::closed_form::{Names, Printer};
+pub(super) use argument::argument;
+
+use super::closed_form::{Names, Presenter, Printer};
 use super::diagram::Ensemble;
 use super::expectation::Event;
 use super::form::{Form, Letter};
@@ -26,6 +29,8 @@ use crate::notation::Formula;
 pub(crate) enum Phrase {
     Words(String),
     Math(Formula),
+    /// A condition, as the text of an `if` clause.
+    Verbatim(String),
 }
 
 #[derive(Clone, Debug)]
@@ -75,7 +80,11 @@ pub(crate) fn derivation(evaluation: &mut Evaluation, root: NodeId, other: Optio
             Op::Limit { .. } | Op::Series { .. } => "Dividing out, from the highest power down, gives",
             _ => "Multiplying out and collecting terms gives",
         })]);
-        author.passages.push(Passage::Equation(model.written(root), author.printer().form(&result)?));
+        let value = match model.has_bounded() {
+            true => Presenter(author.evaluation).formula(&result, None)?,
+            false => author.printer().form(&result)?,
+        };
+        author.passages.push(Passage::Equation(model.written(root), value));
     }
     if let Some(Ok(other)) = other.map(|other| author.evaluation.form(other)) {
         let difference =
@@ -217,6 +226,18 @@ impl Author<'_, '_> {
                     self.say([words("By the known means of these functions,")]);
                     self.passages.push(equation);
                 }
+                Event::Equivalent { integrand, leading } => {
+                    let mean = Formula::call("E", Vec::new(), vec![self.printer().form(&integrand)?]);
+                    self.say([
+                        words(
+                            "By the Marchenko-Pastur law, with a relative error of one over the size in each trace, ",
+                        ),
+                        Phrase::Math(mean),
+                        words(" is "),
+                        Phrase::Math(self.printer().form(&leading)?),
+                        words("."),
+                    ]);
+                }
                 Event::Integral { integrand, mean, .. } if integrand == mean => {}
                 Event::Integral { letter, ensemble, integrand, mean } => {
                     self.explain_members(&integrand)?;
@@ -231,6 +252,9 @@ impl Author<'_, '_> {
             }
         }
         let result = self.evaluation.form(node)?;
+        if self.evaluation.algebra.alphabet.parts_of(&result).iter().any(|part| self.evaluation.rests.contains(part)) {
+            return Ok(());
+        }
         self.say([words("So")]);
         self.passages.push(Passage::Equation(written, self.printer().form(&result)?));
         Ok(())

@@ -6,13 +6,13 @@ use super::expansion::{Wanted, expanded};
 use super::hypotheses::is_plain;
 use super::import::Import;
 use super::stationary::without_decay;
-use super::{Audit, Binder, Evaluation, Remark};
+use super::{Audit, Binder, Evaluation, NormalisedTraces, Remark};
 use crate::algebra::{Atom, Fraction, Monomial};
 use crate::domain::{DimId, Size};
 use crate::exact::facts::{Is, Predicate, Regularity, Sign};
 use crate::exact::form::{Alphabet, Form, Letter, Meaning, Slot};
 use crate::exact::law::Distribution;
-use crate::exact::normal::{Algebra, Substitution, as_exponential, flattened};
+use crate::exact::normal::{Algebra, as_exponential, flattened};
 use crate::exact::{Exact, Requirement, Role, Stop};
 use crate::model::{Function, NodeId, Op, Property};
 
@@ -21,9 +21,17 @@ pub(super) fn asymptotics(outer: &mut Evaluation, body: NodeId, dim: DimId, term
     let mut inner = outer.child(Binder::Large(dim))?;
     let large = inner.algebra.facts.large.last().expect("the binder is the last limit").dim;
     let is_bound = matches!(outer.model().node(body).op, Op::Ratio(..));
+    let mut traces = NormalisedTraces::default();
     let mut result = inner.form(body).and_then(|body| {
+        // A trace with a diagonal matrix is written in entries only where it may cancel against a sum of those.
+        let alphabet = &inner.algebra.alphabet;
+        let has_sum =
+            alphabet.parts_of(&body).into_iter().any(|it| matches!(alphabet.meaning(it), Meaning::Sum { .. }));
+        let body = if has_sum { body } else { traces.scaled(&mut inner, &body, large)? };
         let body = flattened(&mut inner.algebra, &body)?;
         refuse_structure(&inner.algebra, &body, large)?;
+        NormalisedTraces::check_hypotheses(&mut inner, large)?;
+        let body = traces.scaled(&mut inner, &body, large)?;
         refuse_functions(&inner.algebra, &body, large)?;
         hold_traces(&mut inner, &body, dim, large)?;
         let limit = if inner.algebra.alphabet.has_counters() {
@@ -43,6 +51,7 @@ pub(super) fn asymptotics(outer: &mut Evaluation, body: NodeId, dim: DimId, term
         && inner.algebra.alphabet.has_atom(&on.form(&inner.algebra.alphabet), large)
     {
         let subject = on.form(&inner.algebra.alphabet);
+        let subject = traces.scaled(&mut inner, &subject, large)?;
         **on = Predicate::of(
             expanded(&mut inner, &subject, large, Wanted::Lead)?,
             Is::NonNegative,
@@ -51,11 +60,17 @@ pub(super) fn asymptotics(outer: &mut Evaluation, body: NodeId, dim: DimId, term
     }
     // Finding a leading coefficient may add requirements.
     let (mut exported, mut at) = (Vec::new(), 0);
-    while let Some(requirement) = inner.requirements.get(at).cloned() {
+    while let Some(mut requirement) = inner.requirements.get(at).cloned() {
+        if let Predicate::Form(form, _) = &mut requirement.predicate
+            && form.shape().is_scalar()
+        {
+            *form = traces.scaled(&mut inner, form, large)?;
+        }
         exported.extend(when_large(&mut inner, requirement, large)?);
         at += 1;
     }
-    let mut import = Import::of_child(outer, &inner, Role::Valid, Substitution::default());
+    let normalised = traces.exported(outer, &mut inner, dim)?;
+    let mut import = Import::of_child(outer, &inner, Role::Valid, normalised);
     exported.iter().try_for_each(|requirement| import.require(requirement, requirement.role))?;
     let result = import.result(result);
     outer.keep(inner);
@@ -81,7 +96,7 @@ fn law_may_move(algebra: &Algebra, letter: Letter, large: Atom) -> bool {
 }
 
 /// What counts positions or sums quotients is no constant as its size grows, whatever the symbols do.
-fn refuse_structure(algebra: &Algebra, body: &Form, large: Atom) -> Exact<()> {
+pub(super) fn refuse_structure(algebra: &Algebra, body: &Form, large: Atom) -> Exact<()> {
     let alphabet = &algebra.alphabet;
     let counts = |part: Letter| match alphabet.meaning(part) {
         Meaning::Tensor(_) | Meaning::Precedence(_) | Meaning::Injection { .. } => true,
@@ -118,7 +133,7 @@ fn refuse_functions(algebra: &Algebra, body: &Form, large: Atom) -> Exact<()> {
 }
 
 /// Notes the traces that are taken as constants although their matrices grow, and refuses where that means nothing.
-fn hold_traces(inner: &mut Evaluation, body: &Form, dim: DimId, large: Atom) -> Exact<()> {
+pub(super) fn hold_traces(inner: &mut Evaluation, body: &Form, dim: DimId, large: Atom) -> Exact<()> {
     let (algebra, alphabet) = (&inner.algebra, &inner.algebra.alphabet);
     let is_growing = |letter| grows(alphabet, letter, large);
     let parts = alphabet.parts_of(body);
@@ -262,7 +277,7 @@ fn can_be_padded(inner: &Evaluation, traces: &[Atom], hypotheses: &[(Form, Is)],
 }
 
 /// Conditions without the dimension under which this one holds for all its large values.
-fn when_large(inner: &mut Evaluation, requirement: Requirement, large: Atom) -> Exact<Vec<Requirement>> {
+pub(super) fn when_large(inner: &mut Evaluation, requirement: Requirement, large: Atom) -> Exact<Vec<Requirement>> {
     let Requirement { predicate, role, reason } = &requirement;
     let (alphabet, form) = (&inner.algebra.alphabet, predicate.form(&inner.algebra.alphabet));
     refuse_functions(&inner.algebra, &form, large)?;
@@ -281,7 +296,9 @@ fn when_large(inner: &mut Evaluation, requirement: Requirement, large: Atom) -> 
         }]);
     }
     let is_generic = predicate.is() == Is::Regular && (*role != Role::Valid || is_random) && !parts.is_empty();
-    if is_generic && Audit::new(inner, &[]).regularity(&form)? == Regularity::Generic {
+    // What stands for a normalised trace or for a rest does not range freely.
+    let is_free = parts.iter().all(|&part| !matches!(alphabet.meaning(part), Meaning::Auxiliary(_)));
+    if is_generic && is_free && Audit::new(inner, &[]).regularity(&form)? == Regularity::Generic {
         inner.remarks.extend((*role == Role::Rank && !is_random).then_some(Remark::Holds(requirement.predicate)));
         return Ok(Vec::new());
     } else if !is_plain_scalar || predicate.is() == Is::Zero {

@@ -152,7 +152,8 @@ impl<'a> Audit<'a> {
         let is_branch = |part: Letter| {
             matches!(
                 alphabet.meaning(part),
-                Meaning::Root(_) | Meaning::Function(Function::Sign | Function::Log | Function::Arccos, _)
+                Meaning::Root(_)
+                    | Meaning::Function(Function::Sign | Function::Log | Function::Arccos | Function::OpNorm, _)
             ) && alphabet.mentions(&[part], |inner| self.is_stated(inner))
         };
         let doubtful = Standing::Doubtful { is_local: !alphabet.parts_of(form).into_iter().any(is_branch) };
@@ -174,13 +175,29 @@ impl<'a> Audit<'a> {
 
     /// Whether the predicate fails with positive probability, if it does at one point of the support.
     pub fn fails_robustly(&self, predicate: &Predicate) -> bool {
-        let (algebra, form) = (&self.context.algebra, predicate.form(self.logic().alphabet));
+        self.is_on_stated(predicate)
+            && (predicate.is() == Is::NonNegative || self.is_discrete(&predicate.form(self.logic().alphabet)))
+    }
+
+    /// Whether the form is made of random symbols with laws of their own, and is regular with probability 1.
+    pub fn is_almost_surely_regular(&self, form: &Form) -> Exact<bool> {
+        let (model, symbols) = (self.context.model(), self.logic().alphabet.symbols_of(form));
+        let is_plain = |&id: &SymbolId| model.symbol(id).law.as_ref().is_some_and(|law| law.arguments().is_empty());
+        let has_rank = self.context.rank_conditions(form).into_iter().all(|condition| self.entails(&condition.into()));
+        Ok(!symbols.is_empty()
+            && symbols.iter().all(is_plain)
+            && has_rank
+            && self.regularity(form)? == Regularity::Generic)
+    }
+
+    /// Whether each value that the form takes has a positive probability, under some law that its symbols may have.
+    pub fn is_discrete(&self, form: &Form) -> bool {
+        let algebra = &self.context.algebra;
         let is_discrete = |letter: Letter| match algebra.law_of(letter) {
             Some(law) => law.may_be_discrete(algebra.alphabet.rows(letter)) && algebra.alphabet.is_real(letter),
             None => true,
         };
-        self.is_on_stated(predicate)
-            && (predicate.is() == Is::NonNegative || self.symbols(&form).into_iter().all(is_discrete))
+        self.symbols(form).into_iter().all(is_discrete)
     }
 
     /// The dimensions that a predicate has, as numbers or in the sizes of its letters.

@@ -1,5 +1,6 @@
 //! Means, covariances and cumulants.
 
+use super::equivalents::Equivalents;
 use super::node::member_slot;
 use super::{Evaluation, Remark};
 use crate::algebra::Fraction;
@@ -15,7 +16,21 @@ const PARTING_STEPS: i64 = 2_000_000;
 
 /// The integrand's own conditions stay as they are. One that names a random letter is meant almost surely.
 pub(super) fn expect(context: &mut Evaluation, id: NodeId, body: &Form, over: &[Averaged]) -> Exact<Form> {
-    expect_given(context, id, body, over, &mut Substitution::default())
+    let recorded = journal(&mut context.journal, id).map_or(0, |events| events.len());
+    let mean = expect_given(context, id, body, over, &mut Substitution::default());
+    if !matches!(mean, Err(Stop::Unsupported(_))) {
+        return mean;
+    }
+    let Some(equivalents) = Equivalents::of(context, body, over)? else { return mean };
+    journal(&mut context.journal, id).into_iter().for_each(|events| events.truncate(recorded));
+    equivalents.require_moments(context, body)?;
+    let others = Vec::from_iter(over.iter().copied().filter(|other| other.symbol() != equivalents.symbol));
+    let integrand = expect_given(context, id, body, &others, &mut Substitution::default())?;
+    let [mean, leading] = equivalents.mean(context, &integrand)?;
+    if let Some(events) = journal(&mut context.journal, id) {
+        events.push(Event::Equivalent { integrand, leading });
+    }
+    Ok(mean)
 }
 
 /// The record of what this node's means do, if one is kept.

@@ -18,6 +18,8 @@ use crate::model::{Function, Property};
 
 /// How many more terms of each series are tried than the result has.
 const MOST_CANCELLED: u32 = 5;
+pub(super) const UNKNOWN_REST: &str =
+    "the Marchenko-Pastur law gives the leading term of a mean, and this depends on the terms after that";
 const LEAD: &str = "a leading coefficient is zero";
 
 #[derive(Clone, Copy, PartialEq)]
@@ -36,7 +38,8 @@ pub(super) fn expanded(context: &mut Evaluation, form: &Form, large: Atom, wante
     let unit = if alphabet.parts_of(form).into_iter().any(is_moving_root) { alphabet.formal() } else { large };
     let count = if let Wanted::Terms(count) = wanted { count } else { 1 };
     for order in 1..=count + MOST_CANCELLED {
-        let mut expansion = Expansion { context, large, unit, order, unknowns: Vec::new(), logarithm: None };
+        let unknowns = context.rests.clone();
+        let mut expansion = Expansion { context, large, unit, order, unknowns, logarithm: None };
         let Some(approximation) = expansion.approximation(form)? else { continue };
         let Some(terms) = expansion.terms(&approximation, count, (wanted == Wanted::Limit).then_some(0))? else {
             continue;
@@ -51,7 +54,10 @@ pub(super) fn expanded(context: &mut Evaluation, form: &Form, large: Atom, wante
             (_, [(_, lead), ..]) => Ok(lead.clone()),
         };
     }
-    Err(Stop::unsupported(if context.algebra.alphabet.values_of(Function::Log, form).is_empty() {
+    let has_rest = context.algebra.alphabet.parts_of(form).iter().any(|part| context.rests.contains(part));
+    Err(Stop::unsupported(if has_rest {
+        UNKNOWN_REST
+    } else if context.algebra.alphabet.values_of(Function::Log, form).is_empty() {
         "the leading terms of the roots and inverses cancel further than they were expanded"
     } else {
         "`limit` and `series` expand in powers of the dimension, and its logarithm may be left"
@@ -79,10 +85,12 @@ impl Expansion<'_, '_> {
     /// The form as a rational function of the unit.
     fn approximation(&mut self, form: &Form) -> Exact<Option<Form>> {
         let (alphabet, mut by) = (&self.context.algebra.alphabet, Substitution::default());
+        let has_rest =
+            |letter: Letter| alphabet.parts(letter)[1..].iter().any(|part| self.context.rests.contains(part));
         for letter in alphabet
             .letters_of(form)
             .into_iter()
-            .filter(|&letter| alphabet.has_inside(letter, self.large))
+            .filter(|&letter| alphabet.has_inside(letter, self.large) || has_rest(letter))
             .collect_vec()
         {
             let Some(value) = self.of_letter(letter)? else { return Ok(None) };

@@ -8,23 +8,38 @@ use crate::domain::Size;
 use crate::exact::facts::Is;
 use crate::exact::form::Form;
 use crate::exact::normal::{applied, determinant, power_of_size};
-use crate::exact::{Exact, Role};
-use crate::model::{Function, Model, NodeId, Op};
+use crate::exact::{Exact, Role, Stop};
+use crate::model::{Function, Model, NodeId, Op, Statement};
 
 const POLE: &str = "`Gamma` and `digamma` have poles at 0 and at the negative whole numbers";
 
 pub(super) fn apply(context: &mut Evaluation, function: Function, operand: NodeId) -> Exact<Form> {
     match function {
         Function::Determinant => determinant_as_written(context, operand).map(Form::from),
+        Function::OpNorm if !context.binders.is_empty() || is_averaged(context.statement, operand) => {
+            Err(Stop::unsupported("`opnorm` has no closed form under a mean, a derivative, a minimum or a limit"))
+        }
+        Function::OpNorm => context.form(operand).and_then(|matrix| applied(&mut context.algebra, function, &matrix)),
         _ => {
             let argument = context.form(operand)?;
             if function == Function::Log && is_base(context.model(), operand) {
                 context.require_real(&argument, "a real power is taken of a real number only")?;
-                context.require_form(&argument, Is::Regular, Role::Valid, "a real power of 0 has no closed form")?;
+                let reason = "a real power has a closed form only where its base is positive";
+                context.require_form(&argument, Is::Positive, Role::Valid, reason)?;
             }
             in_domain(context, function, &argument)
         }
     }
+}
+
+/// Whether it is random, and some mean has its norm inside.
+fn is_averaged(statement: &Statement, matrix: NodeId) -> bool {
+    let (model, compared) = (&statement.model, statement.hypotheses.iter().flat_map(|it| [it.left, it.right]));
+    let roots: Vec<_> = statement.sides.iter().copied().chain(compared).collect();
+    let is_mean = |node: &NodeId| matches!(&model.node(*node).op, op if !op.averaged().is_empty() || matches!(op, Op::Conditional { .. }));
+    let means: Vec<_> = model.needed(&roots).into_iter().filter(is_mean).collect();
+    !model.free_variables(&[matrix]).is_empty()
+        && model.needed(&means).into_iter().any(|node| model.node(node).op == Op::Apply(Function::OpNorm, matrix))
 }
 
 /// Whether its logarithm is a factor of an exponent, which is how a real power is written. That may exist at 0.

@@ -13,7 +13,7 @@ use crate::exact::normal::{Algebra, impose, replace};
 use crate::exact::{Exact, Role, Stop};
 use crate::model::{Comparison, Function, Model, NodeId, Op, Property, Relation, SymbolId};
 
-const BOUNDED: &str =
+pub(super) const BOUNDED: &str =
     "the dimension cannot grow: the conditions bound it; for growth in proportion, write `where N = gamma n`";
 
 #[derive(Default)]
@@ -62,7 +62,7 @@ fn is_open(model: &Model, &Comparison { left, relation, right }: &Comparison) ->
         matches!(op, Number(_) | Dim(_) | Symbol(_) | Where { .. } | Identity | Zero)
             || matches!(op, Add(_) | Negate(_) | Product(_) | Divide(..) | Power(..) | Inverse(_) | Transpose(_))
             || matches!(op, ImaginaryUnit | Conjugate(_) | RealPart(_) | ImaginaryPart(_))
-            || matches!(op, Trace(_) | SquaredNorm(_) | OpNorm(_) | Pi)
+            || matches!(op, Trace(_) | SquaredNorm(_) | Pi)
             || matches!(op, Apply(function, _) if !matches!(function, Function::Sign | Function::Step | Function::Arcsin | Function::Arccos))
     };
     is_strict(relation)
@@ -127,7 +127,7 @@ fn is_in_force(context: &Evaluation, names: impl Fn(SymbolId) -> bool, is_open: 
     context.binders.iter().all(|binder| match *binder {
         Binder::Near { scalar, .. } => is_open || !names(scalar),
         Binder::Free(scalar) => is_bound || !names(scalar),
-        Binder::Large(_) => true,
+        Binder::Large(_) | Binder::Tied { .. } => true,
     })
 }
 
@@ -163,7 +163,7 @@ fn assume_stated(context: &mut Evaluation) -> Exact<()> {
 fn margins(context: &mut Evaluation, larger: NodeId, smaller: NodeId, is: Is) -> Exact<Vec<Predicate>> {
     let larger = hypothesis_side(context, larger)?;
     let forms = match context.model().node(smaller).op {
-        Op::OpNorm(matrix) if is != Is::Zero => {
+        Op::Apply(Function::OpNorm, matrix) if is != Is::Zero => {
             let (matrix, algebra) = (hypothesis_side(context, matrix)?, &mut context.algebra);
             let (bound, gram) =
                 (algebra.chain(&[&larger, &larger, &Form::identity(&matrix.shape().rows)])?, algebra.gram(&matrix)?);

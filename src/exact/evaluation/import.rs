@@ -3,6 +3,7 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
+use super::expansion::UNKNOWN_REST;
 use super::{Evaluation, partial, symbols};
 use crate::algebra::{Atom, Fraction};
 use crate::domain::{Shape, Size};
@@ -216,7 +217,8 @@ impl<'a, 's> Import<'a, 's> {
                 .form(body)?;
                 sum_over(&mut self.target.algebra, &term, &indices)
             }
-            Meaning::Hole(_) | Meaning::Auxiliary(_) => unreachable!("a calculation removes its own letters"),
+            Meaning::Auxiliary(_) => Err(Stop::unsupported(UNKNOWN_REST)),
+            Meaning::Hole(_) => unreachable!("a calculation removes its own letters"),
         }
     }
 }

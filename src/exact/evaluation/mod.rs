@@ -7,19 +7,24 @@
 mod asymptotics;
 mod audit;
 mod averages;
+mod bounded;
 mod conditioning;
 mod derivatives;
+mod equivalents;
 mod expansion;
 mod functions;
 mod hypotheses;
 mod import;
 mod laws;
 mod linear;
+mod marchenko_pastur;
 mod minimum;
 mod node;
 mod partial;
 mod pseudo_inverse;
+mod rate;
 mod solution;
+mod spectral;
 mod stationary;
 mod steps;
 mod structure;
@@ -33,6 +38,7 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use audit::{Audit, Standing};
+pub(super) use bounded::NormalisedTraces;
 
 use super::expectation::Event;
 use super::facts::{Facts, Is, Predicate};
@@ -76,6 +82,8 @@ enum Binder {
     Near { scalar: SymbolId, is_positive: bool },
     /// Of `argmin`, `min` and `solve`.
     Free(SymbolId),
+    /// Of a rate: the scalar is the dimension that grows, or its reciprocal.
+    Tied { scalar: SymbolId, large: DimId, to_zero: bool },
 }
 
 /// What has been assumed and is no requirement: a binder cannot say it in the terms outside, or a law brings it.
@@ -99,6 +107,8 @@ pub(crate) struct Evaluation<'s> {
     pub(super) algebra: Algebra,
     hypotheses: hypotheses::Hypotheses,
     bindings: steps::Bindings,
+    /// Present in the context of a rate.
+    infinite_sums: Option<Vec<rate::InfiniteSum>>,
     /// In the order in which they were needed. None follows from the hypotheses and those before it.
     requirements: Vec<Requirement>,
     /// The conditions at whose edge a moment diverges, whether the hypotheses settle them or not.
@@ -108,6 +118,8 @@ pub(crate) struct Evaluation<'s> {
     /// What each expectation did, if that is wanted.
     pub(super) journal: Option<Vec<(NodeId, Vec<Event>)>>,
     pub(super) remarks: Vec<Remark>,
+    /// Under a limit, the bounded unknowns by which means differ from their equivalents.
+    pub(super) rests: Vec<Letter>,
     /// The contexts of binders that have a journal or remarks.
     pub(super) inner: Vec<Evaluation<'s>>,
 }
@@ -181,12 +193,14 @@ impl<'s> Evaluation<'s> {
             algebra,
             hypotheses,
             bindings: Default::default(),
+            infinite_sums: None,
             requirements,
             poles,
             forms,
             bytes,
             journal,
             remarks,
+            rests: Vec::new(),
             inner,
         };
         symbols::declare(&mut context)?;
@@ -352,7 +366,8 @@ impl<'s> Evaluation<'s> {
             Op::Argmin { .. } | Op::Minimum { .. } | Op::Solve { .. } | Op::Limit { .. } | Op::Series { .. } => {
                 Vec::new()
             }
-            op @ (Op::Fold { .. } | Op::Term { .. }) => op.counts(),
+            Op::Rate { .. } | Op::Leading { .. } => Vec::new(),
+            op @ (Op::Fold { .. } | Op::InfiniteSum { .. } | Op::Term { .. }) => op.counts(),
             Op::Symbol(symbol) | Op::Member(symbol, _) => {
                 self.model().symbol(*symbol).law.iter().flat_map(Law::arguments).collect()
             }

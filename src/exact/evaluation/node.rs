@@ -75,7 +75,7 @@ pub(super) fn evaluate(context: &mut Evaluation, id: NodeId) -> Exact<Form> {
         Op::Conditional { over, .. } => conditioning::expect(context, id, &operands[0], &operands[1..], over),
         Op::Limit { body, dim } => asymptotics::asymptotics(context, *body, *dim, None),
         Op::Series { body, dim, terms } => asymptotics::asymptotics(context, *body, *dim, Some(*terms)),
-        Op::Probability { .. } | Op::OpNorm(_) => Err(Stop::unsupported("`Pr` and `opnorm` are numerical only")),
+        Op::Probability { .. } => Err(Stop::unsupported("`Pr` has no closed form")),
         Op::Ones => selector(algebra, &shape.rows, Slot::All),
         Op::Unit(index) => {
             steps::slot(context, *index, &shape.rows).and_then(|slot| selector(&mut context.algebra, &shape.rows, slot))
@@ -86,6 +86,11 @@ pub(super) fn evaluate(context: &mut Evaluation, id: NodeId) -> Exact<Form> {
         Op::Factorial { of, stride } => steps::factorial(context, *of, *stride),
         Op::Binomial(all, chosen) => steps::binomial(context, *all, *chosen),
         Op::Fold { fold, counter, first, last, body } => steps::fold(context, *fold, *counter, [*first, *last], *body),
+        Op::InfiniteSum { counter, first, body } => super::rate::infinite_sum(context, *counter, *first, *body),
+        &Op::Rate { sides, rate, tendency, large } => super::rate::truth(context, sides, rate, (tendency, large)),
+        &Op::Leading { body, is_order, tendency, large } => {
+            super::rate::leading_term(context, body, is_order, (tendency, large))
+        }
         Op::Term { recursion, sequence, at } => steps::term(context, id, recursion, *sequence, *at),
         Op::Entry { row, col, .. } => structure::entry(algebra, &operands, row.is_some(), col.is_some()),
         Op::When { .. } if operands.is_empty() => Ok(Form::zero(shape)),

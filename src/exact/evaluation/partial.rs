@@ -54,6 +54,13 @@ pub(super) fn invert(context: &mut Evaluation, form: &Form, role: Role, reason: 
     if is_in_doubt && (logic.refutes(&regular) || zero::is_singular(&context.algebra, form)?) {
         return Err(role.stop(reason));
     }
+    // The inverse makes a projection the identity for good, so it must not be formed on trial.
+    for part in if role == Role::Valid && !form.shape().is_scalar() { logic.simplified(&regular)? } else { Vec::new() }
+    {
+        if context.picks_a_piece(&part)? {
+            return Err(role.stop(reason));
+        }
+    }
     let inverse = match inverse_of(&mut context.algebra, form) {
         Err(Stop::DivisionByZero) => return Err(role.stop(reason)),
         inverse => inverse?,

@@ -152,6 +152,16 @@ fn under(context: &mut Evaluation, binding: Binding, node: NodeId) -> Exact<Form
     form
 }
 
+/// The form of a term for any positive value of its counter, and the variable that stands for that.
+pub(super) fn general_term(context: &mut Evaluation, counter: usize, body: NodeId) -> Exact<(Form, DimId)> {
+    if !context.bindings.open.is_empty() {
+        return Err(Stop::unsupported("an infinite sum stands inside another sum, a product or a recursion"));
+    }
+    let variable = context.algebra.alphabet.counters().open(counter);
+    let binding = Binding { counter, value: Size::dim(variable), earlier: FxHashMap::default() };
+    Ok((under(context, binding, body)?, variable))
+}
+
 /// Few steps are written out. Others are tried in general first, which may fail where writing them out does not.
 fn either(
     context: &mut Evaluation,

@@ -1,8 +1,9 @@
 //! The variables that a context has for the model's dimensions, and the letters for its symbols.
 
+use crate::algebra::{Fraction, Monomial};
 use itertools::Itertools;
 
-use super::{Binder, Evaluation, laws};
+use super::{Binder, Evaluation, bounded, laws};
 use crate::domain::{DimId, Shape, Size};
 use crate::exact::Exact;
 use crate::exact::facts::Large;
@@ -79,8 +80,13 @@ pub(super) fn declare(context: &mut Evaluation) -> Exact<()> {
         match binder {
             Binder::Large(dim) => {
                 let dim = Alphabet::dim_atom(fresh(model, dim, context.algebra.facts.large.len() + 1));
-                context.algebra.facts.large.push(Large { dim, varying: Vec::new() });
+                let alphabet = &context.algebra.alphabet;
+                let is_bound = |letter: &Letter| alphabet.rows(*letter).dims().any(|dim| dim.0 >= model.dims.len());
+                let varying =
+                    alphabet.letters().filter(is_bound).filter(|&it| bounded::is_declared(context, it)).collect();
+                context.algebra.facts.large.push(Large { dim, varying });
             }
+            Binder::Tied { .. } => {}
             Binder::Near { scalar, .. } | Binder::Free(scalar) => {
                 let letter = letter(context, scalar);
                 context.algebra.facts.let_vary(&[letter]);
@@ -96,6 +102,14 @@ pub(super) fn letter(context: &Evaluation, symbol: SymbolId) -> Letter {
 }
 
 pub(super) fn symbol(context: &mut Evaluation, symbol: SymbolId) -> Exact<Form> {
+    // A rate is the outermost binder, so any other hides it.
+    if let [Binder::Large(_), Binder::Tied { scalar, large, to_zero }, ..] = context.binders[..]
+        && scalar == symbol
+        && !context.binds(symbol)
+    {
+        let large = Alphabet::dim_atom(fresh(context.model(), large, 1));
+        return Ok(Fraction::from(Monomial::power(large, if to_zero { -1 } else { 1 })).into());
+    }
     laws::learn(context, symbol)?;
     let letter = letter(context, symbol);
     value(&mut context.algebra, letter)

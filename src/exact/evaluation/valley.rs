@@ -9,14 +9,14 @@ use super::unknown::{Unknown, require_positive};
 use crate::algebra::{Atom, Fraction, Polynomial};
 use crate::exact::facts::{Is, Logic, Sign};
 use crate::exact::form::{Form, Letter, Meaning};
-use crate::exact::normal::{derivative, root_of};
+use crate::exact::normal::{as_powers, derivative, real_power, root_of};
 use crate::exact::{Exact, Role};
 use crate::model::Function;
 
 const NO_VALLEY: &str = "the derivative is not known to change its sign once, from negative to positive";
 
 /// That point, if the derivative is a rational function whose sign is that of a line, or of a parabola in a positive
-/// variable. Whether the variable may take it is for the caller to require.
+/// variable, or if the function has two powers of that. Whether the variable may take it is for the caller to require.
 pub(super) fn bottom<'s>(outer: &mut Evaluation<'s>, unknown: &mut Unknown<'s>) -> Exact<Option<Form>> {
     let itself = unknown.inner.algebra.letter(unknown.letter)?;
     let Some(atom) =
@@ -24,11 +24,13 @@ pub(super) fn bottom<'s>(outer: &mut Evaluation<'s>, unknown: &mut Unknown<'s>) 
     else {
         return Ok(None);
     };
-    if !is_rational(unknown, &unknown.body, true) || !has_one_interval(unknown, atom) {
+    if !has_one_interval(unknown, atom) {
         return Ok(None);
+    } else if !is_rational(unknown, &unknown.body, true) {
+        return between_powers(outer, unknown, atom);
     }
     let slope = derivative(&mut unknown.inner.algebra, &unknown.body, unknown.letter)?;
-    let Some(sign) = critical_factor(unknown, &slope, atom)? else { return Ok(None) };
+    let Some(sign) = critical_factor(unknown, &slope, atom)? else { return between_powers(outer, unknown, atom) };
     let is_positive = stated_logic(unknown).sign(&itself.scalar()) == Sign::Positive;
     let coefficients = sign.numerator().coefficients(atom);
     let mut coefficient = |power: i32| {
@@ -47,11 +49,41 @@ pub(super) fn bottom<'s>(outer: &mut Evaluation<'s>, unknown: &mut Unknown<'s>) 
             let root = algebra.add(b.shape(), squares).and_then(|discriminant| root_of(algebra, &discriminant))?;
             (algebra.multiply(&two, &a)?, algebra.subtract(&root, &b)?)
         }
-        _ => return Ok(None),
+        _ => return between_powers(outer, unknown, atom),
     };
     require_positive(outer, &lead, Role::Valid, NO_VALLEY)?;
     let inverse = invert(outer, &lead, Role::Valid, NO_VALLEY)?;
     outer.algebra.multiply(&above, &inverse).map(Some)
+}
+
+/// The same for `a x^p + b x^q + c` in a positive variable. If `a p > 0 > b q` and `p > q`, the derivative has the sign
+/// of `x^(p - q) + b q/(a p)`.
+fn between_powers<'s>(outer: &mut Evaluation<'s>, unknown: &mut Unknown<'s>, atom: Atom) -> Exact<Option<Form>> {
+    if stated_logic(unknown).sign(&Fraction::atom(atom)) != Sign::Positive {
+        return Ok(None);
+    }
+    let Some(mut terms) = as_powers(&mut unknown.inner.algebra, &unknown.body.scalar(), atom)? else { return Ok(None) };
+    terms.retain(|term| !term.exponent.is_zero());
+    let mut parts = Vec::new();
+    for term in terms {
+        let weight = unknown.inner.algebra.product(&term.exponent, &term.coefficient)?;
+        let mut outside =
+            |scalar: Fraction| unknown.at(outer, &scalar.into(), &Fraction::integer(1).into(), Role::Sufficient);
+        parts.push((outside(term.exponent)?, outside(weight)?));
+    }
+    let [first, second] = &parts[..] else { return Ok(None) };
+    let conditions = |(p, rising): &(Form, Form), (q, falling): &(Form, Form)| -> Exact<_> {
+        Ok([rising.clone(), falling.negated(), outer.algebra.subtract(p, q)?])
+    };
+    let ways = [conditions(first, second)?, conditions(second, first)?];
+    let is_known = |form: &&Form| outer.algebra.logic().definiteness(form) != Sign::Unknown;
+    let likelier = ways.into_iter().rev().max_by_key(|way| way.iter().filter(is_known).count());
+    let [rising, falling, gap] = likelier.expect("there are two");
+    [&rising, &falling, &gap].into_iter().try_for_each(|form| require_positive(outer, form, Role::Valid, NO_VALLEY))?;
+    let algebra = &mut outer.algebra;
+    let base = algebra.product(&falling.scalar(), &algebra.reciprocal(&rising.scalar())?)?;
+    let exponent = algebra.reciprocal(&gap.scalar())?;
+    Ok(Some(real_power(algebra, &base, &exponent)?.into()))
 }
 
 /// Without the body's requirements, which take a pole between two parts of the range for granted.

@@ -55,6 +55,11 @@ pub(crate) enum Event {
         integrand: Fraction,
         mean: Fraction,
     },
+    /// A mean over a large matrix is replaced by its leading term.
+    Equivalent {
+        integrand: Form,
+        leading: Form,
+    },
     /// The moments of a recursion, each with its mean at the next time and at the first.
     Recurrence {
         moments: Vec<Fraction>,

@@ -70,6 +70,11 @@ impl Logic<'_> {
         Signs(*self).of_scalar(scalar)
     }
 
+    /// What the signs of the atoms and the range of the dimensions show.
+    pub fn termwise(&self, polynomial: &Polynomial) -> Sign {
+        Signs(*self).termwise(polynomial)
+    }
+
     pub fn definiteness(&self, form: &Form) -> Sign {
         Signs(*self).of_form(form)
     }
@@ -143,7 +148,7 @@ impl Logic<'_> {
             || self.laws.is_sign(self.alphabet, self.alphabet.word(atom)) == Some(true)
     }
 
-    pub(super) fn is_stated_not_zero(&self, polynomial: &Polynomial) -> bool {
+    pub fn is_stated_not_zero(&self, polynomial: &Polynomial) -> bool {
         let square = || match polynomial.terms() {
             [(monomial, _)] if let [(atom, _)] = *monomial.powers() => self.alphabet.radicand(atom),
             _ => None,

@@ -430,7 +430,7 @@ impl Genericity<'_> {
             // What its steps do is not seen from outside.
             (Meaning::Iterate { .. }, _) => false,
             (Meaning::Function(Function::Exp | Function::Determinant, _), _) => true,
-            (Meaning::Function(Function::Sign | Function::Arccos, _), _) => false,
+            (Meaning::Function(Function::Sign | Function::Arccos | Function::OpNorm, _), _) => false,
             (Meaning::Function(_, argument), _) => self.logic.definiteness(argument) != Sign::Unknown,
             (Meaning::Root(square), _) => self.logic.definiteness(square) == Sign::Positive || self.is_norm(square),
             (Meaning::Member(_, Slot::Bound(_)), Property::Orthonormal { .. })

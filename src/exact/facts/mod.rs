@@ -100,6 +100,12 @@ impl Facts {
         (facts, is_weaker)
     }
 
+    /// The polynomials and matrices whose sign has been assumed.
+    pub fn signed(&self) -> impl Iterator<Item = (Form, Sign)> {
+        let bounds = self.bounds.iter().map(|(bound, sign)| (Fraction::from(bound.clone()).into(), *sign));
+        bounds.chain(self.definite.iter().cloned())
+    }
+
     /// From now on these symbols are not fixed while a dimension grows.
     pub fn let_vary(&mut self, letters: &[Letter]) {
         self.large.iter_mut().for_each(|large| large.varying.extend(letters));

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::certificate::sign_from_bounds;
 use super::{Known, Logic};
 use crate::algebra::{Atom, Fraction, Monomial, Polynomial};
-use crate::domain::{Condition, Size};
+use crate::domain::{Condition, DimId, Size};
 use crate::exact::form::{Form, Letter, Meaning, rotated};
 use crate::exact::law::Distribution;
 use crate::model::{Marginal, Property};
@@ -18,7 +18,7 @@ use crate::model::{Marginal, Property};
 const LONGEST_QUADRATIC: usize = 16;
 
 /// A product is as evident as its least evident factor, so the order is that of strength.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Sign {
     Unknown,
     NonNegative,
@@ -164,8 +164,22 @@ impl Signs<'_> {
             }
         };
         let is_known = |atom| alphabet.dim(atom).is_some() || !alphabet.word(atom).is_empty();
-        (alphabet.parts_of(&form).into_iter().all(is_fixed) && polynomial.atoms().into_iter().all(is_known))
-            .then(|| polynomial.coefficients(large.dim).into_iter().map(|group| group.1).collect())
+        let mut counters = alphabet.variables().filter(|&dim| alphabet.counters().number(dim).is_some());
+        (alphabet.parts_of(&form).into_iter().all(is_fixed)
+            && polynomial.atoms().into_iter().all(is_known)
+            && counters.all(|counter| !alphabet.varies(&form, counter) || self.stays_behind(counter)))
+        .then(|| polynomial.coefficients(large.dim).into_iter().map(|group| group.1).collect())
+    }
+
+    /// Whether a counter has a fixed last value. Any other may keep up with a dimension that grows.
+    fn stays_behind(self, counter: DimId) -> bool {
+        let Logic { alphabet, facts, .. } = self.0;
+        let is_fixed = |last: Size| {
+            let atoms = alphabet.size(&last).atoms();
+            last.dims().all(|dim| alphabet.counters().number(dim).is_none())
+                && facts.large.iter().all(|large| !atoms.contains(&large.dim))
+        };
+        facts.range.conditions().iter().any(|condition| is_fixed(condition.slack() + &Size::dim(counter)))
     }
 
     fn when_large(self, polynomial: &Polynomial) -> Sign {

@@ -19,7 +19,21 @@ use crate::model::{Function, Property};
 type Powers = Vec<(Fraction, i32)>;
 
 /// One letter has the whole exponent, but for the terms that are whole or half powers, and quarter turns.
+/// Exponents that differ by such terms share their letter.
 pub fn exp(algebra: &mut Algebra, exponent: &Fraction) -> Exact<Fraction> {
+    let (value, rest) = without_halves(algebra, exponent)?;
+    if rest.is_zero() {
+        return Ok(value);
+    }
+    let rest = match shifted_letter(algebra, &rest)? {
+        Some(known) => known,
+        None => opaque(algebra, Function::Exp, &rest, Property::Positive)?,
+    };
+    algebra.product(&value, &rest)
+}
+
+/// The exponential of those terms, and the rest of the exponent.
+fn without_halves(algebra: &mut Algebra, exponent: &Fraction) -> Exact<(Fraction, Fraction)> {
     let (mut value, mut rest) = (Fraction::integer(1), exponent.clone());
     for (monomial, multiple) in exponent.numerator().terms().iter().filter(|_| exponent.factors().is_empty()) {
         let halves = (multiple * BigInt::from(2)).div_floor(exponent.scale());
@@ -28,11 +42,33 @@ pub fn exp(algebra: &mut Algebra, exponent: &Fraction) -> Exact<Fraction> {
         value = algebra.product(&value, &power)?;
         rest = rest.minus(&algebra.share(&monomial.clone().into(), halves.into(), 2)?, &algebra.budget)?;
     }
-    if rest.is_zero() {
-        return Ok(value);
+    Ok((value, rest))
+}
+
+/// A quotient has no whole part of its own: `x^(b/(1 + b))` is `x x^(-1/(1 + b))`, and the one that came first is kept.
+fn shifted_letter(algebra: &mut Algebra, exponent: &Fraction) -> Exact<Option<Fraction>> {
+    if exponent.factors().is_empty() {
+        return Ok(None);
     }
-    let rest = opaque(algebra, Function::Exp, &rest, Property::Positive)?;
-    algebra.product(&value, &rest)
+    let alphabet = &algebra.alphabet;
+    let candidates = alphabet.letters().filter_map(|letter| match alphabet.meaning(letter) {
+        Meaning::Function(Function::Exp, other) => Some((letter, other.scalar())),
+        _ => None,
+    });
+    let candidates = candidates.filter(|(_, other)| other.factors() == exponent.factors()).collect_vec();
+    for (letter, other) in candidates {
+        let gap = exponent.minus(&other, &algebra.budget)?;
+        // A logarithm that only the other has need not exist here.
+        if !other.atoms().iter().all(|atom| exponent.atoms().contains(atom)) {
+            continue;
+        }
+        let (value, rest) = without_halves(algebra, &gap)?;
+        if rest.is_zero() {
+            let known = algebra.letter(letter)?.scalar();
+            return algebra.product(&value, &known).map(Some);
+        }
+    }
+    Ok(None)
 }
 
 /// Of so many halves of `i pi`, of a logarithm, or of a dimension times that.

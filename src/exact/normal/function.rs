@@ -1,13 +1,15 @@
 //! The functions that are no algebra: each is taken apart as far as its rules go, and the rest is a letter.
 
-use super::{Algebra, arccosine, determinant, digamma, entrywise, exp, gamma, logarithm, root_of, sign_of};
+use super::{
+    Algebra, arccosine, determinant, digamma, entrywise, exp, gamma, logarithm, operator_norm, root_of, sign_of,
+};
 use crate::algebra::{Atom, Fraction};
 use crate::domain::Shape;
 use crate::exact::Exact;
 use crate::exact::form::{Form, Kind, Letter, Meaning};
 use crate::model::{Argument, Function, Property};
 
-/// That the argument is in the function's domain is for the caller to know: real but for `exp`, `abs` and `det`, and
+/// That the argument is in the function's domain is for the caller to know: real but for `exp`, `abs`, `det` and `opnorm`, and
 /// positive for `log`, `Gamma` and `digamma`.
 ///
 /// No letter stands for `abs`, which is the root of a square, nor for `relu`, `step` and `arcsin`, which are written in
@@ -18,6 +20,7 @@ pub fn applied(algebra: &mut Algebra, function: Function, argument: &Form) -> Ex
     }
     let value = match function {
         Function::Determinant => determinant(algebra, argument)?,
+        Function::OpNorm => operator_norm(algebra, argument)?,
         Function::Exp => exp(algebra, &argument.scalar())?,
         Function::Log => logarithm(algebra, &argument.scalar())?,
         Function::Gamma => gamma(algebra, &argument.scalar())?,

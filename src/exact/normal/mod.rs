@@ -22,7 +22,9 @@ mod inverse;
 mod iterate;
 mod member;
 mod network;
+mod norm;
 mod power;
+mod real_power;
 mod rewrite;
 mod root;
 mod signum;
@@ -45,9 +47,11 @@ pub(super) use gamma::{digamma, gamma, root_of_pi, shifted, stepped};
 pub(super) use inverse::{commute, inverse_of, pseudo_inverse_letter};
 pub(super) use iterate::{finished, folded, iterate, previous, stepped_back, unrolled};
 pub(super) use member::law_at;
+use norm::operator_norm;
 pub(super) use power::{
     as_exponential, bases, exponential, factorial, falling, power_of, scalar_power, signed, with_merged_powers,
 };
+pub(super) use real_power::{PowerTerm, as_powers, real_power};
 pub(super) use rewrite::Rule;
 pub(super) use root::root_of;
 use signum::sign_of;

@@ -4,7 +4,7 @@ use num_bigint::BigInt;
 use num_traits::Signed;
 
 use super::inverse::{commute, commute_root_and_inverse, inverse_of};
-use super::{Algebra, exp, scalar_power};
+use super::{Algebra, exp, real_power, scalar_power};
 use crate::algebra::{Fraction, Polynomial, split_square};
 use crate::exact::Exact;
 use crate::exact::facts::Sign;
@@ -108,11 +108,22 @@ fn root_of_factor(algebra: &mut Algebra, factor: Fraction) -> Exact<Fraction> {
     match letter.map(|letter| algebra.alphabet.meaning(letter).clone()) {
         _ if factor.is_one() => Ok(factor),
         Some(Meaning::Function(Function::Exp, exponent)) => exp(algebra, &algebra.share(&exponent.scalar(), 1, 2)?),
+        // Beside real powers, a fourth root is one of them.
+        Some(Meaning::Root(square)) if algebra.logic().sign(&square.scalar()) == Sign::Positive && has_exp(algebra) => {
+            real_power(algebra, &square.scalar(), &algebra.share(&Fraction::integer(1), 1, 4)?)
+        }
         Some(Meaning::Power { base, exponent }) if algebra.logic().sign(&base.scalar()) != Sign::Unknown => {
             scalar_root(algebra, &base.scalar()).and_then(|root| scalar_power(algebra, &root, &exponent))
         }
         _ => Ok(root_letter(algebra, factor.into())?.scalar()),
     }
+}
+
+fn has_exp(algebra: &Algebra) -> bool {
+    algebra
+        .alphabet
+        .letters()
+        .any(|letter| matches!(algebra.alphabet.meaning(letter), Meaning::Function(Function::Exp, _)))
 }
 
 /// A real scalar that is not zero as a product of powers of real ones, with its constant split into a square and primes.

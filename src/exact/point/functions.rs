@@ -20,6 +20,8 @@ impl<T: Number> Evaluator<'_, T> {
         let matrix = self.form(argument)?;
         if function == Function::Determinant {
             return matrix.determinant(self.budget);
+        } else if function == Function::OpNorm {
+            return T::norm_of(&matrix, self.budget);
         }
         let value = matrix[(0, 0)].enclosed();
         let whole = Surd::from_enclosure(&value).and_then(|exact| exact.as_rational()).filter(|it| it.is_integer());

@@ -22,6 +22,7 @@ use crate::exact::Evaluation;
 use crate::exact::facts::{Is, Predicate};
 use crate::exact::form::{Alphabet, Form, Letter, Meaning, Orientation, Quantity, Slot, Word};
 use crate::exact::law::Laws;
+use crate::exact::normal::Algebra;
 use crate::model::{Function, SymbolId};
 
 /// Values for a model's dimensions and symbols. A family has one for each member.
@@ -78,18 +79,18 @@ impl Evaluation<'_> {
 
 impl<'a, T: Number> Evaluator<'a, T> {
     pub fn new(context: &'a Evaluation, point: &'a Valuation<T>) -> Self {
-        let (indices, words, letters, atoms) = Default::default();
-        Self {
-            alphabet: &context.algebra.alphabet,
-            laws: &context.algebra.laws,
-            budget: &context.algebra.budget,
-            point,
-            dims: context.algebra.alphabet.variables().map(|dim| point.dims.get(dim.0).copied().unwrap_or(1)).collect(),
-            indices,
-            words,
-            letters,
-            atoms,
-        }
+        Self::of(&context.algebra, point, FxHashMap::default())
+    }
+
+    /// With values for letters that are no symbols.
+    pub(in crate::exact) fn of(
+        algebra: &'a Algebra,
+        point: &'a Valuation<T>,
+        letters: FxHashMap<Letter, Matrix<T>>,
+    ) -> Self {
+        let (Algebra { alphabet, laws, budget, .. }, (indices, words, atoms)) = (algebra, Default::default());
+        let dims = alphabet.variables().map(|dim| point.dims.get(dim.0).copied().unwrap_or(1)).collect();
+        Self { alphabet, laws, budget, point, dims, indices, words, letters, atoms }
     }
 
     /// The value of what a predicate speaks of.
@@ -308,6 +309,20 @@ impl Evaluator<'_, c64> {
 }
 
 impl Evaluator<'_, Surd> {
+    /// Whole numbers next to which the form's coefficients change sign as one dimension moves, and all else stays.
+    pub fn turning_points(&mut self, form: &Form, dim: DimId) -> Vec<i64> {
+        let (moving, budget) = (Alphabet::dim_atom(dim), self.budget);
+        let along = |scalar: &Fraction| {
+            let others = scalar.atoms().into_iter().filter(|&atom| atom != moving);
+            let values = others
+                .map(|atom| Some((atom, Fraction::from(&self.atom(atom)?.as_rational()?))))
+                .collect::<Option<_>>()?;
+            Some(scalar.substituted(&values, budget).ok()??.numerator().univariate()?.near_roots())
+        };
+        let near = form.terms().values().filter_map(along).flatten().filter_map(|place| i32::try_from(place).ok());
+        near.flat_map(|place| [0, 1].map(|step| i64::from(place) + step)).collect()
+    }
+
     pub fn holds(&mut self, predicate: &Predicate) -> Option<bool> {
         self.for_all_members(&predicate.form(self.alphabet), |at| {
             let Some(value) = at.subject(predicate) else {

@@ -10,10 +10,10 @@ use crate::algebra::{Fraction, Polynomial};
 use crate::domain::Size;
 use crate::exact::Exact;
 use crate::exact::facts::Sign;
-use crate::exact::form::{Form, Letter};
+use crate::exact::form::{Form, Letter, Meaning};
 use crate::exact::normal::{
-    Algebra, Substitution, applied, determinant_in_traces, exp, fresh_selector, logarithm, logarithm_by_moduli,
-    power_of_size, rebuilt, replace, root_of_pi, stepped, substitute, sum_over,
+    Algebra, Substitution, applied, determinant_in_traces, exp, fresh_selector, gamma, logarithm, logarithm_by_moduli,
+    pi, power_of_size, real_power, rebuilt, replace, root_of, root_of_pi, stepped, substitute, sum_over,
 };
 use crate::exact::steps::aligned;
 use crate::model::Function;
@@ -32,6 +32,8 @@ pub(super) fn vanishes(algebra: &mut Algebra, form: &Form) -> Exact<bool> {
         let Some((letter, value)) = duplication(algebra, &form)? else { break };
         form = replace(algebra, &form, letter, value.into())?;
     }
+    let form = with_each(algebra, &form, Function::Gamma, by_reflection)?;
+    let form = with_real_powers(algebra, &form)?;
     let form = with_each(algebra, &form, Function::Log, of_diagonal)?;
     let by_relations =
         |algebra: &mut Algebra, form: &Form| related(algebra, form).and_then(|form| ends_in_zero(algebra, &form));
@@ -98,6 +100,33 @@ fn of_diagonal(algebra: &mut Algebra, argument: &Form) -> Exact<Option<Fraction>
     let unit = fresh_selector(algebra, &matrix.shape.rows, &mut indices)?;
     let term = diagonal_entry(algebra, &matrix, &unit).and_then(|entry| logarithm(algebra, &entry.scalar()))?;
     Ok(Some(sum_over(algebra, &term.into(), &indices)?.scalar()))
+}
+
+/// A power of an exponential by a dimension, as one exponential.
+fn with_real_powers(algebra: &mut Algebra, form: &Form) -> Exact<Form> {
+    let mut by = Substitution::default();
+    for letter in algebra.alphabet.letters_of(form) {
+        if let Meaning::Power { base, exponent } = algebra.alphabet.meaning(letter).clone()
+            && base.shape().is_scalar()
+            && !algebra.alphabet.values_of(Function::Exp, &base).is_empty()
+            && algebra.logic().definiteness(&base) == Sign::Positive
+        {
+            by.insert(letter, real_power(algebra, &base.scalar(), &algebra.alphabet.size(&exponent))?.into());
+        }
+    }
+    if by.is_empty() { Ok(form.clone()) } else { substitute(algebra, form, &mut by) }
+}
+
+/// `Gamma(x) Gamma(1 - x) = pi/sin(pi x)`, where the square of the sine is rational.
+fn by_reflection(algebra: &mut Algebra, argument: &Form) -> Exact<Option<Fraction>> {
+    let fraction = |above: i64, below: i64| BigRational::new(above.into(), below.into());
+    let is_at = |parts: i64| argument.scalar().as_rational() == Some(fraction(parts - 1, parts));
+    let Some((parts, quarters)) = [(3, 3), (4, 2), (6, 1)].into_iter().find(|angle| is_at(angle.0)) else {
+        return Ok(None);
+    };
+    let sine = root_of(algebra, &Fraction::from(&fraction(quarters, 4)).into())?.scalar();
+    let (mirrored, pi) = (gamma(algebra, &Fraction::from(&fraction(1, parts)))?, pi(algebra).scalar());
+    algebra.product(&pi, &algebra.reciprocal(&algebra.product(&sine, &mirrored)?)?).map(Some)
 }
 
 /// A value of `Gamma` or `digamma` at `x + 1/2` or whole steps above, in those at `x` and `2 x`, if the form has that at `x`.

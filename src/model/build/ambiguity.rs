@@ -57,7 +57,7 @@ fn check_reach(builder: &Builder, factors: &[Expr], values: &[Value]) -> Result<
             let covered = match call.function {
                 Function::Expect => random,
                 Function::Determinant | Function::Diff | Function::Derivative if is_set_off => None,
-                Function::Trace | Function::Determinant => matrix,
+                Function::Trace | Function::NormalisedTrace | Function::Determinant => matrix,
                 Function::Diff | Function::Derivative => later
                     .iter()
                     .rev()

@@ -52,7 +52,8 @@ pub(super) fn probability(builder: &mut Builder, call: &Call, span: Span) -> Res
     let role = Role::SideOfEvent;
     let (left, right) = (builder.scalar(&call.arguments[0], role)?, builder.scalar(&call.arguments[1], role)?);
     let over = over(builder, call, &[left, right])?;
-    Ok(builder.draft.numerical(Op::Probability { over, event: Comparison { left, relation, right } }, span))
+    let probability = builder.draft.scalar(Op::Probability { over, event: Comparison { left, relation, right } });
+    Ok(builder.draft.in_bounds_only(probability, span))
 }
 
 /// Builds a call with the variables that its subscript binds.

@@ -170,7 +170,8 @@ fn varied(builder: &mut Builder, expr: &Expr) -> Result<(SymbolId, NodeId)> {
         symbol.property,
         Property::General | Property::Symmetric | Property::Positive | Property::Semidefinite
     );
-    if !symbol.shape.is_scalar() && !is_open {
+    let is_isometry = builder.symbols.declaration(id).is_some_and(|declaration| declaration.isometry.is_some());
+    if is_isometry || (!symbol.shape.is_scalar() && !is_open) {
         return Err(Problem::new(expr.span, BadName::ConstrainedVariable { name }));
     }
     Ok((id, node))

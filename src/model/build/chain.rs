@@ -6,9 +6,9 @@ use itertools::Itertools;
 
 use super::draft::Draft;
 use super::value::{Operand, Value};
-use super::{Builder, functions};
+use super::{Builder, rates};
 use crate::domain::DimId;
-use crate::model::{Link, NodeId, Op, Relation, Remainder, Sense};
+use crate::model::{Link, NodeId, Op, Relation, Remainder, Sense, Tendency};
 use crate::syntax::problem::{Action, BadShape, BadStatement, Role};
 use crate::syntax::{Assertion, Expr, Problem, Result, Sign, Span, Term, limits};
 
@@ -113,10 +113,10 @@ fn of_usual_shape(
 }
 
 fn linked(builder: &mut Builder, assertion: &Assertion, sides: &[Side], nodes: Vec<NodeId>) -> Result<Chain> {
-    let (growing, mut chain) =
-        (growing(builder, assertion, sides)?, Chain { sides: nodes, links: vec![], roots: vec![] });
+    let (named, mut chain) = (rates::named(builder, assertion)?, Chain { sides: nodes, links: vec![], roots: vec![] });
+    let growing = growing(builder, assertion, sides, named.map(|named| named.0))?;
     let draft = &mut builder.draft;
-    chain.roots.extend(growing.map(|dim| draft.scalar(Op::Dim(dim))));
+    chain.roots.extend(named.map(|named| named.1).or_else(|| growing.map(|dim| draft.scalar(Op::Dim(dim)))));
     for (at, (left, right)) in sides.iter().tuple_windows().enumerate() {
         let signs = &assertion.signs[left.position..right.position];
         let (sign, span) = signs[1..].iter().try_fold(signs[0], joined)?;
@@ -127,7 +127,22 @@ fn linked(builder: &mut Builder, assertion: &Assertion, sides: &[Side], nodes: V
             let operand = Value::Sized(chain.sides[at]).at(left.operand.span);
             operand.check_square(draft, Role::Inequality)?;
         }
-        let sense = chain.sense(draft, at, (sign, span), [left, right], growing)?;
+        let sense = match (sign, named) {
+            (Sign::Rate(rate), Some((tendency, _))) => {
+                for (side, &node) in [left, right].into_iter().zip(&chain.sides[at..]) {
+                    check_plain(side)?;
+                    Value::Sized(node).at(side.operand.span).scalar(draft, Role::SideOfRate)?;
+                }
+                Sense::Rate(rate, tendency)
+            }
+            (Sign::Rate(_), None) => return Err(Problem::new(span, BadStatement::UnnamedGrowth)),
+            (_, Some((Tendency::Scalar { .. }, _)))
+                if sign == Sign::Arrow || left.remainder.or(right.remainder).is_some() =>
+            {
+                return Err(Problem::new(span, BadStatement::OnlyForRates));
+            }
+            _ => chain.sense(draft, at, (sign, span), [left, right], growing)?,
+        };
         chain.links.push(Link { relation, sense, step });
     }
     Ok(chain)
@@ -148,11 +163,7 @@ fn joined(first: (Sign, Span), &(second, span): &(Sign, Span)) -> Result<(Sign, 
 }
 
 /// The dimension that the statement names as growing, or else the only one inside its remainders.
-fn growing(builder: &mut Builder, assertion: &Assertion, sides: &[Side]) -> Result<Option<DimId>> {
-    let named: Vec<_> = assertion.growing.iter().map(|dim| functions::growing_dim(builder, dim)).try_collect()?;
-    if let Some(other) = named.iter().position(|&dim| dim != named[0]) {
-        return Err(Problem::new(assertion.growing[other].span, BadStatement::SecondGrowth));
-    }
+fn growing(builder: &Builder, assertion: &Assertion, sides: &[Side], named: Option<Tendency>) -> Result<Option<DimId>> {
     let is_used = sides.iter().any(|side| side.remainder.is_some())
         || assertion.signs.iter().any(|sign| !matches!(sign.0, Sign::Exact(_)));
     if let Some(unused) = assertion.growing.first().filter(|_| !is_used && sides.len() == assertion.sides.len()) {
@@ -166,7 +177,7 @@ fn growing(builder: &mut Builder, assertion: &Assertion, sides: &[Side]) -> Resu
     let mut inside = sides.iter().filter_map(|side| Some(side.remainder?.1)).collect_vec();
     inside.extend(dims(&inside).into_iter().filter_map(|dim| model.dims[dim.0].value));
     let only = dims(&inside).into_iter().filter(|dim| model.dims[dim.0].value.is_none()).exactly_one().ok();
-    Ok(named.first().copied().or(only))
+    Ok(if let Some(Tendency::Dim(dim)) = named { Some(dim) } else { only })
 }
 
 impl Chain {

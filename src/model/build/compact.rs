@@ -47,7 +47,9 @@ pub(super) fn statement(draft: Draft, ranks: &[Vec<usize>; 2], parts: Parts, pla
     Ok(Statement {
         kind: parts.kind,
         label: None,
+        spans: Default::default(),
         origin: Default::default(),
+        written: None,
         file: sources.file(place).into(),
         line: sources.line(place),
         model,

@@ -1,7 +1,7 @@
 //! Counts: exponents, ends of ranges and subscripts that are whole linear forms in dimensions and counters.
 
 use itertools::Itertools;
-use num_traits::{Signed, ToPrimitive, Zero};
+use num_traits::{Signed, ToPrimitive};
 
 use super::draft::Draft;
 use super::indices::Selector;
@@ -112,7 +112,7 @@ pub(super) fn power(builder: &mut Builder, base: &Expr, exponent: NodeId, span: 
         return Err(Problem::new(span, Ambiguous::IndexOrPower));
     }
     let value = builder.operand(base)?.value;
-    let Some(linear) = linear else { return real_power(&mut builder.draft, value, exponent, span) };
+    let Some(linear) = linear else { return real_power(builder, value, exponent, span) };
     value.map(&mut builder.draft, |draft, node| {
         Value::Sized(node).at(base.span).check_square(draft, Role::Power)?;
         let half = linear.clone().halved();
@@ -130,13 +130,16 @@ pub(super) fn power(builder: &mut Builder, base: &Expr, exponent: NodeId, span: 
     })
 }
 
-/// `exp(exponent log(base))`, of a scalar that cannot be negative.
-fn real_power(draft: &mut Draft, base: Value, exponent: NodeId, span: Span) -> Result<Value> {
-    let is_zero = |node| draft.constant(node).is_some_and(|value| value.is_zero());
+/// `exp(exponent log(base))`, of a scalar that cannot be negative or that the conditions may make positive.
+fn real_power(builder: &mut Builder, base: Value, exponent: NodeId, span: Span) -> Result<Value> {
+    let (draft, has_conditions) = (&mut builder.draft, builder.has_conditions);
+    let may_be_positive = |node| match draft.constant(node) {
+        Some(value) => value.is_positive(),
+        None if draft.form(node) == Form::Semidefinite || matches!(draft.op(node), Op::Counter(_)) => true,
+        None => has_conditions && !draft.is_complex(node),
+    };
     match base {
-        Value::Sized(base)
-            if draft.shape(base).is_scalar() && draft.form(base) == Form::Semidefinite && !is_zero(base) =>
-        {
+        Value::Sized(base) if draft.shape(base).is_scalar() && may_be_positive(base) => {
             let logarithm = draft.scalar(Op::Apply(Function::Log, base));
             let product = draft.scalar(Op::Product(vec![exponent, logarithm]));
             Ok(Value::Sized(draft.scalar(Op::Apply(Function::Exp, product))))

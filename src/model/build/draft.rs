@@ -51,7 +51,7 @@ pub(super) struct Draft<'a> {
     has_complex: bool,
     /// That the sizes of `I`, of sums and of `where` are at least 1.
     pub required: IndexSet<Condition>,
-    /// The first function that only a numerical test can evaluate, and whether it is the operator norm.
+    /// The first function that only an inequality or a test may have, and whether it is the operator norm.
     pub numerical: Option<(Span, bool)>,
     pub notes: Vec<String>,
     pub open_sizes: RefCell<OpenSizes>,
@@ -185,10 +185,10 @@ impl<'a> Draft<'a> {
         self.add(op, Shape::scalar())
     }
 
-    /// A scalar that has no exact value.
-    pub fn numerical(&mut self, op: Op, span: Span) -> NodeId {
-        self.numerical.get_or_insert((span, matches!(op, Op::OpNorm(_))));
-        self.scalar(op)
+    /// Notes a probability or an operator norm, which no equation may have.
+    pub fn in_bounds_only(&mut self, node: NodeId, span: Span) -> NodeId {
+        self.numerical.get_or_insert((span, matches!(self.model.node(node).op, Op::Apply(..))));
+        node
     }
 
     /// A symbol or a member, which may have been declared with sizes that are 1 here.

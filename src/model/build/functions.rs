@@ -3,7 +3,7 @@
 use num_traits::ToPrimitive;
 
 use super::value::Value;
-use super::{Builder, averages, calculus, complex, counts, names, powers, structure};
+use super::{Builder, averages, calculus, complex, counts, names, powers, sizes, structure};
 use crate::domain::DimId;
 use crate::model::{self, Argument, NodeId, Op};
 use crate::syntax::problem::{Ambiguous, BadName, BadStatement, Hint, Limit, Role};
@@ -47,6 +47,12 @@ pub(super) fn call(builder: &mut Builder, call: &Call, span: Span) -> Result<Val
         Function::Cumulant => averages::cumulant(builder, call)?,
         Function::Probability => averages::probability(builder, call, span)?,
         Function::Trace => square(builder, call, Role::Trace).map(|node| builder.draft.scalar(Op::Trace(node)))?,
+        Function::NormalisedTrace => {
+            let (matrix, draft) = (square(builder, call, Role::Trace)?, &mut builder.draft);
+            let (trace, size) = (draft.scalar(Op::Trace(matrix)), draft.shape(matrix).rows.clone());
+            let size = sizes::number(draft, &size);
+            draft.scalar(Op::Divide(trace, size))
+        }
         Function::Norm => {
             let operand = builder.operand(first)?;
             powers::norm(&mut builder.draft, operand, &NormKind::Frobenius, span)?
@@ -54,7 +60,10 @@ pub(super) fn call(builder: &mut Builder, call: &Call, span: Span) -> Result<Val
         Function::PseudoInverse | Function::Dagger => pseudo_inverse(builder, call, span)?,
         Function::Argmin | Function::Minimum => calculus::minimum(builder, call)?,
         Function::Solve => calculus::solution(builder, call)?,
-        Function::OpNorm => builder.node(first).map(|node| builder.draft.numerical(Op::OpNorm(node), span))?,
+        Function::OpNorm => {
+            let norm = applied(builder, model::Function::OpNorm, call)?.coefficient(&mut builder.draft);
+            builder.draft.in_bounds_only(norm, span)
+        }
         Function::Log => return applied(builder, model::Function::Log, call),
         Function::Exp => return applied(builder, model::Function::Exp, call),
         Function::Gamma => return applied(builder, model::Function::Gamma, call),
@@ -129,6 +138,7 @@ fn applied(builder: &mut Builder, function: model::Function, call: &Call) -> Res
         Argument::Entries => return entrywise(builder, &call.arguments[0], |operand| Op::Apply(function, operand)),
         Argument::Scalar => builder.scalar(&call.arguments[0], Role::Argument(function.name()))?,
         Argument::Square => square(builder, call, Role::Determinant)?,
+        Argument::Matrix => builder.node(&call.arguments[0])?,
     };
     Ok(Value::Sized(builder.draft.scalar(Op::Apply(function, operand))))
 }

@@ -105,17 +105,21 @@ fn with_shape(
     let is_diagonal = declaration.is_diagonal && !shape.is_scalar();
     let mut symbol = Symbol {
         is_diagonal,
+        is_bounded: declaration.is_bounded,
         is_complex: declaration.is_complex,
         members,
         ..Symbol::fixed(builder.setting.printed(name), shape)
     };
+    if symbol.is_bounded && !symbol.shape.is_square() {
+        return Err(misshapen(&builder.draft, &symbol, name.span, Need::Square));
+    }
     if let Some((property, span)) = declaration.property {
         symbol.property = match property {
             PropertyName::Orthonormal => builder.symbols.frame(span, 0),
             _ if !symbol.shape.is_square() => return Err(misshapen(&builder.draft, &symbol, span, Need::Square)),
             PropertyName::Orthogonal if symbol.is_complex && !symbol.shape.is_scalar() => Property::ComplexOrthogonal,
             PropertyName::Orthogonal | PropertyName::Unitary => builder.symbols.frame(span, at),
-            PropertyName::Complex => Property::General,
+            PropertyName::Complex | PropertyName::Bounded => Property::General,
             PropertyName::Symmetric | PropertyName::Diagonal | PropertyName::Hermitian if symbol.shape.is_scalar() => {
                 Property::General
             }

@@ -130,7 +130,7 @@ fn degree(model: &Model, op: &Op, symbol: Option<SymbolId>, degrees: &[u32]) -> 
         Op::Raised { .. } => most * HIGHEST,
         Op::SquaredNorm(_) => 2 * most,
         Op::Divide(_, divisor) | Op::Ratio(_, divisor) if degrees[divisor.0] > 0 => beyond(total),
-        Op::Inverse(_) | Op::PseudoInverse(_) | Op::Sqrt(_) | Op::Probability { .. } | Op::OpNorm(_) => beyond(total),
+        Op::Inverse(_) | Op::PseudoInverse(_) | Op::Sqrt(_) | Op::Probability { .. } => beyond(total),
         Op::Apply(Function::Determinant, a) => match model.node(a).shape.rows.as_literal() {
             Some(rows) => most * rows.clamp(1, HIGHEST.into()) as u32,
             None => most * HIGHEST,

@@ -6,7 +6,7 @@ use super::draft::Draft;
 use super::indices::Selector;
 use super::symbols::{Mentions, Values};
 use super::value::{Operand, Value};
-use super::{Builder, counts, laws, lets, parameters, sizes};
+use super::{Builder, counts, laws, lets, parameters, properties, sizes};
 use crate::model::scope::{Entry, Meaning, base_of_mark};
 use crate::model::{Dim, NodeId, Op, Property, Symbol, SymbolId};
 use crate::syntax::problem::{Ambiguous, BadLaw, BadName, BadShape, BadStatement, BadStep, Role};
@@ -171,7 +171,9 @@ fn symbol<'a>(builder: &mut Builder<'a>, entry: &'a Entry, declaration: &Declara
     let symbol = builder.symbols.add(&mut builder.draft.model, Some(entry), symbol, entry.name.span)?;
     parameters::note_ranges(builder, symbol, declaration)?;
     let op = value.map_or(Op::Symbol(symbol), |value| Op::Where { variable: symbol, value });
-    Ok(builder.draft.leaf(op, symbol, !declaration.items[at].1.is_empty()))
+    let node = builder.draft.leaf(op, symbol, !declaration.items[at].1.is_empty());
+    properties::note_isometry(builder, symbol, node, declaration);
+    Ok(node)
 }
 
 fn check_real(draft: &Draft, name: &str, given: Operand) -> Result<()> {
@@ -194,13 +196,24 @@ fn fitted(draft: &mut Draft, symbol: &Symbol, declaration: &Declaration, given: 
     if !symbol.is_complex {
         check_real(draft, name, given)?;
     }
-    let Some((property, span)) = declaration.property else { return Ok(node) };
+    let mut properties = declaration.property.into_iter().chain(declaration.isometry);
+    properties.try_for_each(|property| check_property(draft, name, declaration, property, given)).map(|()| node)
+}
+
+fn check_property(
+    draft: &mut Draft,
+    name: &str,
+    declaration: &Declaration,
+    (property, span): (PropertyName, Span),
+    given: Operand,
+) -> Result<()> {
     if property == PropertyName::Orthonormal && declaration.items.len() > 1 {
-        return Err(Problem::new(given.span, BadStatement::ValueInFrame { name: name.clone() }));
+        return Err(Problem::new(given.span, BadStatement::ValueInFrame { name: name.into() }));
     }
     let coefficient = given.value.coefficient(draft);
     let fits = draft.constant(coefficient).is_none_or(|multiple| match property {
         PropertyName::Symmetric | PropertyName::Diagonal | PropertyName::Hermitian | PropertyName::Complex => true,
+        PropertyName::Bounded => true,
         PropertyName::Semidefinite => !multiple.is_negative(),
         PropertyName::Skew => multiple.is_zero(),
         PropertyName::Positive => multiple.is_positive(),
@@ -208,12 +221,12 @@ fn fitted(draft: &mut Draft, symbol: &Symbol, declaration: &Declaration, given: 
         PropertyName::Orthogonal | PropertyName::Orthonormal | PropertyName::Unitary => multiple.abs().is_one(),
     });
     if fits {
-        Ok(node)
+        Ok(())
     } else {
         Err(Problem::new(
             given.span,
             BadStatement::ValueLacksProperty {
-                name: name.clone(),
+                name: name.into(),
                 property: draft.excerpt(span),
                 value: draft.excerpt(given.span),
             },

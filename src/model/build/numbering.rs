@@ -1,5 +1,6 @@
 //! From the numbers of a draft to those of the model, which holds only what is used, in order of declaration.
 
+use crate::model::Tendency;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -118,6 +119,10 @@ impl Numbering {
         let remainder = |old: Option<Remainder>| old.map(|old| Remainder { order: self.node(old.order), ..old });
         let sense = match link.sense {
             Sense::Exact | Sense::Approximate | Sense::Unequal => link.sense,
+            Sense::Rate(rate, Tendency::Dim(dim)) => Sense::Rate(rate, Tendency::Dim(self.dim(dim))),
+            Sense::Rate(rate, Tendency::Scalar { symbol, to_zero }) => {
+                Sense::Rate(rate, Tendency::Scalar { symbol: self.symbol(symbol), to_zero })
+            }
             Sense::Limit(limit) => Sense::Limit(self.node(limit)),
             Sense::Infinite { dim, is_negative } => Sense::Infinite { dim: self.dim(dim), is_negative },
             Sense::Asymptotic { dim, left, right } => {
@@ -183,6 +188,7 @@ impl Numbering {
             | Solve { variable: s, .. }
             | Argmin { variable: s, .. } => *s = self.symbol(*s),
             Counter(counter) | Fold { counter, .. } | Earlier { counter, .. } => *counter = self.counters[counter],
+            InfiniteSum { counter, .. } => *counter = self.counters[counter],
             Term { recursion, .. } => recursion.counter = self.counters[&recursion.counter],
             Commutation(shape) => *shape = self.shape(shape),
             PartialTrace { sizes, .. } => *sizes = sizes.each_ref().map(|size| self.size(size)),

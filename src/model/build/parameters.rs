@@ -73,16 +73,20 @@ fn diagonal(draft: &mut Draft, column: NodeId) -> NodeId {
     }
 }
 
-/// Adds those of the symbols that the sides rest on.
+/// Adds those of the symbols that the sides and the conditions rest on.
 pub(super) fn add_ranges(builder: &Builder, sides: &[NodeId], conditions: &mut Conditions) -> Result<()> {
     let (draft, ranges) = (&builder.draft, &builder.symbols.ranges);
     if ranges.is_empty() {
         return Ok(());
     }
-    let symbols = draft.model.needed(sides).into_iter().filter_map(|node| match draft.op(node) {
-        Op::Symbol(symbol) | Op::Member(symbol, _) => ranges.get(symbol),
-        _ => None,
-    });
+    let compared = conditions.hypotheses.iter().flat_map(|hypothesis| [hypothesis.left, hypothesis.right]);
+    let symbols =
+        draft.model.needed(&compared.chain(sides.iter().copied()).collect_vec()).into_iter().filter_map(|node| {
+            match draft.op(node) {
+                Op::Symbol(symbol) | Op::Member(symbol, _) => ranges.get(symbol),
+                _ => None,
+            }
+        });
     symbols.flatten().unique_by(|range| range.0).try_for_each(|&(range, span)| conditions.add(draft, range, span))
 }
 

@@ -55,7 +55,10 @@ pub(super) fn norm(draft: &mut Draft, operand: Operand, kind: &NormKind, span: S
     let shape = draft.shape(node);
     match kind {
         _ if shape.rows.is_one() || shape.cols.is_one() => {}
-        NormKind::Spectral => return Ok(draft.numerical(Op::OpNorm(node), span)),
+        NormKind::Spectral => {
+            let norm = draft.scalar(Op::Apply(crate::model::Function::OpNorm, node));
+            return Ok(draft.in_bounds_only(norm, span));
+        }
         NormKind::Unmarked => {
             return Err(Problem::new(span, BadShape::UnmarkedNorm { operand: operand.shaped(draft) }));
         }

@@ -38,7 +38,7 @@ fn form_of_op(draft: &Draft, node: NodeId) -> Form {
         Op::Number(ref value) if value.is_negative() => Form::Symmetric,
         Op::Number(_) | Op::Dim(_) | Op::Identity | Op::Zero | Op::Sqrt(_) | Op::SquaredNorm(_) => Form::Semidefinite,
         Op::Apply(Function::Exp, exponent) if draft.form(exponent) == Form::Unknown => Form::Unknown,
-        Op::OpNorm(_) | Op::Apply(Function::Exp | Function::Arccos, _) | Op::Probability { .. } | Op::Pi => {
+        Op::Apply(Function::OpNorm | Function::Exp | Function::Arccos, _) | Op::Probability { .. } | Op::Pi => {
             Form::Semidefinite
         }
         Op::Apply(Function::Abs | Function::Relu | Function::Step, _) if draft.shape(node).is_scalar() => {

@@ -66,3 +66,15 @@ pub(super) fn may_be_positive(draft: &Draft, size: Size, span: Span) -> Result<S
     }
     Ok(size)
 }
+
+/// A size as a scalar.
+pub(super) fn number(draft: &mut Draft, size: &Size) -> NodeId {
+    let mut terms = Vec::new();
+    for &(dims, multiple) in size.terms() {
+        let mut factors = Vec::from_iter((multiple != 1).then(|| draft.integer(multiple)));
+        factors.extend(dims.iter().map(|dim| draft.scalar(Op::Dim(dim))));
+        terms.push(if let [only] = factors[..] { only } else { draft.scalar(Op::Product(factors)) });
+    }
+    terms.extend((size.constant() != 0).then(|| draft.integer(size.constant())));
+    if let [only] = terms[..] { only } else { draft.scalar(Op::Add(terms)) }
+}

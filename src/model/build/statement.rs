@@ -27,25 +27,20 @@ pub(in crate::model) fn statement(
     let unread = assertion.sides.iter().enumerate().filter_map(|(at, side)| Some((at, side.as_ref().err()?.clone())));
     let mut faults: Faults = unread.collect();
     let statement = without_faults(context, kind, assertion, &mut faults, place);
-    let unjudged = unjudged_link(kind, assertion);
+    let unjudged = unjudged_link(assertion);
     let problems = faults.into_values().chain(statement.as_ref().err().cloned()).chain(unjudged.clone());
-    let is_equation = |link: &Link| link.relation == Relation::Equal && link.sense != Sense::Unequal;
+    let is_judged = |link: &Link| link.sense != Sense::Unequal;
     let statement = statement.ok().map(|statement| Statement { is_partial: unjudged.is_some(), ..statement });
     (
-        statement.filter(|statement| !statement.is_partial || statement.links.iter().any(is_equation)),
+        statement.filter(|statement| !statement.is_partial || statement.links.iter().any(is_judged)),
         problems.map(|problem| *problem).unique_by(|problem| (problem.span.start, problem.cause.clone())).collect(),
     )
 }
 
-/// The first link that this kind of statement cannot judge. The equations of its chain are judged all the same.
-fn unjudged_link(kind: Option<Kind>, assertion: &Assertion) -> Option<Box<Problem>> {
-    assertion.signs.iter().find_map(|&(sign, span)| match sign {
-        Sign::Unequal => Some(Problem::new(span, BadStatement::UnequalSides)),
-        Sign::Exact(relation) if relation != Relation::Equal && kind == Some(Kind::Claim) => {
-            Some(Problem::new(span, BadStatement::ClaimedInequality))
-        }
-        _ => None,
-    })
+/// The first `\neq`, which is not judged. The other links of its chain are judged all the same.
+fn unjudged_link(assertion: &Assertion) -> Option<Box<Problem>> {
+    let unequal = assertion.signs.iter().find(|sign| sign.0 == Sign::Unequal);
+    unequal.map(|sign| Problem::new(sign.1, BadStatement::UnequalSides))
 }
 
 /// Starts again whenever it learns of a faulty side, or of a value that must wait for a `diff`.
@@ -137,7 +132,9 @@ fn parts<'a>(
         [] => Kind::Derive,
         _ => inequality.map_or(Kind::Claim, |_| Kind::Test),
     });
-    check_kind(kind, assertion, inequality)?;
+    builder.has_rate = assertion.signs.iter().any(|sign| matches!(sign.0, Sign::Rate(_)));
+    builder.has_conditions |= builder.has_rate || !assertion.conditions.is_empty();
+    check_kind(kind, assertion)?;
     if !builder.inferred.ignores_values {
         assertion.fixed.iter().try_for_each(|(name, value)| fix(builder, name, value))?;
     }
@@ -200,14 +197,11 @@ fn fix<'a>(builder: &mut Builder<'a>, name: &'a Expr, value: &'a Expr) -> Result
     Err(Problem::new(name.span, BadStatement::CannotFix { text: builder.draft.excerpt(name.span), obstacle }))
 }
 
-fn check_kind(kind: Kind, assertion: &Assertion, inequality: Option<Span>) -> Result<()> {
-    match (kind, assertion.signs.first(), inequality) {
-        (Kind::Derive, Some(&(_, span)), _) => Err(Problem::new(span, BadStatement::DerivedComparison)),
-        (Kind::Derive, None, _) => Ok(()),
-        (_, None, _) => Err(Problem::new(assertion.sides[0].clone()?.span, BadStatement::NoRelation)),
-        (Kind::Claim, _, Some(span)) if assertion.signs.iter().all(|sign| sign.0 != Sign::Exact(Relation::Equal)) => {
-            Err(Problem::new(span, BadStatement::ClaimedInequality))
-        }
+fn check_kind(kind: Kind, assertion: &Assertion) -> Result<()> {
+    match (kind, assertion.signs.first()) {
+        (Kind::Derive, Some(&(_, span))) => Err(Problem::new(span, BadStatement::DerivedComparison)),
+        (Kind::Derive, None) => Ok(()),
+        (_, None) => Err(Problem::new(assertion.sides[0].clone()?.span, BadStatement::NoRelation)),
         _ => Ok(()),
     }
 }

@@ -5,11 +5,11 @@ use itertools::Itertools;
 use super::draft::Draft;
 use super::indices::{self, Pair, Selector, Use};
 use super::value::{self, Value};
-use super::{Builder, folds, sizes};
+use super::{Builder, folds, rates, sizes};
 use crate::domain::{Condition, Range, Size};
 use crate::model::{NodeId, Op, Order, Relation};
 use crate::syntax::problem::{Ambiguous, BadStatement, Role};
-use crate::syntax::{Problem, Result, Span, Subscript, Sum, limits};
+use crate::syntax::{Problem, Result, Span, Subscript, Sum, Term, limits};
 
 pub(super) fn sum(builder: &mut Builder, sum: &Sum, span: Span) -> Result<Value> {
     // In `\sum_i \sum_{i \ne j}` the second sum is meant to run over `j`.
@@ -20,6 +20,9 @@ pub(super) fn sum(builder: &mut Builder, sum: &Sum, span: Span) -> Result<Value>
         return summand(builder, sum);
     }
     let ends = match sum.range.as_deref() {
+        Some([first, last]) if matches!(last.term, Term::Infinity) && builder.has_rate && !sum.is_product => {
+            return rates::infinite_sum(builder, sum, first, span);
+        }
         Some([first, last]) => Some([builder.scalar(first, Role::Bound)?, builder.scalar(last, Role::Bound)?]),
         None => None,
     };

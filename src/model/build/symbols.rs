@@ -33,7 +33,7 @@ pub(super) struct Symbols<'a> {
     pub open: FxHashSet<&'a str>,
     /// The `let`s that were read at least once.
     pub read: FxHashSet<&'a str>,
-    /// What the law of each symbol asks of its fixed arguments.
+    /// What the law of each symbol asks of its fixed arguments, or a second property of the symbol itself.
     pub ranges: FxHashMap<SymbolId, Vec<(Comparison, Span)>>,
     /// The `where` clause.
     pub fixed: FxHashMap<&'a str, &'a Expr>,

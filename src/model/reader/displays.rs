@@ -427,6 +427,7 @@ impl Reader<'_> {
         Origin {
             source: Some(display.as_ref().map_or_else(source, |place| place.source.clone())),
             display,
+            typeset: Some(mathematics.moment),
             ..Origin::default()
         }
     }

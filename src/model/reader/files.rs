@@ -128,6 +128,7 @@ impl Reader<'_> {
             Ok(Ok((name, _))) if input.is_package && !self.files.packages.insert(name.clone()) => {}
             Ok(loaded) => {
                 let (name, text) = loaded?;
+                self.outline(|outline, _| outline.inputs.extend((!mode.declarations_only).then(|| name.clone())));
                 self.branch(then, mode);
                 self.file(&name, &text, Mode { format, ..mode }).ok_or_else(|| too_long(place))?;
             }

@@ -11,11 +11,12 @@ impl Reader<'_> {
             let result = self.define(&definition, &tokens[definition.formula.clone()]).and_then(|()| {
                 let Some(chain) = definition.chain.filter(|_| !self.is_used) else { return Ok(()) };
                 let assertion = Assertion { first_step: 2, ..self.parser(&tokens[chain], place).assertion()? };
-                self.add(None, &assertion, head, place);
+                self.add(None, assertion, head, place);
                 Ok(())
             });
             self.report(result);
         }
+        self.outline_formulas(head.keyword, tokens);
         Ok(())
     }
 

@@ -109,6 +109,7 @@ impl Reader<'_> {
     }
 
     fn mathematics(&mut self, mut mathematics: Mathematics, mode: Mode) -> Result<()> {
+        self.outline(|outline, _| outline.mathematics.push(mathematics.whole));
         for &comment in mathematics.comments.iter().filter(|_| !self.progress.displays_only).collect::<Vec<_>>() {
             let after = self.scope.sources.around(comment).1;
             let line = after.bytes().take(limits::RUN_LENGTH).take_while(|byte| !b"\r\n".contains(byte)).count();

@@ -101,7 +101,7 @@ fn the_neighbours_of_an_unreadable_side_are_compared() {
         claim 1 = x_4 + A = 2 if n > 1 ==> 1 = 2 ==> 1 ==> A
         test 1 <= (n +) < 2 ==> 1 < 2 ==> 1 ==> )
         test 1 <= foo >= 2 ==> - ==> - ==> foo, >=
-        claim 1 = 2 \lesssim 3 = 4 ==> - ==> - ==> \lesssim
+        claim 1 = 2 \propto 3 = 4 ==> - ==> - ==> \propto
         claim 1 = 1 = 1, s \ne 0 ==> - ==> - ==> \ne";
     for [text, expected, steps, faults] in table(cases) {
         let document = read(text);

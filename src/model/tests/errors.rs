@@ -230,10 +230,9 @@ fn declarations_are_checked_where_they_stand() {
 fn statements_and_clauses_are_checked() {
     check(
         r"
-        claim n <= N ==> <= ==> with `test`
         claim n ==> n ==> no relation
         derive n = n ==> = ==> with `claim`
-        claim Pr[z < s] = s ==> Pr[z < s] ==> only be evaluated numerically
+        claim Pr[z < s] = s ==> Pr[z < s] ==> has no closed form
         refute \|A\|_2 = 1 ==> \|A\|_2 ==> Frobenius
         test Pr[z = 0] <= 1 ==> Pr[z = 0] ==> inequality
         derive E_b[b] ==> b ==> not a random variable

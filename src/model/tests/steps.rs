@@ -25,7 +25,7 @@ fn spellings_agree_and_read_back() {
         \prod_{j=0}^{t-1} (n + 2j) ==> prod(r in 0..t - 1, n + 2 r)
         ∏_{j=1}^t (A + j B) ==> prod(r in 1..t, A + r B)
         \sum_{j=0}^{t-1} A^j S (A^\top)^j ==> sum(r in 0..t - 1, A^r S (A')^r)
-        \sum_{i=1}^n \sum_{j=i+1}^n A_{ij} ==> sum(r in 1..n, sum(p in r + 1..n, (A)_{rp}))
+        \sum_{i=1}^n \sum_{j=i+1}^n A_{ij} ==> sum(r in 1..n, sum(p in r + 1..n, (A)_{r,p}))
         sum(i in 1..n - 1, b_i b_{i+1}) ==> sum(r in 1..n - 1, (b)_r (b)_{r + 1})
         sum(i in 1..N, i x_i) + sum(i in 1..N, x_i) ==> sum(r in 1..N, r x_r) + sum(i in 1..N, x_i)
         A^1 + ... + A^t ==> sum(r in 1..t, A^r)

@@ -25,20 +25,17 @@ impl Writer<'_> {
             Op::Identity if self.shows_sizes => Formula::SizedIdentity(size()),
             Op::Ones => Formula::Ones(size()),
             Op::Entry { of, row, col } => {
-                let (row, col) = (row.map(|row| self.position(row)), col.map(|col| self.position(col)));
-                let is_counted = |at: &NodeId| matches!(model.node(*at).op, Op::Unit(Index::At(_)));
-                let has_count = model.node(node).op.operands()[1..].iter().any(is_counted);
+                let [row, col] = [row, col].map(|at| {
+                    let position = self.position(at?);
+                    let is_counted = matches!(model.node(at?).op, Op::Unit(Index::At(_)));
+                    Some(if is_counted { Formula::Count(Box::new(position)) } else { position })
+                });
                 let subscripts = match &model.node(of).shape {
                     shape if shape.cols.is_one() => vec![row],
                     shape if shape.rows.is_one() => vec![Some(integer(1)), col],
                     _ => vec![row, col],
                 };
-                // Only after a bracket is a dimension a subscript.
-                let of = match self.with_sizes(of) {
-                    Formula::Name(name) if has_count => Formula::Name(name.as_stem()),
-                    other => other,
-                };
-                Formula::Entry(Box::new(of), subscripts)
+                Formula::Entry(Box::new(self.with_sizes(of)), subscripts)
             }
             Op::Hadamard(left, right) => Formula::Hadamard(vec![self.formula(left), self.formula(right)]),
             Op::Blocks(ref rows) => self.blocks(rows),

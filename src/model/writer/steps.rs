@@ -3,8 +3,8 @@
 use num_traits::ToPrimitive;
 
 use super::Writer;
-use crate::model::reading::{integer, signed};
-use crate::model::{Fold, NodeId, Op};
+use crate::model::reading::{infinity, integer, signed};
+use crate::model::{Fold, Function, NodeId, Op};
 use crate::notation::{Formula, Name};
 
 impl Writer<'_> {
@@ -17,12 +17,13 @@ impl Writer<'_> {
             }
             Op::Factorial { of, stride } => Formula::Factorial { of: Box::new(self.count(of, 0)), stride },
             Op::Fold { fold, counter, first, last, body } => {
-                let [first, last] = [first, last].map(|end| Box::new(self.count(end, 0)));
-                let index = self.model.counter_names().nth(self.counters.len()).expect("there are numbers enough");
-                self.counters.push((counter, index.clone()));
-                let body = self.boxed(body);
-                self.counters.pop();
-                Formula::Fold { is_product: fold == Fold::Product, index, first, last, body }
+                self.fold(fold, counter, [first, last].map(|end| self.count(end, 0)), body)
+            }
+            Op::InfiniteSum { counter, first, body } => {
+                self.fold(Fold::Sum, counter, [self.count(first, 0), infinity()], body)
+            }
+            Op::Apply(Function::Exp, _) if let Some([base, exponent]) = self.model.as_real_power(node) => {
+                Formula::Raised { base: self.boxed(base), exponent: self.boxed(exponent) }
             }
             Op::Term { ref recursion, sequence, at } => {
                 Formula::Member(recursion.sequences[sequence].name.clone(), self.count(at, 0).text())
@@ -31,6 +32,15 @@ impl Writer<'_> {
             Op::Earlier { .. } => Formula::Ellipsis,
             _ => return None,
         })
+    }
+
+    fn fold(&mut self, fold: Fold, counter: usize, ends: [Formula; 2], body: NodeId) -> Formula {
+        let [first, last] = ends.map(Box::new);
+        let index = self.model.counter_names().nth(self.counters.len()).expect("there are numbers enough");
+        self.counters.push((counter, index.clone()));
+        let body = self.boxed(body);
+        self.counters.pop();
+        Formula::Fold { is_product: fold == Fold::Product, index, first, last, body }
     }
 
     fn counter(&self, counter: usize) -> Formula {

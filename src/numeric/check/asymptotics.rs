@@ -21,6 +21,8 @@ const MOST_TERMS: usize = 4;
 /// What the samples at one size should cost, and what the fewest may.
 const SIZE_COST: f64 = 2e6;
 const MOST_COST: f64 = 4e7;
+/// So many times more is spent at each size where nothing else checks the means in the body.
+const THOROUGH: f64 = 16.0;
 const SAMPLES: (u64, u64) = (64, 16_384);
 const MOST_STEPS: usize = 20_000;
 /// The change between two fits must shrink by this factor, as it does for a power of n below -1/2.
@@ -51,6 +53,8 @@ struct Sequence<'a> {
     terms: Option<usize>,
     /// Whether the dimension counts steps or is an exponent.
     is_stepped: bool,
+    /// The factor on what a size may cost.
+    effort: f64,
     base: &'a Point,
     points: Vec<Point>,
     budget: &'a Budget,
@@ -60,10 +64,11 @@ pub(super) fn extrapolate(
     statement: &Statement,
     node: NodeId,
     point: &Point,
+    is_sole_check: bool,
     seed: Seed,
     budget: &Budget,
 ) -> Fallible<Expansion> {
-    Sequence::new(&statement.model, node, point, budget)?.expansion(seed)
+    Sequence::new(&statement.model, node, point, is_sole_check, budget)?.expansion(seed)
 }
 
 /// Refuses unless the extrapolated value may be relied on to contradict.
@@ -71,15 +76,16 @@ pub(super) fn check_is_asymptotic(
     statement: &Statement,
     node: NodeId,
     point: &Point,
+    is_sole_check: bool,
     seed: Seed,
     budget: &Budget,
 ) -> Fallible<()> {
-    let sequence = Sequence::new(&statement.model, node, point, budget)?;
+    let sequence = Sequence::new(&statement.model, node, point, is_sole_check, budget)?;
     sequence.expansion(seed)?.caveat.map_or_else(|| sequence.check_dominance(seed), refuse)
 }
 
 impl<'a> Sequence<'a> {
-    fn new(model: &'a Model, node: NodeId, base: &'a Point, budget: &'a Budget) -> Fallible<Self> {
+    fn new(model: &'a Model, node: NodeId, base: &'a Point, is_sole_check: bool, budget: &'a Budget) -> Fallible<Self> {
         let (body, dim, terms) = match model.node(node).op {
             Op::Limit { body, dim } => (body, dim, None),
             Op::Series { body, dim, terms } if terms as usize <= MOST_TERMS => (body, dim, Some(terms as usize)),
@@ -95,8 +101,10 @@ impl<'a> Sequence<'a> {
         let has_growing_array = sizes.iter().any(|size| size.dims().any(grows));
         let fixed: Vec<_> = (0..).map(DimId).zip(&base.dims).map(|(id, &at)| if grows(id) { 0 } else { at }).collect();
         let largest = sizes.iter().map(|size| size.at(&fixed).abs()).chain(fixed.iter().copied()).max().unwrap_or(1);
-        // A multiple of the dimension at the point, so that a dimension in proportion to it stays whole.
-        let unit = if model.dims.iter().any(|dim| dim.value.is_some()) { base.dims[dim.0] } else { 1 };
+        // A multiple of the dimension at the point, so that a dimension in proportion to it stays whole, and a
+        // bounded matrix can be repeated.
+        let unit =
+            if model.has_bounded() || model.dims.iter().any(|dim| dim.value.is_some()) { base.dims[dim.0] } else { 1 };
         let is_stepped = model.step_dims(&[body]).into_iter().any(grows);
         let least = (START[usize::from(!has_growing_array)] * largest).max(LEAST_START);
         let least = if is_stepped { least.min(FEWEST_STEPS) } else { least };
@@ -104,10 +112,14 @@ impl<'a> Sequence<'a> {
         let grown = |doublings: usize| {
             let mut point = base.clone();
             point.dims[dim.0] = start << doublings;
-            dependent_dims(model, &point, budget).map(|dims| Point { dims, ..point })
+            dependent_dims(model, &point, budget).and_then(|dims| repeated(model, point, dims, budget))
         };
-        let points = (0..terms.unwrap_or(1) + 4).map(grown).try_collect()?;
-        Ok(Self { model, body, dim, terms, is_stepped, base, points, budget })
+        let has_mean = model.needed(&[body]).into_iter().any(|node| !model.node(node).op.averaged().is_empty());
+        let is_thorough = is_sole_check && has_mean && has_growing_array && terms.is_none();
+        // A fit with one term less amplifies the noise less, and needs no more than half the largest size.
+        let points = (0..terms.unwrap_or(1) + 4 - usize::from(is_thorough)).map(grown).try_collect()?;
+        let effort = if is_thorough { THOROUGH } else { 1.0 };
+        Ok(Self { model, body, dim, terms, is_stepped, effort, base, points, budget })
     }
 
     fn estimator(&self, node: NodeId, point: &Point) -> Fallible<Estimator> {
@@ -117,14 +129,15 @@ impl<'a> Sequence<'a> {
         let estimator = Estimator::of_means(compiler.program, &[output], self.budget)?;
         let grows = |size: &Size| size.at(&point.dims) != size.at(&self.base.dims);
         for symbol in estimator.sources().map(|source| self.model.symbol(source.symbol)) {
-            if [&symbol.shape.rows, &symbol.shape.cols].into_iter().chain(&symbol.members).any(grows) {
+            let shape = [&symbol.shape.rows, &symbol.shape.cols].into_iter().filter(|_| !symbol.is_bounded);
+            if shape.chain(&symbol.members).any(grows) {
                 return refuse(format!("`{}` grows in a limit, which holds its traces fixed", symbol.name.ascii));
             }
         }
         let shape = &self.model.node(self.body).shape;
         if grows(&shape.rows) || grows(&shape.cols) {
             return refuse("the value of a limit grows in size");
-        } else if estimator.cost(SAMPLES.0) > MOST_COST {
+        } else if estimator.cost(SAMPLES.0) > self.effort * MOST_COST {
             return refuse("the body of a limit costs too much to evaluate at growing sizes");
         }
         Ok(estimator)
@@ -137,7 +150,7 @@ impl<'a> Sequence<'a> {
         // The largest size first, since it is the likeliest to be refused.
         for (number, point) in self.points.iter().enumerate().rev() {
             let (estimator, seed) = (self.estimator(self.body, point)?, seed.named("size").child(number as u64));
-            let samples = ((SIZE_COST / estimator.sample_cost()) as u64).clamp(SAMPLES.0, SAMPLES.1);
+            let samples = ((self.effort * SIZE_COST / estimator.sample_cost()) as u64).clamp(SAMPLES.0, SAMPLES.1);
             let mut estimate = estimator.estimate(point, seed, samples)?;
             let mut error = estimate.errors.remove(0);
             if estimate.samples == 0 || error.peak() < 1e-6 * estimate.values[0].peak() {
@@ -196,6 +209,26 @@ impl<'a> Sequence<'a> {
         }
         Ok(())
     }
+}
+
+/// The point at larger dimensions, with each bounded matrix repeated along the diagonal. That keeps `trbar` of all words.
+fn repeated(model: &Model, mut point: Point, dims: Vec<i64>, budget: &Budget) -> Fallible<Point> {
+    for (symbol, members) in model.symbols.iter().zip(&mut point.symbols).filter(|pair| pair.0.is_bounded) {
+        let size = symbol.shape.rows.at(&dims).max(1) as usize;
+        budget.admit(size.saturating_pow(2).saturating_mul(32 * members.len()))?;
+        for value in members {
+            if !size.is_multiple_of(value.cols) {
+                return refuse(format!("`{}` cannot be repeated to fill a larger size", symbol.name.ascii));
+            }
+            let (block, parts) = (value.cols, value.parts(symbol.is_complex));
+            let parts = parts.map(|part| {
+                let entry = |i: usize, j: usize| f64::from(i / block == j / block) * part.entry(i % block, j % block);
+                Array::tabulate(size, size, entry)
+            });
+            *value = if symbol.is_complex { parts.packed() } else { parts.re };
+        }
+    }
+    Ok(Point { dims, ..point })
 }
 
 /// The power of n at which the values grow.

@@ -6,7 +6,10 @@ mod asymptotics;
 mod comparison;
 mod existence;
 mod means;
+mod rate;
 mod sides;
+
+pub(crate) use rate::check_rate;
 
 use super::{Agreement, MonteCarlo, Sampling};
 use crate::budget::Budget;

@@ -57,6 +57,7 @@ pub(super) fn check(
         established,
         budget,
         limits: bound.filter(|&node| matches!(model.node(node).op, Op::Limit { .. } | Op::Series { .. })).collect(),
+        is_sole_check: cost_of_means == 0.0,
         allowance: SCREENING_COST
             + if sampled { SHARE_OF_MEANS * cost_of_means } else { NODE_COST * needed.len() as f64 },
         spent: 0.0,
@@ -76,6 +77,8 @@ struct Check<'a> {
     budget: &'a Budget,
     /// The outermost limits and series, whose values are extrapolated before the sides are evaluated.
     limits: Vec<NodeId>,
+    /// Whether no mean has been held against a closed form.
+    is_sole_check: bool,
     allowance: f64,
     spent: f64,
     compiled: FxHashMap<Vec<i64>, Rc<Estimator>>,
@@ -185,7 +188,14 @@ impl Check<'_> {
             let Ok(comparison) = attempted(closely(self, &point, most, seed))? else { continue };
             if comparison.outcome() == Outcome::Differs {
                 for &limit in &self.limits {
-                    asymptotics::check_is_asymptotic(self.statement, limit, &point, seed, self.budget)?;
+                    asymptotics::check_is_asymptotic(
+                        self.statement,
+                        limit,
+                        &point,
+                        self.is_sole_check,
+                        seed,
+                        self.budget,
+                    )?;
                 }
                 let reason = format!("it differs from {}, at a second point too", self.reference());
                 let report = self.report(&comparison, Outcome::Differs, &point);
@@ -253,7 +263,8 @@ impl Check<'_> {
     fn with_limits(&mut self, point: &Point, seed: Seed) -> Fallible<(Point, Vec<Point>)> {
         let (mut extended, mut errors) = (point.clone(), Vec::new());
         for &limit in &self.limits {
-            let expansion = asymptotics::extrapolate(self.statement, limit, point, seed, self.budget)?;
+            let expansion =
+                asymptotics::extrapolate(self.statement, limit, point, self.is_sole_check, seed, self.budget)?;
             self.spent += expansion.cost;
             extended.symbols.push(vec![expansion.value]);
             errors.push(expansion.error);

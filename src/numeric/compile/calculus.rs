@@ -78,7 +78,10 @@ impl Compiler<'_> {
         reciprocal = self.program.add(reciprocal, truncation_guard);
         for &kink in kinks {
             // There is no derivative where it, or the argument of an activation, is zero.
-            let kink = if let Op::Apply(_, argument) = self.model.node(kink).op { argument } else { kink };
+            let kink = match self.model.node(kink).op {
+                Op::Apply(function, argument) if function != crate::model::Function::OpNorm => argument,
+                _ => kink,
+            };
             if self.model.node(kink).shape.is_scalar() && !self.has_free_index(kink) {
                 let size = self.pointwise(kink, context).map(|value| self.program.modulus(value))?;
                 let pole = self.program.inverse(size);
@@ -123,8 +126,8 @@ impl Compiler<'_> {
     /// The parts that need not be smooth in the variable.
     pub(super) fn rough_parts(&self, body: NodeId, variable: SymbolId) -> Vec<NodeId> {
         let is_rough = |op: &Op| {
-            use model::Function::{Abs, Relu, Sign, Step};
-            matches!(op, Op::Apply(Abs | Relu | Sign | Step, _) | Op::Sqrt(_) | Op::OpNorm(_) | Op::Probability { .. })
+            use model::Function::{Abs, OpNorm, Relu, Sign, Step};
+            matches!(op, Op::Apply(Abs | Relu | Sign | Step | OpNorm, _) | Op::Sqrt(_) | Op::Probability { .. })
         };
         let nodes = self.model.needed(&[body]).into_iter();
         nodes.filter(|&node| is_rough(&self.model.node(node).op) && self.model.names(node, variable)).collect()

@@ -32,6 +32,7 @@ impl Compiler<'_> {
             Exp => program.exponential(argument),
             Abs => program.modulus(argument).into(),
             Determinant => program.determinant(argument, false),
+            OpNorm => program.largest_singular_value(argument).into(),
         })
     }
 }

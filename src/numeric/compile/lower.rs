@@ -202,7 +202,7 @@ impl<'a> Compiler<'a> {
     pub(super) fn size(&self, size: &Size) -> Fallible<usize> {
         match size.at(self.dims) {
             value if value < 1 => refuse(format!("a size is {value} at these dimensions")),
-            value => Ok(value as usize),
+            value => usize::try_from(value).or_else(|_| refuse(format!("a size of {value} is too large"))),
         }
     }
 
@@ -290,6 +290,8 @@ impl<'a> Compiler<'a> {
                 let ways = binomial(self.count(*all, context)?, self.count(*chosen, context)?);
                 Ok(self.program.number(ways).into())
             }
+            &Op::InfiniteSum { counter, first, body } => self.infinite_sum(counter, first, body, context),
+            Op::Rate { .. } | Op::Leading { .. } => refuse("a rate has no value at one point"),
             &Op::Fold { fold, counter, first, last, body } => self.fold(fold, counter, [first, last], body, context),
             Op::Term { recursion, sequence, at } => self.term(recursion, *sequence, *at, context),
             &Op::Earlier { counter, sequence, back, .. } => self.earlier(counter, sequence, back, context),
@@ -314,7 +316,6 @@ impl<'a> Compiler<'a> {
             Op::Inverse(a) => self.pointwise(*a, context).map(|a| self.program.inverted(a)),
             Op::PseudoInverse(a) => self.pointwise(*a, context).map(|a| self.program.pseudo_inverted(a)),
             Op::Sqrt(a) => self.pointwise(*a, context).map(|a| self.program.square_root(a)),
-            Op::OpNorm(a) => self.pointwise(*a, context).map(|a| self.program.largest_singular_value(a).into()),
             Op::Pi => Ok(self.program.number(std::f64::consts::PI).into()),
             Op::Apply(function, a) => self.applied(*function, *a, context),
             Op::Expect { over, body } => self.expect(over, *body, context),

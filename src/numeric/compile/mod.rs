@@ -10,6 +10,7 @@ mod entries;
 mod expectation;
 mod facts;
 mod functions;
+mod infinite_sum;
 mod instruction;
 mod laws;
 mod lower;

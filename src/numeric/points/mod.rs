@@ -16,6 +16,7 @@ mod values;
 pub(super) use complex::{embedded_property, fits};
 pub(crate) use remote::remote_point;
 pub(crate) use seeded::seeded_point;
+pub(crate) use setting::dependent_size;
 pub(super) use setting::{Part, Placement, Setting, dependent_dims};
 pub(super) use sites::{Site, sites};
 pub(super) use sizes::{Floor, distinct_sizes};

@@ -9,7 +9,7 @@ use super::complex::{complexified, structured};
 use super::values::orthonormal_columns;
 use crate::budget::Budget;
 use crate::domain::{Range, Size};
-use crate::model::{Array, Dim, Law, Model, NodeId, Point, Property, Statement, Symbol, SymbolId};
+use crate::model::{Array, Dim, Law, Model, NodeId, Op, Point, Property, Statement, Symbol, SymbolId};
 use crate::numeric::compile::{Compiler, Inner, Source, frame_of};
 use crate::numeric::run::{Draws, Estimator};
 use crate::numeric::simulate::{real_value_of, value_of};
@@ -283,4 +283,15 @@ pub(crate) fn dependent_dims(model: &Model, point: &Point, budget: &Budget) -> F
         }
     };
     model.dims.iter().zip(&point.dims).map(value).collect()
+}
+
+/// The value that `where` gives a dimension, whole or not. Nothing unless all its scalars are given.
+pub(crate) fn dependent_size(model: &Model, node: NodeId, given: &[(&str, f64)], budget: &Budget) -> Option<f64> {
+    let value = |name: &str| given.iter().find(|given| given.0 == name).map(|given| given.1);
+    let dims = model.dims.iter().map(|dim| value(&dim.name.ascii).map_or(1, |value| value as i64)).collect();
+    let scalar = |symbol: &Symbol| vec![Array::filled(1, 1, value(&symbol.name.ascii).unwrap_or(f64::NAN))];
+    let is_number = |node: NodeId| model.node(node).shape.is_scalar() && !matches!(model.node(node).op, Op::Member(..));
+    model.needed(&[node]).into_iter().all(is_number).then_some(())?;
+    let point = Point { dims, symbols: model.symbols.iter().map(scalar).collect() };
+    Some(real_value_of(model, node, &point, budget).ok()?.entries[0]).filter(|size| size.is_finite())
 }

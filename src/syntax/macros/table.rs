@@ -74,7 +74,7 @@ impl Macros {
     }
 
     /// The macros as they were, to expand with.
-    pub(in crate::syntax) fn at(&self, now: Moment) -> Self {
+    pub(crate) fn at(&self, now: Moment) -> Self {
         Self { by_name: self.by_name.clone(), now, ..Self::default() }
     }
 

@@ -44,7 +44,7 @@ pub(crate) struct Mathematics {
     pub(super) from_macro: bool,
     /// A blank line ends a row, as in MyST.
     pub(super) has_paragraphs: bool,
-    pub(super) moment: Moment,
+    pub moment: Moment,
 }
 
 /// What ends a formula.

@@ -12,6 +12,9 @@ pub(crate) enum BadStatement {
     UnusedGrowth,
     UnnamedGrowth,
     MisplacedInfinity,
+    NoVariable { name: String },
+    OnlyForRates,
+    Summand,
     EmptyRange,
     FalseCondition,
     ContradictoryBounds { bounded: String },
@@ -29,7 +32,6 @@ pub(crate) enum BadStatement {
     CannotFix { text: String, obstacle: Obstacle },
     DerivedComparison,
     NoRelation,
-    ClaimedInequality,
     UnequalSides,
     SumWithoutRange,
 }

@@ -149,9 +149,11 @@ pub(super) fn word_at(tokens: &[Token]) -> Option<(Word, usize)> {
     (word != Word::As || grows()).then_some((word, spelling.len()))
 }
 
-/// `n \to \infty`
+/// `n \to \infty` or `x \to 0`
 fn is_growth(tokens: &[Token]) -> bool {
+    let rest = content(tokens).skip(1).filter(|kind| !matches!(kind, Tok::Caret | Tok::Plus) && kind.nesting() == 0);
     content(tokens).skip(1).eq([Tok::Arrow, Tok::Infinity])
+        || matches!(rest.collect::<Vec<_>>()[..], [Tok::Arrow, Tok::Digit(_)])
 }
 
 fn is_bound(kind: Tok) -> bool {

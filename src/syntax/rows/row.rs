@@ -136,6 +136,7 @@ impl Row {
                     .extend(part.iter().enumerate().map(|(at, token)| Token { gap: token.gap.max(gap(at)), ..*token }));
             }
         }
+        crate::syntax::equivalence::mark(&mut tokens, true);
         tokens
     }
 

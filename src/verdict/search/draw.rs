@@ -214,6 +214,10 @@ fn members(search: &Search, id: SymbolId, point: &ExactPoint, spread: Spread, se
     }
     let is_definite = matches!(symbol.property, Property::Positive | Property::Semidefinite)
         || matches!(symbol.law, Some(Law::Wishart { .. }));
+    let is_scaled = search.has_scales && sampler.is_generic() && !seed.is_multiple_of(3) && symbol.law.is_none();
+    let is_scaled = is_scaled && symbol.property.is_cone() && symbol.property != Property::Position;
+    // By a square, so that roots stay at hand.
+    let scale = is_scaled.then(|| Surd::small(100).pow(sampler.rng.random_range(-2..=2))).flatten();
     let mut at = search.trial.at(point);
     let mut draw = |member: usize| match symbol.is_diagonal {
         true => sampler.diagonal(symbol.property, rows),
@@ -233,5 +237,5 @@ fn members(search: &Search, id: SymbolId, point: &ExactPoint, spread: Spread, se
         value if search.has_roots && is_definite => value.times(&value, budget),
         value => Some(value),
     });
-    values.collect()
+    values.map(|value| value.map(|value| scale.iter().fold(value, |value, scale| value.scaled(scale)))).collect()
 }

@@ -22,6 +22,12 @@ const PLAINER_DRAWS: u64 = 24;
 /// At the zeros of how many signs a point is looked for.
 const MOST_JUMPS: usize = 6;
 
+/// At how many of the smallest dimensions an inequality is tried at plain points.
+const MOST_PLAIN_SIZES: usize = 4;
+/// From how many points a dimension is moved, and how far if it is the size of a vector or of a matrix.
+const MOST_STARTS: u64 = 6;
+const FURTHEST: [i64; 3] = [i64::MAX, 5000, 40];
+
 /// How hard to look.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Effort {
@@ -57,7 +63,7 @@ pub(super) fn counterexample(
     let mut test = |point: &ExactPoint| {
         let differs = is_not_zero(&trial.at(point).enclosed(difference)?);
         equal += usize::from(!differs);
-        differs.then(|| trial.where_sides_differ(point, sides))?
+        differs.then(|| trial.where_false(point, sides))?
     };
     let found = search.plainest(effort, &mut test);
     let jumps = || {
@@ -68,6 +74,39 @@ pub(super) fn counterexample(
         }
     };
     found.or_else(|| search.at_jumps(jumps(), test)).ok_or(equal)
+}
+
+/// A point at which an inequality fails. That may be in a narrow place only, so the search also aims at it.
+pub(super) fn violation(trial: &Trial, sides: &[Form], margin: &Form, effort: Effort) -> Option<Witness> {
+    let mut search = Search::new(trial, &[&sides[0], &sides[1], margin], trial.conditions(false), true);
+    let test = |point: &ExactPoint| trial.is_violated(point, margin).then(|| trial.where_false(point, sides))?;
+    let range = trial.evaluation.inner_range();
+    if effort == Effort::QUICK {
+        return search.plainest(effort, test);
+    }
+    let least = range.points(trial.statement.model.dims.len(), 2).take(MOST_PLAIN_SIZES).collect_vec();
+    let found = least.iter().find_map(|dims| search.plain_points(dims).find_map(|point| test(&point)));
+    let found = found.or_else(|| search.at_turning_points(margin, test));
+    let aims = [Predicate::Form(margin.negated(), Is::Positive), Predicate::Form(margin.clone(), Is::Zero)];
+    let mut aims = aims.into_iter().take(if trial.is_strict() { 2 } else { 1 }).filter(|_| margin.shape().is_scalar());
+    let aimed = |aim| {
+        search.goals.push(aim);
+        let found = search.plainest(Effort { steps: effort.steps / 4, ..effort }, test);
+        search.goals.pop();
+        found
+    };
+    found
+        .or_else(|| aims.find_map(aimed))
+        .or_else(|| search.plainest(Effort { steps: effort.steps / 4, ..effort }, test))
+}
+
+/// Points of the range, for a search for a certificate to try its guesses on.
+pub(super) fn samples(trial: &Trial, margin: &Form) -> Vec<ExactPoint> {
+    let search = Search::new(trial, &[margin], trial.conditions(false), true);
+    let generic = search.generic_points(trial.evaluation.inner_range(), Effort::QUICK).collect_vec();
+    let sizes = generic.iter().map(|point| point.dims.clone()).dedup().take(MOST_PLAIN_SIZES).collect_vec();
+    let plain = sizes.iter().cartesian_product(0..6).filter_map(|(dims, seed)| search.point(dims, SPREADS[2], seed));
+    generic.into_iter().chain(plain).collect()
 }
 
 /// A point of the case at which a side certainly does not exist.
@@ -113,6 +152,8 @@ struct Search<'a> {
     wanted: Vec<SymbolId>,
     /// Whether matrices must have exact roots.
     has_roots: bool,
+    /// Whether the size of a value matters, as it does to an inequality.
+    has_scales: bool,
 }
 
 impl<'a> Search<'a> {
@@ -140,7 +181,14 @@ impl<'a> Search<'a> {
             );
         }
         let has_roots = forms.iter().any(|form| evaluation.is_hard_to_evaluate(form));
-        Self { trial, goals, signs: Vec::new(), wanted: wanted.into_iter().sorted().dedup().collect(), has_roots }
+        Self {
+            trial,
+            goals,
+            signs: Vec::new(),
+            wanted: wanted.into_iter().sorted().dedup().collect(),
+            has_roots,
+            has_scales: trial.margin.is_some(),
+        }
     }
 
     /// The plainest point found, at the dimensions of the first generic one that works.
@@ -161,6 +209,35 @@ impl<'a> Search<'a> {
                 let found = self.plainest(Effort::QUICK, &mut test);
                 self.goals.pop();
                 found
+            })
+        })
+    }
+
+    /// Moves one dimension at a time to where the margin changes sign.
+    fn at_turning_points<T>(&self, margin: &Form, test: impl Fn(&ExactPoint) -> Option<T>) -> Option<T> {
+        let (model, range) = (&self.trial.statement.model, self.trial.evaluation.inner_range());
+        let (count, may_go_on) = (model.dims.len(), self.trial.budget.allowance(4 * Effort::QUICK.steps));
+        let furthest = |dim: DimId| {
+            let sides = |&id: &SymbolId| {
+                let symbol = model.symbol(id);
+                [&symbol.shape.rows, &symbol.shape.cols]
+                    .into_iter()
+                    .chain(&symbol.members)
+                    .filter(|size| size.dims().contains(&dim))
+                    .count()
+            };
+            FURTHEST[self.wanted.iter().map(sides).fold(0, usize::max).min(2)]
+        };
+        let starts = range.points(count, 3).take(MOST_PLAIN_SIZES).cartesian_product(0..MOST_STARTS);
+        let mut moves = starts.cartesian_product((0..count).map(DimId)).take_while(|_| may_go_on());
+        moves.find_map(|((dims, seed), dim)| {
+            let spread = SPREADS[if seed % 2 == 0 { 0 } else { SPREADS.len() - 1 }];
+            let places = self.trial.at(&self.point(&dims, spread, seed)?).turning_points(margin, dim);
+            places.into_iter().filter(|place| (1..=furthest(dim)).contains(place)).find_map(|place| {
+                let moved = range.point(count, |other, _| if other == dim { place } else { dims[other.0] })?;
+                (0..count)
+                    .all(|at| moved[at] <= furthest(DimId(at)))
+                    .then(|| test(&self.point(&moved, spread, seed)?))?
             })
         })
     }
@@ -193,9 +270,13 @@ impl<'a> Search<'a> {
         let sizes =
             wanted().flat_map(|symbol| [&symbol.shape.rows, &symbol.shape.cols].into_iter().chain(&symbol.members));
         let sizes = sizes.flat_map(|size| size.dims()).collect_vec();
-        let huge =
-            (1..effort.far as u32).filter(|_| is_bounded).cartesian_product(0..=count).filter_map(|(digits, small)| {
-                let is_huge = |dim: DimId| dim.0 != small && (digits <= 2 || !sizes.contains(&dim));
+        let huge = (1..effort.far.max(if self.has_scales { 4 } else { 0 }) as u32)
+            .filter(|_| is_bounded || self.has_scales)
+            .cartesian_product(0..=count)
+            .filter_map(|(digits, small)| {
+                let is_huge = |dim: DimId| {
+                    dim.0 != small && ((digits <= 2 && is_bounded && effort.far > 0) || !sizes.contains(&dim))
+                };
                 range.point(count, |dim, least| least + if is_huge(dim) { 2 * 10i64.pow(digits) } else { 0 })
             });
         let all = near.chain(larger).chain(huge).unique().collect_vec();

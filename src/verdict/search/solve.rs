@@ -14,6 +14,8 @@ use crate::verdict::trial::Trial;
 
 /// A linear system in more unknowns is not set up.
 const MOST_UNKNOWNS: usize = 100;
+/// By these a symbol is shrunk and stretched to meet an inequality between matrices.
+const STRETCHES: [i64; 8] = [4, 16, 64, 400, 10_000, 1_000_000, 100_000_000, 1_000_000_000_000];
 
 pub(super) fn solved(
     trial: &Trial,
@@ -94,6 +96,20 @@ fn moved(
         let point = meets(value).then(|| with_value(point, id, value.clone()))?;
         Some(related.iter().filter(|goal| trial.at(&point).holds(goal) != Some(true)).count())
     };
+    // Each place on a line costs a test of definiteness, and a few multiples mostly do.
+    if trial.margin.is_some() && missed.is() != Is::Zero && !trial.evaluation.subject(missed).shape().is_scalar() {
+        let multiples = STRETCHES
+            .into_iter()
+            .flat_map(|times| [Surd::small(times).reciprocal(), Some(Surd::small(times))])
+            .flatten();
+        let values = multiples.map(|multiple| point.symbols[id.0][0].scaled(&multiple));
+        let scored = values.filter_map(|value| Some((score(&value)?, value))).take_while_inclusive(|it| it.0 > 0);
+        if let Some(best) = scored.min_by_key(|it| it.0).filter(|_| rows > 2 || sampler.rng.random()) {
+            return Some(best.1);
+        } else if rows > 2 {
+            return None;
+        }
+    }
     // A line has rational coefficients only, so it misses `s = sqrt(2)`.
     along(trial, point, id, [&start, &direction], related, sampler, score)
         .or_else(|| (rows * cols == 1).then(|| linear_solution(trial, point, id, related))?.filter(meets))
@@ -106,12 +122,27 @@ fn special(property: Property, rows: usize, cols: usize, sampler: &mut Sampler) 
         Matrix::from_fn(rows, cols, |i, j| if is_kept(i, j) { general[(i, j)].clone() } else { Surd::default() })
     };
     Some(match sampler.rng.random_range(0..6) {
-        _ if property == Property::Skew => return None,
+        _ if property == Property::Skew => {
+            let sign = |i: usize, j: usize| if i / 2 == j / 2 { j as i64 - i as i64 } else { 0 };
+            let (turns, basis) =
+                (Matrix::from_fn(rows, cols, |i, j| Surd::small(sign(i, j))), sampler.orthogonal(rows)?);
+            basis.times(&turns, sampler.budget)?.times(&basis.transposed(), sampler.budget)?
+        }
         0 => kept(&|i, j| i == j),
+        1 | 2 if property == Property::ComplexSymmetric => {
+            sampler.diagonal(Property::Orthonormal { frame: 0 }, rows)?
+        }
+        3 if property == Property::ComplexSymmetric => {
+            sampler.orthogonal(rows).and_then(|unitary| unitary.times(&unitary.transposed(), sampler.budget))?
+        }
         _ if property == Property::ComplexSymmetric => identity,
         1 if rows == cols => sampler.with_property(Property::Projection, rows, cols)?,
         2 if rows == cols => {
             identity.minus(&sampler.with_property(Property::Projection, rows, cols)?.scaled(&Surd::small(2)))
+        }
+        3 | 4 if property == Property::Symmetric && rows > 1 => {
+            let mirror = sampler.orthogonal(rows)?.columns(0, sampler.rng.random_range(1..rows));
+            identity.minus(&mirror.times(&mirror.adjoint(), sampler.budget)?.scaled(&Surd::small(2)))
         }
         3 if rows == cols && property == Property::General => kept(&|i, j| i == 0 && j > 0),
         _ if property != Property::General => identity,

@@ -118,7 +118,7 @@ fn gamma_steps_and_doubles() {
         refute Gamma(p + 1/2) = sqrt(p) Gamma(p)
         refute digamma(p) = log(p)
         refute Gamma(n - 1) (n - 1) = Gamma(n) if n >= 1
-        claim \"open\": Gamma(1/3) Gamma(2/3) = 2 pi/sqrt(3)",
+        claim \"open\": Gamma(1/8) Gamma(7/8) = 2 pi/sqrt(2 - sqrt(2))",
     );
 }
 

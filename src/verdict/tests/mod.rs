@@ -9,9 +9,13 @@ mod complex;
 mod entries;
 mod functions;
 mod hypotheses;
+mod inequalities;
 mod laws;
+mod limits;
 mod means;
+mod properties;
 mod ranges;
+mod rates;
 mod results;
 mod steps;
 

@@ -20,7 +20,7 @@ fn is_about_each_member(clause: &str) -> bool {
 }
 
 /// A comma inside brackets parts no clauses.
-fn clauses(text: &str) -> impl Iterator<Item = &str> {
+pub fn clauses(text: &str) -> impl Iterator<Item = &str> {
     let mut depth = 0;
     let parts = text.split(move |own| {
         depth += i32::from("([{".contains(own)) - i32::from(")]}".contains(own));
@@ -67,11 +67,27 @@ impl Point {
         let relations = [" >= ", " <= ", " != ", " > ", " < ", " = "];
         let parts = relations.into_iter().find_map(|relation| Some((relation, clause.split_once(relation)?)));
         let (relation, (left, right)) = parts.unwrap_or_else(|| panic!("`{clause}` is no clause"));
-        let excess = self.value(left)?.minus(&self.value(right)?);
+        self.related(left, relation.trim(), right)
+    }
+
+    /// Sides that do not exist are in no relation. Nothing if the evaluator cannot tell.
+    pub fn compares(&self, left: &str, relation: &str, right: &str) -> Option<bool> {
+        match self.related(left, relation, right) {
+            Err(Gap::Beyond) => None,
+            found => Some(found == Ok(true)),
+        }
+    }
+
+    /// Matrices are in the Loewner order.
+    fn related(&self, left: &str, relation: &str, right: &str) -> Found<bool> {
+        let (left, right) = (self.value(left)?, self.value(right)?);
+        let excess = if relation.contains('<') { right.minus(&left) } else { left.minus(&right) };
         match relation {
-            _ if excess.is_zero() => Ok(relation != " != " && relation.contains('=')),
-            " = " | " != " if excess.is_nonzero() => Ok(relation == " != "),
-            _ => Ok(relation.contains(if excess.number()?.sign()?.is_gt() { '>' } else { '<' })),
+            _ if excess.is_zero() => Ok(relation != "!=" && relation.contains('=')),
+            "=" | "!=" if excess.is_nonzero() => Ok(relation == "!="),
+            "=" | "!=" => Err(Gap::Beyond),
+            "<" | ">" => Ok(excess.least_sign()?.is_gt()),
+            _ => Ok(excess.least_sign()?.is_ge()),
         }
     }
 }

@@ -245,6 +245,8 @@ impl<'a> Scope<'a> {
             {
                 matrix.applied(function)
             }
+            "opnorm" => first()?.spectral_norm(),
+            "Pr" => self.probability(&arguments[0]),
             "det" => first()?.determinant(),
             "exp" | "log" | "Gamma" | "digamma" | "arcsin" | "arccos" | "relu" | "sign" | "step" => {
                 first()?.applied(function)

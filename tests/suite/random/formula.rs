@@ -26,8 +26,10 @@ pub enum Formula {
 /// Two positions and one of `!=`, `<` and `>`.
 pub type Restriction = (Formula, &'static str, Formula);
 
-const FUNCTIONS: [&str; 35] = [
+const FUNCTIONS: [&str; 37] = [
     "E",
+    "Pr",
+    "opnorm",
     "Var",
     "Cov",
     "cumulant",
@@ -194,11 +196,14 @@ impl<'a> Reader<'a> {
         items
     }
 
-    /// An equation is the difference of its sides. A bar is a call of `|`, whose other arguments are what is given.
+    /// An equation is the difference of its sides, and an event a call of its relation on that.
+    /// A bar is a call of `|`, whose other arguments are what is given.
     fn item(&mut self) -> Formula {
         let first = self.terms();
         if self.eat("=") {
             return binary('-', first, self.terms());
+        } else if let Some(relation) = ["<=", ">=", "<", ">"].into_iter().find(|relation| self.eat(relation)) {
+            return Formula::Call(relation.into(), Vec::new(), vec![binary('-', first, self.terms())]);
         } else if !self.eat("|") {
             return first;
         }
@@ -267,7 +272,7 @@ impl<'a> Reader<'a> {
 
     fn call(&mut self, function: &str) -> Formula {
         let over = if self.eat("_{") { self.list("}") } else { Vec::new() };
-        let (open, close) = if matches!(function, "E" | "Var" | "Cov") { ("[", "]") } else { ("(", ")") };
+        let (open, close) = if matches!(function, "E" | "Pr" | "Var" | "Cov") { ("[", "]") } else { ("(", ")") };
         self.expect(open);
         Formula::Call(function.into(), over, self.list(close))
     }

@@ -56,6 +56,8 @@ impl Number {
                 Ok(Series::tangent(series.level, centre.applied(function)?, slope))
             }
             (_, Self::Residue(_) | Self::Complex(_)) => Err(Gap::Beyond),
+            ("exp", _) if self.is_zero() => Ok(Self::ONE),
+            ("log", _) if self.as_integer() == Some(1) => Ok(Self::ZERO),
             ("exp", _) => Ok(self.monotone(f64::exp)),
             ("log", _) if self.sign()?.is_le() => Err(Gap::Missing),
             ("log", _) => Ok(self.monotone(f64::ln)),

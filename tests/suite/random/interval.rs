@@ -8,7 +8,7 @@ pub struct Interval(f64, f64);
 impl Interval {
     pub const ALL: Self = Self(f64::NEG_INFINITY, f64::INFINITY);
 
-    fn around(ends: &[f64]) -> Self {
+    pub fn around(ends: &[f64]) -> Self {
         if !ends.iter().all(|end| end.is_finite()) {
             return Self::ALL;
         }
@@ -23,6 +23,10 @@ impl Interval {
     /// Under a rising or falling function that is good to a few units in the last place.
     pub fn monotone(self, function: fn(f64) -> f64) -> Self {
         Self::around(&[function(self.0), function(self.1)]).times(Self::near(1.0, 4.0 * f64::EPSILON))
+    }
+
+    pub fn centre(self) -> f64 {
+        f64::midpoint(self.0, self.1)
     }
 
     /// Whether it is zero to eight places.

@@ -15,6 +15,8 @@ pub type Checked<T = ()> = Result<T, (Fault, String)>;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Fault {
     FalseProof,
+    FalseBound,
+    FalseRefutation,
     Narrowed,
     DroppedDimension,
     Nonexistent,
@@ -34,6 +36,8 @@ impl Fault {
     pub fn description(self) -> &'static str {
         match self {
             Self::FalseProof => "fault: proved, but the sides differ",
+            Self::FalseBound => "fault: a false inequality is proved",
+            Self::FalseRefutation => "fault: a true inequality is refuted",
             Self::Narrowed => "fault: a printed condition narrows a stated range",
             Self::DroppedDimension => "fault: a dimension is left out at which the sides exist and differ",
             Self::Nonexistent => "fault: proved, but a side does not exist in a stated range",

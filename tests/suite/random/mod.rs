@@ -13,7 +13,9 @@
 //!
 //! From number 10^12 on, all are large expressions with complex symbols (`complex`). From 2 10^12 on, all have
 //! a symbolic number of steps (`steps`, `sequence`). From 3 10^12 on, they have gradients, minimisers, determinants,
-//! special functions or conditional means (`calculus`).
+//! special functions or conditional means (`calculus`). From 4 10^12 on, each is a true inequality with a narrowly
+//! false twin (`facts`, `inequality`, `hearing`). From 7 10^12 on, they are rates (`rates`).
+//! From 9 10^12 on, they are limits in proportion (`proportional`).
 
 mod average;
 mod binders;
@@ -25,11 +27,14 @@ mod conditioning;
 mod entries;
 mod evaluate;
 mod examine;
+mod facts;
 mod formula;
 mod functions;
 mod gap;
 mod generate;
 mod growth;
+mod hearing;
+mod inequality;
 mod interval;
 mod laws;
 mod leaves;
@@ -39,9 +44,12 @@ mod moments;
 mod nested;
 mod number;
 mod oracle;
+mod order;
 mod planted;
 mod point;
+mod proportional;
 mod range;
+mod rates;
 mod residue;
 mod sequence;
 mod series;
@@ -60,6 +68,9 @@ use trial::Trial;
 const FIRST_COMPLEX: u64 = 1_000_000_000_000;
 const FIRST_WITH_STEPS: u64 = 2 * FIRST_COMPLEX;
 const FIRST_WITH_CALCULUS: u64 = 3 * FIRST_COMPLEX;
+const FIRST_INEQUALITY: u64 = 4 * FIRST_COMPLEX;
+const FIRST_RATE: u64 = 7 * FIRST_COMPLEX;
+const FIRST_IN_PROPORTION: u64 = 9 * FIRST_COMPLEX;
 
 fn tests_means(seed: &u64) -> bool {
     seed.is_multiple_of(4)
@@ -71,7 +82,15 @@ fn has_structure(seed: &u64) -> bool {
 
 fn examine(seed: u64, log: &mut Log) {
     let is_complex = seed >= FIRST_COMPLEX;
-    if seed >= FIRST_WITH_STEPS {
+    if seed >= FIRST_IN_PROPORTION {
+        let checked = proportional::examine(seed, log);
+        log.record(checked);
+    } else if seed >= FIRST_RATE {
+        let checked = rates::examine(seed, log);
+        log.record(checked);
+    } else if seed >= FIRST_INEQUALITY {
+        hearing::hear(seed, log);
+    } else if seed >= FIRST_WITH_STEPS {
         let problem = if seed >= FIRST_WITH_CALCULUS { calculus::problem(seed) } else { steps::problem(seed) };
         let checked = Examination::new(&problem, seed, log).run();
         log.record(checked);
@@ -134,6 +153,23 @@ fn any_number_of_steps() {
 fn calculus_and_classical_laws() {
     let events = ["closed form checked exactly", "printed form proved", "witness re-evaluated"];
     assert_sound((FIRST_WITH_CALCULUS..).take(150), &events.map(|event| (event, 30)));
+}
+
+#[test]
+fn limits_in_proportion() {
+    let events = [("limit equal to its integral", 30), ("free moment proved", 10), ("nudged limit refuted", 45)];
+    assert_sound((FIRST_IN_PROPORTION..).take(60), &events);
+}
+
+#[test]
+fn inequalities() {
+    let events = ["true inequality proved", "false inequality refuted", "witness re-evaluated"];
+    assert_sound((FIRST_INEQUALITY..).take(36), &events.map(|event| (event, 12)));
+}
+
+#[test]
+fn rates() {
+    assert_sound((FIRST_RATE..).take(200), &[("rate proved", 30), ("witness of a rate re-evaluated", 30)]);
 }
 
 #[test]

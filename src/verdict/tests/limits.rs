@@ -1,0 +1,86 @@
+//! Bounded matrices, and the Marchenko-Pastur law.
+
+use super::{hold, judged};
+
+const BOUNDED: &str = "dim n, N; scalar gamma, lambda positive; vector b[n]; matrix A[n, n]; matrix M[n, n] bounded
+    matrix S[n, n] positive bounded; matrix D[n, n] diagonal bounded; matrix U[n, n] orthogonal
+    random X[n, N] ~ Normal\n";
+
+const WISHART: &str = "dim n, N; scalar gamma, lambda positive; scalar s; vector b[n]; matrix S[n, n] positive bounded
+    random X[n, N] ~ Normal; random z ~ Normal; let W = X X'/N; let R = inv(W + lambda I)
+    let m = (sqrt((gamma - 1 + gamma lambda)^2 + 4 gamma lambda) - (gamma - 1 + gamma lambda))/(2 lambda)\n";
+
+#[test]
+fn a_limit_holds_normalised_traces_fixed() {
+    hold(&format!(
+        r"{BOUNDED}
+        claim limit(E[trbar((S X X'/N)^2)], n) = trbar(S^2) + trbar(S)^2/gamma where N = gamma n
+        refute limit(tr(S)/n, n) = 0
+        refute limit(tr(S), n) = tr(S)
+        claim limit(tr(S)/N, N) = 0
+        claim limit(sqrt(tr(S^2)/n) + b' S b + tr(A S)/n, n) = sqrt(trbar(S^2)) + b' S b
+        claim limit(abs(n - tr(S))/n, n) = abs(1 - trbar(S))
+        refute limit(abs(n - tr(S))/n, n) = 1
+        claim limit(tr(S inv(S + lambda I))/n, n) = 1 - lambda trbar(inv(S + lambda I))
+        claim limit(tr(inv(S))/n^2, n) = 0 if S >= I
+        claim limit(tr(S + S^2)/n, n) = 1 + trbar(S^2) if trbar(S) = 1
+        claim tr(M) = O(n)
+        claim limit(tr(D M D M')/n, n) = trbar(D M D M')
+        claim limit(tr(D^2) - sum(i in 1..n, D_{{ii}}^2), n) = 0
+        claim \overline{{\mathrm{{tr}}}}(S) = \bar{{\tr}} S = tr̄(S) = tr(S)/n"
+    ));
+}
+
+#[test]
+fn what_may_not_be_bounded_is_left_open() {
+    hold(&format!(
+        r#"{BOUNDED}
+        refute "open": limit(tr(inv(S))/n^2, n) = 0
+        refute "open": limit(tr(inv(M + I))/n^2, n) = 0
+        refute "open": limit(tr(inv(S + I/n))/n^2, n) = 0
+        refute "open": limit(tr(S U S U')/n, n) = 0
+        refute "open": limit(ones' S ones/n, n) = 0
+        refute "open": limit(tr(A)/n, n) = 0 if A >= S
+        claim "open": limit(tr(S^2)/n, n) = 0 if tr(S) = 1"#
+    ));
+}
+
+#[test]
+fn a_limit_prints_with_trbar() {
+    let judgement = judged(&format!("{BOUNDED} derive limit(tr(S)^2/n^2 + tr(D^2)/n, n)"));
+    let value = judgement.value.unwrap();
+    assert!(value.text().contains("trbar(S)^2") && value.text().contains("trbar(D^2)"), "{}", value.text());
+    assert!(value.latex().contains(r"\overline{\operatorname{tr}}(S)"));
+    assert!(judgement.condition.unwrap().contains("trbar(S) held fixed as n grows"));
+}
+
+#[test]
+fn rational_functions_follow_the_law() {
+    hold(&format!(
+        "{WISHART}
+        claim limit(E[trbar(R)], n) = m where N = gamma n
+        claim limit(E[trbar(R^3)], n) = diff(diff(m, lambda), lambda)/2 where N = gamma n
+        claim limit(E[trbar(R)], N) = (sqrt(5) - 1)/2 where n = N, lambda = 1
+        claim limit(E[trbar(R)^2], n) = m^2 where N = gamma n
+        claim limit(E[b' R b + trbar(S R)], n) = m (b' b + trbar(S)) where N = gamma n
+        claim limit(E[tr(inv(X' X/N + lambda I))]/n, n) = m + (gamma - 1)/lambda where N = gamma n
+        claim limit(E[trbar(R X pinv(X))], n) = m - (1 - gamma)/lambda where N = gamma n if gamma < 1
+        refute limit(E[trbar(R X pinv(X))], n) = m where N = gamma n
+        claim limit(E[trbar(R inv(W))], n) = (gamma/(gamma - 1) - m)/lambda where N = gamma n if gamma > 1
+        claim limit(E[trbar(inv(X X' + lambda I))], n) = (1 - gamma)/lambda where N = gamma n if gamma < 1"
+    ));
+}
+
+#[test]
+fn the_law_says_nothing_of_poles_on_the_spectrum_or_of_later_terms() {
+    hold(&format!(
+        r#"{WISHART}
+        refute "open": limit(E[trbar(inv(W - 100 I))]/n, n) = 0 where N = 2 n
+        refute "open": limit(E[trbar(R inv(W))]/n, n) = 0 where N = n + 5
+        refute "open": limit(E[tr(R)] - n m, n) = 0 where N = gamma n
+        refute "open": limit(Var[tr(R)], n) = 0 where N = gamma n
+        refute "open": limit(E[trbar(R X' X/N)], n) = 1 - lambda limit(E[trbar(R)], n) where N = n
+        refute "open": limit(E[trbar(S R S R)], n) = trbar(S^2) m^2 where N = gamma n
+        refute "open": limit(E[trbar(inv(W + (1 + z^2) I))], n) = 1 where N = n"#
+    ));
+}

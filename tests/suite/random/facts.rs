@@ -1,0 +1,251 @@
+//! Inequalities that are known to be true, each with a point where its sides meet or come near.
+//!
+//! A line reads `lesser <= greater if hypotheses at assignments`. The assignments are made in turn on a random point,
+//! and a scalar that is given to a matrix or a vector fills its diagonal. `@` is zero. Where it is a little more,
+//! a hypothesis is too wide, and the inequality fails at the point.
+
+use super::symbol::{Kind, Marginal, Symbol};
+
+/// The last five appear only in disguises and in added terms.
+pub fn symbols() -> Vec<Symbol> {
+    let normal = Kind::Normal(["0", "I", "I"].map(String::from));
+    let signs = Kind::Independent(Marginal::Rademacher, Vec::new());
+    let groups = [
+        ("x y z", "1", "1", Kind::General),
+        ("a b c", "1", "1", Kind::Positive),
+        ("u v w", "n", "1", Kind::General),
+        ("A C", "n", "n", Kind::General),
+        ("M", "N", "n", Kind::General),
+        ("B D", "n", "n", Kind::Symmetric),
+        ("S R", "n", "n", Kind::Positive),
+        ("P", "n", "n", Kind::Projection),
+        ("g", "n", "1", normal.clone()),
+        ("X", "n", "N", normal),
+        ("h", "n", "1", signs.clone()),
+        ("s", "1", "1", signs),
+        ("d", "1", "1", Kind::Independent(Marginal::Bernoulli, vec!["1/3".into()])),
+        ("r", "1", "1", Kind::General),
+        ("t", "1", "1", Kind::Positive),
+        ("q", "n", "1", Kind::General),
+        ("G", "n", "n", Kind::General),
+        ("W", "n", "n", Kind::Positive),
+    ];
+    let group = |(names, rows, cols, kind): (&'static str, _, _, Kind)| {
+        names.split(' ').map(move |name| Symbol {
+            members: ["s", "d"].contains(&name).then_some("N"),
+            ..Symbol::single(name, rows, cols, kind.clone())
+        })
+    };
+    groups.into_iter().flat_map(group).collect()
+}
+
+/// Names, a one-to-one map of their range onto itself, and its inverse. `$` is the name and `#` a positive number.
+pub const DISGUISES: &[(&str, &str, &str)] = &[
+    ("x y z a b c u v w A C M B D S R", "# $", "$/#"),
+    ("x y z a b c u A B S R", "$/n", "n $"),
+    ("x y z a b c u v A B S", "t $", "$/t"),
+    ("x y z u v w A C B D", "-$", "-$"),
+    ("x y z", "$ - #", "$ + #"),
+    ("x y z", "$ + r", "$ - r"),
+    ("x y z", "$ - r^2", "$ + r^2"),
+    ("x y z", "$ + tr(G)", "$ - tr(G)"),
+    ("x y z", "$ - N", "$ + N"),
+    ("a b c", "1/$", "1/$"),
+    ("a b c", "$ tr(W)", "$/tr(W)"),
+    ("a b c", "$ (1 + q' q)", "$/(1 + q' q)"),
+    ("u v w", "$ - q", "$ + q"),
+    ("u v w A C", "W $", "W^-1 $"),
+    ("A C", "$'", "$'"),
+    ("A C", "$ + G", "$ - G"),
+    ("A C B D", "$ - r I", "$ + r I"),
+    ("B D", "$ + W", "$ - W"),
+    ("S R", "$^-1", "$^-1"),
+    ("S R B D", "W $ W", "W^-1 $ W^-1"),
+    ("P", "I - $", "I - $"),
+];
+
+pub const FAMILIES: [&[&str]; 8] = [SCALARS, FUNCTIONS, DIMENSIONS, FORMS, TRACES, LOEWNER, MEANS, TAILS];
+
+const SCALARS: &[&str] = &[
+    "2 x y <= x^2 + y^2 at y = x",
+    "x y + y z + z x <= x^2 + y^2 + z^2 at y = x, z = x",
+    "2 x y <= a x^2 + y^2/a at y = a x",
+    "(x + y)^2/(a + b) <= x^2/a + y^2/b at y = b x/a",
+    "(x + y)^4 <= 8 (x^4 + y^4) at y = x",
+    "4 x <= x^4 + 3 at x = 1",
+    "3 x^2 y^2 <= x^4 y^2 + x^2 y^4 + 1 at x = 1, y = -1",
+    "2 sqrt(a b) <= a + b at b = a",
+    "3 a b c <= a^3 + b^3 + c^3 at b = a, c = a",
+    "4/(a + b) <= 1/a + 1/b at b = a",
+    "8 a b c <= (a + b) (b + c) (c + a) at b = a, c = a",
+    "sqrt(a) + sqrt(b) <= sqrt(2 (a + b)) at b = a",
+    "abs(x + y) <= abs(x) + abs(y) at y = 2 x",
+    "abs(x) - abs(y) <= abs(x - y) at x = 3 y",
+    "relu(x + y) <= relu(x) + relu(y) at y = x",
+    "a^2 <= a if a <= 1 + @ at a = 1 + @",
+    "3 x <= x^3 + 2 if x >= -2 - @ at x = -2 - @",
+    "x^3 <= y^3 if x <= y + @ at x = y + @",
+    "x + y <= 1 + x y if x <= 1 + @, y <= 1 at x = 1 + @, y = -2",
+    "(1 - a b)^2 <= 1 if a b <= 2 + @ at a = (2 + @)/b",
+    "a b <= 1 if a + b <= 2 + @ at a = 1, b = 1 + @",
+    "3 x + 4 y <= 5 if x^2 + y^2 <= (1 + @)^2 at x = 3 (1 + @)/5, y = 4 (1 + @)/5",
+    "1/(1 - x) <= 1 + 2 x if x >= 0, x <= 1/2 + @ at x = 1/2 + @",
+    "abs(x - 1) <= 1 if x >= 0, x <= 2 + @ at x = 2 + @",
+    "sqrt(a) <= a if a >= 1 - @ at a = 1 - @",
+];
+
+const FUNCTIONS: &[&str] = &[
+    "1 + x <= exp(x) at x = 0",
+    "exp(y) (1 + x - y) <= exp(x) at x = 0, y = 0",
+    "2 + x^2 <= exp(x) + exp(-x) at x = 0",
+    "2 exp((x + y)/2) <= exp(x) + exp(y) at y = x",
+    "exp(x) <= 1/(1 - x) if x < 1 at x = 0",
+    "exp(x) <= 1 + x + x^2 if x <= 1 at x = 0",
+    "1 + x + x^2/2 <= exp(x) if x >= 0 - @ at x = 0 - @",
+    "exp(x) <= exp(y) if x <= y + @ at x = y + @",
+    "exp(-a) <= 1/(1 + a) at a = 1/1000",
+    "log(a) <= a - 1 at a = 1",
+    "1 - 1/a <= log(a) at a = 1",
+    "a - b <= a log(a/b) at b = a",
+    "log(a) + log(b) <= 2 log((a + b)/2) at b = a",
+    "log(a) <= 2 (sqrt(a) - 1) at a = 1",
+    "2 (a - 1)/(a + 1) <= log(a) if a >= 1 - @ at a = 1 - @",
+    "0 <= a log(a) if a >= 1 - @ at a = 1 - @",
+    "a x <= exp(x) + a log(a) - a at a = 1, x = 0",
+];
+
+const DIMENSIONS: &[&str] = &[
+    "n + N <= n N + 1 at n = 1",
+    "5 n <= n^2 + 6 at n = 3",
+    "15 N <= N^2 + 56 at N = 8",
+    "(n + 1)/(n + 2) <= (N + 1)/(N + 2) if n <= N at N = n",
+    "n/(N - n - 1) <= n if N >= n + 2 at N = n + 2",
+    "N/(N - n) <= 2 if N >= 2 n at N = 2 n",
+    "(n + 2)/n <= 3 at n = 1",
+    "4 n N <= (n + N)^2 at N = n",
+    "2 n <= n^2 if n >= 2 at n = 2",
+    "2 sqrt(n) <= n/a + a at n = 4, a = 2",
+    "1 + N a <= (1 + a)^N at N = 1",
+    "(1 - a)^N <= 1 - a if a <= 1 at N = 1, a = 1/3",
+    "(1 - a)^(2 N) <= 1 if a <= 2 + @ at a = 2 + @",
+    "(1 - a)^N <= exp(-a N) if a <= 1 at a = 1/1000",
+    "N + 1 <= 2^N at N = 1",
+    "(1 - a)^2 + a^2 (n + 1)/N <= 1 if a (N + n + 1) <= 2 N + @ at a = (2 N + @)/(N + n + 1)",
+];
+
+const FORMS: &[&str] = &[
+    "(u' v)^2 <= (u' u) (v' v) at v = -2 u",
+    "u' v <= norm(u) norm(v) at v = 3 u",
+    "norm(u + v) <= norm(u) + norm(v) at v = 2 u",
+    "norm(u + v + w)^2 <= 3 (u' u + v' v + w' w) at v = u, w = u",
+    "norm(u + v)^2 <= (1 + a) u' u + (1 + 1/a) v' v at v = a u",
+    "(u' v)^2 <= (u' S u) (v' S^-1 v) at v = S u",
+    "2 u' v <= u' S u + v' S^-1 v at v = S u",
+    "(u' S v)^2 <= (u' S u) (v' S v) at v = u",
+    "u' B u <= opnorm(B) u' u at B = a",
+    "u' S u <= tr(S) u' u at n = 1",
+    "norm(A u)^2 <= norm(A)^2 u' u at A = v u'",
+    "norm(A u) <= opnorm(A) norm(u) at A = v u'",
+    "u' P u <= u' u at u = P u",
+    "u_1^2 <= u' u at u = x",
+    "sum(i in 1..n, u_i^4) <= (u' u)^2 at u = x",
+    "(u' u)^2 <= n sum(i in 1..n, u_i^4) at n = 2, u = [x, -x]",
+    "u' B u <= a u' u if B <= (a + @) I at B = a + @, u = 1",
+    "u' v <= 1 if u' u <= 1, norm(v) <= 1 + @ at u = 1, v = 1 + @",
+    "norm(u - a S u)^2 <= u' u if a opnorm(S) <= 2 + @ at S = (2 + @)/a, u = 1",
+];
+
+const TRACES: &[&str] = &[
+    "tr(A)^2 <= n tr(A' A) at A = x",
+    "tr(A^2) <= tr(A' A) at A = A + A'",
+    "tr(A' C)^2 <= tr(A' A) tr(C' C) at C = 2 A",
+    "2 tr(B D) <= tr(B^2) + tr(D^2) at D = B",
+    "tr(B D B D) <= tr(B^2 D^2) at D = B^2",
+    "tr(B^4) <= tr(B^2)^2 at B = u u'",
+    "tr(S^2) <= tr(S)^2 at n = 1",
+    "tr(S^2)^2 <= tr(S) tr(S^3) at S = a",
+    "tr(S) tr(S^2) <= n tr(S^3) at S = a",
+    "n^2 <= tr(S) tr(S^-1) at S = a",
+    "2 n <= tr(S) + tr(S^-1) at S = 1",
+    "tr(S R) <= opnorm(S) tr(R) at S = a",
+    "tr(S R) <= tr(S) tr(R) at n = 1",
+    "tr(P S) <= tr(S) at P = 1",
+    "log(det(S)) <= tr(S) - n at S = 1",
+    "4 a tr(S (S + a I)^-2) <= n at S = a",
+    "opnorm(A) <= norm(A) at A = u v'",
+    "norm(A)^2 <= n opnorm(A)^2 at A = x",
+    "norm(A C) <= opnorm(A) norm(C) at A = x",
+    "opnorm(A C) <= opnorm(A) opnorm(C) at A = x",
+    "opnorm(A + C) <= opnorm(A) + opnorm(C) at C = 2 A",
+    "opnorm((M' M + a I)^-1) <= 1/a at n = 2, N = 1, M = 1",
+    "sum(i in 1..n, B_{i, i}^2) <= tr(B^2) at B = x",
+    "tr(S^2) <= tr(R^2) if S <= (1 + @) R at S = (1 + @) R",
+    "tr(B^2) <= n if opnorm(B) <= 1 + @ at B = -1 - @",
+    "tr((I + B)^-1) <= 2 n if opnorm(B) <= 1/2 + @ at B = -1/2 - @",
+    "opnorm(I - a S) <= 1 if a S <= (2 + @) I at S = (2 + @)/a",
+];
+
+const LOEWNER: &[&str] = &[
+    "2 I <= S + S^-1 at S = 1",
+    "B D + D B <= B^2 + D^2 at D = B",
+    "A + A' <= I + A A' at A = 1",
+    "(A + C) (A + C)' <= (1 + a) A A' + (1 + 1/a) C C' at C = a A",
+    "u u' <= (u' u) I at n = 2",
+    "u v' + v u' <= u u' + v v' at v = u",
+    "A A' <= tr(A A') I at A = u v'",
+    "B <= opnorm(B) I at B = a",
+    "A P A' <= A A' at P = 1",
+    "4 (S + R)^-1 <= S^-1 + R^-1 at R = S",
+    "(S + u u')^-1 <= S^-1 at n = 2",
+    "4 a S (S + a I)^-2 <= I at S = a",
+    "(M' M + a I)^-1 <= I/a at n = 3, N = 2",
+    "S^2 <= S if S <= (1 + @) I at n = 2, S = [[1/2, 0], [0, 1 + @]]",
+    "R^-1 <= S^-1 if S <= (1 + @) R at S = (1 + @) R",
+    "A B A' <= A D A' if B <= D + @ I at A = 1, B = D + @ I",
+    "(I - a S)^2 <= I if a S <= (2 + @) I at S = (2 + @)/a",
+    "B^2 <= I if B <= I, B >= (-1 - @) I at n = 2, B = [[1/2, 0], [0, -1 - @]]",
+    "S + 2 S^-1 <= 3 I if S >= I, S <= (2 + @) I at n = 2, S = [[3/2, 0], [0, 2 + @]]",
+];
+
+const MEANS: &[&str] = &[
+    "E[g' B g]^2 <= E[(g' B g)^2] at B = 0",
+    "E[(g' S g)^2] <= 3 tr(S)^2 at n = 1",
+    "E[(g' S g)^3] <= 15 tr(S)^3 at n = 1",
+    "Var[g' A g] <= 2 tr(A' A) at A = A + A'",
+    "Var[h' B h] <= Var[g' B g] at n = 2, B = [[0, x], [x, 0]]",
+    "2 tr(B)^2/n <= Var[g' B g] at B = x",
+    "E[(h' u)^4] <= 3 (u' u)^2 at n = 3, u = [1, 1, 1]",
+    "(u' u)^2 <= E[(h' u)^4] at u = x",
+    "Var[g' u] <= E[(g' u - x)^2] at x = 0",
+    "E[(g' u) (g' v)]^2 <= E[(g' u)^2] E[(g' v)^2] at v = 2 u",
+    "E[(g' u)^2 (g' v)^2] <= 3 (u' u) (v' v) at v = -u",
+    "E[g g' S g g'] <= 3 tr(S) I at n = 1",
+    "N (N + 1) S <= E[X X' S X X'] at n = 2, N = 1, S = [[1, 0], [0, 1/1000]]",
+    "(n + 1)/(N + n + 1) u' u <= E[norm(u - a X X' u/N)^2] at a = N/(N + n + 1)",
+    "E[norm(u - a g g' u)^2] <= u' u if a (n + 2) <= 2 + @ at a = (2 + @)/(n + 2), u = 1",
+    "E[sum(i in 1..N, s_i)^4] <= 3 N^2 - 2 at N = 1",
+    "E[(sum(i in 1..N, d_i) - x)^2] <= N^2/3 + x^2 if x >= 0 - @ at N = 1, x = 0 - @",
+];
+
+const TAILS: &[&str] = &[
+    "Pr[sum(i in 1..N, d_i) >= a] <= N/(3 a) at N = 1, a = 1",
+    "Pr[sum(i in 1..N, d_i) - N/3 >= a] <= 2 N/(2 N + 9 a^2) at N = 1, a = 2/3",
+    "Pr[sum(i in 1..N, d_i) <= N/3 - a] <= 2 N/(2 N + 9 a^2) at N = 1, a = 1/3",
+    "Pr[sum(i in 1..N, d_i) > 0] <= N/3 at N = 1",
+    "Pr[sum(i in 1..N, d_i) - N/3 >= a] <= exp(-2 a^2/N) at N = 1, a = 2/3",
+    "Pr[abs(sum(i in 1..N, s_i)) >= a] <= N/a^2 at N = 2, a = 2",
+    "Pr[abs(sum(i in 1..N, s_i)) >= a] <= (3 N^2 - 2 N)/a^4 at N = 2, a = 2",
+    "Pr[abs(sum(i in 1..N, s_i)) >= a] <= 2 exp(-a^2/(2 N)) at N = 2, a = 2",
+    "Pr[abs(sum(i in 1..N, s_i)) >= a] <= 2 exp(-a^2/(2 N + 2 a/3)) at N = 1, a = 1",
+    "Pr[sum(i in 1..N, s_i) >= a] <= N/(N + a^2) at N = 1, a = 1",
+    "Pr[sum(i in 1..N, s_i) > a] <= N/(N + a^2) at N = 1, a = 999/1000",
+    "Pr[sum(i in 1..N, s_i) >= x] <= exp(-x^2/(2 N)) if x >= 0 at N = 1, x = 1",
+    "Pr[sum(i in 1..N, s_i) >= x] <= 1/2 if x^2 >= N, x > 0 at N = 1, x = 1",
+    "Pr[abs(sum(i in 1..N, s_i)) > a] <= 0 if a >= N - @ at a = N - @",
+    "1 - N/a^2 <= Pr[abs(sum(i in 1..N, s_i)) < a] at N = 2, a = 2",
+    "1 - a <= Pr[sum(i in 1..N, s_i)^2 < N/a] at N = 2, a = 1/2",
+    "Pr[abs(h' u) >= a] <= u' u/a^2 at n = 2, u = [b, b], a = 2 b",
+    "Pr[h' u >= a] <= u' u/(u' u + a^2) at u = a",
+    "Pr[norm(A h)^2 >= a] <= tr(A' A)/a at n = 2, A = [[1, 1], [1, 1]], a = 8",
+    "Pr[abs(h' B h - tr(B)) >= a] <= 2 tr(B^2)/a^2 at n = 2, B = [[0, b], [b, 0]], a = 2 b",
+];
