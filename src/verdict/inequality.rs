@@ -10,7 +10,7 @@ use super::tail::Methods;
 use super::trial::Trial;
 use super::{Checker, Judgement, Verdict, minimiser, sampled, tail};
 use crate::budget::Budget;
-use crate::model::Statement;
+use crate::model::{Kind, Relation, Statement};
 use crate::numeric::{self, Agreement, MonteCarlo, Search};
 
 pub(super) fn judge_inequality(statement: &Statement, checker: &Checker) -> Judgement {
@@ -54,6 +54,10 @@ pub(super) fn judge_inequality(statement: &Statement, checker: &Checker) -> Judg
                 Search::Counterexample { point, .. } if trials.iter().any(|trial| trial.holds_near(&point)) => {
                     "sampling saw a counterexample, which the closed forms do not bear out".into()
                 }
+                // In floating point, a point may seem to meet a hypothesis that it misses.
+                Search::Counterexample { .. } if trials.iter().any(needs_exact_witness) => {
+                    "the numerical search saw a counterexample, which exact arithmetic did not confirm".into()
+                }
                 found @ Search::Counterexample { .. } => return sampled::judgement(statement, found),
                 Search::Survived { summary } => format!("the numerical search found {summary}"),
                 Search::Undecided(reason) => format!("the numerical search gave up: {reason}"),
@@ -61,6 +65,19 @@ pub(super) fn judge_inequality(statement: &Statement, checker: &Checker) -> Judg
             Judgement { reason: Some(judgement.reason.iter().chain([&seen]).join("; ")), ..judgement }
         }
     }
+}
+
+/// Where both sides have closed forms. An erratum is let off if no rounded point could serve.
+fn needs_exact_witness(trial: &Trial) -> bool {
+    let (statement, model) = (trial.statement, &trial.statement.model);
+    let can_round = |margin| {
+        model.symbols.iter().all(|symbol| symbol.property.is_cone())
+            && model.dims.iter().all(|dim| dim.value.is_none())
+            && model.free_variables(&statement.sides).is_empty()
+            && statement.hypotheses.iter().all(|hypothesis| hypothesis.relation != Relation::Equal)
+            && !trial.evaluation.is_hard_to_evaluate(margin)
+    };
+    trial.margin.as_ref().is_some_and(|margin| statement.kind == Kind::Claim || can_round(margin))
 }
 
 /// Without any sampling.

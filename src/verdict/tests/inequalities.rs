@@ -203,3 +203,12 @@ fn a_reason_names_its_theorem() {
     assert!(reason("Pr[g'g >= n + t] <= 2 n/(2 n + t^2)").starts_with("Cantelli's"));
     assert!(reason("(u'v)^2 <= u'u v'v").ends_with("By Cauchy-Schwarz, (u' u) (v' v) - (u' v)^2 >= 0."));
 }
+
+#[test]
+fn a_point_that_meets_a_hypothesis_only_in_floating_point_is_no_witness() {
+    for kind in ["claim", "refute"] {
+        let setting = "dim n, N, T; matrix S[n, n] positive; matrix R[n, n] positive; matrix W[n, n] positive";
+        let text = format!("{setting}; {kind} 0 I >= (R^-1)^-1 - (W S W)^-1 if W S W <= 1 R^-1");
+        assert_ne!(judged(&text).verdict, super::Verdict::Refuted, "{kind}");
+    }
+}
