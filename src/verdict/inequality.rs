@@ -13,6 +13,8 @@ use crate::budget::Budget;
 use crate::model::{Kind, Relation, Statement};
 use crate::numeric::{self, Agreement, MonteCarlo, Search};
 
+const UNCONFIRMED: &str = "the numerical search saw a counterexample, which exact arithmetic did not confirm";
+
 pub(super) fn judge_inequality(statement: &Statement, checker: &Checker) -> Judgement {
     let mut trials = Vec::new();
     let mut judgement = exactly(statement, &mut trials, Methods::Usual, checker.budget);
@@ -55,9 +57,7 @@ pub(super) fn judge_inequality(statement: &Statement, checker: &Checker) -> Judg
                     "sampling saw a counterexample, which the closed forms do not bear out".into()
                 }
                 // In floating point, a point may seem to meet a hypothesis that it misses.
-                Search::Counterexample { .. } if trials.iter().any(needs_exact_witness) => {
-                    "the numerical search saw a counterexample, which exact arithmetic did not confirm".into()
-                }
+                Search::Counterexample { .. } if trials.iter().any(needs_exact_witness) => UNCONFIRMED.into(),
                 found @ Search::Counterexample { .. } => return sampled::judgement(statement, found),
                 Search::Survived { summary } => format!("the numerical search found {summary}"),
                 Search::Undecided(reason) => format!("the numerical search gave up: {reason}"),
@@ -67,7 +67,25 @@ pub(super) fn judge_inequality(statement: &Statement, checker: &Checker) -> Judg
     }
 }
 
-/// Where both sides have closed forms. An erratum is let off if no rounded point could serve.
+/// What the search of a `test` comes to. Rounding can hide that a hypothesis between matrices fails, so a counterexample
+/// to an inequality under one is confirmed exactly where it can be.
+pub(super) fn tested(statement: &Statement, found: Search, budget: &Budget) -> Judgement {
+    let is_on_matrices = statement.hypotheses.iter().any(|it| !statement.model.node(it.left).shape.is_scalar());
+    if let Search::Counterexample { point, .. } = &found
+        && is_on_matrices
+        && statement.links[0].relation != Relation::Equal
+    {
+        let mut trials = Vec::new();
+        let is_refuted = exactly(statement, &mut trials, Methods::Usual, budget).verdict == Verdict::Refuted
+            || trials.iter().any(|trial| trial.witness_near(point).is_some());
+        if !is_refuted && trials.iter().any(needs_exact_witness) {
+            return Judgement::undecided(UNCONFIRMED);
+        }
+    }
+    sampled::judgement(statement, found)
+}
+
+/// Where both sides have closed forms. An erratum or a test is let off if no rounded point could serve.
 fn needs_exact_witness(trial: &Trial) -> bool {
     let (statement, model) = (trial.statement, &trial.statement.model);
     let can_round = |margin| {

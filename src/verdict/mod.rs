@@ -77,7 +77,7 @@ fn judge_link(statement: &Statement, with_hint: bool, checker: &Checker) -> Judg
         Sense::Exact if statement.kind == Kind::Test => {
             let signed = minimiser::with_positive_variables(statement);
             let found = signed.map(|signed| crate::numeric::search(&signed, checker.sampling, budget));
-            found.map_or_else(Judgement::undecided, |found| sampled::judgement(statement, found))
+            found.map_or_else(Judgement::undecided, |found| inequality::tested(statement, found, budget))
         }
         Sense::Exact => {
             let mut trials = Vec::new();

@@ -206,7 +206,7 @@ fn a_reason_names_its_theorem() {
 
 #[test]
 fn a_point_that_meets_a_hypothesis_only_in_floating_point_is_no_witness() {
-    for kind in ["claim", "refute"] {
+    for kind in ["claim", "refute", "test"] {
         let setting = "dim n, N, T; matrix S[n, n] positive; matrix R[n, n] positive; matrix W[n, n] positive";
         let text = format!("{setting}; {kind} 0 I >= (R^-1)^-1 - (W S W)^-1 if W S W <= 1 R^-1");
         assert_ne!(judged(&text).verdict, super::Verdict::Refuted, "{kind}");
