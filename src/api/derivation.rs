@@ -4,7 +4,7 @@ use super::{Options, Statement};
 use crate::exact::Passage;
 use crate::verdict;
 
-/// The derivation of a statement's left side.
+/// The derivation of an expression, or the proof of an inequality.
 #[derive(Clone, Debug)]
 pub struct Derivation {
     pub(crate) passages: Vec<Passage>,

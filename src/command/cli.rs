@@ -44,7 +44,7 @@ pub enum Command {
     Scan(scan::Arguments),
     /// Print the closed form of an expression
     Derive(derive::Arguments),
-    /// Show how a closed form comes about
+    /// Show how a closed form comes about, or why an inequality holds
     Explain(explain::Arguments),
     /// Estimate an expression by Monte Carlo alone
     Simulate(simulate::Arguments),

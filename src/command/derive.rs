@@ -101,7 +101,10 @@ fn symbol(setting: &Setting, name: &str) -> Result<String, Error> {
 
 /// Reads a formula that has a value, and so is no equation or inequality.
 pub fn expression(setting: &Setting, text: &str) -> Result<Statement, Error> {
-    let statement = setting.expression(text)?;
+    with_value(setting.expression(text)?)
+}
+
+pub fn with_value(statement: Statement) -> Result<Statement, Error> {
     if statement.kind() != Kind::Derive {
         let message = "expected an expression, but this compares two: judge it with `wick check -e 'claim ...'`";
         return Err(Error::about(statement.file(), message));

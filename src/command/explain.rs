@@ -14,7 +14,8 @@ use crate::report::{derivation, diagrams};
 const EXAMPLES: &str = "\
 Examples:
   wick explain 'E[tr(B Q B Q)]' --svg pairings.svg
-  wick explain 'E[tr(Q^-2)]' --format latex";
+  wick explain 'E[tr(Q^-2)]' --format latex
+  wick explain 'E[tr(Q^2)] >= n N^2'";
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
@@ -31,7 +32,8 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments, console: &mut Console) -> io::Result<Status> {
     let (setting, setting_file) = arguments.question.setting.read();
     let status = console.errors(&setting_file.errors)?;
-    let statement = match derive::expression(&setting, &arguments.question.expression) {
+    let read = setting.expression(&arguments.question.expression);
+    let statement = match read.and_then(|it| if it.inner().is_inequality() { Ok(it) } else { derive::with_value(it) }) {
         Ok(statement) => statement,
         Err(error) => return simulate::refuse(error, arguments.question.format, console),
     };

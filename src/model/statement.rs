@@ -136,6 +136,12 @@ pub(crate) struct Statement {
 }
 
 impl Statement {
+    /// Whether it is a chain with an inequality in it, and no limit, rate or approximation.
+    pub(crate) fn is_inequality(&self) -> bool {
+        self.links.iter().all(|link| link.sense == Sense::Exact)
+            && self.links.iter().any(|link| link.relation != Relation::Equal)
+    }
+
     /// Of one link. A page also displays the bounds that it assumes, and those that hold only with high probability.
     pub fn caveat_of_link(&self) -> Option<Caveat> {
         let is_printed_bound = self.origin.is_of_all && self.links[0].relation != Relation::Equal;

@@ -10,8 +10,8 @@ use super::inequality::exactly;
 use super::tail::Methods;
 use super::trial::Trial;
 use crate::budget::Budget;
-use crate::exact::{Exact, Form, Passage, Phrase, Presenter};
-use crate::model::{Comparison, NodeId, Sense, Statement};
+use crate::exact::{Exact, Form, Passage, Phrase, Presenter, Stop};
+use crate::model::{Comparison, Kind, NodeId, Statement};
 use crate::notation::Formula;
 
 /// A longer formula is left out of a reason. `explain` has it.
@@ -55,13 +55,16 @@ pub(super) fn in_words(argument: &[Passage]) -> String {
     argument.iter().filter_map(sentence).join(" ")
 }
 
-/// The argument for each inequality of a chain, after the closed forms of its sides. Nothing unless all are proved.
-pub(super) fn explain_bounds(statement: &Statement, budget: &Budget) -> Option<(Vec<Passage>, Option<String>)> {
+/// The argument for each inequality of a chain, after the closed forms of its sides. All must be proved.
+pub(super) fn explain_bounds(statement: &Statement, budget: &Budget) -> Exact<(Vec<Passage>, Option<String>)> {
     let (mut passages, mut conditions) = (Vec::new(), Vec::new());
     for (link, sides) in statement.links.iter().zip(statement.sides.windows(2)) {
-        let single = Statement { sides: sides.to_vec(), links: vec![*link], ..statement.clone() };
-        let judgement = Some(exactly(&single, &mut Vec::new(), Methods::All, budget));
-        let judgement = judgement.filter(|it| it.verdict == Verdict::Proved && link.sense == Sense::Exact)?;
+        let single = Statement { kind: Kind::Claim, sides: sides.to_vec(), links: vec![*link], ..statement.clone() };
+        let judgement = exactly(&single, &mut Vec::new(), Methods::All, budget);
+        if judgement.verdict != Verdict::Proved {
+            let why = if judgement.verdict == Verdict::Refuted { "it is false" } else { "no certificate was found" };
+            return Err(Stop::Unsupported(format!("there is no proof to explain: {why}. `wick check` says more")));
+        }
         let model = &statement.model;
         for &side in sides
             .iter()
@@ -79,5 +82,5 @@ pub(super) fn explain_bounds(statement: &Statement, budget: &Budget) -> Option<(
         ]));
         conditions.extend(judgement.condition);
     }
-    Some((passages, conditions.into_iter().unique().reduce(|first, second| format!("{first}, {second}"))))
+    Ok((passages, conditions.into_iter().unique().reduce(|first, second| format!("{first}, {second}"))))
 }

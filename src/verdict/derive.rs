@@ -9,7 +9,7 @@ use super::{Branch, Judgement, Verdict};
 use crate::budget::Budget;
 use crate::domain::{DimId, Size};
 use crate::exact::{Evaluation, Exact, Passage, Presenter, Standing, Stop, derivation};
-use crate::model::{Relation, Sense, Statement};
+use crate::model::{Relation, Statement};
 
 /// The steps for deriving a form again, in the shapes that were declared.
 pub(super) const SECOND_ATTEMPT: i64 = 50_000_000;
@@ -153,12 +153,10 @@ fn derive_in<'s>(statement: &'s Statement, case: &Case, budget: &Budget) -> Exac
     Ok((Judgement { value: Some(value), recursion, condition, extents, ..Judgement::new(Verdict::Derived) }, trial))
 }
 
-/// How the first side's closed form comes about, and where it holds.
+/// The proof of an inequality, or else how the first side's closed form comes about; and where that holds.
 pub(crate) fn explain(statement: &Statement, budget: &Budget) -> Result<(Vec<Passage>, Option<String>), Stop> {
-    if statement.links.iter().any(|link| link.relation != Relation::Equal && link.sense == Sense::Exact)
-        && let Some(found) = explain_bounds(statement, budget)
-    {
-        return Ok(found);
+    if statement.is_inequality() {
+        return explain_bounds(statement, budget);
     }
     let (first, mut trials) = (Statement { sides: vec![statement.sides[0]], ..statement.clone() }, Vec::new());
     let condition = derive(&first, &mut trials, budget)?.condition;

@@ -53,3 +53,13 @@ fn what_is_still_random_stays_under_its_expectation() {
     let out = wick(&["explain", "E[Q^-1 B Q]"]).out;
     assert!(out.contains("Together,\n    E_{W0}[W0^-1 B W0] = E_{W0}["), "{out}");
 }
+
+#[test]
+fn an_inequality_gets_its_proof_or_none() {
+    let proof = wick(&["explain", "E[(x' B x)^2] >= tr(B)^2"]);
+    assert!(proof.code == 0 && proof.out.contains("exceeds the other by 2 tr(B^2)"), "{proof:?}");
+    let tail = explained("dim n; scalar t positive; random g[n] ~ Normal", "Pr[g' g >= t] <= n/t");
+    assert!(tail.contains("Markov's inequality") && tail.contains("Hence "), "{tail}");
+    let wrong = wick(&["explain", "E[(x' B x)^2] <= tr(B)^2"]);
+    assert!(wrong.code == 3 && wrong.out.is_empty() && wrong.err.contains("it is false"), "{wrong:?}");
+}
