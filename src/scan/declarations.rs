@@ -34,7 +34,7 @@ fn size_of(facts: &Facts, covariance: &[Atom]) -> Option<Vec<Atom>> {
 
 fn covariance_of(symbol: &Symbol) -> Option<&[Atom]> {
     match &symbol.law.as_ref()?.0 {
-        Law::Normal { covariance, .. } | Law::Noise { covariance } | Law::Wishart { scale: covariance, .. } => {
+        Law::Normal { covariance, .. } | Law::Noise { covariance, .. } | Law::Wishart { scale: covariance, .. } => {
             Some(covariance)
         }
         Law::Sphere | Law::Haar => None,
@@ -43,6 +43,9 @@ fn covariance_of(symbol: &Symbol) -> Option<&[Atom]> {
 
 /// Draws the conclusions: a law gives sizes to its parameters, and takes them from these.
 pub(super) fn complete(facts: &mut Facts, used: &FxHashSet<String>) {
+    for symbol in facts.symbols.values_mut() {
+        symbol.covariance.clone().into_iter().for_each(|line| symbol.set_property("positive", &line));
+    }
     for _round in 0..2 {
         for at in 0..facts.symbols.len() {
             let symbol = facts.symbols[at].clone();
@@ -115,7 +118,7 @@ fn complete_law(facts: &mut Facts, symbol: &Symbol, line: &Line) -> Option<()> {
 /// The law of `x_i` is that of the rows or columns of `X`, and the law of a scalar `z_i` that of the entries of `z`.
 fn stack_members(facts: &mut Facts, member: &Symbol, used: &FxHashSet<String>, line: &Line) -> Option<()> {
     let count = member.count.clone().or_else(|| facts.ranges.get(member.name.index()?).cloned());
-    let law =
+    let mut law =
         member.law.clone().filter(|law| law.1 == Parts::Whole && member.name.index().is_some() && !member.is_part)?.0;
     let is_scalar = member.kind == Some(Kind::Scalar);
     let whole = if is_scalar {
@@ -134,6 +137,9 @@ fn stack_members(facts: &mut Facts, member: &Symbol, used: &FxHashSet<String>, l
         (Some([rows, _]), None) if !is_scalar && count.as_ref().is_none_or(|count| count == rows) => Parts::Rows,
         _ => return None,
     };
+    if let Law::Noise { has_independent_entries, .. } = &mut law {
+        *has_independent_entries |= is_scalar;
+    }
     facts.of(&whole).set_law(law, parts, line);
     member.field.into_iter().for_each(|field| facts.of(&whole).set_field(field));
     facts.of(&member.name).is_part = true;
@@ -162,7 +168,13 @@ fn law(facts: &Facts, law: &Law, parts: Parts, rank: usize) -> Option<String> {
                 _ => return None,
             }
         }
-        Law::Noise { covariance } if matrices(facts, covariance).is_empty() => {
+        Law::Noise { covariance, has_independent_entries: false } if rank == 1 => match is_matrix(facts, covariance) {
+            true => format!("Any(0, {})", text(covariance)),
+            false => format!("Any(0, {})", times_identity(covariance)),
+        },
+        Law::Noise { covariance, has_independent_entries }
+            if matrices(facts, covariance).is_empty() && (*has_independent_entries || rank == 0) =>
+        {
             let variance = &covariance[..covariance.iter().position(|atom| atom == "I").unwrap_or(covariance.len())];
             format!("Noise({})", if variance.is_empty() { "1".into() } else { text(variance) })
         }
@@ -176,7 +188,9 @@ fn law(facts: &Facts, law: &Law, parts: Parts, rank: usize) -> Option<String> {
 /// In a text over the complex numbers, only what it calls real or positive is real: a real guess could prove a slip.
 pub(super) fn is_complex(facts: &Facts, symbol: &Symbol) -> bool {
     let is_real = symbol.kind == Some(Kind::Dimension)
-        || (symbol.kind == Some(Kind::Scalar) && symbol.property == Some("positive") && symbol.law.is_none());
+        || (symbol.kind == Some(Kind::Scalar)
+            && matches!(symbol.property, Some("positive" | "semidefinite"))
+            && symbol.law.is_none());
     !is_real && symbol.field.map_or(facts.complex.is_some(), |field| field == Field::Complex)
 }
 
@@ -199,7 +213,8 @@ pub(super) fn declaration(facts: &Facts, symbol: &Symbol) -> Option<String> {
         None => String::new(),
     };
     let property = symbol.property.filter(|&property| {
-        kind == Kind::Matrix || [(Kind::Scalar, "positive"), (Kind::Vector, "orthonormal")].contains(&(kind, property))
+        kind == Kind::Matrix
+            || matches!((kind, property), (Kind::Scalar, "positive" | "semidefinite") | (Kind::Vector, "orthonormal"))
     });
     let is_complex = is_complex(facts, symbol);
     let field = (is_complex && !matches!(property, Some("hermitian" | "unitary"))).then_some("complex");

@@ -25,6 +25,8 @@ pub(super) enum Law {
     /// Nothing is known but that the mean is 0, and this.
     Noise {
         covariance: Vec<Atom>,
+        /// Entries that are only uncorrelated have other higher moments.
+        has_independent_entries: bool,
     },
     Wishart {
         degrees: Vec<Atom>,
@@ -64,6 +66,8 @@ pub(super) struct Symbol {
     /// Other sizes that the text gives it later.
     pub other_sizes: Option<(Vec<Vec<Atom>>, Line)>,
     pub property: Option<&'static str>,
+    /// Where it is called a covariance. That is taken as positive, unless the text says semidefinite.
+    pub covariance: Option<Line>,
     /// As far as the text says it.
     pub field: Option<Field>,
     pub law: Option<(Law, Parts)>,
@@ -76,6 +80,7 @@ pub(super) struct Symbol {
     /// Words say what it is, as for "the solution", so it is no free symbol.
     pub is_derived: bool,
     pub has_mean_zero: bool,
+    pub has_independent_entries: bool,
     /// It is a row, a column or an entry of another symbol.
     pub is_part: bool,
     /// The number of the last member of its family, and of the first if that may not be 1.
@@ -110,13 +115,24 @@ pub(super) struct Facts {
 }
 
 impl Law {
+    /// Whether it says more than the other, which gives only two moments.
+    fn refines(&self, other: &Law) -> bool {
+        match (self, other) {
+            (Law::Normal { .. }, Law::Noise { .. }) => true,
+            (Law::Noise { has_independent_entries: now, .. }, Law::Noise { has_independent_entries: before, .. }) => {
+                *now && !before
+            }
+            _ => false,
+        }
+    }
+
     /// The names in its parameters.
     pub fn names(&self) -> Vec<Name> {
         match self {
             Law::Normal { mean: first, covariance } | Law::Wishart { degrees: first, scale: covariance } => {
                 [Name::all(first), Name::all(covariance)].concat()
             }
-            Law::Noise { covariance } => Name::all(covariance),
+            Law::Noise { covariance, .. } => Name::all(covariance),
             Law::Sphere | Law::Haar => Vec::new(),
         }
     }
@@ -157,7 +173,8 @@ impl Symbol {
 
     pub fn set_property(&mut self, property: &'static str, line: &Line) {
         if self.property.is_none()
-            || (matches!(self.property, Some("symmetric" | "hermitian")) && is_in("positive projection", property))
+            || (matches!(self.property, Some("symmetric" | "hermitian"))
+                && is_in("positive semidefinite projection", property))
         {
             self.property = Some(property);
             self.cite(line);
@@ -168,8 +185,7 @@ impl Symbol {
         let is_later = self.random.as_ref().is_some_and(|first| first.displays < line.displays);
         if is_later && self.law.as_ref().is_some_and(|first| first.0.names() != law.names()) {
             self.change.get_or_insert((Change::OfLaw, line.clone()));
-        } else if self.law.is_none() || matches!((&self.law, &law), (Some((Law::Noise { .. }, _)), Law::Normal { .. }))
-        {
+        } else if self.law.as_ref().is_none_or(|first| law.refines(&first.0)) {
             self.law = Some((law, parts));
             self.set_random(line);
             self.cite(line);
@@ -223,14 +239,19 @@ impl Facts {
         if let Some((interval, [])) = bracketed(space).filter(|_| is_in("( [", letter)) {
             let [lower, _] = split(interval, ",").collect::<Vec<_>>()[..] else { return None };
             self.set_sizes(name, Vec::new(), line);
-            return (lower == ["0"]).then(|| self.of(name).set_property("positive", line));
+            return (lower == ["0"]).then(|| self.of(name).set_property(sign(letter == "("), line));
         }
-        let (mut sizes, mut is_positive) = (Vec::new(), false);
+        let (mut sizes, mut property) = (Vec::new(), None);
         while let [mark, after @ ..] = rest {
             let (script, after) = argument(after, |atom| atom);
             let is_sign = script.first().is_some_and(|first| is_in(r"+ > \ge \geq", first));
             match mark.as_str() {
-                "^" | "_" if is_sign => is_positive = true,
+                // Among matrices, one plus includes the singular ones.
+                "^" | "_" if is_sign => {
+                    let is_strict =
+                        script[0] == ">" || script == ["+", "+"] || (script == ["+"] && letter != "\\mathbb{S}");
+                    property = Some(sign(is_strict));
+                }
                 "^" => sizes = self::sizes(script)?,
                 _ => return None,
             }
@@ -239,11 +260,11 @@ impl Facts {
         match letter.as_str() {
             "\\mathbb{N}" if sizes.is_empty() => self.of(name).set_kind(Kind::Dimension, line),
             "\\mathbb{R}" | "R" | "\\Re" => {
-                is_positive &= sizes.is_empty();
+                property = property.filter(|_| sizes.is_empty());
                 self.set_sizes(name, sizes, line);
                 self.of(name).set_field(Field::Real);
             }
-            "\\mathbb{C}" if !is_positive => {
+            "\\mathbb{C}" if property.is_none() => {
                 self.set_sizes(name, sizes, line);
                 self.of(name).set_field(Field::Complex);
             }
@@ -253,7 +274,7 @@ impl Facts {
             }
             _ => return None,
         }
-        is_positive.then(|| self.of(name).set_property("positive", line));
+        property.into_iter().for_each(|property| self.of(name).set_property(property, line));
         Some(())
     }
 
@@ -278,6 +299,11 @@ impl Facts {
         self.of(name).set_law(law, parts, line);
         Some(())
     }
+}
+
+/// The property of a scalar or matrix that is above zero, or not below it.
+pub(super) fn sign(is_strict: bool) -> &'static str {
+    if is_strict { "positive" } else { "semidefinite" }
 }
 
 /// The sizes of `n \times p` or of `n`. A column is a vector.

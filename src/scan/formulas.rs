@@ -1,6 +1,6 @@
 //! What formulas say of a symbol: `X \in \mathbb{R}^{n \times p}`, `x_i \sim N(0, \Sigma)`, `\lambda > 0`.
 
-use super::facts::{Facts, Field, Kind, Law, Parts};
+use super::facts::{Facts, Field, Kind, Law, Parts, sign};
 use super::formula::{
     self, Atom, MATRIX, Name, argument, bracketed, is_beyond, is_in, is_relation, split, subjects, upper_limit,
 };
@@ -133,10 +133,12 @@ fn relate(facts: &mut Facts, name: &Name, relation: &str, rest: &[Atom], line: &
         (r">" | r"\ge" | r"\geq", [zero]) if zero == "0" && !is_special && !name.is_entry() => {
             facts.of(name).set_kind(Kind::Scalar, line);
             if facts.of(name).kind == Some(Kind::Scalar) {
-                facts.of(name).set_property("positive", line);
+                facts.of(name).set_property(sign(relation == ">"), line);
             }
         }
-        (r"\succ" | r"\succeq", [zero]) if zero == "0" && !is_special => facts.of(name).set_property("positive", line),
+        (r"\succ" | r"\succeq", [zero]) if zero == "0" && !is_special => {
+            facts.of(name).set_property(sign(relation == r"\succ"), line)
+        }
         ("=", [same @ .., mark, transpose])
             if Name::whole(same).as_ref() == Some(name)
                 && mark == "^"
@@ -214,7 +216,8 @@ fn moment(facts: &mut Facts, left: &[Atom], right: &[Atom], formula: &Formula) -
         && (is_mean && is_square
             || after.is_empty() && is_in(r"\mathrm{Var} \mathrm{Cov} \mathrm{var} \mathrm{cov} \Var \Cov", function))
     {
-        symbol.set_law(Law::Noise { covariance: right.to_vec() }, Parts::Whole, &formula.line);
+        let law = Law::Noise { covariance: right.to_vec(), has_independent_entries: symbol.has_independent_entries };
+        symbol.set_law(law, Parts::Whole, &formula.line);
     }
     Some(())
 }

@@ -117,7 +117,8 @@ pub(super) fn read(facts: &mut Facts, items: &[Item], at: usize) -> Option<()> {
     }
     let mut description = Description::default();
     description.read_before(&items[at.saturating_sub(LONGEST)..at]);
-    description.read_after(&items[at + 1..items.len().min(at + LONGEST)]);
+    let follows_let = items[..at].last().is_some_and(|last| last.word() == "let");
+    description.read_after(&items[at + 1..items.len().min(at + LONGEST)], follows_let);
     // In "for symmetric $A$", a symbol that is known already is restricted for one formula.
     let is_known =
         Name::whole(&formula.atoms).and_then(|name| facts.get(&name)).is_some_and(|symbol| symbol.sizes.is_some());
@@ -227,7 +228,8 @@ impl<'a> Description<'a> {
         sizes.is_some()
     }
 
-    fn read_after(&mut self, items: &'a [Item]) {
+    /// After "let", authors may leave out the verb.
+    fn read_after(&mut self, items: &'a [Item], follows_let: bool) {
         let items = &items[usize::from(items.first().is_some_and(|first| first.word() == ","))..];
         let word = |at: usize| items.get(at).map_or("", Item::word);
         let is_to_be = |at: usize| (word(at), word(at + 1)) == ("to", "be");
@@ -236,7 +238,8 @@ impl<'a> Description<'a> {
                 .get(1)
                 .and_then(Item::formula)
                 .is_some_and(|space| space.atoms.first().is_some_and(|first| is_in(SPACES, first)));
-        if !is_in(LINKS, word(0)) && !is_to_be(0) && !is_in_space {
+        let lacks_verb = follows_let && is_in("the a an", word(0));
+        if !is_in(LINKS, word(0)) && !is_to_be(0) && !is_in_space && !lacks_verb {
             return;
         }
         let (mut is_own, mut clause) = (true, (self.words.len(), self.all_words.len(), self.parts));
@@ -310,7 +313,8 @@ impl<'a> Description<'a> {
     }
 
     fn apply(&self, facts: &mut Facts, name: &Name, is_entry: bool, line: &Line) {
-        if self.all_words.iter().any(|word| is_in("not no non neither nor", word)) {
+        let is_non_negative = self.has_phrase("non", "negative") || self.has("nonnegative");
+        if self.all_words.iter().any(|&word| is_in("not no neither nor", word) || (word == "non" && !is_non_negative)) {
             return;
         }
         self.sizes.iter().for_each(|sizes| facts.set_sizes(name, sizes.clone(), line));
@@ -358,8 +362,15 @@ impl<'a> Description<'a> {
             {
                 Some("projection")
             }
-            () if self.has("definite semidefinite psd spd covariance") && !self.has("negative") && is_square => {
-                Some("positive")
+            () if self.has("definite semidefinite psd spd")
+                && (is_non_negative || !self.has("negative"))
+                && is_square =>
+            {
+                Some(facts::sign(!is_non_negative && !self.has("semi semidefinite psd")))
+            }
+            () if self.has("covariance") && is_square => {
+                symbol.covariance.get_or_insert_with(|| line.clone());
+                None
             }
             () if self.has("hermitian") => (is_square && !self.has("skew anti")).then_some("hermitian"),
             () if self.has("unitary") => (is_square && !self.has("semi")).then_some("unitary"),
@@ -376,6 +387,7 @@ impl<'a> Description<'a> {
                 Some("orthogonal")
             }
             () if self.has("positive") && kind == Some(Kind::Scalar) => Some("positive"),
+            () if is_non_negative && kind == Some(Kind::Scalar) => Some("semidefinite"),
             () => None,
         };
         property.into_iter().for_each(|property| symbol.set_property(property, line));
@@ -415,6 +427,7 @@ impl<'a> Description<'a> {
             symbol.fixed.get_or_insert_with(|| line.clone());
         }
         symbol.has_mean_zero |= is_centred;
+        symbol.has_independent_entries |= parts == Parts::Entries && says("iid independent independently");
         let is_tied =
             parts == Parts::Entries && self.has("symmetric skew antisymmetric hermitian") && !self.has("circularly");
         if (self.is_altered || is_tied) && (symbol.random.is_some() || self.law.is_some() || says("uniform uniformly"))
@@ -428,7 +441,12 @@ impl<'a> Description<'a> {
             let mean = self.mean.map_or_else(|| vec!["0".into()], <[_]>::to_vec);
             match is_normal {
                 true => symbol.set_law(Law::Normal { mean, covariance }, parts, line),
-                false if is_centred => symbol.set_law(Law::Noise { covariance }, parts, line),
+                false if is_centred => {
+                    // Said of one vector, "iid" can only be about its entries.
+                    let has_independent_entries =
+                        symbol.has_independent_entries || (says("iid") && name.index().is_none());
+                    symbol.set_law(Law::Noise { covariance, has_independent_entries }, parts, line);
+                }
                 false => {}
             }
         } else if says("uniform uniformly") && says("sphere") {

@@ -13,11 +13,12 @@ use crate::model::Manuscript;
 
 const POSED: &str = "the text poses it as an equation, not as an identity";
 /// Words that restrict a matrix, with the properties of a declaration that say as much.
-const PROPERTIES: [(&str, &str); 7] = [
-    ("symmetric", "symmetric positive projection"),
-    ("hermitian", "hermitian positive projection"),
+const PROPERTIES: [(&str, &str); 8] = [
+    ("symmetric", "symmetric positive semidefinite projection"),
+    ("hermitian", "hermitian positive semidefinite projection"),
     ("unitary", "unitary"),
-    ("definite semidefinite psd", "positive"),
+    ("definite", "positive"),
+    ("semidefinite psd", "positive semidefinite"),
     ("orthogonal orthonormal", "orthogonal orthonormal projection"),
     ("idempotent projection", "projection"),
     ("diagonal triangular unit", "orthonormal"),

@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use super::formula::{self, Name, is_in, split};
+use super::formulas::statements;
 use super::text::{Formula, Item};
 
 /// Words and formulas that are read on each side of a display.
@@ -89,8 +90,11 @@ pub(super) fn is_assumed(items: &[Item], at: usize) -> bool {
 
 /// Whether the display at this place is an equation to solve. `follows_one` if the display before it is.
 pub(super) fn is_posed(items: &[Item], at: usize, follows_one: bool) -> bool {
-    let has_two_sides = |display: &Formula| split(&display.atoms, formula::RELATIONS).count() == 2;
-    let Some(display) = items[at].formula().filter(|display| has_two_sides(display) && !display.has_mean()) else {
+    let is_equation = |display: &Formula| {
+        let sides = split(&display.atoms, formula::RELATIONS).collect_vec();
+        sides.len() == 2 || (sides.len() > 2 && sides.iter().any(|side| *side == ["0"]))
+    };
+    let Some(display) = items[at].formula().filter(|display| is_equation(display) && !display.has_mean()) else {
         return false;
     };
     let lead = lead(items, at).rsplit(is_display).next().unwrap_or_default();
@@ -127,4 +131,18 @@ pub(super) fn is_under_null(items: &[Item], at: usize) -> bool {
 pub(super) fn is_supposed(items: &[Item], at: usize) -> bool {
     let sentence = items[..at].iter().rev().take(LONGEST).take_while(|item| !item.is_stop());
     sentence.map(Item::word).any(|word| is_in("if iff when whenever unless case", word))
+}
+
+/// Whether the sentence has given a symbol a special value before this place, as in "for $a = 1$, ...".
+pub(super) fn follows_a_case(items: &[Item], at: usize) -> bool {
+    let sentence = items[at.saturating_sub(LONGEST)..at].rsplit(|item| item.is_stop() || is_display(item)).next();
+    sentence.unwrap_or_default().iter().tuple_windows().any(|(word, item)| {
+        let is_case = |formula: &Formula| match statements(&formula.atoms)[..] {
+            [(_, "=", value)] if !formula.atoms.iter().any(|atom| formula::is_dots(atom)) => {
+                word.word() != "for" || Name::all(value).iter().all(|name| name.stem == "I")
+            }
+            _ => false,
+        };
+        is_in("if when whenever case for", word.word()) && item.formula().is_some_and(is_case)
+    })
 }

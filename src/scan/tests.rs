@@ -41,7 +41,14 @@ fn symbols_are_declared_as_the_text_introduces_them() {
         $X \in \R^{n \times p}$ has rows $x_i \sim N(0, \Sigma)$. ==> dim n; dim p; matrix \Sigma[p, p] positive; random X[n, p] ~ Normal(0, I, \Sigma)
         Stack the $x_i \sim N(0, I_p)$ in $X \in \R^{p \times n}$. ==> dim p; dim n; random X[p, n] ~ Normal
         $z \in \R^n$ has iid entries with mean zero and variance $\sigma^2$. ==> dim n; scalar \sigma positive; random z[n] ~ Noise(\sigma^2)
-        $z \in \R^n$, $\E[z] = 0$ and $\mathrm{Cov}(z) = \tau I$. ==> dim n; scalar \tau positive; random z[n] ~ Noise(\tau)
+        $z \in \R^n$, $\E[z] = 0$ and $\mathrm{Cov}(z) = \tau I$. ==> dim n; scalar \tau positive; random z[n] ~ Any(0, \tau I)
+        $z \in \R^n$ has independent entries, $\E[z] = 0$ and $\mathrm{Cov}(z) = \tau I$. ==> dim n; scalar \tau positive; random z[n] ~ Noise(\tau)
+        $z \in \R^n$ has mean zero and covariance $S$. ==> dim n; matrix S[n, n] positive; random z[n] ~ Any(0, S)
+        $M \in \R^{d \times d}$ is symmetric and positive semi-definite, $\lambda \geq 0$. ==> dim d; scalar \lambda semidefinite; matrix M[d, d] semidefinite
+        $M \in \R^{d \times d}$ is non-negative definite; $P \in \mathbb{S}^d_+$; $K \in \mathbb{S}^d_{++}$. ==> dim d; matrix M[d, d] semidefinite; matrix P[d, d] semidefinite; matrix K[d, d] positive
+        $S \in \R^{d \times d}$ is a covariance matrix, and so is $T$. Mind that $S \succeq 0$. ==> dim d; matrix S[d, d] semidefinite
+        Let $a > 0$ and $t > 0$. For $a = 1$, $g = t^2$. In general \[ g = a t^2 \] \[ 2g = g + g \] ==> scalar a positive; scalar t positive
+        Let $X \in \R^{n \times d}$ the random matrix of the inputs. ==> dim n; dim d
         $W \sim \mathcal{W}_p(\Sigma, n)$, $u \sim \mathrm{Unif}(\mathbb{S}^{p-1})$ ==> dim p; dim n; matrix \Sigma[p, p] positive; random W[p, p] ~ Wishart(n, \Sigma); random u[p] ~ Sphere
         The sketch $S$ is $k \times n$ with independent entries of variance $1/k$. ==> dim k; dim n
         $y \in \R^n$: \[ 2y = y + y \] \[ y = U v \] ==> dim n; vector y[n]
@@ -146,6 +153,7 @@ fn what_the_text_says_around_a_display_restricts_or_skips_it() {
         Now let $A = I$. \[ 2b = b. \] \[ 2A = A. \] \section{More} \[ 3A = A \] ==> restrict \ref{3} where A = I
         Mostly $p > n$. Thus \[ 2X = X. \] \[ X X^+ = I \] ==> restrict \ref{3} if p > n
         We solve \[ X^T X b = 0 \] or \[ X b = 0. \] And \[ \E[z] = 0 \] ==> 2: the text poses; 3: the text poses
+        Setting the gradient to zero, \[ \nabla J = 2 X^T X b = 0 \] ==> 2: the text poses
         Update \[ z \leftarrow 2z \] Then \[ \E[z^T z] = 4n \] \[ 3b = b \] ==> 3: line 1 seems to define z
         Put $z := 2z$. Then \[ \E[z^T z] = 4n \] ==> 2: line 1 seems to define z
         Now $X$ is random. \[ \E[X^T z] = 0 \] \[ \E[X^T z \mid X] = 0 \] ==> 2: line 1 calls X random

@@ -23,6 +23,7 @@ pub(crate) enum Caveat {
     EndOfMinimum { text: String },
     LonePi,
     EquationToSolve,
+    PosedMinimum,
     Layout,
     Assumption,
     HighProbability,
@@ -47,6 +48,7 @@ impl std::fmt::Display for Caveat {
             }
             Self::EndOfMinimum { text } => write!(out, "`{text}` may stand after the minimum"),
             Self::EquationToSolve => write!(out, "it may be an equation to solve"),
+            Self::PosedMinimum => write!(out, "it may pose a problem, since a side has the variable of its minimum"),
             Self::Layout => write!(out, "its derivative may follow another convention"),
             Self::Assumption => write!(out, "it may be an assumption, or rest on one that the text makes"),
             Self::HighProbability => write!(out, "it may be meant to hold with high probability"),

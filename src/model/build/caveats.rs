@@ -1,5 +1,6 @@
 //! Notation that has one meaning in the language, and often another on a page.
 
+use itertools::Itertools;
 use num_traits::Zero;
 use rustc_hash::FxHashSet;
 
@@ -143,9 +144,9 @@ pub(super) fn check_pi(draft: &mut Draft) {
     }
 }
 
-/// A page sets a gradient or a determinant to zero to pose an equation. Some authors transpose the Jacobian, or count
-/// each entry of a symmetric matrix once.
-pub(super) fn check_calculus(draft: &mut Draft, sides: &[NodeId]) {
+/// A page sets a gradient or a determinant to zero to pose an equation, and a side that was not read may be one.
+/// Some authors transpose the Jacobian, or count each entry of a symmetric matrix once.
+pub(super) fn check_calculus(draft: &mut Draft, sides: &[NodeId], has_unread_side: bool) {
     let ops = || (0..draft.model.node_count()).map(|node| draft.op(NodeId(node)));
     let is_zero =
         |&side: &NodeId| *draft.op(side) == Op::Zero || draft.constant(side).is_some_and(|value| value.is_zero());
@@ -161,8 +162,19 @@ pub(super) fn check_calculus(draft: &mut Draft, sides: &[NodeId]) {
         }
         _ => false,
     };
-    let caveat = if ops().any(may_be_solved) && sides.iter().any(is_zero) {
+    let minimised = |op: &Op| match *op {
+        Op::Argmin { variable, .. } | Op::Minimum { variable, .. } => Some(variable),
+        _ => None,
+    };
+    let is_free_in = |side: NodeId, variable: SymbolId| {
+        draft.model.names(side, variable)
+            && draft.model.needed(&[side]).into_iter().all(|node| minimised(draft.op(node)) != Some(variable))
+    };
+    let caveat = if (has_unread_side || ops().any(may_be_solved)) && sides.iter().any(is_zero) {
         Some(Caveat::EquationToSolve)
+    } else if ops().filter_map(minimised).unique().any(|variable| sides.iter().any(|&side| is_free_in(side, variable)))
+    {
+        Some(Caveat::PosedMinimum)
     } else {
         ops().any(has_other_layout).then_some(Caveat::Layout)
     };

@@ -146,7 +146,7 @@ fn parts<'a>(
     assertion.lists.iter().try_for_each(|list| restrictions::check_list(builder, list))?;
     caveats::check_calls(&mut builder.draft, &chain.sides);
     caveats::check_pi(&mut builder.draft);
-    caveats::check_calculus(&mut builder.draft, &chain.sides);
+    caveats::check_calculus(&mut builder.draft, &chain.sides, chain.sides.len() < assertion.sides.len());
     let is_sampled = kind == Kind::Test || inequality.is_some() || (kind == Kind::Derive && stated.is_none());
     if let Some((span, is_norm)) = builder.draft.numerical.filter(|_| !is_sampled) {
         let problem = Problem::new(span, BadStatement::OnlyNumerical { text: builder.draft.excerpt(span) });

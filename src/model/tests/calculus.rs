@@ -131,6 +131,8 @@ fn a_page_may_pose_a_problem() {
     let rows = r"
         \nabla_b \|b - c\|^2 = 2 (b - c) = 0 ==> an equation to solve
         \det(A - s I) = 0 ==> an equation to solve
+        \nabla_b J = 2 (b - c) = 0 ==> an equation to solve
+        \min_b \|b - c\|^2 = (b - c)^T (b - c) ==> the variable of its minimum
         \frac{\partial A b}{\partial b} = A^\top ==> another convention
         \nabla_S \tr(A S) = A ==> another convention
         \min_b \|b - c\|^2 = 1, \quad \|b\| \ge 1 ==> may be a condition
