@@ -2,19 +2,20 @@
 
 use itertools::{Either, Itertools};
 
+use super::bounded::is_bounded_and_grows;
 use super::expansion::{Wanted, expanded};
-use super::hypotheses::is_plain;
 use super::import::Import;
+use super::padding::{growing_symbols, require_padding};
 use super::stationary::without_decay;
 use super::{Audit, Binder, Evaluation, NormalisedTraces, Remark};
 use crate::algebra::{Atom, Fraction, Monomial};
-use crate::domain::{DimId, Size};
-use crate::exact::facts::{Is, Predicate, Regularity, Sign};
-use crate::exact::form::{Alphabet, Form, Letter, Meaning, Slot};
+use crate::domain::{DimId, Shape};
+use crate::exact::facts::{Is, Predicate, Regularity};
+use crate::exact::form::{Alphabet, Form, Letter, Meaning};
 use crate::exact::law::Distribution;
 use crate::exact::normal::{Algebra, as_exponential, flattened};
 use crate::exact::{Exact, Requirement, Role, Stop};
-use crate::model::{Function, NodeId, Op, Property};
+use crate::model::{Function, NodeId, Op};
 
 /// The limit, or that many leading terms.
 pub(super) fn asymptotics(outer: &mut Evaluation, body: NodeId, dim: DimId, terms: Option<u32>) -> Exact<Form> {
@@ -47,6 +48,9 @@ pub(super) fn asymptotics(outer: &mut Evaluation, body: NodeId, dim: DimId, term
         let body = limit;
         expanded(&mut inner, &body, large, terms.map_or(Wanted::Limit, Wanted::Terms))
     });
+    if matches!(result, Err(Stop::Undefined { .. })) {
+        result = hold_traces(&mut inner, &Form::zero(Shape::scalar()), dim, large).and(result);
+    }
     if let Err(Stop::Split { on, .. }) = &mut result
         && inner.algebra.alphabet.has_atom(&on.form(&inner.algebra.alphabet), large)
     {
@@ -142,9 +146,10 @@ pub(super) fn hold_traces(inner: &mut Evaluation, body: &Form, dim: DimId, large
             "`limit` and `series` hold traces fixed, so they need an expectation around all that is random",
         ));
     }
+    let forms = compared_with_size(inner, large).into_iter().chain([body.clone()]).collect_vec();
     let (scaled, steady): (Vec<_>, Vec<_>) =
-        bearing_on(inner, body, large).into_iter().partition(|hypothesis| alphabet.has_atom(&hypothesis.0, large));
-    let subjects = steady.iter().map(|hypothesis| &hypothesis.0).chain([body]);
+        bearing_on(inner, &forms, large).into_iter().partition(|hypothesis| alphabet.has_atom(&hypothesis.0, large));
+    let subjects = steady.iter().map(|hypothesis| &hypothesis.0).chain(&forms);
     let tied = subjects.clone().flat_map(|form| alphabet.parts_of(form)).unique().collect_vec();
     // A sum is held as a whole.
     let inside = |&part: &Letter| {
@@ -153,7 +158,7 @@ pub(super) fn hold_traces(inner: &mut Evaluation, body: &Form, dim: DimId, large
     let atoms = tied
         .iter()
         .filter_map(inside)
-        .chain(subjects)
+        .chain(subjects.clone())
         .flat_map(|form| form.terms().values())
         .flat_map(Fraction::atoms)
         .unique();
@@ -169,38 +174,37 @@ pub(super) fn hold_traces(inner: &mut Evaluation, body: &Form, dim: DimId, large
         piece.len() > 1 && stays(alphabet.rows(piece[0])) && stays(alphabet.cols(piece[piece.len() - 1]))
     };
     let products = pieces.filter(is_held).map(|piece| Form::of_word(alphabet.shape(piece), piece)).collect_vec();
-    let is_compound = |part| {
-        alphabet.meaning(part).argument().is_some_and(|form| form.only_term().is_none_or(|term| term.0.len() > 1))
-    };
-    let is_ambiguous = |word: &[Letter]| {
-        !alphabet.rows(word[0]).is_one() && alphabet.mentions(word, |part| is_growing(part) && is_compound(part))
-    };
-    if held.iter().any(|&atom| is_ambiguous(alphabet.word(atom))) {
-        return Err(Stop::unsupported(
-            "`limit` and `series` hold traces fixed, and that is ambiguous for an inverse or a root of a sum or product that grows: \
-             tr(S inv(S + I)) and tr(inv(S + I)) add up to the size",
-        ));
-    }
+    let subjects = subjects.collect_vec();
     let scaled = scaled.iter().flat_map(|hypothesis| alphabet.parts_of(&hypothesis.0)).collect_vec();
-    let is_symbol = |part: Letter| matches!(alphabet.meaning(part), Meaning::Symbol(_));
-    if tied.iter().any(|&part| is_symbol(part) && is_growing(part) && scaled.contains(&part)) {
+    let scaled = growing_symbols(alphabet, &scaled, large);
+    if growing_symbols(alphabet, &tied, large).iter().any(|symbol| scaled.contains(symbol)) {
         return Err(Stop::unsupported(
             "`limit` and `series` hold traces fixed, but a condition makes a trace of the same matrix grow",
         ));
     }
-    if !can_be_padded(inner, &held, &steady, large)? {
-        return Err(Stop::unsupported(
-            "`limit` and `series` hold traces fixed, but these may have to grow with the size: \
-             tr(S) does if S >= I, and so does tr(S) tr(inv(S))",
-        ));
-    }
+    require_padding(inner, &subjects, &steady, large)?;
     let held = held.into_iter().map(|atom| Fraction::atom(atom).into()).chain(products);
     inner.remarks.extend(held.map(|form| Remark::HeldFixed(form, dim)));
     Ok(())
 }
 
-/// The equations and bounds that share a symbol or a fixed dimension with the body, or with one that does.
-fn bearing_on(inner: &Evaluation, body: &Form, large: Atom) -> Vec<(Form, Is)> {
+/// The traces that a sign or a condition sets against the dimension. They are held too, though the body may not show them.
+fn compared_with_size(inner: &Evaluation, large: Atom) -> Vec<Form> {
+    let (algebra, alphabet) = (&inner.algebra, &inner.algebra.alphabet);
+    let conditions = inner.requirements.iter().map(|requirement| requirement.predicate.form(alphabet));
+    let moving = conditions.filter(|form| form.shape().is_scalar() && alphabet.has_atom(form, large));
+    let settled = algebra.facts.large.iter().filter(|it| it.dim == large).flat_map(|it| it.held.borrow().clone());
+    // What is random or bounded has rules of its own.
+    let is_apart = |part: Letter| algebra.law_of(part).is_some() || is_bounded_and_grows(inner, part, large);
+    let atoms = moving.flat_map(|form| form.scalar().atoms()).chain(settled).unique().filter(|&atom| {
+        let word = alphabet.word(atom);
+        alphabet.mentions(word, |part| grows(alphabet, part, large)) && !alphabet.mentions(word, is_apart)
+    });
+    atoms.map(|atom| Fraction::atom(atom).into()).collect()
+}
+
+/// The equations and bounds that share a symbol or a fixed dimension with the forms, or with one that does.
+fn bearing_on(inner: &Evaluation, forms: &[Form], large: Atom) -> Vec<(Form, Is)> {
     let alphabet = &inner.algebra.alphabet;
     let names = |form: &Form| {
         let dims = alphabet.dims().map(Alphabet::dim_atom).filter(|&dim| dim != large && alphabet.has_atom(form, dim));
@@ -208,72 +212,12 @@ fn bearing_on(inner: &Evaluation, body: &Form, large: Atom) -> Vec<(Form, Is)> {
     };
     let stated = inner.hypotheses.predicates.iter().filter(|predicate| predicate.is() != Is::Regular);
     let mut others = stated.map(|predicate| (predicate.form(alphabet), predicate.is())).collect_vec();
-    let (mut reached, mut found) = (names(body), Vec::new());
+    let (mut reached, mut found) = (forms.iter().flat_map(names).collect_vec(), Vec::new());
     while let Some(at) = others.iter().position(|other| names(&other.0).iter().any(|name| reached.contains(name))) {
         reached.extend(names(&others[at].0));
         found.push(others.remove(at));
     }
     found
-}
-
-/// Whether the matrices can grow by diagonal blocks that add next to nothing to the traces, and keep the hypotheses
-/// true. The block is a small multiple of the identity, or a large one for a matrix that the traces only invert.
-fn can_be_padded(inner: &Evaluation, traces: &[Atom], hypotheses: &[(Form, Is)], large: Atom) -> Exact<bool> {
-    let (logic, alphabet) = (inner.algebra.logic(), &inner.algebra.alphabet);
-    let is_large = |size: &Size| alphabet.size(size).atoms().contains(&large);
-    let has_block = |form: &Form| is_large(&form.shape().rows) && is_large(&form.shape().cols);
-    // A vector of ones, or a condition on each entry, cannot be padded with zeros.
-    let is_entrywise = |part: Letter| {
-        grows(alphabet, part, large)
-            && matches!(alphabet.meaning(part), Meaning::Sum { .. } | Meaning::Selector(_, Slot::All))
-    };
-    if !traces.is_empty()
-        && hypotheses.iter().any(|hypothesis| alphabet.parts_of(&hypothesis.0).into_iter().any(is_entrywise))
-    {
-        return Ok(false);
-    }
-    // A product that passes through a fixed size does not see the blocks.
-    let sees_blocks = |word: &[Letter]| word.iter().all(|&letter| is_large(alphabet.cols(letter)));
-    let words = traces.iter().map(|&atom| alphabet.word(atom)).filter(|word| sees_blocks(word));
-    let (mut small, mut inverted) = (Vec::new(), Vec::new());
-    for parts in words.flatten().map(|&letter| alphabet.parts(letter)) {
-        let inverts =
-            |&part: &Letter| matches!(alphabet.meaning(part), Meaning::Inverse(_) | Meaning::PseudoInverse { .. });
-        if parts.iter().any(inverts) { &mut inverted } else { &mut small }.extend(parts.iter().copied());
-    }
-    // A regular projection is the identity.
-    let needed =
-        inner.requirements.iter().map(|requirement| &requirement.predicate).chain(&inner.hypotheses.predicates);
-    let regular = needed.filter(|predicate| predicate.is() == Is::Regular).map(|predicate| predicate.form(alphabet));
-    let mut whole = regular.filter(has_block).flat_map(|form| alphabet.parts_of(&form));
-    let is_traced = |letter: Letter| small.contains(&letter) || inverted.contains(&letter);
-    // A complex orthogonal matrix has no small block, and `tr(O O')` is at least its size.
-    let is_long = |&letter: &Letter| alphabet.property(letter) == Property::ComplexOrthogonal;
-    if small.iter().any(|letter| inverted.contains(letter))
-        || small.iter().chain(&inverted).any(is_long)
-        || whole.any(|letter| alphabet.property(letter) == Property::Projection && is_traced(letter))
-    {
-        return Ok(false);
-    } else if small.is_empty() && inverted.is_empty() {
-        return Ok(true);
-    }
-    for (form, is) in hypotheses.iter().filter(|hypothesis| has_block(&hypothesis.0)) {
-        let terms = form.terms().iter().filter(|term| sees_blocks(term.0));
-        let can_be_small = |&letter: &Letter| {
-            is_plain(alphabet, letter) && alphabet.shape(&[letter]).is_square() && !inverted.contains(&letter.upright())
-        };
-        let by_degree = terms.clone().map(|(word, scalar)| (word.len(), scalar.clone())).into_group_map();
-        let sums =
-            by_degree.into_iter().sorted_by_key(|group| group.0).map(|group| Fraction::sum(group.1, logic.budget));
-        let holds = match sums.filter_ok(|sum| !sum.is_zero()).next().transpose()? {
-            Some(lowest) => *is != Is::Zero && logic.sign(&lowest) == Sign::Positive,
-            None => *is != Is::Positive,
-        };
-        if !holds || !terms.flat_map(|term| term.0.iter()).all(can_be_small) {
-            return Ok(false);
-        }
-    }
-    Ok(true)
 }
 
 /// Conditions without the dimension under which this one holds for all its large values.

@@ -147,6 +147,10 @@ pub(super) fn is_declared(context: &Evaluation, letter: Letter) -> bool {
     context.algebra.alphabet.meaning(letter).owner().is_some_and(|owner| context.model().symbol(owner).is_bounded)
 }
 
+pub(super) fn is_bounded_and_grows(context: &Evaluation, letter: Letter, large: Atom) -> bool {
+    is_declared(context, letter) && grows(&context.algebra.alphabet, letter, large)
+}
+
 /// What a root or a function of a scalar is taken of.
 fn scalar_argument(alphabet: &Alphabet, letter: Letter) -> Option<&Form> {
     match alphabet.meaning(letter) {
@@ -197,8 +201,7 @@ impl Growth<'_, '_> {
 
     /// Whether the word has a bounded matrix that grows.
     fn is_in(&self, word: &[Letter]) -> bool {
-        let alphabet = self.alphabet();
-        alphabet.mentions(word, |part| is_declared(self.context, part) && grows(alphabet, part, self.large))
+        self.alphabet().mentions(word, |part| is_bounded_and_grows(self.context, part, self.large))
     }
 
     /// The size in proportion to which a trace grows. Nothing if it is held fixed as it is.

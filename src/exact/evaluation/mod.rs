@@ -20,6 +20,7 @@ mod linear;
 mod marchenko_pastur;
 mod minimum;
 mod node;
+mod padding;
 mod partial;
 mod pseudo_inverse;
 mod rate;

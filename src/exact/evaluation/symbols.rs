@@ -84,7 +84,7 @@ pub(super) fn declare(context: &mut Evaluation) -> Exact<()> {
                 let is_bound = |letter: &Letter| alphabet.rows(*letter).dims().any(|dim| dim.0 >= model.dims.len());
                 let varying =
                     alphabet.letters().filter(is_bound).filter(|&it| bounded::is_declared(context, it)).collect();
-                context.algebra.facts.large.push(Large { dim, varying });
+                context.algebra.facts.large.push(Large { dim, varying, held: Default::default() });
             }
             Binder::Tied { .. } => {}
             Binder::Near { scalar, .. } | Binder::Free(scalar) => {

@@ -122,7 +122,7 @@ impl Logic<'_> {
                 || matches!(factor.terms(), [(monomial, _)] if matches!(*monomial.powers(), [(atom, _)] if matches!(self.alphabet.function(atom), Some((Function::Exp | Function::Gamma, _)))))
                 || self.has_no_whole_zero(factor)
                 // A polynomial that is not zero has no zeros beyond some point.
-                || signs.as_it_grows(factor).is_some_and(|coefficients| coefficients.iter().any(|part| self.is_not_zero(part)))
+                || signs.as_it_grows(factor, |parts| parts.into_iter().find(|part| self.is_not_zero(part))).is_some()
         };
         let by_factors = || {
             polynomial.factored(self.budget).is_ok_and(|parts| {

@@ -45,6 +45,8 @@ pub(crate) struct Large {
     pub dim: Atom,
     /// The symbols that are not fixed while it grows: they are bound inside the limit, or an equation has both.
     pub varying: Vec<Letter>,
+    /// The atoms that were taken to be fixed in order to settle a sign. The limit must see that they can be.
+    pub held: RefCell<Vec<Atom>>,
 }
 
 /// Predicates that hold, filed for `Logic` to use.

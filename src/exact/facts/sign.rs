@@ -150,8 +150,9 @@ impl Signs<'_> {
         }))
     }
 
-    /// The coefficients of the innermost dimension that grows, from the highest power. They must be fixed meanwhile.
-    pub fn as_it_grows(self, polynomial: &Polynomial) -> Option<Vec<Polynomial>> {
+    /// What follows from the coefficients of the innermost dimension that grows, from the highest power. They must be
+    /// fixed meanwhile.
+    pub fn as_it_grows<T>(self, polynomial: &Polynomial, conclude: impl Fn(Vec<Polynomial>) -> Option<T>) -> Option<T> {
         let alphabet = self.0.alphabet;
         let large = self.0.facts.large.iter().rfind(|large| polynomial.powers().any(|power| power.0 == large.dim))?;
         let form = Form::from(Fraction::from(polynomial.clone()));
@@ -168,7 +169,10 @@ impl Signs<'_> {
         (alphabet.parts_of(&form).into_iter().all(is_fixed)
             && polynomial.atoms().into_iter().all(is_known)
             && counters.all(|counter| !alphabet.varies(&form, counter) || self.stays_behind(counter)))
-        .then(|| polynomial.coefficients(large.dim).into_iter().map(|group| group.1).collect())
+        .then_some(())?;
+        let conclusion = conclude(polynomial.coefficients(large.dim).into_iter().map(|group| group.1).collect())?;
+        large.held.borrow_mut().extend(polynomial.atoms());
+        Some(conclusion)
     }
 
     /// Whether a counter has a fixed last value. Any other may keep up with a dimension that grows.
@@ -183,11 +187,13 @@ impl Signs<'_> {
     }
 
     fn when_large(self, polynomial: &Polynomial) -> Sign {
-        let Some(coefficients) = self.as_it_grows(polynomial).filter(|_| self.0.is_real(polynomial)) else {
-            return Sign::Unknown;
+        let of_lead = |coefficients: Vec<Polynomial>| {
+            self.0.is_real(polynomial).then_some(())?;
+            let mut signs = coefficients.into_iter().map(|coefficient| self.of_scalar(&coefficient.into()));
+            Some(signs.find(|&sign| sign != Sign::NonNegative).unwrap_or(Sign::NonNegative))
+                .filter(|&sign| sign != Sign::Unknown)
         };
-        let mut signs = coefficients.into_iter().map(|coefficient| self.of_scalar(&coefficient.into()));
-        signs.find(|&sign| sign != Sign::NonNegative).unwrap_or(Sign::NonNegative)
+        self.as_it_grows(polynomial, of_lead).unwrap_or(Sign::Unknown)
     }
 
     /// `a x^2 + b x + c` has the sign of `4 a c - b^2`, if `a` is positive.

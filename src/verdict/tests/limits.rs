@@ -45,6 +45,50 @@ fn what_may_not_be_bounded_is_left_open() {
     ));
 }
 
+const HELD: &str =
+    "dim n, N, t, k; vector b[n]; matrix A[n, n], F[n, k]; matrix S[n, n] positive; matrix R[n, n] orthogonal
+    matrix W[n + 1, n] orthonormal; matrix V[n + 1, n] orthonormal; matrix G_i[n, n] positive for i in 1..N
+    matrix U_i[n, n] orthogonal for i in 1..N; matrix K_i[n, n] positive bounded for i in 1..N\n";
+
+#[test]
+fn traces_are_held_only_where_they_can_be() {
+    hold(&format!(
+        r#"{HELD}
+        refute limit(tr(A^(t - 1))/n, n) = 0
+        claim limit(tr(A^(t - 1))/n, n) = 0 if t > 1
+        refute tr(A^(t - 1)) lesssim 1 as n -> infinity
+        claim limit(ones' S ones/n, n) = 0
+        claim limit(b' S b/n, n) = 0 if S >= I
+        claim limit(sum(i in 1..N, tr(G_i))/n + tr(R)/n, n) = 0
+        refute "open": limit(ones' S ones/n, n) = 0 if S >= I
+        refute "open": limit(ones' S ones ones' inv(S) ones/n, n) = 0
+        refute "open": limit(ones' sqrt(I + S) ones/n, n) = 0
+        refute "open": limit(sum(i in 1..n, S_{{ii}}^2) tr(inv(S))/n, n) = 0
+        refute "open": limit(tr(W W' V V')/n, n) = 0
+        refute "open": limit(tr(U_i U_j')/n, n) = 0
+        refute "open": limit(sum(i in 1..N, tr(G_i) tr(inv(G_i)))/n, n) = 0
+        refute "open": limit(tr(G_1^2)/n, n) = 0 if tr(G_1) = n
+        refute "open": limit(tr(S)/n, n) = 0 if det(S) = 1
+        refute "open": limit(tr(S)/n, n) = 0 if opnorm(I - S) = 1/2
+        refute "open": limit(tr(F F')/n, n) = 0 if F F' >= I
+        refute "open": tr(prod(j in 1..t, I + j S)) lesssim 1 as n -> infinity
+        refute "open": tr(K_1) lesssim 1 as n -> infinity"#
+    ));
+}
+
+#[test]
+fn a_trace_that_is_compared_with_the_size_is_held_too() {
+    hold(&format!(
+        r#"{HELD}
+        refute "open": limit(sign(tr(S) tr(inv(S)) - n), n) = -1
+        refute "open": sign(tr(S) - n) ~ -1 if S >= 2 I as n -> infinity
+        refute "open": limit(tr(S)/n, n) = 0 if tr(inv(S)) <= n
+        claim "open": limit(0 sqrt(tr(S) + tr(inv(S)) - n), n) = 0"#
+    ));
+    let judgement = judged(&format!("{HELD} claim limit(sign(tr(S) - n), n) = -1"));
+    assert!(judgement.condition.unwrap().contains("tr(S) held fixed as n grows"));
+}
+
 #[test]
 fn a_limit_prints_with_trbar() {
     let judgement = judged(&format!("{BOUNDED} derive limit(tr(S)^2/n^2 + tr(D^2)/n, n)"));

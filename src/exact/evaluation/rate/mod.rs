@@ -16,6 +16,7 @@ use itertools::Itertools;
 use self::expander::{Expander, with_enough_terms};
 pub(super) use self::sums::{InfiniteSum, infinite_sum};
 use super::asymptotics::{grows, hold_traces, refuse_structure, when_large};
+use super::bounded::is_bounded_and_grows;
 use super::hypotheses::BOUNDED;
 use super::import::Import;
 use super::{Binder, Evaluation, NormalisedTraces, symbols};
@@ -149,7 +150,10 @@ fn in_the_limit(
     let mut inner = Evaluation::open(outer.statement, region, binders, singled_out, false, &outer.algebra.budget)?;
     inner.infinite_sums = Some(Vec::new());
     let large = inner.algebra.facts.large[0].dim;
-    let sides = evaluated(&mut inner, sides, dim, large);
+    let mut sides = evaluated(&mut inner, sides, dim, large);
+    if matches!(sides, Err(Stop::Undefined { .. })) {
+        sides = hold_traces(&mut inner, &Form::zero(Shape::scalar()), dim, large).and(sides);
+    }
     let moving = inner.requirements.iter().filter(|&it| is_expanded(&inner, it, large)).cloned().collect_vec();
     forget_what_moves(&mut inner, large);
     let result = with_enough_terms(&mut inner, large, |expander| {
@@ -212,7 +216,7 @@ fn evaluated(inner: &mut Evaluation, sides: &[NodeId], dim: DimId, large: Atom) 
     for part in algebra.alphabet.parts_of(&all) {
         if algebra.law_of(part).is_some() {
             return Err(Stop::unsupported("a rate needs an expectation around all that is random"));
-        } else if algebra.facts.large[0].varying.contains(&part.upright()) {
+        } else if algebra.facts.large[0].varying.contains(&part.upright()) || is_bounded_and_grows(inner, part, large) {
             return Err(Stop::unsupported("a rate holds traces fixed, and those of this matrix grow with its size"));
         } else if let Meaning::Function(Function::Determinant, matrix) = algebra.alphabet.meaning(part)
             && algebra.alphabet.size(&matrix.shape().rows).atoms().contains(&large)
