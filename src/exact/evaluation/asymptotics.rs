@@ -7,7 +7,7 @@ use super::expansion::{Wanted, expanded};
 use super::import::Import;
 use super::padding::{growing_symbols, require_padding};
 use super::stationary::without_decay;
-use super::{Audit, Binder, Evaluation, NormalisedTraces, Remark};
+use super::{Audit, Binder, Evaluation, NormalisedTraces, Remark, rate};
 use crate::algebra::{Atom, Fraction, Monomial};
 use crate::domain::{DimId, Shape};
 use crate::exact::facts::{Is, Predicate, Regularity};
@@ -48,6 +48,17 @@ pub(super) fn asymptotics(outer: &mut Evaluation, body: NodeId, dim: DimId, term
         let body = limit;
         expanded(&mut inner, &body, large, terms.map_or(Wanted::Limit, Wanted::Terms))
     });
+    // Factorials, logarithms and moving exponents are beyond powers of the dimension, but not beyond a rate. Its cases
+    // are not taken: one of them could be the special values at which alone the limit is finite.
+    if matches!(result, Err(Stop::Unsupported(_)))
+        && terms.is_none()
+        && outer.binders.is_empty()
+        && inner.rests.is_empty()
+        && inner.known_form(body).is_some_and(|form| form.shape().is_scalar())
+        && let found @ (Ok(_) | Err(Stop::Exhausted(_) | Stop::Undefined { .. })) = rate::limit(outer, body, dim)
+    {
+        return found;
+    }
     if matches!(result, Err(Stop::Undefined { .. })) {
         result = hold_traces(&mut inner, &Form::zero(Shape::scalar()), dim, large).and(result);
     }

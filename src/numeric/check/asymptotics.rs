@@ -5,7 +5,7 @@ use itertools::Itertools;
 
 use crate::budget::Budget;
 use crate::domain::{DimId, Size};
-use crate::model::{Array, Model, NodeId, Op, Point, Statement};
+use crate::model::{Array, Function, Model, NodeId, Op, Point, Statement};
 use crate::numeric::compile::{Compiler, Inner};
 use crate::numeric::points::dependent_dims;
 use crate::numeric::run::{Estimate, Estimator};
@@ -53,6 +53,8 @@ struct Sequence<'a> {
     terms: Option<usize>,
     /// Whether the dimension counts steps or is an exponent.
     is_stepped: bool,
+    /// Of what grows, as in a real power of it. No polynomial in 1/n fits that.
+    has_logarithm: bool,
     /// The factor on what a size may cost.
     effort: f64,
     base: &'a Point,
@@ -106,6 +108,11 @@ impl<'a> Sequence<'a> {
         let unit =
             if model.has_bounded() || model.dims.iter().any(|dim| dim.value.is_some()) { base.dims[dim.0] } else { 1 };
         let is_stepped = model.step_dims(&[body]).into_iter().any(grows);
+        let has_dim =
+            |node| model.needed(&[node]).iter().any(|&it| matches!(model.node(it).op, Op::Dim(id) if grows(id)));
+        let is_logarithm =
+            |node| matches!(model.node(node).op, Op::Apply(Function::Log, of) if has_growing_array || has_dim(of));
+        let has_logarithm = model.needed(&[body]).into_iter().any(is_logarithm);
         let least = (START[usize::from(!has_growing_array)] * largest).max(LEAST_START);
         let least = if is_stepped { least.min(FEWEST_STEPS) } else { least };
         let start = num_integer::Integer::next_multiple_of(&least, &unit);
@@ -119,7 +126,7 @@ impl<'a> Sequence<'a> {
         // A fit with one term less amplifies the noise less, and needs no more than half the largest size.
         let points = (0..terms.unwrap_or(1) + 4 - usize::from(is_thorough)).map(grown).try_collect()?;
         let effort = if is_thorough { THOROUGH } else { 1.0 };
-        Ok(Self { model, body, dim, terms, is_stepped, effort, base, points, budget })
+        Ok(Self { model, body, dim, terms, is_stepped, has_logarithm, effort, base, points, budget })
     }
 
     fn estimator(&self, node: NodeId, point: &Point) -> Fallible<Estimator> {
@@ -145,7 +152,8 @@ impl<'a> Sequence<'a> {
 
     fn expansion(&self, seed: Seed) -> Fallible<Expansion> {
         // A factor just below 1 looks like 1 for any number of steps that can be taken.
-        let mut caveat = self.is_stepped.then_some("the steps that can be taken may be too few to show the limit");
+        let caveat = self.is_stepped.then_some("the steps that can be taken may be too few to show the limit");
+        let mut caveat = caveat.or(self.has_logarithm.then_some("a logarithm may move too slowly to show the limit"));
         let (mut values, mut cost) = (Vec::new(), 0.0);
         // The largest size first, since it is the likeliest to be refused.
         for (number, point) in self.points.iter().enumerate().rev() {

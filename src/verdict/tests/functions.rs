@@ -190,7 +190,7 @@ fn a_limit_holds_no_function_of_its_dimension_fixed() {
         claim limit(n (exp(s + 1/n) - exp(s)), n) = exp(s)
         claim limit(log(n)/n, n) = 0
         refute limit(exp(1/n), n) = exp(1)
-        refute \"open\": limit(log(n), n) = log(n)
+        refute limit(log(n), n) = log(n)
         refute \"open\": limit(sign(1/n - s), n) = sign(-s)
         refute \"open\": limit(det(S), n) = det(S)",
     );

@@ -1,6 +1,7 @@
-//! Bounded matrices, and the Marchenko-Pastur law.
+//! What a limit holds fixed, bounded matrices, and the Marchenko-Pastur law.
 
-use super::{hold, judged};
+use super::{Budget, Sampling, Verdict, hold, judge, judged, statement};
+use crate::numeric::Agreement;
 
 const BOUNDED: &str = "dim n, N; scalar gamma, lambda positive; vector b[n]; matrix A[n, n]; matrix M[n, n] bounded
     matrix S[n, n] positive bounded; matrix D[n, n] diagonal bounded; matrix U[n, n] orthogonal
@@ -65,13 +66,13 @@ fn traces_are_held_only_where_they_can_be() {
         refute "open": limit(ones' sqrt(I + S) ones/n, n) = 0
         refute "open": limit(sum(i in 1..n, S_{{ii}}^2) tr(inv(S))/n, n) = 0
         refute "open": limit(tr(W W' V V')/n, n) = 0
-        refute "open": limit(tr(U_i U_j')/n, n) = 0
+        refute limit(tr(U_i U_j')/n, n) = 0
         refute "open": limit(sum(i in 1..N, tr(G_i) tr(inv(G_i)))/n, n) = 0
         refute "open": limit(tr(G_1^2)/n, n) = 0 if tr(G_1) = n
         refute "open": limit(tr(S)/n, n) = 0 if det(S) = 1
         refute "open": limit(tr(S)/n, n) = 0 if opnorm(I - S) = 1/2
         refute "open": limit(tr(F F')/n, n) = 0 if F F' >= I
-        refute "open": tr(prod(j in 1..t, I + j S)) lesssim 1 as n -> infinity
+        refute tr(prod(j in 1..t, I + j S)) lesssim 1 as n -> infinity
         refute "open": tr(K_1) lesssim 1 as n -> infinity"#
     ));
 }
@@ -87,6 +88,32 @@ fn a_trace_that_is_compared_with_the_size_is_held_too() {
     ));
     let judgement = judged(&format!("{HELD} claim limit(sign(tr(S) - n), n) = -1"));
     assert!(judgement.condition.unwrap().contains("tr(S) held fixed as n grows"));
+}
+
+#[test]
+fn a_limit_beyond_powers_is_read_from_the_leading_term() {
+    hold(
+        r#"dim n, t; scalar c; random g[n] ~ Normal
+        claim limit((1 + c/t)^t, t) = exp(c)
+        refute limit((1 + 1/t)^t, t) = 1
+        claim limit(t! exp(t)/(t^t sqrt(t)), t) = sqrt(2 pi)
+        claim limit(c 100^t/t!, t) = 0
+        refute limit(t!/2^t, t) = 0
+        refute limit(t^t/2^t, t) = 0
+        claim limit(Var[norm(g)], n) = 1/2
+        claim log(t!) = t log(t) - t + O(log(t))
+        refute log(t!) = t log(t) - t + O(1) as t -> infinity
+        claim log(t) -> infinity as t -> infinity
+        refute "open": limit(c t!, t) = 0"#,
+    );
+}
+
+#[test]
+fn a_slow_limit_is_not_contradicted() {
+    let claim = statement("dim n; claim limit(log(n)/n^(1/10), n) = 0");
+    let judgement = judge(&claim, &Sampling { seed: 1, samples: None }, true, &Budget::ample());
+    assert_eq!(judgement.verdict, Verdict::Proved);
+    assert_eq!(judgement.monte_carlo.unwrap().status, Some(Agreement::Inconclusive));
 }
 
 #[test]

@@ -193,11 +193,11 @@ fn a_power_outweighs_only_what_is_algebraic() {
         claim limit((-1)^t/t, t) = 0
         claim limit(t (u_t - 4), t) = 0
         refute limit((-1)^t t/(t + 1), t) = 0
-        refute \"open\": limit(t!/2^t, t) = 0
-        refute \"open\": limit(1/(1 + t^t/2^t), t) = 1
+        refute limit(t!/2^t, t) = 0
+        refute limit(1/(1 + t^t/2^t), t) = 1
         refute \"open\": limit(a_t/2^t, t) = 0
         refute \"open\": limit(t! (u_t - 4), t) = 0
-        claim \"open\": limit(sqrt(4^t + 1)/2^t, t) = 1",
+        claim limit(sqrt(4^t + 1)/2^t, t) = 1",
     );
 }
 

@@ -14,6 +14,8 @@ use std::cmp::Ordering;
 use itertools::Itertools;
 
 use self::expander::{Expander, with_enough_terms};
+use self::order::Order;
+use self::series::Series;
 pub(super) use self::sums::{InfiniteSum, infinite_sum};
 use super::asymptotics::{grows, hold_traces, refuse_structure, when_large};
 use super::bounded::is_bounded_and_grows;
@@ -27,6 +29,8 @@ use crate::exact::form::{Form, Meaning};
 use crate::exact::normal::{Substitution, exp, flattened, logarithm, unrolled};
 use crate::exact::{Exact, Requirement, Role, Stop};
 use crate::model::{Function, NodeId, Property, Rate, Tendency};
+
+const UNBOUNDED: &str = "there is no finite limit: the expression grows with the dimension";
 
 /// 1 if the relation holds. Else 0, or for `~` the limit of the ratio.
 pub(super) fn truth(
@@ -48,6 +52,25 @@ pub(super) fn truth(
             Some(truth) if truth.is_one() => truth,
             _ => compared(expander, &sides[0], &sides[1], rate)?,
         }])
+    })?;
+    Ok(found.remove(0).into())
+}
+
+/// Of a real scalar, outside any other binder.
+pub(super) fn limit(outer: &mut Evaluation, body: NodeId, dim: DimId) -> Exact<Form> {
+    let mut found = in_the_limit(outer, &[body], (Tendency::Dim(dim), dim), |expander, sides| {
+        let (series, one) = (expander.of_scalar(&sides[0])?, Order::power(0));
+        // Where the orders are evident, no coefficient needs a sign.
+        let kept = expander.sum([series.clone(), Series { terms: Vec::new(), rests: vec![one.clone()] }])?;
+        if kept.terms.iter().all(|term| term.0 == one) && expander.is_evidently_within(&kept, &one)? {
+            return Ok(vec![expander.context.algebra.total(kept.terms.iter().map(|term| term.1.scalar()))?]);
+        }
+        let Some(lead) = expander.lead(series)? else { return Ok(vec![Fraction::integer(0)]) };
+        match expander.compare(&lead.order, &one)? {
+            Ordering::Less => Ok(vec![Fraction::integer(0)]),
+            Ordering::Equal => Ok(vec![lead.coefficient.scalar()]),
+            Ordering::Greater => Err(Stop::divergent(UNBOUNDED, Fraction::integer(1).into())),
+        }
     })?;
     Ok(found.remove(0).into())
 }
