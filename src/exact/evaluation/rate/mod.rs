@@ -14,8 +14,11 @@ use std::cmp::Ordering;
 use itertools::Itertools;
 
 use self::expander::{Expander, with_enough_terms};
+use self::order::Order;
+use self::series::Series;
 pub(super) use self::sums::{InfiniteSum, infinite_sum};
 use super::asymptotics::{grows, hold_traces, refuse_structure, when_large};
+use super::bounded::is_bounded_and_grows;
 use super::hypotheses::BOUNDED;
 use super::import::Import;
 use super::{Binder, Evaluation, NormalisedTraces, symbols};
@@ -26,6 +29,8 @@ use crate::exact::form::{Form, Meaning};
 use crate::exact::normal::{Substitution, exp, flattened, logarithm, unrolled};
 use crate::exact::{Exact, Requirement, Role, Stop};
 use crate::model::{Function, NodeId, Property, Rate, Tendency};
+
+const UNBOUNDED: &str = "there is no finite limit: the expression grows with the dimension";
 
 /// 1 if the relation holds. Else 0, or for `~` the limit of the ratio.
 pub(super) fn truth(
@@ -47,6 +52,25 @@ pub(super) fn truth(
             Some(truth) if truth.is_one() => truth,
             _ => compared(expander, &sides[0], &sides[1], rate)?,
         }])
+    })?;
+    Ok(found.remove(0).into())
+}
+
+/// Of a real scalar, outside any other binder.
+pub(super) fn limit(outer: &mut Evaluation, body: NodeId, dim: DimId) -> Exact<Form> {
+    let mut found = in_the_limit(outer, &[body], (Tendency::Dim(dim), dim), |expander, sides| {
+        let (series, one) = (expander.of_scalar(&sides[0])?, Order::power(0));
+        // Where the orders are evident, no coefficient needs a sign.
+        let kept = expander.sum([series.clone(), Series { terms: Vec::new(), rests: vec![one.clone()] }])?;
+        if kept.terms.iter().all(|term| term.0 == one) && expander.is_evidently_within(&kept, &one)? {
+            return Ok(vec![expander.context.algebra.total(kept.terms.iter().map(|term| term.1.scalar()))?]);
+        }
+        let Some(lead) = expander.lead(series)? else { return Ok(vec![Fraction::integer(0)]) };
+        match expander.compare(&lead.order, &one)? {
+            Ordering::Less => Ok(vec![Fraction::integer(0)]),
+            Ordering::Equal => Ok(vec![lead.coefficient.scalar()]),
+            Ordering::Greater => Err(Stop::divergent(UNBOUNDED, Fraction::integer(1).into())),
+        }
     })?;
     Ok(found.remove(0).into())
 }
@@ -149,7 +173,10 @@ fn in_the_limit(
     let mut inner = Evaluation::open(outer.statement, region, binders, singled_out, false, &outer.algebra.budget)?;
     inner.infinite_sums = Some(Vec::new());
     let large = inner.algebra.facts.large[0].dim;
-    let sides = evaluated(&mut inner, sides, dim, large);
+    let mut sides = evaluated(&mut inner, sides, dim, large);
+    if matches!(sides, Err(Stop::Undefined { .. })) {
+        sides = hold_traces(&mut inner, &Form::zero(Shape::scalar()), dim, large).and(sides);
+    }
     let moving = inner.requirements.iter().filter(|&it| is_expanded(&inner, it, large)).cloned().collect_vec();
     forget_what_moves(&mut inner, large);
     let result = with_enough_terms(&mut inner, large, |expander| {
@@ -212,7 +239,7 @@ fn evaluated(inner: &mut Evaluation, sides: &[NodeId], dim: DimId, large: Atom) 
     for part in algebra.alphabet.parts_of(&all) {
         if algebra.law_of(part).is_some() {
             return Err(Stop::unsupported("a rate needs an expectation around all that is random"));
-        } else if algebra.facts.large[0].varying.contains(&part.upright()) {
+        } else if algebra.facts.large[0].varying.contains(&part.upright()) || is_bounded_and_grows(inner, part, large) {
             return Err(Stop::unsupported("a rate holds traces fixed, and those of this matrix grow with its size"));
         } else if let Meaning::Function(Function::Determinant, matrix) = algebra.alphabet.meaning(part)
             && algebra.alphabet.size(&matrix.shape().rows).atoms().contains(&large)
