@@ -173,7 +173,8 @@ pub(super) fn hold_traces(inner: &mut Evaluation, body: &Form, dim: DimId, large
         alphabet.meaning(part).argument().is_some_and(|form| form.only_term().is_none_or(|term| term.0.len() > 1))
     };
     let is_ambiguous = |word: &[Letter]| {
-        !alphabet.rows(word[0]).is_one() && alphabet.mentions(word, |part| is_growing(part) && is_compound(part))
+        (!alphabet.rows(word[0]).is_one() || is_total(alphabet, word, large))
+            && alphabet.mentions(word, |part| is_growing(part) && is_compound(part))
     };
     if held.iter().any(|&atom| is_ambiguous(alphabet.word(atom))) {
         return Err(Stop::unsupported(
@@ -216,6 +217,13 @@ fn bearing_on(inner: &Evaluation, body: &Form, large: Atom) -> Vec<(Form, Is)> {
     found
 }
 
+/// Whether the word adds up all entries of a product whose sizes all grow, as `ones' S ones` does.
+fn is_total(alphabet: &Alphabet, word: &[Letter], large: Atom) -> bool {
+    let is_ones = |letter: Letter| matches!(alphabet.meaning(letter), Meaning::Selector(_, Slot::All));
+    matches!(*word, [first, .., last] if is_ones(first) && is_ones(last))
+        && word[1..].iter().all(|&letter| alphabet.size(alphabet.rows(letter)).atoms().contains(&large))
+}
+
 /// Whether the matrices can grow by diagonal blocks that add next to nothing to the traces, and keep the hypotheses
 /// true. The block is a small multiple of the identity, or a large one for a matrix that the traces only invert.
 fn can_be_padded(inner: &Evaluation, traces: &[Atom], hypotheses: &[(Form, Is)], large: Atom) -> Exact<bool> {
@@ -234,9 +242,26 @@ fn can_be_padded(inner: &Evaluation, traces: &[Atom], hypotheses: &[(Form, Is)],
     }
     // A product that passes through a fixed size does not see the blocks.
     let sees_blocks = |word: &[Letter]| word.iter().all(|&letter| is_large(alphabet.cols(letter)));
-    let words = traces.iter().map(|&atom| alphabet.word(atom)).filter(|word| sees_blocks(word));
+    // Nor does a sum over positions with a factor that grows by zeros. It is connected, so that factor is in each new term.
+    let gains_zeros = |part: Letter| {
+        alphabet.meaning(part).owner().is_some() && is_large(alphabet.rows(part)) != is_large(alphabet.cols(part))
+    };
+    let sums_blocks = |word: &[Letter]| {
+        matches!(*word, [letter] if matches!(alphabet.meaning(letter), Meaning::Sum { .. }))
+            && !alphabet.mentions(word, gains_zeros)
+    };
+    let words = traces.iter().map(|&atom| alphabet.word(atom));
+    let words = words.filter(|word| sees_blocks(word) || is_total(alphabet, word, large) || sums_blocks(word));
     let (mut small, mut inverted) = (Vec::new(), Vec::new());
     for parts in words.flatten().map(|&letter| alphabet.parts(letter)) {
+        for &part in parts.iter().filter(|&&part| grows(alphabet, part, large)) {
+            let Meaning::Power { exponent, .. } = alphabet.meaning(part) else { continue };
+            // No block makes a zeroth power small. Powers of an isometry may cancel, and their letters do not show it.
+            inner.algebra.ensure(&Predicate::of_size(exponent, Is::Positive))?;
+            if alphabet.mentions(&[part], |inner| matches!(alphabet.property(inner), Property::Orthonormal { .. })) {
+                return Ok(false);
+            }
+        }
         let inverts =
             |&part: &Letter| matches!(alphabet.meaning(part), Meaning::Inverse(_) | Meaning::PseudoInverse { .. });
         if parts.iter().any(inverts) { &mut inverted } else { &mut small }.extend(parts.iter().copied());
@@ -254,11 +279,20 @@ fn can_be_padded(inner: &Evaluation, traces: &[Atom], hypotheses: &[(Form, Is)],
         || whole.any(|letter| alphabet.property(letter) == Property::Projection && is_traced(letter))
     {
         return Ok(false);
-    } else if small.is_empty() && inverted.is_empty() {
-        return Ok(true);
+    }
+    // Where no trace sees the blocks, they may be any that the hypotheses want.
+    let are_free = small.is_empty() && inverted.is_empty();
+    // A block that is chosen for the traces need not keep a determinant, or a hypothesis that has no form here.
+    let is_function = |part| matches!(alphabet.meaning(part), Meaning::Function(_, matrix) if has_block(matrix));
+    let mut parts = hypotheses.iter().flat_map(|hypothesis| alphabet.parts_of(&hypothesis.0));
+    if !are_free && (inner.hypotheses().is_err() || parts.any(is_function)) {
+        return Ok(false);
     }
     for (form, is) in hypotheses.iter().filter(|hypothesis| has_block(&hypothesis.0)) {
         let terms = form.terms().iter().filter(|term| sees_blocks(term.0));
+        if are_free && terms.clone().any(|term| !term.0.is_empty()) {
+            continue;
+        }
         let can_be_small = |&letter: &Letter| {
             is_plain(alphabet, letter) && alphabet.shape(&[letter]).is_square() && !inverted.contains(&letter.upright())
         };

@@ -169,6 +169,29 @@ fn traces_are_held_fixed_only_where_they_can_be() {
 }
 
 #[test]
+fn sums_of_entries_and_powers_grow_as_traces_do() {
+    hold(
+        "dim t, k; matrix S[n, n] positive; matrix U[n, n] orthogonal; matrix F[n, k]
+        refute \"open\": limit(ones' S ones/n, n) = 0 if S >= I
+        refute \"open\": limit(ones' (S + inv(S)) ones/n, n) = 0
+        refute \"open\": limit(ones' sqrt(I + S) ones/n, n) = 0
+        refute \"open\": limit(tr(S .* S)/n, n) = 0 if S >= I
+        refute \"open\": limit((tr(inv(S)) + tr(S .* S))/n, n) = 0
+        refute \"open\": tr(S .* S) lesssim 1 if S >= I as n -> infinity
+        refute \"open\": limit(tr(S)/n, n) = 0 if det(S) = 1
+        refute \"open\": limit(tr(S)/n, n) = 0 if 2 opnorm(S - I) <= 1
+        refute limit(tr(U^t (U^t)')/n, n) = 0
+        refute \"open\": limit(tr(F F')/n, n) = 0 if F F' >= I
+        refute limit(tr(A^(t - 1))/n, n) = 0
+        claim limit(tr(A^(t - 1))/n, n) = 0 if t >= 2
+        claim limit(ones' S ones/n, n) = 0
+        claim limit(ones' S b/n, n) = 0 if S >= I
+        claim limit(tr(S .* S)/n, n) = 0 if S <= I
+        claim limit(b' (S .* S) b/n, n) = 0 if S >= I",
+    );
+}
+
+#[test]
 fn each_side_of_a_pseudo_inverse_keeps_its_own_rank() {
     let condition = judged("matrix F[n, N]; claim pinv(F') = pinv(F)'").condition.unwrap();
     assert!(condition.split("; or ").all(|part| part.matches("full rank").count() == 1), "{condition}");
