@@ -217,12 +217,20 @@ impl Estimator {
         let unseen = if self.is_sampled() { (3.0 / samples as f64).min(0.25) } else { 0.0 };
         let (plain, _) = self.outcome(point, seed, few, None)?;
         let mut bounds = plain.iter().map(|value| value.mapped(|entry| 1e-12 * entry.abs())).collect_vec();
+        let mut peaks = vec![0.0; plain.len()];
         for run in 0..PERTURBED_RUNS {
             let (perturbed, _) = self.outcome(point, seed, few, Some((seed.named("rounding").child(run), unseen)))?;
+            peaks.iter_mut().zip(&perturbed).for_each(|(peak, value)| *peak = value.peak().max(*peak));
             for ((bound, plain), perturbed) in bounds.iter_mut().zip(&plain).zip(&perturbed) {
                 let moved =
                     plain.zipped(perturbed, |a, b| if (a - b).is_nan() { f64::INFINITY } else { (a - b).abs() });
                 *bound = bound.zipped(&moved, |bound, moved| bound.max(SAFETY * moved));
+            }
+        }
+        // What shrinks whenever the errors grow divides by an error, and without one it may be of any size.
+        for ((bound, plain), peak) in bounds.iter_mut().zip(&plain).zip(peaks) {
+            if peak < plain.peak() / 4.0 {
+                *bound = bound.mapped(|_| f64::INFINITY);
             }
         }
         Ok(bounds)

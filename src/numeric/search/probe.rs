@@ -189,8 +189,9 @@ impl<'a> Prober<'a> {
     }
 
     /// An equation among the hypotheses is met only to rounding, so a violation must not hang on the last digits.
+    /// Nor may it hang on a special value, at which the matrix under a `pinv` falls short of its generic rank.
     fn is_stable(&mut self, point: &Point, found: &Measurement, inner: Depth) -> Fallible<bool> {
-        if !self.has_equation {
+        if !self.has_equation && !self.compiled(&point.dims, inner)?.has_numerical_rank {
             return Ok(true);
         }
         for _ in 0..PERTURBED_POINTS {

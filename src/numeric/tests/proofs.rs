@@ -104,6 +104,7 @@ fn what_floating_point_gets_wrong_is_not_contradicted() {
         "(10^20 + eta) - 10^20 = eta",
         "inv(S^60) S^60 = I if n >= 1",
         "pinv(S^60) S^60 = I",
+        "inv(I + diff(b/(b' b), b)) = (2 b b'/(b' b - 1) + b' b I)/(1 + b' b)",
         "((1 + eta/10^20) - 1)/((1 + eta/10^20) - 1) = 1 if eta > 0",
         "eta = 1 if eta^2 - 2 eta + 1 = 0",
         "10^400/10^399 = 10 if n >= 1",

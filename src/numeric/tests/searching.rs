@@ -67,6 +67,7 @@ fn what_sampling_gets_wrong_is_no_counterexample() {
         "Pr[norm(sqrt(P) x - P x) <= 0] >= 1",
         "sqrt(b b') c b' b = b b' sqrt(b b') c",
         "pinv(A^3) A^3 = I",
+        "pinv(diag(b)) diag(b) = I",
         "pinv((A - B)' (A - B)) (A - B)' = pinv(A - B)",
         "tr(pinv(sqrt(b b')) sqrt(b b')) <= 1",
     ]
