@@ -1,4 +1,4 @@
-//! What a numerical `argmin`, `min` or `solve` makes of an `if` on its variable: it can keep to a positive sign, and to no other bound.
+//! What a numerical `argmin`, `min` or `solve` makes of an `if` on its variable: it can keep to a sign, and to no other bound.
 
 use std::borrow::Cow;
 
@@ -21,11 +21,31 @@ pub(super) fn with_positive_variables(statement: &Statement) -> Result<Cow<'_, S
             let is_zero = matches!(&model.node(smaller).op, Op::Number(value) if value.is_zero())
                 || model.node(smaller).op == Op::Zero;
             if is_variable && is_zero && model.symbol(variable).shape.is_scalar() && relation != Relation::Equal {
-                signed.to_mut().model.symbols[variable.0].property = Property::Positive;
+                let property = &mut signed.to_mut().model.symbols[variable.0].property;
+                let may_be_zero = is_closed(relation) && *property != Property::Positive;
+                *property = if may_be_zero { Property::Semidefinite } else { Property::Positive };
             } else if model.names(left, variable) || model.names(right, variable) {
                 return Err("a condition names what an `argmin`, `min` or `solve` varies");
             }
         }
     }
     Ok(signed)
+}
+
+/// The cross-check may pass over a bound, unless a minimum may lie on it.
+pub(super) fn for_cross_check(statement: &Statement) -> Result<Cow<'_, Statement>, &'static str> {
+    let model = &statement.model;
+    let has_closed_bound = |node: NodeId| {
+        let (Op::Argmin { variable, .. } | Op::Minimum { variable, .. }) = model.node(node).op else { return false };
+        let mut closed = statement.hypotheses.iter().filter(|hypothesis| is_closed(hypothesis.relation));
+        closed.any(|bound| model.names(bound.left, variable) || model.names(bound.right, variable))
+    };
+    match (0..model.node_count()).map(NodeId).any(has_closed_bound) {
+        true => with_positive_variables(statement),
+        false => Ok(Cow::Borrowed(statement)),
+    }
+}
+
+fn is_closed(relation: Relation) -> bool {
+    matches!(relation, Relation::AtMost | Relation::AtLeast)
 }

@@ -6,7 +6,7 @@ use super::case::Case;
 use super::evidence::named_values;
 use super::extent::Extent;
 use super::trial::Trial;
-use super::{Judgement, Value, Verdict, Witness};
+use super::{Judgement, Value, Verdict, Witness, minimiser};
 use crate::budget::Budget;
 use crate::domain::{Range, Shape};
 use crate::model::{Array, Model, NodeId, Op, Parts, Point, Property, Statement, SymbolId};
@@ -66,7 +66,10 @@ fn cross_check(statement: &Statement, trials: &[Trial], extents: &[Extent], chec
         holding.find_map(|trial| trial.approximate(node, point))?.into_array(packs)
     };
     let established = Established { ranges: &ranges, proved, poles: &poles, admits: &admits, exact: &exact };
-    numeric::cross_check(statement, &established, sampling, budget)
+    match minimiser::for_cross_check(statement) {
+        Ok(signed) => numeric::cross_check(&signed, &established, sampling, budget),
+        Err(reason) => Some(MonteCarlo::inconclusive(reason.into())),
+    }
 }
 
 /// Whether a closed form may have a value, and a wrong one, where a printed condition on the symbols fails.

@@ -3,6 +3,7 @@
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
+use super::confinement::confined;
 use super::linear::Linear;
 use super::pseudo_inverse::pseudo_inverse;
 use super::unknown::{Unknown, require_positive};
@@ -49,6 +50,7 @@ fn least(outer: &mut Evaluation, body: NodeId, variable: SymbolId, wanted: Wante
     let Some(normal) = normal_equation(outer, &mut unknown)? else {
         let point = valley::bottom(outer, &mut unknown)?
             .ok_or_else(|| refuse("needs a quadratic in its variable, or in a scalar one critical point"))?;
+        let point = confined(outer, &mut unknown, point)?;
         let result = if wanted == Wanted::Point {
             point.clone()
         } else {
@@ -76,9 +78,11 @@ fn least(outer: &mut Evaluation, body: NodeId, variable: SymbolId, wanted: Wante
             normal.solution(outer, Role::Valid, reason)?
         }
     };
-    let point = unknown.value(outer, &entries)?;
+    let vertex = unknown.value(outer, &entries)?;
+    let point = confined(outer, &mut unknown, vertex.clone())?;
     let result = match wanted {
         Wanted::Point => point.clone(),
+        Wanted::Value if point != vertex => unknown.at(outer, &unknown.body, &point, Role::Sufficient)?,
         // From the origin to its vertex, a quadratic changes by half of what its tangent does.
         Wanted::Value => {
             let origin = unknown.at(outer, &unknown.body, &Form::zero(point.shape().clone()), Role::Sufficient)?;

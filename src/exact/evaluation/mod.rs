@@ -9,6 +9,7 @@ mod audit;
 mod averages;
 mod bounded;
 mod conditioning;
+mod confinement;
 mod derivatives;
 mod equivalents;
 mod expansion;

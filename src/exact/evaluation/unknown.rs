@@ -23,6 +23,8 @@ pub(super) struct Unknown<'s> {
     pub body: Form,
     /// What the body requires of the variable, and its stated bounds.
     pub conditions: Vec<Requirement>,
+    /// The symbol's, until a value is known to have it.
+    pub property: Property,
 }
 
 impl<'s> Unknown<'s> {
@@ -58,7 +60,7 @@ impl<'s> Unknown<'s> {
             body => body.or_else(|stop| import.result(Err(stop))),
         }?;
         require_fixed_laws(algebra, &body, letter)?;
-        Ok(Self { inner, symbol, letter, body, conditions })
+        Ok(Self { inner, symbol, letter, body, conditions, property: symbol.property })
     }
 
     /// Whether a bound holds the variable back, and not only the poles of the body.
@@ -125,7 +127,7 @@ impl<'s> Unknown<'s> {
         if !fits || !is_of_kind(outer, value, self.symbol)? {
             return Err(Stop::unsupported(OUTSIDE));
         }
-        match self.symbol.property {
+        match self.property {
             Property::Positive => require_positive(outer, value, role, OUTSIDE)?,
             // A condition that is printed must leave room, which the edge of the cone alone does not.
             Property::Semidefinite => {

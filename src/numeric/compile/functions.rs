@@ -72,7 +72,7 @@ impl Program {
     }
 
     /// It is continuous, so a step that rounding decides does no harm.
-    fn rectified(&mut self, a: Register) -> Register {
+    pub(super) fn rectified(&mut self, a: Register) -> Register {
         let step = self.apply(Function::Step, a);
         self.push(Instruction::Hadamard(step, a), self.shape(a))
     }

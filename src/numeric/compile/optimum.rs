@@ -45,6 +45,12 @@ impl Compiler<'_> {
         let values = self.quadratic(body, &chart, context)?;
         let vertex = self.program.push(Instruction::Vertex(values), (count + 1, 1));
         let (coordinates, value) = (self.program.rows_of(vertex, 0, count), self.program.rows_of(vertex, count, 1));
+        if chart.basis.shape == (1, 1) && self.model.symbol(variable).property == Property::Semidefinite {
+            // A parabola whose vertex lies below zero is least at zero.
+            let free = self.program.add(chart.origin.re, coordinates);
+            let place = self.program.rectified(free).into();
+            return Ok(Optimum { place, value: self.real(body, &context.moving(variable, place))? });
+        }
         let (place, guard) = self.located_in(&chart, coordinates);
         Ok(Optimum { place, value: self.program.where_defined(guard, value) })
     }

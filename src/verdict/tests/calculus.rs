@@ -98,6 +98,26 @@ fn a_minimiser_keeps_to_the_values_of_its_variable() {
 }
 
 #[test]
+fn a_minimum_may_lie_on_a_closed_bound() {
+    hold(
+        "scalar a, s; scalar z semidefinite; vector w[n]; matrix V[n, n] semidefinite; random g ~ Normal
+        refute min((z - a)^2, z) = 0
+        claim min((z - a)^2, z) = relu(-a)^2
+        claim min((z - a)^2, z) = 0 if a >= 0
+        claim argmin((z - a)^4, z) = relu(a)
+        claim E[argmin((z - g)^2, z)] = 1/sqrt(2 pi)
+        refute argmin((s - a)^2, s) = a if s >= 0
+        claim argmin((s - a)^2, s) = 1 - relu(1 - a) if 2 s <= 2
+        claim argmin((s - a)^2, s) = relu(a) - relu(a - 1) if 0 <= s <= 1
+        claim min((s - 3)^2, s) = 4 if 0 < s <= 1
+        refute \"open\": argmin((s + 3)^2, s) = 0 if 0 < s <= 1
+        refute \"open\": argmin((s - a)^2, s) = a if s^2 <= 1
+        refute \"open\": min(norm(w - b)^2, w) = 0 if w' w <= 1
+        refute \"open\": min(norm(V - B)^2, V) = 0",
+    );
+}
+
+#[test]
 fn a_function_of_a_scalar_is_least_at_its_one_critical_point() {
     hold(
         "scalar r; scalar s, p, q positive
@@ -174,6 +194,6 @@ fn a_printed_condition_leaves_more_than_one_projection_or_one_point() {
         claim Var[x | P x] = I - P
         refute E[x | P x] = x
         refute \"open\": min(norm(P w - b)^2, w) = 0
-        refute \"open\": min((z + a^2)^2, z) = 0",
+        refute min((z + a^2)^2, z) = 0",
     );
 }

@@ -183,7 +183,7 @@ fn what_is_bound_takes_no_conditions() {
         refute \"open\": limit(E[tr(Q)]/n^2, n) = 0 if N/n = 2
         refute \"open\": limit(N, n) = 0 where N = 5/n
         refute \"open\": limit(tr(sqrt(I + b b'))/n, n) = 0
-        refute \"open\": argmin((s + 2)^2, s) = -2 if s >= 0
+        refute argmin((s + 2)^2, s) = -2 if s >= 0
         refute \"open\": argmin((t + 1)^2, t) = -1 where t = 1
         refute \"open\": E[argmin(z (s - 1)^2, s)] = 1
         refute \"open\": diff(sqrt(s^2), s)^2 = 1 where s = 0
@@ -241,7 +241,7 @@ fn a_limit_leaves_out_only_the_small_sizes_of_its_own_body() {
 fn a_minimiser_lies_where_the_body_is_defined() {
     hold(
         "scalar s; random z ~ Normal
-        refute \"open\": argmin(E[(sqrt(s) z)^2] + s^2, s) = -1/2
+        refute argmin(E[(sqrt(s) z)^2] + s^2, s) = -1/2
         claim argmin(s^2 - E[(sqrt(s) z)^2], s) = 1/2
         refute \"open\": argmin(s^3/s, s) = 0
         claim argmin(s (s - 1)^2/s, s) = 1",
