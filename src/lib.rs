@@ -31,6 +31,7 @@ use playground::maybe_grow;
 mod algebra;
 mod api;
 mod budget;
+mod builtins;
 #[cfg(not(target_family = "wasm"))]
 mod command;
 mod domain;

@@ -43,7 +43,6 @@ impl Laws {
 
 /// As `model::Law`: an absent mean is zero, and an absent covariance the identity.
 #[derive(Clone, Debug)]
-
 pub(crate) enum Distribution {
     Normal {
         mean: Option<Form>,
@@ -95,9 +94,7 @@ impl Distribution {
     /// Whether a single value may have positive probability, whatever the size.
     pub fn may_have_atoms(&self) -> bool {
         match self {
-            Self::Independent(marginal, _) => {
-                matches!(marginal, Marginal::Rademacher | Marginal::Bernoulli | Marginal::Poisson)
-            }
+            Self::Independent(marginal, _) => marginal.values().are_discrete(),
             Self::Noise { .. } | Self::Any { .. } | Self::Index { .. } | Self::Permutation => true,
             Self::Normal { .. } | Self::Wishart { .. } | Self::Goe | Self::Haar => false,
         }

@@ -2,7 +2,6 @@
 
 mod build;
 mod display;
-mod function;
 mod graph;
 mod guesses;
 mod outline;
@@ -19,9 +18,9 @@ mod tests;
 mod writer;
 mod written;
 
+pub(crate) use crate::builtins::{Argument, Bound, Function, Marginal, Values};
 pub(crate) use crate::syntax::{Landau, Rate, Relation};
 pub(crate) use display::{Display, Fate, Implication, Manuscript, Origin, Place};
-pub(crate) use function::{Argument, Function};
 pub(crate) use graph::{Averaged, Index, Layout, Model, NodeId, Op, Order, Selection};
 pub(crate) use guesses::GUESSED;
 pub(crate) use outline::Outline;
@@ -30,5 +29,5 @@ pub(crate) use reader::Document;
 pub(crate) use scope::Scope;
 pub(crate) use statement::{Comparison, Kind, Link, Remainder, Sense, Spans, Statement, Tendency};
 pub(crate) use steps::{Fold, Recursion, Sequence};
-pub(crate) use symbol::{Dim, Law, Marginal, Property, Symbol, SymbolId};
+pub(crate) use symbol::{Dim, Law, Property, Symbol, SymbolId};
 pub(crate) use written::{Content, Parsed, Part, Passage, Rereader, Slot};

@@ -6,37 +6,17 @@ use itertools::Itertools;
 
 use super::reader::{Document, Reader};
 use super::steps::COUNTERS;
-use super::{Display, Outline, Statement};
+use super::{Display, Function, Outline, Statement};
 use crate::notation::{GREEK, Name, split_superscript};
 use crate::syntax::problem::BadName;
-
-/// The printed words that a name hides, and a product of names too.
-const YIELDING_WORDS: [&str; 20] = [
-    "trbar",
-    "e",
-    "delta",
-    "diag",
-    "kron",
-    "vec",
-    "commutation",
-    "prod",
-    "binom",
-    "det",
-    "pi",
-    "Gamma",
-    "digamma",
-    "arcsin",
-    "arccos",
-    "relu",
-    "sign",
-    "step",
-    "min",
-    "solve",
-];
 use crate::syntax::{
     Chain, Declaration, Diagnostic, Format, Loader, Macros, Names, NewName, Notation, Problem, Reading, Result,
     Sources, Span, Term, Token, counted_memberships, family_key, memberships,
 };
+
+/// The printed words that a name hides, and a product of names too. The functions that are not reserved come on top.
+const YIELDING_WORDS: [&str; 12] =
+    ["trbar", "e", "delta", "diag", "kron", "vec", "commutation", "prod", "binom", "pi", "min", "solve"];
 
 const STANDARD: &str = "dim n, N
 matrix A[n, n], C[n, n]
@@ -188,11 +168,14 @@ impl Setting {
     pub fn hidden_words(&self, is_complex: bool) -> Vec<&'static str> {
         let splits = |word: &str| word.split_inclusive(|_| true).all(|letter| self.declares(letter));
         let is_hidden = |word: &&str| self.declares(word) || self.stems.contains_key(*word) || splits(word);
-        let yielding = YIELDING_WORDS.into_iter().filter(is_hidden);
+        let functions =
+            |are_reserved| Function::all().filter(move |it| it.row().is_reserved == are_reserved).map(Function::name);
+        let yielding = YIELDING_WORDS.into_iter().chain(functions(false)).filter(is_hidden);
         let may_split = |word: &str| !self.has_complex && (splits(word) || (word == "Im" && self.declares("m")));
         let parts = ["conj", "Re", "Im"].into_iter().filter(|word| self.declares(word) || may_split(word));
-        let named = ["abs", "exp", "log", "norm", "ptrace", "sqrt", "tr"]
+        let named = ["norm", "ptrace", "sqrt", "tr"]
             .into_iter()
+            .chain(functions(true))
             .chain(is_complex.then_some("i"))
             .filter(|word| self.declares(word));
         let power = (is_complex && (self.notation.t_is_power || self.is_dim("T"))).then_some("T");

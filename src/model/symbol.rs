@@ -1,6 +1,6 @@
 //! What a statement's names stand for.
 
-use super::NodeId;
+use super::{Marginal, NodeId};
 use crate::domain::{Shape, Size};
 use crate::notation::Name;
 
@@ -143,17 +143,11 @@ pub(crate) enum Law {
 impl Law {
     /// More than any size that is written out in entries, so that no proof depends on it.
     pub const JUMPS: i64 = 7;
-}
 
-/// The ranges of its arguments, where those are fixed, are among the hypotheses of the statement.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Marginal {
-    Rademacher,
-    Bernoulli,
-    Uniform,
-    Exponential,
-    Poisson,
-    ChiSquared,
+    /// Whether it is a law of entries whose moments divide by an argument.
+    pub fn divides(&self) -> bool {
+        matches!(self, Self::Independent(marginal, _) if marginal.row().divides)
+    }
 }
 
 impl Property {

@@ -3,6 +3,7 @@
 use num_bigint::BigUint;
 
 use super::{GREEK, Name};
+use crate::builtins::Function;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Formula {
@@ -301,7 +302,7 @@ impl Formula {
     /// Spells it without these words: `e_i` and `delta_{ij}` as parts of `I`, and a function in capitals or
     /// as a command.
     pub fn avoid(&mut self, words: &[&str]) {
-        const OTHERS: &str = r"BINOM DIAG KRON VEC COMMUTATION CONJ ABS NORM PTRACE GAMMA DIGAMMA RELU SIGN STEP MIN SOLVE \Re \Im \det \exp \log \arcsin \arccos";
+        const OTHERS: &str = r"BINOM DIAG KRON VEC COMMUTATION CONJ NORM PTRACE MIN SOLVE \Re \Im";
         if words.is_empty() || (matches!(self, Formula::Shared(_)) && !self.has_any(words)) {
             return;
         } else if let Formula::Unhidden(part) = self {
@@ -329,7 +330,8 @@ impl Formula {
             Formula::Raised { exponent, .. } => **exponent = exponent.times_one(),
             Formula::Call(call) => {
                 let is_same = |word: &&str| word.trim_start_matches('\\').eq_ignore_ascii_case(call.function);
-                call.function = OTHERS.split(' ').find(is_same).unwrap_or(call.function);
+                let mut escaped = OTHERS.split(' ').chain(Function::all().map(|function| function.row().escaped));
+                call.function = escaped.find(is_same).unwrap_or(call.function);
             }
             _ => *self = Formula::Unhidden(Box::new(std::mem::replace(self, Formula::Ellipsis))),
         }

@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::formula::{Binding, brackets_of, has_count, joined};
 use super::{Formula, Name};
+use crate::builtins::Function;
 
 const RELATIONS: [(&str, &str); 13] = [
     ("!=", "\\ne"),
@@ -311,7 +312,9 @@ impl Latex {
     fn call(&mut self, function: &str, over: &[Formula], arguments: &[Formula]) -> &mut Self {
         match function {
             "E" => self.put("\\mathbb{E}", 3),
-            "det" | "exp" | "log" | "arcsin" | "arccos" => self.put("\\", 0).put(function, 2 * function.len()),
+            _ if Function::all().any(|known| known.row().escaped.strip_prefix('\\') == Some(function)) => {
+                self.put("\\", 0).put(function, 2 * function.len())
+            }
             "trbar" => self.put("\\overline{\\operatorname{tr}}", 4),
             "Gamma" => self.put("\\Gamma", 3),
             _ if function.starts_with('\\') => self.put(function, 3),

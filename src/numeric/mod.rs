@@ -16,6 +16,7 @@ mod quadrature;
 mod run;
 mod search;
 mod simulate;
+mod special;
 mod stream;
 #[cfg(test)]
 mod tests;

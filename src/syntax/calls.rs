@@ -13,14 +13,13 @@ impl Function {
 
     pub(super) fn may_be_bare(self) -> bool {
         use Function::*;
-        matches!(self, Expect | Trace | NormalisedTrace | RealPart | ImaginaryPart | Determinant)
+        matches!(self, Expect | Trace | NormalisedTrace | RealPart | ImaginaryPart | Self::DETERMINANT)
             || self.is_elementary()
     }
 
     /// Whether a paper sets it without brackets before a scalar.
     pub(super) fn is_elementary(self) -> bool {
-        use Function::*;
-        matches!(self, Log | LogDeterminant | Arcsin | Arccos | Sign)
+        self == Self::LogDeterminant || matches!(self, Self::Builtin(function) if function.row().is_elementary)
     }
 
     fn arity(self) -> usize {

@@ -77,8 +77,8 @@ impl Parser<'_> {
             return None;
         };
         match call.function {
-            Function::Maximum => Some(self.applied(Function::Relu, other.clone(), start)),
-            Function::Minimum => Some(negated(self.applied(Function::Relu, negated(other.clone()), start))),
+            Function::Maximum => Some(self.applied(Function::RELU, other.clone(), start)),
+            Function::Minimum => Some(negated(self.applied(Function::RELU, negated(other.clone()), start))),
             _ => None,
         }
     }

@@ -4,31 +4,39 @@ use super::problem::{BadLaw, Hint, Wanted};
 use super::token::{Gap, Tok};
 use super::vocabulary::BLACKBOARD;
 use super::{Expr, LawCall, LawName, NewName, Parser, Problem, Result, Term, words};
+use crate::builtins::Marginal;
 use crate::notation::GREEK;
 
 /// As papers abbreviate them.
 const SHORT_NAMES: [(&str, LawName); 5] = [
     ("N", LawName::Normal),
     ("W", LawName::Wishart),
-    ("U", LawName::Uniform),
-    ("Unif", LawName::Uniform),
-    ("Bern", LawName::Bernoulli),
+    ("U", LawName::Independent(Marginal::Uniform)),
+    ("Unif", LawName::Independent(Marginal::Uniform)),
+    ("Bern", LawName::Independent(Marginal::Bernoulli)),
 ];
 
 impl Parser<'_> {
     /// `variable` is the first name that has the law.
     pub(super) fn law(&mut self, variable: &NewName) -> Result<LawCall> {
         let start = self.here();
-        let mut law =
-            LawCall { name: LawName::ChiSquared, is_complex: false, arguments: Vec::new(), weight: None, span: start };
+        let mut law = LawCall {
+            name: LawName::Independent(Marginal::ChiSquared),
+            is_complex: false,
+            arguments: Vec::new(),
+            weight: None,
+            span: start,
+        };
         if matches!(self.peek(), Tok::Greek(at) if GREEK[usize::from(at)].0 == "chi") {
             law.arguments = self.chi_squared()?;
         } else {
             (law.name, law.is_complex) = match self.short_name() {
                 Some(found) => found,
-                None => self.listed(words::LAWS, Wanted::Law)?,
+                None => self.listed(&words::LAWS, Wanted::Law)?,
             };
-            if law.name == LawName::Uniform && !self.outermost(self.at, |kind| kind == Tok::Dots).is_empty() {
+            if law.name == LawName::Independent(Marginal::Uniform)
+                && !self.outermost(self.at, |kind| kind == Tok::Dots).is_empty()
+            {
                 law.name = LawName::UniformIndex;
             }
             if matches!(self.peek(), Tok::Open(_)) {
@@ -40,8 +48,8 @@ impl Parser<'_> {
             (LawName::Normal, count) => matches!(count, 0 | 2 | 3),
             (LawName::Wishart, count) => matches!(count, 1 | 2),
             (LawName::Noise, count) => count > 0,
-            (LawName::Any | LawName::Uniform, count) => count == 2,
-            (LawName::Bernoulli | LawName::Exponential | LawName::Poisson | LawName::ChiSquared, count) => count == 1,
+            (LawName::Any, count) => count == 2,
+            (LawName::Independent(marginal), count) => count == marginal.row().parameters.len(),
             (name, count) => count == usize::from(name.is_of_index()),
         };
         let usage = if law.is_complex { Hint::ComplexLaw } else { Hint::Law };
@@ -103,7 +111,8 @@ impl Parser<'_> {
         self.expect(Tok::Caret, Wanted::Text("^2"))?;
         match self.script()? {
             Expr { term: Term::Integer(2), .. } => Ok(vec![lowered.map_or_else(|| self.group(), Ok)?]),
-            other => Err(Problem::new(other.span, BadLaw::ArgumentCount).hint(Hint::Law(LawName::ChiSquared))),
+            other => Err(Problem::new(other.span, BadLaw::ArgumentCount)
+                .hint(Hint::Law(LawName::Independent(Marginal::ChiSquared)))),
         }
     }
 }

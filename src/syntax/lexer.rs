@@ -184,7 +184,7 @@ fn starts_statement(rest: &str) -> bool {
 /// Before anything else, a `~` in a subscript is a space.
 fn starts_law(rest: &str) -> bool {
     let (rest, word) = (rest.trim_start(), words::first_word(rest.trim_start()));
-    words::find(words::LAWS, word).is_some()
+    words::find(&words::LAWS, word).is_some()
         || ["N(", "W(", "CN(", "CN}", "CW(", "\\mathcal", "𝒩", "𝒞𝒩"].iter().any(|law| rest.starts_with(law))
 }
 

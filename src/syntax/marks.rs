@@ -174,7 +174,7 @@ impl Parser<'_> {
         if matches!(self.peek(), Tok::Caret | Tok::Prime) {
             return Err(Problem::new(self.here(), Ambiguous::PowerOfPower));
         }
-        Ok(self.applied(Function::Exp, exponent, start))
+        Ok(self.applied(Function::EXP, exponent, start))
     }
 
     pub(super) fn norm_kind(&mut self, in_ascii: bool) -> Result<NormKind> {

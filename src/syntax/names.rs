@@ -320,7 +320,7 @@ impl Parser<'_> {
     fn function(&self, spelling: &str, end: usize) -> Option<Piece> {
         let word = without_fonts(spelling);
         let yielding = || words::find(words::YIELDING_FUNCTIONS, &word).filter(|_| self.entries == Entries::Now);
-        words::find(words::FUNCTIONS, &word)
+        words::find(&words::FUNCTIONS, &word)
             .or_else(yielding)
             .or_else(|| self.unsplit_function(&word, end))
             .map(Piece::Function)

@@ -106,9 +106,8 @@ impl<'a> Parser<'a> {
             (depth, before) = (depth + token.kind.nesting(), token.kind);
             let starts = match token.kind {
                 // `\nabla L` and `\det A` are each one thing.
-                Tok::Function(Gradient | Determinant | LogDeterminant | Arcsin | Arccos | Sign | Relu | Digamma) => {
-                    false
-                }
+                Tok::Function(Gradient | LogDeterminant) => false,
+                Tok::Function(Builtin(function)) => function.row().is_reserved,
                 Tok::Function(function) => !function.is_extremum(),
                 kind => matches!(kind, Tok::Open(_) | Tok::Digit(_)) || kind.is_letter(),
             };

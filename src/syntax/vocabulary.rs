@@ -4,6 +4,7 @@ use super::Rate;
 use super::problem::{BadTex, Hint, Lacking};
 use super::token::{Gap, Side, Tok, UNEQUAL};
 use super::{Function, Problem, Relation, Sources, Span, slips};
+use crate::builtins;
 use crate::notation::GREEK;
 
 /// The fonts that a printed name keeps. The first is the usual one.
@@ -116,15 +117,7 @@ const COMMANDS: &[(&str, Command)] = &[
     ("Pr", Command::Token(Tok::Function(Function::Probability))),
     ("sum", Command::Token(Tok::Function(Function::Sum))),
     ("prod", Command::Token(Tok::Function(Function::Product))),
-    ("log ln", Command::Token(Tok::Function(Function::Log))),
-    ("exp", Command::Token(Tok::Function(Function::Exp))),
-    ("det", Command::Token(Tok::Function(Function::Determinant))),
     ("logdet", Command::Token(Tok::Function(Function::LogDeterminant))),
-    ("digamma", Command::Token(Tok::Function(Function::Digamma))),
-    ("arcsin", Command::Token(Tok::Function(Function::Arcsin))),
-    ("arccos", Command::Token(Tok::Function(Function::Arccos))),
-    ("relu ReLU", Command::Token(Tok::Function(Function::Relu))),
-    ("sign sgn", Command::Token(Tok::Function(Function::Sign))),
     ("min", Command::Token(Tok::Function(Function::Minimum))),
     ("max", Command::Token(Tok::Function(Function::Maximum))),
     ("argmin", Command::Token(Tok::Function(Function::Argmin))),
@@ -243,15 +236,19 @@ pub(super) fn lists(names: &str, name: &str) -> bool {
     names.split(' ').any(|listed| listed == name)
 }
 
-pub(super) fn command(name: &str) -> Option<Command> {
-    static BY_NAME: std::sync::LazyLock<rustc_hash::FxHashMap<&str, Command>> = std::sync::LazyLock::new(|| {
-        let greek = GREEK.iter().zip(0..).map(|(letter, at)| (letter.0, Command::Token(Tok::Greek(at))));
-        COMMANDS
-            .iter()
-            .flat_map(|&(names, command)| names.split(' ').map(move |name| (name, command)))
-            .chain(greek)
-            .collect()
+fn commands() -> impl Iterator<Item = (&'static str, Command)> {
+    let listed = COMMANDS.iter().flat_map(|&(names, command)| names.split(' ').map(move |name| (name, command)));
+    let functions = builtins::Function::all().flat_map(|function| {
+        let command = Command::Token(Tok::Function(Function::Builtin(function)));
+        function.row().commands.iter().map(move |&name| (name, command))
     });
+    let greek = GREEK.iter().zip(0..).map(|(letter, at)| (letter.0, Command::Token(Tok::Greek(at))));
+    listed.chain(functions).chain(greek)
+}
+
+pub(super) fn command(name: &str) -> Option<Command> {
+    static BY_NAME: std::sync::LazyLock<rustc_hash::FxHashMap<&str, Command>> =
+        std::sync::LazyLock::new(|| commands().collect());
     if name.trim().is_empty() {
         return Some(Command::Space(6));
     }
@@ -260,7 +257,7 @@ pub(super) fn command(name: &str) -> Option<Command> {
 
 pub(super) fn unknown(name: &str, span: Span) -> Box<Problem> {
     let problem = Problem::new(span, BadTex::UnknownCommand { name: name.into() });
-    let known = COMMANDS.iter().flat_map(|entry| entry.0.split(' ')).chain(GREEK.iter().map(|letter| letter.0));
+    let known = commands().map(|entry| entry.0);
     let hint = match lacking(LACKING_COMMANDS, name).or_else(|| lacking(LACKING_FUNCTIONS, name)) {
         Some(lacking) => Hint::Lacking(lacking),
         None if may_be_macro(name) => slips::nearest_command(name, known).map_or(Hint::Macro, Hint::NearCommand),

@@ -1,5 +1,9 @@
 //! The words of the language. All but `E`, `I` and the Greek letters ignore letter case.
 
+use std::sync::LazyLock;
+
+use crate::builtins::{self, Marginal};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Keyword {
     Dim,
@@ -39,19 +43,8 @@ pub(crate) enum Function {
     Limit,
     Series,
     Probability,
-    OpNorm,
-    Log,
-    Exp,
-    Abs,
-    Determinant,
+    Builtin(builtins::Function),
     LogDeterminant,
-    Gamma,
-    Digamma,
-    Arcsin,
-    Arccos,
-    Relu,
-    Sign,
-    Step,
     Minimum,
     /// The parser writes these two with `Minimum` and `Argmin`.
     Maximum,
@@ -87,12 +80,7 @@ pub(crate) enum LawName {
     Orthonormal,
     Noise,
     Any,
-    Rademacher,
-    Bernoulli,
-    Uniform,
-    Exponential,
-    Poisson,
-    ChiSquared,
+    Independent(Marginal),
     /// `Uniform` over a range of whole numbers.
     UniformIndex,
     Weighted,
@@ -129,6 +117,16 @@ pub(super) enum NewWord {
 }
 
 type Table<T> = &'static [(&'static str, T)];
+/// A table with rows from `builtins`.
+type List<T> = LazyLock<Vec<(&'static str, T)>>;
+
+fn builtin_words(are_reserved: bool) -> impl Iterator<Item = (&'static str, Function)> {
+    builtins::Function::all().flat_map(move |function| {
+        let row = function.row();
+        let (reserved, others) = row.words.split_at(row.is_reserved.into());
+        (if are_reserved { reserved } else { others }).iter().map(move |&word| (word, Function::Builtin(function)))
+    })
+}
 
 pub(super) const KEYWORDS: Table<Keyword> = &[
     ("dim", Keyword::Dim),
@@ -149,28 +147,27 @@ pub(super) const KEYWORDS: Table<Keyword> = &[
 /// These may also be names, so a statement is known by what follows them.
 pub(super) const UNRESERVED: Table<Keyword> = &[("read", Keyword::Read), ("convention", Keyword::Convention)];
 
-pub(super) const FUNCTIONS: Table<Function> = &[
-    ("E", Function::Expect),
-    ("tr", Function::Trace),
-    ("trace", Function::Trace),
-    ("inv", Function::Inverse),
-    ("pinv", Function::PseudoInverse),
-    ("sqrt", Function::Sqrt),
-    ("norm", Function::Norm),
-    ("Var", Function::Variance),
-    ("Cov", Function::Covariance),
-    ("cumulant", Function::Cumulant),
-    ("sum", Function::Sum),
-    ("diff", Function::Diff),
-    ("argmin", Function::Argmin),
-    ("limit", Function::Limit),
-    ("series", Function::Series),
-    ("Pr", Function::Probability),
-    ("opnorm", Function::OpNorm),
-    ("log", Function::Log),
-    ("exp", Function::Exp),
-    ("abs", Function::Abs),
-];
+pub(super) static FUNCTIONS: List<Function> = LazyLock::new(|| {
+    let others = [
+        ("E", Function::Expect),
+        ("tr", Function::Trace),
+        ("trace", Function::Trace),
+        ("inv", Function::Inverse),
+        ("pinv", Function::PseudoInverse),
+        ("sqrt", Function::Sqrt),
+        ("norm", Function::Norm),
+        ("Var", Function::Variance),
+        ("Cov", Function::Covariance),
+        ("cumulant", Function::Cumulant),
+        ("sum", Function::Sum),
+        ("diff", Function::Diff),
+        ("argmin", Function::Argmin),
+        ("limit", Function::Limit),
+        ("series", Function::Series),
+        ("Pr", Function::Probability),
+    ];
+    others.into_iter().chain(builtin_words(true)).collect()
+});
 
 /// These are words only where their letters are no name and no product of names.
 pub(super) const YIELDING_FUNCTIONS: Table<Function> = &[
@@ -183,27 +180,18 @@ pub(super) const YIELDING_FUNCTIONS: Table<Function> = &[
 ];
 
 /// These are words only where their letters have no other reading, and what follows fits them.
-pub(super) const LAST_FUNCTIONS: Table<Function> = &[
-    ("trbar", Function::NormalisedTrace),
-    ("det", Function::Determinant),
-    ("logdet", Function::LogDeterminant),
-    ("ln", Function::Log),
-    ("Gamma", Function::Gamma),
-    ("digamma", Function::Digamma),
-    ("arcsin", Function::Arcsin),
-    ("asin", Function::Arcsin),
-    ("arccos", Function::Arccos),
-    ("acos", Function::Arccos),
-    ("relu", Function::Relu),
-    ("sign", Function::Sign),
-    ("sgn", Function::Sign),
-    ("step", Function::Step),
-    ("min", Function::Minimum),
-    ("max", Function::Maximum),
-    ("argmax", Function::Argmax),
-    ("solve", Function::Solve),
-    ("nabla", Function::Gradient),
-];
+pub(super) static LAST_FUNCTIONS: List<Function> = LazyLock::new(|| {
+    let others = [
+        ("trbar", Function::NormalisedTrace),
+        ("logdet", Function::LogDeterminant),
+        ("min", Function::Minimum),
+        ("max", Function::Maximum),
+        ("argmax", Function::Argmax),
+        ("solve", Function::Solve),
+        ("nabla", Function::Gradient),
+    ];
+    others.into_iter().chain(builtin_words(false)).collect()
+});
 
 /// These yield to a product of names too, unless the scope declares something complex.
 pub(super) const COMPLEX_FUNCTIONS: Table<Function> = &[
@@ -214,30 +202,30 @@ pub(super) const COMPLEX_FUNCTIONS: Table<Function> = &[
 ];
 
 /// Each with whether it is complex.
-pub(super) const LAWS: Table<(LawName, bool)> = &[
-    ("Normal", (LawName::Normal, false)),
-    ("Wishart", (LawName::Wishart, false)),
-    ("GOE", (LawName::Goe, false)),
-    ("Sphere", (LawName::Sphere, false)),
-    ("Haar", (LawName::Haar, false)),
-    ("Orthonormal", (LawName::Orthonormal, false)),
-    ("Noise", (LawName::Noise, false)),
-    ("Any", (LawName::Any, false)),
-    ("Rademacher", (LawName::Rademacher, false)),
-    ("Bernoulli", (LawName::Bernoulli, false)),
-    ("Uniform", (LawName::Uniform, false)),
-    ("Exponential", (LawName::Exponential, false)),
-    ("Poisson", (LawName::Poisson, false)),
-    ("ChiSquared", (LawName::ChiSquared, false)),
-    ("Weighted", (LawName::Weighted, false)),
-    ("Permutation", (LawName::Permutation, false)),
-    ("ComplexNormal", (LawName::Normal, true)),
-    ("ComplexWishart", (LawName::Wishart, true)),
-    ("GUE", (LawName::Goe, true)),
-    ("ComplexSphere", (LawName::Sphere, true)),
-    ("ComplexHaar", (LawName::Haar, true)),
-    ("ComplexOrthonormal", (LawName::Orthonormal, true)),
-];
+pub(super) static LAWS: List<(LawName, bool)> = LazyLock::new(|| {
+    let of_matrices = [
+        ("Normal", LawName::Normal),
+        ("Wishart", LawName::Wishart),
+        ("GOE", LawName::Goe),
+        ("Sphere", LawName::Sphere),
+        ("Haar", LawName::Haar),
+        ("Orthonormal", LawName::Orthonormal),
+        ("Noise", LawName::Noise),
+        ("Any", LawName::Any),
+    ];
+    let of_entries = Marginal::all().map(|marginal| (marginal.row().word, LawName::Independent(marginal)));
+    let of_positions = [("Weighted", LawName::Weighted), ("Permutation", LawName::Permutation)];
+    let complex = [
+        ("ComplexNormal", LawName::Normal),
+        ("ComplexWishart", LawName::Wishart),
+        ("GUE", LawName::Goe),
+        ("ComplexSphere", LawName::Sphere),
+        ("ComplexHaar", LawName::Haar),
+        ("ComplexOrthonormal", LawName::Orthonormal),
+    ];
+    let real = of_matrices.into_iter().chain(of_entries).chain(of_positions);
+    real.map(|(word, law)| (word, (law, false))).chain(complex.map(|(word, law)| (word, (law, true)))).collect()
+});
 
 pub(super) const PROPERTIES: Table<PropertyName> = &[
     ("symmetric", PropertyName::Symmetric),
@@ -258,35 +246,14 @@ pub(super) const PROPERTIES: Table<PropertyName> = &[
 pub(super) const CLAUSES: Table<()> = &[("where", ()), ("if", ()), ("for", ()), ("in", ()), ("and", ())];
 
 /// Every word of the language, for completion.
-pub(crate) const WORDS: &[&str] = &{
-    let mut words = [""; KEYWORDS.len()
-        + UNRESERVED.len()
-        + FUNCTIONS.len()
-        + YIELDING_FUNCTIONS.len()
-        + LAST_FUNCTIONS.len()
-        + COMPLEX_FUNCTIONS.len()
-        + LAWS.len()
-        + PROPERTIES.len()
-        + CLAUSES.len()];
-    let mut at = append(&mut words, 0, KEYWORDS);
-    at = append(&mut words, at, UNRESERVED);
-    at = append(&mut words, at, FUNCTIONS);
-    at = append(&mut words, at, YIELDING_FUNCTIONS);
-    at = append(&mut words, at, LAST_FUNCTIONS);
-    at = append(&mut words, at, COMPLEX_FUNCTIONS);
-    at = append(&mut words, at, LAWS);
-    at = append(&mut words, at, PROPERTIES);
-    append(&mut words, at, CLAUSES);
-    words
-};
+pub(crate) static WORDS: LazyLock<Vec<&str>> = LazyLock::new(|| {
+    let statements = spellings(KEYWORDS).chain(spellings(UNRESERVED));
+    let declarations = spellings(&LAWS).chain(spellings(PROPERTIES));
+    statements.chain(functions().map(|entry| entry.0)).chain(declarations).chain(spellings(CLAUSES)).collect()
+});
 
-const fn append<T>(words: &mut [&'static str], start: usize, table: Table<T>) -> usize {
-    let mut at = 0;
-    while at < table.len() {
-        words[start + at] = table[at].0;
-        at += 1;
-    }
-    start + at
+fn functions() -> impl Iterator<Item = &'static (&'static str, Function)> {
+    FUNCTIONS.iter().chain(YIELDING_FUNCTIONS).chain(LAST_FUNCTIONS.iter()).chain(COMPLEX_FUNCTIONS)
 }
 
 pub(super) fn find<T: Copy>(table: Table<T>, word: &str) -> Option<T> {
@@ -310,19 +277,19 @@ impl LawName {
 }
 
 impl Function {
+    pub const DETERMINANT: Self = Self::Builtin(builtins::Function::Determinant);
+    pub(super) const EXP: Self = Self::Builtin(builtins::Function::Exp);
+    pub(super) const RELU: Self = Self::Builtin(builtins::Function::Relu);
+    pub(super) const SIGN: Self = Self::Builtin(builtins::Function::Sign);
+
     /// Whether an author may well define something else by its word, or for `Exp` by its `e`.
     pub fn is_common_name(self) -> bool {
-        matches!(self, Self::Gamma | Self::Digamma | Self::Step | Self::Solve | Self::Exp)
+        use builtins::Function::{Digamma, Exp, Gamma, Step};
+        matches!(self, Self::Builtin(Gamma | Digamma | Step | Exp) | Self::Solve)
     }
 
     pub fn word(self) -> &'static str {
-        FUNCTIONS
-            .iter()
-            .chain(YIELDING_FUNCTIONS)
-            .chain(LAST_FUNCTIONS)
-            .chain(COMPLEX_FUNCTIONS)
-            .find(|entry| entry.1 == self)
-            .map_or("", |entry| entry.0)
+        functions().find(|entry| entry.1 == self).map_or("", |entry| entry.0)
     }
 }
 

@@ -138,7 +138,7 @@ fn with_gaussian_entries(claim: &Statement) -> Option<(Statement, String)> {
             Some(Law::Any { mean, covariance, .. }) => (mean, covariance),
             Some(Law::Noise { moments, .. }) => (None, Some(moments[0])),
             Some(Law::Independent(marginal, arguments)) if symbol.index.is_none() => {
-                let [mean, variance] = two_moments(model, marginal, &arguments);
+                let [mean, variance] = two_moments(model, marginal, &arguments)?;
                 let uses = nodes
                     .iter()
                     .filter(
@@ -159,29 +159,32 @@ fn with_gaussian_entries(claim: &Statement) -> Option<(Statement, String)> {
     Some((claim, "for Gaussian entries".to_owned()))
 }
 
-fn two_moments(model: &mut Model, marginal: Marginal, arguments: &[NodeId]) -> [NodeId; 2] {
+/// The mean and the variance. A law that is not listed gets no such hint.
+fn two_moments(model: &mut Model, marginal: Marginal, arguments: &[NodeId]) -> Option<[NodeId; 2]> {
     let mut add = |op| model.add(op, Shape::scalar());
     let [zero, one, two, twelve] =
         [0, 1, 2, 12].map(|number| add(Op::Number(BigRational::from_integer(number.into()))));
-    let Some(&first) = arguments.first() else { return [zero, one] };
-    let minus_first = add(Op::Negate(first));
-    match marginal {
-        Marginal::Rademacher | Marginal::Poisson => [first, first],
-        Marginal::ChiSquared => [first, add(Op::Product(vec![two, first]))],
-        Marginal::Bernoulli => {
-            let other = add(Op::Add(vec![one, minus_first]));
-            [first, add(Op::Product(vec![first, other]))]
+    Some(match (marginal, arguments) {
+        (Marginal::Rademacher, []) => [zero, one],
+        (Marginal::Poisson, &[rate]) => [rate, rate],
+        (Marginal::ChiSquared, &[degrees]) => [degrees, add(Op::Product(vec![two, degrees]))],
+        (Marginal::Bernoulli, &[p]) => {
+            let negated = add(Op::Negate(p));
+            let other = add(Op::Add(vec![one, negated]));
+            [p, add(Op::Product(vec![p, other]))]
         }
-        Marginal::Exponential => {
-            let mean = add(Op::Divide(one, first));
+        (Marginal::Exponential, &[rate]) => {
+            let mean = add(Op::Divide(one, rate));
             [mean, add(Op::Power(mean, 2))]
         }
-        Marginal::Uniform => {
-            let (sum, width) = (add(Op::Add(arguments.to_vec())), add(Op::Add(vec![arguments[1], minus_first])));
+        (Marginal::Uniform, &[low, high]) => {
+            let negated = add(Op::Negate(low));
+            let (sum, width) = (add(Op::Add(vec![low, high])), add(Op::Add(vec![high, negated])));
             let square = add(Op::Power(width, 2));
             [add(Op::Divide(sum, two)), add(Op::Divide(square, twelve))]
         }
-    }
+        _ => return None,
+    })
 }
 
 /// `mean + sqrt(variance) standard`, entry by entry.

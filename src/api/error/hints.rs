@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::model::Marginal;
 use crate::syntax::problem::{Hint, Lacking};
 use crate::syntax::{Function, LawName};
 
@@ -51,7 +52,7 @@ pub(super) fn words(hint: &Hint) -> String {
         Hint::Keywords(keywords) => format!("a statement starts with one of: {}", keywords.join(", ")),
         Hint::Known(known) => format!("these are known: {}", known.join(", ")),
         Hint::Lacking(lacking) => lacking.to_string(),
-        Hint::Law(law) => usage(*law).into(),
+        Hint::Law(law) => usage(*law),
         Hint::Let => "write `let Q = X X'`, or `let f(u, M) = u' M u`".into(),
         Hint::LoneBar => "a bar that has no partner can only stand in a mean, as in E[a | X]".into(),
         Hint::Macro => "if it is a macro, write what it stands for, or check the manuscript that defines it".into(),
@@ -109,20 +110,22 @@ fn arguments(function: Function) -> &'static str {
     }
 }
 
-fn usage(law: LawName) -> &'static str {
+fn usage(law: LawName) -> String {
     match law {
         LawName::Normal => "write Normal, Normal(mu, S) or Normal(M, S, T)",
         LawName::Wishart => "write Wishart(N) or Wishart(N, S)",
         LawName::Noise => "write Noise(v), with the variance v, or Noise(v, m3, m4) with further moments",
         LawName::Any => "write Any(mu, S), with the mean and the covariance",
-        LawName::Bernoulli => "write Bernoulli(p)",
-        LawName::Uniform | LawName::UniformIndex => "write Uniform(a, b), or Uniform(1..N) for an index",
-        LawName::Exponential => "write Exponential(rate)",
-        LawName::Poisson => "write Poisson(rate)",
-        LawName::ChiSquared => "write ChiSquared(k)",
+        LawName::Independent(Marginal::Uniform) | LawName::UniformIndex => {
+            "write Uniform(a, b), or Uniform(1..N) for an index"
+        }
+        LawName::Independent(marginal) if !marginal.row().parameters.is_empty() => {
+            return format!("write {}({})", marginal.row().word, marginal.row().parameters.join(", "));
+        }
         LawName::Weighted => "write random k ~ Weighted(1..N, a_k' a_k)",
         _ => "it takes none",
     }
+    .into()
 }
 
 impl fmt::Display for Lacking {

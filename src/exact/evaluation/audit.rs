@@ -8,6 +8,7 @@ use crate::domain::{Condition, DimId, Size};
 use crate::exact::expectation::holds_almost_surely;
 use crate::exact::facts::{Facts, Genericity, Is, Logic, Predicate, Quantifier, Regularity, has_room};
 use crate::exact::form::{Alphabet, Form, Letter, Meaning, Slot};
+use crate::exact::normal::{Smoothness, calculus};
 use crate::exact::zero::signed_root;
 use crate::exact::{Exact, Requirement, Role};
 use crate::model::{Function, Op, Property, SymbolId};
@@ -150,11 +151,13 @@ impl<'a> Audit<'a> {
         }
         // A root or a sign may make a divisor vanish on a whole interval.
         let is_branch = |part: Letter| {
-            matches!(
-                alphabet.meaning(part),
-                Meaning::Root(_)
-                    | Meaning::Function(Function::Sign | Function::Log | Function::Arccos | Function::OpNorm, _)
-            ) && alphabet.mentions(&[part], |inner| self.is_stated(inner))
+            let has_branches = match alphabet.meaning(part) {
+                Meaning::Function(function, _) => {
+                    !matches!(calculus(*function).smoothness, Smoothness::Analytic | Smoothness::Meromorphic)
+                }
+                meaning => matches!(meaning, Meaning::Root(_)),
+            };
+            has_branches && alphabet.mentions(&[part], |inner| self.is_stated(inner))
         };
         let doubtful = Standing::Doubtful { is_local: !alphabet.parts_of(form).into_iter().any(is_branch) };
         let is_claimed = matches!(role, Role::Valid | Role::Domain) || (*role == Role::Sufficient && can_split);

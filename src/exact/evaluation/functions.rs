@@ -7,7 +7,7 @@ use crate::algebra::Fraction;
 use crate::domain::Size;
 use crate::exact::facts::Is;
 use crate::exact::form::Form;
-use crate::exact::normal::{applied, determinant, power_of_size};
+use crate::exact::normal::{Domain, applied, calculus, determinant, power_of_size};
 use crate::exact::{Exact, Role, Stop};
 use crate::model::{Function, Model, NodeId, Op, Statement};
 
@@ -53,18 +53,19 @@ fn is_base(model: &Model, node: NodeId) -> bool {
 
 /// Requires that the argument is in the function's domain, and applies it.
 fn in_domain(context: &mut Evaluation, function: Function, argument: &Form) -> Exact<Form> {
-    if !function.keeps_complex() && function != Function::Abs && !context.algebra.alphabet.is_all_real() {
+    let domain = calculus(function).domain;
+    if domain != Domain::Complex && !context.algebra.alphabet.is_all_real() {
         let imaginary =
             context.algebra.conjugate(argument).and_then(|conjugate| context.difference(argument, &conjugate))?;
         context.require_zero_for_all(&imaginary, &format!("`{}` is taken of a real number only", function.name()))?;
     }
-    match function {
-        Function::Log => {
+    match domain {
+        Domain::Positive => {
             let reason = "it takes the logarithm of a number that is not positive";
             context.require_form(argument, Is::Positive, Role::Domain, reason)?;
         }
-        Function::Gamma | Function::Digamma => avoid_poles(context, argument)?,
-        Function::Arcsin | Function::Arccos => {
+        Domain::BetweenPoles => avoid_poles(context, argument)?,
+        Domain::Cosines => {
             let algebra = &mut context.algebra;
             let room = algebra
                 .power(argument, 2)
@@ -72,7 +73,7 @@ fn in_domain(context: &mut Evaluation, function: Function, argument: &Form) -> E
             let reason = "it takes `arcsin` or `arccos` of a number beyond -1 and 1";
             context.require_form(&room, Is::NonNegative, Role::Domain, reason)?;
         }
-        _ => {}
+        Domain::Complex | Domain::Real => {}
     }
     applied(&mut context.algebra, function, argument)
 }

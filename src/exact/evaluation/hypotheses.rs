@@ -9,7 +9,7 @@ use crate::algebra::Fraction;
 use crate::domain::{Condition, DimId, Size};
 use crate::exact::facts::{Constraint, Facts, Genericity, Is, Logic, Predicate, Quantifier, Sign, has_room};
 use crate::exact::form::{Alphabet, Form, Letter, Meaning, Word};
-use crate::exact::normal::{Algebra, impose, replace};
+use crate::exact::normal::{Algebra, Smoothness, calculus, impose, replace};
 use crate::exact::{Exact, Role, Stop};
 use crate::model::{Comparison, Function, Model, NodeId, Op, Property, Relation, SymbolId};
 
@@ -63,7 +63,7 @@ fn is_open(model: &Model, &Comparison { left, relation, right }: &Comparison) ->
             || matches!(op, Add(_) | Negate(_) | Product(_) | Divide(..) | Power(..) | Inverse(_) | Transpose(_))
             || matches!(op, ImaginaryUnit | Conjugate(_) | RealPart(_) | ImaginaryPart(_))
             || matches!(op, Trace(_) | SquaredNorm(_) | Pi)
-            || matches!(op, Apply(function, _) if !matches!(function, Function::Sign | Function::Step | Function::Arcsin | Function::Arccos))
+            || matches!(op, Apply(function, _) if calculus(*function).smoothness != Smoothness::Rough)
     };
     is_strict(relation)
         && model.node(left).shape.is_scalar()

@@ -10,7 +10,7 @@ use crate::exact::form::{Alphabet, Form, Slot};
 use crate::exact::law::Distribution;
 use crate::exact::normal::{Algebra, flattened, selector};
 use crate::exact::{Exact, Role, Stop};
-use crate::model::{Law, Marginal, NodeId, SymbolId};
+use crate::model::{Bound, Law, Marginal, NodeId, SymbolId};
 
 const OUT_OF_RANGE: &str = "an argument of a law is out of its range";
 
@@ -107,14 +107,18 @@ fn is_constant(context: &Evaluation, id: SymbolId, distribution: &Distribution) 
 fn require_ranges(context: &mut Evaluation, distribution: &Distribution) -> Exact<()> {
     let algebra = &mut context.algebra;
     let bounds = match distribution {
-        Distribution::Independent(marginal, arguments) => match (marginal, &arguments[..]) {
-            (Marginal::Bernoulli, [p]) => vec![
-                (p.clone(), Is::NonNegative),
-                (algebra.subtract(&Fraction::integer(1).into(), p)?, Is::NonNegative),
-            ],
-            (Marginal::Uniform, [low, high]) => vec![(algebra.subtract(high, low)?, Is::Positive)],
-            (_, arguments) => arguments.iter().map(|argument| (argument.clone(), Is::Positive)).collect(),
-        },
+        Distribution::Independent(marginal, arguments) => {
+            let form = |bound| match bound {
+                Bound::Number(number) => Fraction::integer(number).into(),
+                Bound::Argument(at) => arguments[at].clone(),
+            };
+            let mut gaps = Vec::new();
+            for bound in marginal.row().range {
+                let is = if bound.is_strict { Is::Positive } else { Is::NonNegative };
+                gaps.push((algebra.subtract(&form(bound.larger), &form(bound.smaller))?, is));
+            }
+            gaps
+        }
         Distribution::Index { weights: Some(weights) } => {
             let mut along = |slot| {
                 let value =

@@ -18,24 +18,26 @@ pub(super) fn of_marginal(
     order: usize,
 ) -> Exact<Vec<Fraction>> {
     let (arguments, budget) = (arguments.iter().map(Form::scalar).collect_vec(), &algebra.budget);
-    let factorial = |k: u32| (1..k).map(BigInt::from).product::<BigInt>();
-    let term = |k: u32| match marginal {
-        Marginal::Poisson | Marginal::Bernoulli => Ok(arguments[0].clone()),
-        Marginal::Exponential => {
-            algebra.product(&algebra.reciprocal(&arguments[0])?.pow(k, budget)?, &Fraction::integer(factorial(k)))
+    let factorial = |k: u32| (1..=k).map(BigInt::from).product::<BigInt>();
+    let each = |term: &dyn Fn(u32) -> Exact<Fraction>| (1..=order as u32).map(term).collect::<Exact<Vec<_>>>();
+    let with_moments = |moment: &dyn Fn(u32) -> Exact<Fraction>| from_moments(algebra, &each(moment)?);
+    match marginal {
+        Marginal::Poisson => each(&|_| Ok(arguments[0].clone())),
+        Marginal::Exponential => each(&|k| {
+            algebra.product(&algebra.reciprocal(&arguments[0])?.pow(k, budget)?, &Fraction::integer(factorial(k - 1)))
+        }),
+        Marginal::ChiSquared => {
+            each(&|k| algebra.product(&arguments[0], &Fraction::integer(factorial(k - 1) << (k - 1))))
         }
-        Marginal::ChiSquared => algebra.product(&arguments[0], &Fraction::integer(factorial(k) << (k - 1))),
-        Marginal::Rademacher => Ok(Fraction::integer(1 - k % 2)),
-        Marginal::Uniform => {
+        Marginal::Bernoulli => with_moments(&|_| Ok(arguments[0].clone())),
+        Marginal::Rademacher => with_moments(&|k| Ok(Fraction::integer(1 - k % 2))),
+        Marginal::Uniform => with_moments(&|k| {
             let terms: Vec<_> = (0..=k)
                 .map(|j| algebra.product(&arguments[0].pow(j, budget)?, &arguments[1].pow(k - j, budget)?))
                 .try_collect()?;
             algebra.product(&Fraction::sum(terms, budget)?, &algebra.reciprocal(&Fraction::integer(k + 1))?)
-        }
-    };
-    let terms: Vec<_> = (1..=order as u32).map(term).try_collect()?;
-    let are_moments = matches!(marginal, Marginal::Bernoulli | Marginal::Rademacher | Marginal::Uniform);
-    if are_moments { from_moments(algebra, &terms) } else { Ok(terms) }
+        }),
+    }
 }
 
 /// The same, and whether that takes moments which the given ones leave open.

@@ -9,7 +9,7 @@ use crate::exact::form::{Form, Letter, Meaning, Slot};
 use crate::exact::law::Distribution;
 use crate::exact::normal::{Substitution, law_at, repeated, substitute};
 use crate::exact::{Exact, Stop};
-use crate::model::{Marginal, SymbolId};
+use crate::model::SymbolId;
 
 impl Integrator<'_> {
     pub(super) fn law(&mut self, letter: Letter) -> Exact<Option<Distribution>> {
@@ -106,8 +106,8 @@ impl Integrator<'_> {
     /// Where a law divides by its ancestors, an even power of the variable, which cannot cancel, must have a mean.
     fn require_moments(&mut self, form: &Form, child: SymbolId, over: &[Target]) -> Exact<()> {
         let law = &self.algebra.laws.distributions[&child];
-        let is_rate = matches!(law, Distribution::Independent(Marginal::Exponential, _));
-        if self.is_index(child) || (!is_rate && law.arguments().iter().all(|argument| self.is_bounded(argument, over)))
+        let divides = matches!(law, Distribution::Independent(marginal, _) if marginal.row().divides);
+        if self.is_index(child) || (!divides && law.arguments().iter().all(|argument| self.is_bounded(argument, over)))
         {
             return Ok(());
         }

@@ -12,7 +12,8 @@ use crate::domain::Size;
 use crate::exact::Exact;
 use crate::exact::form::{Form, Letter, Meaning, Slot};
 use crate::exact::law::Distribution;
-use crate::model::{Function, Property};
+use crate::exact::normal::{Smoothness, calculus};
+use crate::model::Property;
 
 /// How many terms are tried as the one that outgrows the others.
 const MOST_CANDIDATES: usize = 64;
@@ -429,9 +430,11 @@ impl Genericity<'_> {
             _ if self.has_atoms(letter) || self.is_normalised(letter) => false,
             // What its steps do is not seen from outside.
             (Meaning::Iterate { .. }, _) => false,
-            (Meaning::Function(Function::Exp | Function::Determinant, _), _) => true,
-            (Meaning::Function(Function::Sign | Function::Arccos | Function::OpNorm, _), _) => false,
-            (Meaning::Function(_, argument), _) => self.logic.definiteness(argument) != Sign::Unknown,
+            (Meaning::Function(function, argument), _) => match calculus(*function).smoothness {
+                Smoothness::Analytic => true,
+                Smoothness::Meromorphic | Smoothness::Branched => self.logic.definiteness(argument) != Sign::Unknown,
+                Smoothness::Continuous | Smoothness::Rough => false,
+            },
             (Meaning::Root(square), _) => self.logic.definiteness(square) == Sign::Positive || self.is_norm(square),
             (Meaning::Member(_, Slot::Bound(_)), Property::Orthonormal { .. })
             | (_, Property::Projection | Property::Position | Property::ComplexOrthogonal) => false,

@@ -12,7 +12,7 @@ use crate::algebra::{Atom, Fraction, Monomial, Polynomial};
 use crate::domain::{Condition, DimId, Size};
 use crate::exact::form::{Form, Letter, Meaning, rotated};
 use crate::exact::law::Distribution;
-use crate::model::{Marginal, Property};
+use crate::model::{Property, Values};
 
 /// The discriminant is tried on no longer sum.
 const LONGEST_QUADRATIC: usize = 16;
@@ -312,8 +312,8 @@ impl Signs<'_> {
     fn of_entries(self, letter: Letter) -> Option<Sign> {
         match self.0.laws.of(self.0.alphabet, letter) {
             _ if self.0.alphabet.is_coordinate(letter) => Some(Sign::Positive),
-            Some(Distribution::Independent(Marginal::Exponential | Marginal::ChiSquared, _)) => Some(Sign::Positive),
-            Some(Distribution::Independent(Marginal::Bernoulli | Marginal::Poisson, _)) => Some(Sign::NonNegative),
+            Some(Distribution::Independent(law, _)) if law.values() == Values::POSITIVE => Some(Sign::Positive),
+            Some(Distribution::Independent(law, _)) if law.values().are_non_negative() => Some(Sign::NonNegative),
             _ => None,
         }
     }

@@ -1,7 +1,7 @@
 //! Derivatives in a symbol: along one direction, and from those along each entry the gradient and the Jacobian.
 
 use super::sum::open_sum;
-use super::{Algebra, applied, fresh_selector, inverse_of, replace, root_of, sum_over};
+use super::{Algebra, applied, calculus, fresh_selector, inverse_of, replace, sum_over};
 use crate::algebra::{Atom, Fraction};
 use crate::exact::form::{Form, Letter, Meaning, Word};
 use crate::exact::zero::signed_root;
@@ -100,29 +100,14 @@ fn derivative_of_letter(algebra: &mut Algebra, letter: Letter, motion: &Motion) 
         }
         Meaning::Function(function, argument) => {
             let slope = along(algebra, &argument, motion)?;
-            let factor = rate(algebra, function, &argument, &itself)?;
+            let Some(derivative) = calculus(function).derivative else {
+                return Err(Stop::Unsupported(format!("the derivative of `{}` has no closed form", function.name())));
+            };
+            let factor = derivative(algebra, &argument, &itself)?;
             algebra.multiply(&factor, &slope).and_then(|product| algebra.trace(&product)).map(Form::from)
         }
         _ if letter == motion.variable => Ok(motion.direction.clone()),
         _ => Err(Stop::unsupported("the derivative of a matrix power or of a recursion has no closed form")),
-    }
-}
-
-/// The derivative of a function that has a letter. For `det` it is the transpose of the gradient. That a determinant or
-/// the argument of `sign` is not zero is for the caller to require.
-fn rate(algebra: &mut Algebra, function: Function, argument: &Form, value: &Form) -> Exact<Form> {
-    match function {
-        Function::Exp => Ok(value.clone()),
-        Function::Log => inverse_of(algebra, argument),
-        Function::Determinant => inverse_of(algebra, argument).and_then(|inverse| algebra.multiply(value, &inverse)),
-        Function::Gamma => applied(algebra, Function::Digamma, argument).and_then(|psi| algebra.multiply(value, &psi)),
-        Function::Arccos => {
-            let square = algebra.power(argument, 2)?;
-            let room = algebra.subtract(&Fraction::integer(1).into(), &square)?;
-            root_of(algebra, &room).and_then(|sine| inverse_of(algebra, &sine.negated()))
-        }
-        Function::Sign => Ok(Form::zero(value.shape.clone())),
-        _ => Err(Stop::Unsupported(format!("the derivative of `{}` has no closed form", function.name()))),
     }
 }
 

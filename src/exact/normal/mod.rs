@@ -42,7 +42,7 @@ pub(super) use determinant::{adjugate, determinant, determinant_in_traces, power
 pub(super) use equation::impose;
 pub(super) use exponential::{exp, logarithm, logarithm_by_moduli, with_merged_exponentials};
 pub(super) use flatten::flattened;
-pub(super) use function::{applied, argument_of, pi};
+pub(super) use function::{Domain, Smoothness, applied, argument_of, calculus, pi};
 pub(super) use gamma::{digamma, gamma, root_of_pi, shifted, stepped};
 pub(super) use inverse::{commute, inverse_of, pseudo_inverse_letter};
 pub(super) use iterate::{finished, folded, iterate, previous, stepped_back, unrolled};

@@ -10,7 +10,8 @@ use crate::domain::Size;
 use crate::exact::facts::{Is, Logic};
 use crate::exact::form::{Form, Letter, Meaning};
 use crate::exact::law::Distribution;
-use crate::model::{Function, Marginal};
+use crate::exact::normal::calculus;
+use crate::model::Function;
 
 /// The steps that one series counts as.
 const SERIES_STEPS: usize = 1500;
@@ -34,13 +35,7 @@ impl<T: Number> Evaluator<'_, T> {
             _ if T::from_enclosure(&Interval::pi().into()).is_none() || self.budget.spend(SERIES_STEPS).is_err() => {
                 return None;
             }
-            (Function::Exp, _) => value.exp()?,
-            (Function::Log, _) => value.real_part()?.log()?.into(),
-            (Function::Gamma, _) => value.gamma()?,
-            (Function::Digamma, _) => value.real_part()?.digamma()?.into(),
-            (Function::Arccos, _) => value.real_part()?.arccos()?.into(),
-            // No letter stands for the others.
-            _ => return None,
+            _ => calculus(function).enclosure?(&value)?,
         };
         T::from_enclosure(&enclosure)
     }
@@ -48,9 +43,7 @@ impl<T: Number> Evaluator<'_, T> {
     /// A value of a continuous random variable speaks for those near it, and at a zero its sign does not.
     fn may_jump(&self, argument: &Form) -> bool {
         let laws = self.alphabet.parts_of(argument).into_iter().filter_map(|part| self.laws.of(self.alphabet, part));
-        let is_discrete = |law: &Distribution| {
-            matches!(law, Distribution::Independent(Marginal::Rademacher | Marginal::Bernoulli | Marginal::Poisson, _))
-        };
+        let is_discrete = |law: &Distribution| matches!(law, Distribution::Independent(marginal, _) if marginal.values().are_discrete());
         !laws.into_iter().all(is_discrete)
     }
 }

@@ -7,7 +7,7 @@ use crate::algebra::{Matrix, Number, Surd};
 use crate::budget::Budget;
 use crate::exact::form::Form;
 use crate::exact::law::Distribution;
-use crate::model::{Marginal, SymbolId};
+use crate::model::{Bound, Marginal, SymbolId, Values};
 
 /// `mean + rows G cols`, or for a Wishart matrix the Gram matrix of that.
 pub(crate) struct Support {
@@ -173,15 +173,19 @@ impl Evaluator<'_, Surd> {
         let among = |values: &[i64]| Entries::Among(values.iter().map(|&value| Surd::small(value)).collect_vec());
         Some(match self.laws.distributions.get(&symbol) {
             Some(Distribution::Independent(marginal, arguments)) => {
-                match (marginal, &self.for_member(symbol, member, |at| at.scalars(arguments))?[..]) {
-                    (Marginal::Rademacher, _) => among(&[1, -1]),
-                    (Marginal::Bernoulli, [p]) if p.is_zero() || *p == Surd::small(1) => {
+                let arguments = self.for_member(symbol, member, |at| at.scalars(arguments))?;
+                let value = |bound| match bound {
+                    Bound::Number(number) => Surd::small(number.into()),
+                    Bound::Argument(at) => arguments[at].clone(),
+                };
+                match (marginal.values(), &arguments[..]) {
+                    (_, [p]) if *marginal == Marginal::Bernoulli && (p.is_zero() || *p == Surd::small(1)) => {
                         Entries::Among(vec![p.clone()])
                     }
-                    (Marginal::Bernoulli, _) => among(&[0, 1]),
-                    (Marginal::Uniform, ends) => Entries::Between(ends[0].clone(), Some(ends[1].clone())),
-                    (Marginal::Exponential | Marginal::ChiSquared, _) => Entries::Between(Surd::small(0), None),
-                    (Marginal::Poisson, _) => Entries::Counts,
+                    (Values::Among(values), _) => among(values),
+                    (Values::Counts, _) => Entries::Counts,
+                    (Values::Interval(None, None), _) => Entries::Real,
+                    (Values::Interval(lower, upper), _) => Entries::Between(value(lower?), upper.map(value)),
                 }
             }
             // A definite Hankel matrix stays so when a little mass is taken out for any few values.

@@ -56,8 +56,8 @@ fn check_reach(builder: &Builder, factors: &[Expr], values: &[Value]) -> Result<
         while let Some(call) = bare_call(head) {
             let covered = match call.function {
                 Function::Expect => random,
-                Function::Determinant | Function::Diff | Function::Derivative if is_set_off => None,
-                Function::Trace | Function::NormalisedTrace | Function::Determinant => matrix,
+                Function::DETERMINANT | Function::Diff | Function::Derivative if is_set_off => None,
+                Function::Trace | Function::NormalisedTrace | Function::DETERMINANT => matrix,
                 Function::Diff | Function::Derivative => later
                     .iter()
                     .rev()

@@ -60,21 +60,11 @@ pub(super) fn call(builder: &mut Builder, call: &Call, span: Span) -> Result<Val
         Function::PseudoInverse | Function::Dagger => pseudo_inverse(builder, call, span)?,
         Function::Argmin | Function::Minimum => calculus::minimum(builder, call)?,
         Function::Solve => calculus::solution(builder, call)?,
-        Function::OpNorm => {
+        Function::Builtin(model::Function::OpNorm) => {
             let norm = applied(builder, model::Function::OpNorm, call)?.coefficient(&mut builder.draft);
             builder.draft.in_bounds_only(norm, span)
         }
-        Function::Log => return applied(builder, model::Function::Log, call),
-        Function::Exp => return applied(builder, model::Function::Exp, call),
-        Function::Gamma => return applied(builder, model::Function::Gamma, call),
-        Function::Digamma => return applied(builder, model::Function::Digamma, call),
-        Function::Arcsin => return applied(builder, model::Function::Arcsin, call),
-        Function::Arccos => return applied(builder, model::Function::Arccos, call),
-        Function::Abs => return applied(builder, model::Function::Abs, call),
-        Function::Relu => return applied(builder, model::Function::Relu, call),
-        Function::Sign => return applied(builder, model::Function::Sign, call),
-        Function::Step => return applied(builder, model::Function::Step, call),
-        Function::Determinant => return applied(builder, model::Function::Determinant, call),
+        Function::Builtin(function) => return applied(builder, function, call),
         Function::LogDeterminant => {
             let determinant = applied(builder, model::Function::Determinant, call)?.coefficient(&mut builder.draft);
             builder.draft.scalar(Op::Apply(model::Function::Log, determinant))

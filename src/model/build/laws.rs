@@ -8,7 +8,7 @@ use super::value::{Operand, Value};
 use super::{Builder, indices, parameters, sizes};
 use crate::domain::{Shape, Size};
 use crate::model::scope::Meaning;
-use crate::model::{Law, Marginal, NodeId, Op, Property, Symbol};
+use crate::model::{Law, NodeId, Op, Property, Symbol};
 use crate::syntax::problem::{BadLaw, BadShape, Need, Role};
 use crate::syntax::{Declaration, Expr, LawCall, LawName, Members, NewName, Problem, PropertyName, Result, Span};
 
@@ -78,8 +78,7 @@ fn implied_shape(builder: &mut Builder, name: &NewName, law: &LawCall, arguments
         LawName::Wishart => (rows(1), rows(1)),
         _ => (None, None),
     };
-    let is_scalar = law.name == LawName::Noise
-        || marginal(law.name).is_some()
+    let is_scalar = matches!(law.name, LawName::Noise | LawName::Independent(_))
         || (law.name == LawName::Normal && arguments.is_empty());
     match (rows, declared) {
         (rows, Some(declared)) if rows.as_ref().is_none_or(|rows| *rows == declared.rows) => {
@@ -223,19 +222,7 @@ fn law(draft: &mut Draft, symbol: &Symbol, call: &LawCall, arguments: &[Operand]
             Law::Index { weights: arguments.get(1).and_then(|weights| weights.value.node()) }
         }
         LawName::Permutation => Law::Permutation,
-        name => Law::Independent(marginal(name).expect("the other laws are of entries"), scalars(draft, arguments)?),
-    })
-}
-
-fn marginal(law: LawName) -> Option<Marginal> {
-    Some(match law {
-        LawName::Rademacher => Marginal::Rademacher,
-        LawName::Bernoulli => Marginal::Bernoulli,
-        LawName::Uniform => Marginal::Uniform,
-        LawName::Exponential => Marginal::Exponential,
-        LawName::Poisson => Marginal::Poisson,
-        LawName::ChiSquared => Marginal::ChiSquared,
-        _ => return None,
+        LawName::Independent(marginal) => Law::Independent(marginal, scalars(draft, arguments)?),
     })
 }
 

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use crate::domain::{Shape, Size};
 use crate::model::Function;
-use crate::model::{Averaged, Fold, Law, Marginal, Model, NodeId, Op, Symbol, SymbolId};
+use crate::model::{Averaged, Fold, Law, Model, NodeId, Op, Symbol, SymbolId};
 use crate::notation::Name;
 use crate::syntax::problem::BadLaw;
 use crate::syntax::{Problem, Result, Span};
@@ -111,9 +111,7 @@ fn degree(model: &Model, op: &Op, symbol: Option<SymbolId>, degrees: &[u32]) -> 
     match *op {
         Op::Symbol(named) | Op::Member(named, _) if Some(named) == symbol => 1,
         Op::Symbol(named) | Op::Member(named, _) => match &model.symbol(named).law {
-            Some(law @ (Law::Index { .. } | Law::Independent(Marginal::Exponential, _))) => {
-                beyond(of(law.arguments()).sum())
-            }
+            Some(law) if matches!(law, Law::Index { .. }) || law.divides() => beyond(of(law.arguments()).sum()),
             Some(law) => of(law.arguments()).fold(0, u32::saturating_add),
             None => 0,
         },

@@ -9,8 +9,7 @@ use super::conditions::Conditions;
 use super::draft::Draft;
 use super::semidefinite::{Form, has_no_negative_entry};
 use crate::domain::{Shape, Size};
-use crate::model::Function;
-use crate::model::{Comparison, Index, Law, Marginal, NodeId, Op, Property, Relation, SymbolId};
+use crate::model::{Bound, Comparison, Function, Index, Law, Marginal, NodeId, Op, Property, Relation, SymbolId};
 use crate::syntax::problem::BadLaw;
 use crate::syntax::{Declaration, Problem, Result};
 
@@ -29,7 +28,9 @@ pub(super) fn note_ranges(builder: &mut Builder, symbol: SymbolId, declaration: 
     let (Some(call), draft) = (&declaration.law, &mut builder.draft) else { return Ok(()) };
     let (members, law) = (draft.model.symbol(symbol).members.clone(), draft.model.symbol(symbol).law.clone());
     let (need, bounds) = match law {
-        Some(Law::Independent(marginal, arguments)) if !arguments.is_empty() => bounds(draft, marginal, &arguments),
+        Some(Law::Independent(marginal, arguments)) => {
+            (marginal.row().range_in_words, bounds(draft, marginal, &arguments))
+        }
         Some(Law::Index { weights: Some(right) }) => {
             let left = draft.zero(&draft.shape(right).clone());
             ("weights that are not negative", vec![Comparison { left, relation: Relation::AtMost, right }])
@@ -90,21 +91,17 @@ pub(super) fn add_ranges(builder: &Builder, sides: &[NodeId], conditions: &mut C
     symbols.flatten().unique_by(|range| range.0).try_for_each(|&(range, span)| conditions.add(draft, range, span))
 }
 
-/// In words, and as comparisons whose left side is the smaller.
-fn bounds(draft: &mut Draft, marginal: Marginal, arguments: &[NodeId]) -> (&'static str, Vec<Comparison>) {
-    let (zero, one, first) = (draft.integer(0), draft.integer(1), arguments[0]);
-    let less = |left, right| vec![Comparison { left, relation: Relation::Less, right }];
-    match marginal {
-        Marginal::Bernoulli => (
-            "0 <= p <= 1",
-            [(zero, first), (first, one)]
-                .map(|(left, right)| Comparison { left, relation: Relation::AtMost, right })
-                .into(),
-        ),
-        Marginal::Uniform => ("a < b", less(first, arguments[1])),
-        Marginal::ChiSquared => ("k > 0", less(zero, first)),
-        Marginal::Exponential | Marginal::Poisson | Marginal::Rademacher => ("rate > 0", less(zero, first)),
-    }
+/// Each with the smaller side on the left.
+fn bounds(draft: &mut Draft, marginal: Marginal, arguments: &[NodeId]) -> Vec<Comparison> {
+    let mut node = |bound| match bound {
+        Bound::Number(number) => draft.integer(number.into()),
+        Bound::Argument(at) => arguments[at],
+    };
+    let comparisons = marginal.row().range.iter().map(|bound| {
+        let relation = if bound.is_strict { Relation::Less } else { Relation::AtMost };
+        Comparison { left: node(bound.smaller), relation, right: node(bound.larger) }
+    });
+    comparisons.collect()
 }
 
 fn is_plain(draft: &Draft, Comparison { left, relation, right }: Comparison) -> bool {
@@ -147,9 +144,7 @@ fn is_positive(draft: &Draft, node: NodeId, depth: usize) -> bool {
         Op::Dim(_) | Op::Pi | Op::Apply(Function::Exp, _) => true,
         Op::Apply(Function::Gamma, argument) => of(argument),
         Op::Symbol(symbol) | Op::Member(symbol, _) => match marginal_of(draft, node) {
-            Some((Marginal::Exponential | Marginal::ChiSquared | Marginal::Uniform, _)) => {
-                draft.form(node) == Form::Semidefinite
-            }
+            Some((marginal, _)) if !marginal.values().are_discrete() => draft.form(node) == Form::Semidefinite,
             _ => draft.model.symbol(*symbol).property == Property::Positive,
         },
         Op::Add(terms) => terms.iter().all(|&term| draft.form(term) == Form::Semidefinite) && terms.iter().any(of),

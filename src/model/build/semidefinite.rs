@@ -6,7 +6,7 @@ use num_traits::{Signed, Zero};
 use super::counts;
 use super::draft::Draft;
 use crate::model::Function;
-use crate::model::{Fold, Law, Marginal, NodeId, Op, Property, Symbol};
+use crate::model::{Bound, Fold, Law, NodeId, Op, Property, Symbol, Values};
 
 /// Products are opened to find `A S A'` only up to this many factors.
 const MOST_FACTORS: usize = 1000;
@@ -95,8 +95,10 @@ fn form_of_op(draft: &Draft, node: NodeId) -> Form {
 
 fn has_no_negative_draw(draft: &Draft, symbol: &Symbol) -> bool {
     match &symbol.law {
-        Some(Law::Independent(Marginal::Uniform, ends)) => draft.form(ends[0]) == Form::Semidefinite,
-        Some(Law::Independent(marginal, _)) => *marginal != Marginal::Rademacher,
+        Some(Law::Independent(marginal, arguments)) => match marginal.values() {
+            Values::Interval(Some(Bound::Argument(at)), _) => draft.form(arguments[at]) == Form::Semidefinite,
+            values => values.are_non_negative(),
+        },
         law => symbol.property == Property::Position || matches!(law, Some(Law::Permutation)),
     }
 }

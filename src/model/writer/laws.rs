@@ -4,21 +4,8 @@ use itertools::Itertools;
 
 use super::Writer;
 use crate::model::reading::integer;
-use crate::model::{Index, Law, Marginal, NodeId, Op, Symbol, SymbolId};
+use crate::model::{Index, Law, NodeId, Op, Symbol, SymbolId};
 use crate::notation::{Formula, Name};
-
-impl Marginal {
-    fn word(self) -> &'static str {
-        match self {
-            Marginal::Rademacher => "Rademacher",
-            Marginal::Bernoulli => "Bernoulli",
-            Marginal::Uniform => "Uniform",
-            Marginal::Exponential => "Exponential",
-            Marginal::Poisson => "Poisson",
-            Marginal::ChiSquared => "ChiSquared",
-        }
-    }
-}
 
 impl Writer<'_> {
     pub fn law(&mut self, id: SymbolId) -> Formula {
@@ -40,7 +27,7 @@ impl Writer<'_> {
                 ("Any", vec![or(mean, integer(0)), or(covariance, Formula::Identity)])
             }
             Some(Law::Noise { ref moments, .. }) => ("Noise", self.all(moments)),
-            Some(Law::Independent(marginal, ref arguments)) => (marginal.word(), self.all(arguments)),
+            Some(Law::Independent(marginal, ref arguments)) => (marginal.row().word, self.all(arguments)),
             Some(Law::Index { weights }) => {
                 let last = model.size_formula(&symbol.shape.rows);
                 let range = Name::spelled(&format!("1..{}", last.text()), &format!("1, \\dots, {}", last.latex()));

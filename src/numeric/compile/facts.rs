@@ -1,6 +1,7 @@
 //! What is known of a step's result before it is run.
 
 use super::{Function, Instruction, Program, Register, Variate};
+use crate::numeric::special::Growth;
 
 /// What the form of a matrix says of its rank.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -58,7 +59,7 @@ impl Program {
             round: operands().map(|facts| facts.round).max().unwrap_or(0),
             unbounded: operands().any(|facts| facts.unbounded),
             heavy_tailed: match instruction {
-                Apply(function, _) => matches!(function, Function::Exp | Function::Gamma | Function::Step),
+                Apply(function, _) => function == Function::Step || function.growth() == Growth::Exponential,
                 Determinant { is_logarithm, .. } => !is_logarithm,
                 // Two events may each be common, and hardly ever meet.
                 Scale(a, b) | Hadamard(a, b) | Dot(a, b) | Product(a, b) => self.facts(a).jumps && self.facts(b).jumps,

@@ -22,10 +22,6 @@ impl Compiler<'_> {
         };
         Ok(match function {
             Log => of_real(&|program, a| program.apply(Function::Log, a)),
-            Gamma => of_real(&|program, a| program.apply(Function::Gamma, a)),
-            Digamma => of_real(&|program, a| program.apply(Function::Digamma, a)),
-            Arcsin => of_real(&|program, a| program.apply(Function::Arcsin, a)),
-            Arccos => of_real(&|program, a| program.apply(Function::Arccos, a)),
             Relu => of_real(&Program::rectified),
             Sign => of_real(&Program::sign),
             Step => of_real(&Program::step),
@@ -33,6 +29,7 @@ impl Compiler<'_> {
             Abs => program.modulus(argument).into(),
             Determinant => program.determinant(argument, false),
             OpNorm => program.largest_singular_value(argument).into(),
+            _ => of_real(&|program, a| program.apply(Function::Special(function), a)),
         })
     }
 }

@@ -3,7 +3,8 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::Rank;
-use crate::model::{Array, Point, Relation, SymbolId};
+use crate::model::{self, Array, Point, Relation, SymbolId};
+use crate::numeric::special::{Growth, growth};
 
 /// The result of a step. Operands come before the step that uses them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -35,10 +36,7 @@ pub(crate) enum Function {
     Abs,
     Cosine,
     Sine,
-    Arcsin,
-    Arccos,
-    Gamma,
-    Digamma,
+    Special(model::Function),
     /// One for a positive argument, and else zero.
     Step,
     /// One, but undefined for a negative argument.
@@ -47,6 +45,17 @@ pub(crate) enum Function {
     Stride,
     /// Zero. In a perturbed run it is undefined for an argument above 1, so that the point is left out.
     TruncationGuard,
+}
+
+impl Function {
+    pub(in crate::numeric) fn growth(self) -> Growth {
+        match self {
+            Self::Exp => Growth::Exponential,
+            Self::Reciprocal => Growth::Poles,
+            Self::Special(function) => growth(function),
+            _ => Growth::Polynomial,
+        }
+    }
 }
 
 /// What is drawn. But for the last two, the entries are independent.
@@ -197,9 +206,7 @@ impl Instruction {
     pub fn outgrows_moments(&self) -> bool {
         use Instruction::*;
         match self {
-            Apply(function, _) => {
-                matches!(function, Function::Exp | Function::Gamma | Function::Digamma | Function::Reciprocal)
-            }
+            Apply(function, _) => function.growth() > Growth::Polynomial,
             Determinant { is_logarithm, .. } => !is_logarithm,
             Inverse(_) | ComplexInverse { .. } | PseudoInverse { .. } | Vertex(_) | Solution { .. } => true,
             _ => false,

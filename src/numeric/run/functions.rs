@@ -1,11 +1,10 @@
 //! Functions of scalars. What is undefined is not a number.
 
-use std::f64::consts::PI;
-
 use itertools::Itertools;
 
 use crate::model::Relation;
 use crate::numeric::compile::Function;
+use crate::numeric::special::special;
 
 /// Within an event, numbers this close are equal: `u'u <= 1` holds on the sphere.
 const EQUAL_WITHIN: f64 = 1e-12;
@@ -21,13 +20,7 @@ pub(super) fn apply(function: Function, x: f64) -> f64 {
         Function::Abs => x.abs(),
         Function::Cosine => x.cos(),
         Function::Sine => x.sin(),
-        // Rounding may take a cosine just beyond 1.
-        Function::Arcsin | Function::Arccos if x.abs() > 1.0 + EQUAL_WITHIN => f64::NAN,
-        Function::Arcsin => x.clamp(-1.0, 1.0).asin(),
-        Function::Arccos => x.clamp(-1.0, 1.0).acos(),
-        Function::Gamma | Function::Digamma if x <= 0.0 && x.fract() == 0.0 => f64::NAN,
-        Function::Gamma => libm::tgamma(x),
-        Function::Digamma => digamma(x),
+        Function::Special(function) => special(function).map_or(f64::NAN, |special| (special.value)(x)),
         Function::Step if !x.is_finite() => f64::NAN,
         Function::Step => f64::from(x > 0.0),
         Function::SignGuard if x >= 0.0 => 1.0,
@@ -35,20 +28,6 @@ pub(super) fn apply(function: Function, x: f64) -> f64 {
         Function::TruncationGuard => 0.0,
         Function::Stride => (if x == 0.0 { 1.0 } else { x.abs() }) / 1024.0,
     }
-}
-
-/// Reflected to a positive argument, and raised to where Stirling's series holds every digit.
-fn digamma(x: f64) -> f64 {
-    /// The Bernoulli numbers of even order, each over its order.
-    const SERIES: [f64; 7] =
-        [1.0 / 12.0, -1.0 / 120.0, 1.0 / 252.0, -1.0 / 240.0, 1.0 / 132.0, -691.0 / 32760.0, 1.0 / 12.0];
-    if x < 0.0 {
-        return digamma(1.0 - x) - PI / (PI * (x - x.round())).tan();
-    }
-    let steps = (12.0 - x).ceil().max(0.0);
-    let (far, passed) = (x + steps, (0..steps as u32).map(|step| (x + f64::from(step)).recip()).sum::<f64>());
-    let tail = SERIES.iter().rfold(0.0, |sum, coefficient| (sum + coefficient) / (far * far));
-    far.ln() - 0.5 / far - tail - passed
 }
 
 /// The library's `hypot` is slow, and needed only where the squares leave the range.

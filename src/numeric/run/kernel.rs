@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 
 use crate::budget::Budget;
 use crate::numeric::compile::{Function, Instruction, Program, Register, Variate};
+use crate::numeric::special::special;
 use crate::numeric::{Fallible, refuse};
 
 /// A factorisation cannot be interrupted, and at this size takes seconds.
@@ -128,7 +129,7 @@ impl Kernel {
             Determinant { .. } => 500.0 + entries * (10.0 + 0.1 * rows),
             Vertex(_) | Solution { .. } => 2000.0 + entries * (200.0 + 2.0 * result.rows as f64),
             Least(_) => 100.0 + 3.0 * entries,
-            Apply(Function::Gamma | Function::Digamma, _) => 60.0,
+            Apply(Function::Special(function), _) => special(function).map_or(0.0, |special| special.cost),
             Apply(..) | Indicator(..) | Modulus(..) => 5.0 * entries,
             _ => 0.3 * entries,
         } + 1.5;

@@ -7,6 +7,7 @@ use rand::RngExt;
 
 use crate::model::Array;
 use crate::numeric::compile::{Function, Instruction};
+use crate::numeric::special::Growth;
 use crate::numeric::stream::{Seed, Stream};
 
 /// The relative size of a perturbation: 256 times the unit roundoff.
@@ -53,7 +54,9 @@ impl Perturbation {
                 Instruction::Apply(Function::Abs, a) => *number *= 1.0 + unseen(a.0),
                 // The truncation error of a finite difference shows when its stride changes.
                 Instruction::Apply(Function::Stride, _) => *number *= 2.0,
-                Instruction::Apply(Function::Exp | Function::Gamma, _) if !number.is_normal() => *number = f64::NAN,
+                Instruction::Apply(function, _) if function.growth() == Growth::Exponential && !number.is_normal() => {
+                    *number = f64::NAN
+                }
                 // An underflow is no small relative error, and a long product can bring it back to any size.
                 Instruction::Scale(..)
                 | Instruction::Product(..)

@@ -11,10 +11,11 @@ use super::measurement::Measurement;
 use super::order::check_hermitian;
 use super::witness::{rounded, shown};
 use crate::model::Function;
-use crate::model::{Array, Law, Marginal, Op, Point, Relation, Statement};
+use crate::model::{Array, Law, Op, Point, Relation, Statement};
 use crate::numeric::compile::{Inner, Source};
 use crate::numeric::points::{Placement, Setting};
 use crate::numeric::run::{Estimate, Estimator};
+use crate::numeric::special::{Growth, growth};
 use crate::numeric::stream::Seed;
 use crate::numeric::{Fallible, attempted, refuse};
 
@@ -263,14 +264,19 @@ fn may_have_no_variance(statement: &Statement) -> bool {
         };
         match op {
             Op::Raised { base, .. } => is_random[base.0],
-            Op::Apply(Function::Exp | Function::Gamma | Function::Digamma | Function::Determinant, a) => is_random[a.0],
+            Op::Apply(Function::Exp | Function::Determinant, a) => is_random[a.0],
+            Op::Apply(function, a) => growth(*function) > Growth::Polynomial && is_random[a.0],
             Op::Argmin { body, .. } | Op::Minimum { body, .. } | Op::Solve { body, .. } => {
                 !model.free_variables(&[*body]).is_empty()
             }
             Op::Inverse(a) | Op::PseudoInverse(a) | Op::Divide(_, a) => is_random[a.0],
-            Op::Symbol(symbol) | Op::Member(symbol, _) => {
-                matches!(&model.symbol(*symbol).law, Some(Law::Independent(Marginal::Exponential, rate)) if is_random[rate[0].0])
-            }
+            Op::Symbol(symbol) | Op::Member(symbol, _) => model
+                .symbol(*symbol)
+                .law
+                .iter()
+                .filter(|law| law.divides())
+                .flat_map(Law::arguments)
+                .any(|argument| is_random[argument.0]),
             _ => false,
         }
     })

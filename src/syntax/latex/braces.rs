@@ -41,7 +41,7 @@ fn function_at_end(mut before: &[Token]) -> Option<Function> {
             break;
         }
     }
-    (0..word.len()).find_map(|start| words::find(words::FUNCTIONS, &word[start..]))
+    (0..word.len()).find_map(|start| words::find(&words::FUNCTIONS, &word[start..]))
 }
 
 /// One letter, perhaps with an accent and a subscript.
@@ -113,7 +113,7 @@ impl Reader<'_> {
             [] => true,
             [only] if only.kind.is_operator() || matches!(only.kind, Tok::Function(_)) => true,
             _ if awaits_part(before) => false,
-            _ if words::find(words::FUNCTIONS, &self.word(group.start + 1)).is_some() => true,
+            _ if words::find(&words::FUNCTIONS, &self.word(group.start + 1)).is_some() => true,
             _ if self.peek() == Tok::Underscore && !has_several_terms(inner) => true,
             _ => {
                 match function_at_end(before).filter(|function| !matches!(function, Function::Sum | Function::Product))
@@ -176,7 +176,7 @@ impl Reader<'_> {
         }
         // An `\E` or a `\Var` that the manuscript does not define is presumably a macro with an argument.
         let takes_argument = matches!(before.last(), Some(Token { kind: Tok::Function(function), span, .. })
-            if !matches!(function, Function::Sum | Function::Product | Function::Exp | Function::Determinant | Function::Gradient)
+            if !matches!(*function, Function::Sum | Function::Product | Function::EXP | Function::DETERMINANT | Function::Gradient)
  && !function.is_elementary() && !function.is_extremum() && self.is_own_command(*span));
         if self.is_typeset && !awaits_part(before) && !takes_argument {
             let several_terms = has_several_terms(&inner[usize::from(is_signed)..]);

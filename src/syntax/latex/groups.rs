@@ -86,7 +86,7 @@ impl Reader<'_> {
             Some(wrap) => {
                 let function = match (wrap, self.word(group.start).as_str()) {
                     (Wrap::Blackboard, "P") => Some(Function::Probability),
-                    (Wrap::Blackboard | Wrap::Operator, word) => words::find(words::FUNCTIONS, word),
+                    (Wrap::Blackboard | Wrap::Operator, word) => words::find(&words::FUNCTIONS, word),
                     _ => None,
                 };
                 if let Some(function) = function {

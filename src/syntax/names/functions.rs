@@ -48,8 +48,8 @@ impl Parser<'_> {
             "gamma" => return None,
             "Gamma" if !matches!(font, 0 | UPRIGHT) => return None,
             word => {
-                let function = words::find(words::LAST_FUNCTIONS, word)?;
-                let may_be_bare = function.may_be_bare() && (function != Function::Sign || font == UPRIGHT);
+                let function = words::find(&words::LAST_FUNCTIONS, word)?;
+                let may_be_bare = function.may_be_bare() && (function != Function::SIGN || font == UPRIGHT);
                 let fits = match self.token(end).kind {
                     Tok::Underscore => function.is_extremum() || function == Function::Gradient,
                     Tok::Caret => {

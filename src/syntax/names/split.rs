@@ -99,7 +99,7 @@ impl Parser<'_> {
             .iter()
             .copied()
             .filter(|key| key.is_ascii() && !key.ends_with('_'))
-            .chain(words::spellings(words::FUNCTIONS).filter(|_| is_called));
+            .chain(words::spellings(&words::FUNCTIONS).filter(|_| is_called));
         let has_scripts =
             |key: &&&str| key.strip_prefix(name).is_some_and(|rest| rest.starts_with("_{") || rest.starts_with("^{"));
         if words::find(words::KEYWORDS, name).is_some() {

@@ -1,6 +1,8 @@
 //! Determinants, exponentials, logarithms, `Gamma`, angles and activations of fixed arguments.
 
-use super::{hold, judged};
+use super::{Budget, Sampling, hold, judge, judged, statement};
+use crate::model::Function;
+use crate::numeric::Agreement;
 use crate::verdict::Value;
 
 const SYMBOLS: &str = "dim n, m, k; scalar s, t; scalar p, q positive; vector b[n], c[n]
@@ -208,4 +210,19 @@ fn a_witness_shows_enough_digits_to_tell_the_sides_apart() {
 fn the_sign_of_each_factor_is_printed_beside_that_of_their_product() {
     let condition = judged("scalar s, t; claim log(s t) = log(s) + log(t)").condition;
     assert!(condition.as_ref().is_some_and(|text| text.contains(" s > 0")), "{condition:?}");
+}
+
+/// Holds a new row of the table to its normal form and to its value in floating point.
+#[test]
+fn each_function_has_one_value_in_all_its_spellings_and_on_both_sides() {
+    // `opnorm` stands in no equation.
+    for row in Function::all().filter(|&function| function != Function::OpNorm).map(Function::row) {
+        let commands = row.commands.iter().map(|command| format!("\\{command}"));
+        for spelling in row.words.iter().chain([&row.escaped]).map(ToString::to_string).chain(commands) {
+            hold(&format!("claim {spelling}(1/3) = {}(1/3)\nrefute {spelling}(1/3) = 7", row.words[0]));
+        }
+        let text = format!("random z ~ Normal; derive E[z^2] {}(1/3)", row.words[0]);
+        let check = judge(&statement(&text), &Sampling { seed: 1, samples: None }, true, &Budget::ample()).monte_carlo;
+        assert_eq!(check.expect(&text).status, Some(Agreement::Agrees), "{text}");
+    }
 }

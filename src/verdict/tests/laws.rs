@@ -4,7 +4,9 @@ use itertools::Itertools;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
-use super::hold;
+use super::{Budget, Sampling, hold, judge, statement};
+use crate::model::Marginal;
+use crate::numeric::Agreement;
 
 #[test]
 fn normal_means_and_covariances() {
@@ -178,4 +180,16 @@ fn a_covariance_cancels_under_an_inverse() {
 #[test]
 fn a_full_frame_may_bring_in_a_member_before_the_formula_does() {
     hold("random u[2], v[2] ~ Orthonormal; claim E[v v'] + E[u u'] = I");
+}
+
+/// Holds a new row of the table to its cumulants and to its sampler.
+#[test]
+fn each_law_of_entries_is_sampled_with_its_exact_moments() {
+    for row in Marginal::all().map(Marginal::row) {
+        let arguments = ["2/3", "2", "3"][..row.parameters.len()].join(", ");
+        let text = format!("random y[2] ~ {}({arguments}); derive E[(y_1 + y_2 + 2)^2 + y_1^3]", row.word);
+        let sampling = Sampling { seed: 1, samples: None };
+        let check = judge(&statement(&text), &sampling, true, &Budget::ample()).monte_carlo.expect(&text);
+        assert_eq!(check.status, Some(Agreement::Agrees), "{text}: {check:?}");
+    }
 }
