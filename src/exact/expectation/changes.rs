@@ -4,6 +4,7 @@
 use itertools::Itertools;
 
 use super::quadratic::Quadratic;
+use super::variables::{field_of, is_variable, mentions};
 use super::{Event, Integrator, Variable, White};
 use crate::algebra::{Fraction, Polynomial};
 use crate::domain::Shape;
@@ -78,8 +79,7 @@ impl Integrator<'_> {
 
     pub(super) fn is_polynomial(&self, form: &Form, variables: &[Variable]) -> bool {
         let alphabet = &self.algebra.alphabet;
-        let is_variable = |letter| variables.iter().any(|variable| variable.letter == letter);
-        let is_fixed = |word: &[Letter]| !alphabet.mentions(word, is_variable);
+        let is_fixed = |word: &[Letter]| !mentions(self.algebra, word, variables);
         let is_wishart = |letter| self.wishart_under(letter, variables).is_some();
         let is_chi = |atom| {
             alphabet.scalar_letter(atom).is_some_and(is_wishart)
@@ -88,7 +88,7 @@ impl Integrator<'_> {
         alphabet
             .letters_of(form)
             .into_iter()
-            .all(|letter| is_variable(letter) || is_fixed(&[letter]) || is_wishart(letter))
+            .all(|letter| is_variable(letter, variables) || is_fixed(&[letter]) || is_wishart(letter))
             && form.terms().values().all(|coefficient| {
                 let mut below = coefficient.factors().iter().flat_map(|factor| factor.0.powers());
                 below.all(|power| is_fixed(alphabet.word(power.0)))
@@ -137,7 +137,7 @@ impl Integrator<'_> {
         // To pool a variable again would undo what it was made for.
         if chosen.is_empty()
             || (chosen.len() > 1 && chosen.iter().any(|variable| pooled.contains(&variable.letter)))
-            || !chosen.iter().map(|variable| self.field(variable.letter)).all_equal()
+            || !chosen.iter().map(|variable| field_of(self.algebra, variable.letter)).all_equal()
         {
             return Ok(None);
         }

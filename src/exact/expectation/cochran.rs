@@ -6,6 +6,7 @@ use itertools::Itertools;
 
 use super::changes::Rewriting;
 use super::quadratic::Quadratic;
+use super::variables::{field_of, is_variable};
 use super::{Event, Integrator, Variable, White, no_rational_form};
 use crate::algebra::Fraction;
 use crate::domain::{Condition, Shape, Size};
@@ -66,7 +67,8 @@ impl Integrator<'_> {
         };
         let projection = self.algebra.scale(&middle, &self.algebra.reciprocal(&scale)?)?;
         // A real law has no symmetry that could turn a complex subspace.
-        let can_turn = self.field(sides[0]) == Field::Complex || self.algebra.alphabet.is_real_form(&projection);
+        let can_turn =
+            field_of(self.algebra, sides[0]) == Field::Complex || self.algebra.alphabet.is_real_form(&projection);
         if !can_turn || self.algebra.adjoint(&projection)? != projection {
             return Ok(None);
         }
@@ -113,7 +115,8 @@ impl Integrator<'_> {
         if !blocks.is_empty() {
             self.record(|| Event::Blocks(blocks.clone()));
         }
-        let (field, complement) = (self.field(sides[0]), self.algebra.subtract(&Form::identity(&total), &projection)?);
+        let (field, complement) =
+            (field_of(self.algebra, sides[0]), self.algebra.subtract(&Form::identity(&total), &projection)?);
         let inside = self.variable(&Shape::new(&rows, &rank), White::Gaussian, field, variables)?;
         let whole = if complement.is_zero() && rank == total {
             inside.clone()
@@ -185,9 +188,8 @@ impl Integrator<'_> {
     /// `U U'` becomes its projection only after all means, so that must not be random.
     pub(super) fn check_bases(&self, form: &Form, variables: &[Variable]) -> Exact<()> {
         let alphabet = &self.algebra.alphabet;
-        let is_random = |projection: &Form| {
-            alphabet.parts_of(projection).iter().any(|&part| variables.iter().any(|variable| variable.letter == part))
-        };
+        let is_random =
+            |projection: &Form| alphabet.parts_of(projection).iter().any(|&part| is_variable(part, variables));
         let mut random = self.bases.iter().filter(|basis| basis.projection.as_ref().is_some_and(is_random));
         if random.any(|basis| alphabet.parts_of(form).contains(&basis.letter)) {
             Err(no_rational_form())

@@ -5,6 +5,7 @@ use itertools::Itertools;
 
 use super::changes::Rewriting;
 use super::quadratic::{Quadratic, Term};
+use super::variables::field_of;
 use super::{Integrator, Variable, White};
 use crate::domain::Shape;
 use crate::exact::Exact;
@@ -21,7 +22,8 @@ impl Integrator<'_> {
         variables: &mut Vec<Variable>,
     ) -> Exact<Option<Rewriting>> {
         let (pivot, alphabet) = (&terms[0], &self.algebra.alphabet);
-        let (rows, cols, field) = (&matrix.shape().rows, alphabet.cols(sides[0]).clone(), self.field(sides[0]));
+        let (rows, cols, field) =
+            (&matrix.shape().rows, alphabet.cols(sides[0]).clone(), field_of(self.algebra, sides[0]));
         let shapes = sides.iter().map(|&side| alphabet.shape(&[side])).collect_vec();
         if terms.iter().map(|term| &term.left).all_equal()
             || shapes.iter().any(|shape| shape.cols != cols)

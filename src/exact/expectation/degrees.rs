@@ -1,6 +1,7 @@
 //! A power of a Wishart determinant, or of a chi-square variable, is the density of that law with other degrees. So it
 //! leaves the integrand as a constant, and a sum that has the variable can still be pooled.
 
+use super::variables::{field_of, has_variable};
 use super::{Event, Integrator, Variable, White};
 use crate::algebra::{Atom, Monomial};
 use crate::domain::Condition;
@@ -32,8 +33,10 @@ impl Integrator<'_> {
                 .iter()
                 .filter_map(|&(atom, power)| Some(self.halves(atom, &variable)? * i64::from(power)))
                 .sum();
-            let (size, reals) =
-                (self.algebra.alphabet.rows(variable.letter).clone(), 2 / self.field(variable.letter).alpha());
+            let (size, reals) = (
+                self.algebra.alphabet.rows(variable.letter).clone(),
+                2 / field_of(self.algebra, variable.letter).alpha(),
+            );
             let is_polynomial = size.is_one() && halves >= 0 && halves % 2 == 0;
             if weight.is_one() || is_polynomial || halves % reals != 0 {
                 continue;
@@ -78,7 +81,7 @@ impl Integrator<'_> {
         let is_apart = |&(atom, power): &(Atom, i32)| {
             (power < 0 && is_length(atom)) || alphabet.scalar_letter(atom).is_some_and(is_its_root)
         };
-        let has_it = |&atom: &Atom| self.has_variable(atom, std::slice::from_ref(variable));
+        let has_it = |&atom: &Atom| has_variable(self.algebra, atom, std::slice::from_ref(variable));
         variable.law == White::Gaussian
             && sum.shape().is_scalar()
             && sum.scalar().atoms().into_iter().filter(has_it).all(is_length)

@@ -44,7 +44,7 @@ impl Integrator<'_> {
                 Err(no_rational_form())
             };
         }
-        self.settle(form, &settled, &unsettled, &averaged)
+        self.as_part(!unsettled.is_empty(), |integrator| integrator.settle(form, &settled, &unsettled, &averaged))
     }
 
     /// The `settled` letters are distinct draws. The next unsettled one equals one of them, or none.

@@ -1,20 +1,17 @@
 //! Means of functions of white variables. The terms are averaged apart, by the functions that they have.
 
-use itertools::Itertools;
-
-use super::{Integrator, Variable, no_rational_form};
-use crate::algebra::{Atom, Fraction, Monomial};
+use super::variables::{is_variable, mentions};
+use super::{Integrator, Variable, no_rational_form, sums};
+use crate::algebra::{Fraction, Monomial};
 use crate::exact::diagram::{Ensemble, integrate};
 use crate::exact::form::{Form, Letter, Meaning};
-use crate::exact::normal::{flattened, pull_out_sum, sum_over};
+use crate::exact::normal::flattened;
 use crate::exact::{Exact, Stop};
 
 /// A product of roots, powers and functions of the variables, times what has none of those.
 pub(super) struct Term {
     pub functions: Monomial,
     pub rest: Fraction,
-    /// Whether it is the whole integrand.
-    pub is_alone: bool,
 }
 
 /// The mean of a term over all the variables, if the rule applies.
@@ -29,24 +26,23 @@ impl<'a> Integrator<'a> {
         }
         // The mean of an outer layer leaves the sums of an inner one.
         let flat = self.with_entries_joined(form)?;
-        let (form, alphabet) = (flat.as_ref().unwrap_or(form), &self.algebra.alphabet);
-        let is_sum = |&letter: &Letter| matches!(alphabet.meaning(letter), Meaning::Sum { .. });
-        let sums = alphabet.letters_of(form).into_iter().filter(is_sum);
-        for letter in sums.filter(|&sum| self.mentions(&[sum], variables)).collect_vec() {
-            let (sum, rest) = pull_out_sum(self.algebra, form, letter)?;
-            if !sum.body.is_zero() {
-                let mut mean = |form| self.over_white(form, variables.to_vec()).map_err(Stop::of_one_term);
-                let (inside, others) = (mean(sum.body)?, mean(rest)?);
-                let parts = [sum_over(self.algebra, &inside, &sum.indices)?, others];
-                return self.algebra.add(form.shape(), parts).map(Some);
-            }
+        let form = flat.as_ref().unwrap_or(form);
+        if let Some(parts) = sums::parted(self.algebra, form, |_, letter| is_variable(letter, variables))? {
+            let mut mean = |part: &Form| {
+                self.as_part(true, |integrator| integrator.over_white(part.clone(), variables.to_vec()))
+                    .map_err(Stop::of_one_term)
+            };
+            let (term, rest) = (mean(&parts.sum.body)?, mean(&parts.rest)?);
+            return parts.joined(self.algebra, &term, rest).map(Some);
         }
         let scalar = self.algebra.close(form)?;
         let terms = self.terms(&scalar, variables)?;
-        let of_part = |stop: Stop| if terms.len() > 1 { stop.of_one_term() } else { stop };
+        let is_part = terms.len() > 1;
+        let of_part = |stop: Stop| if is_part { stop.of_one_term() } else { stop };
         let mut means = Vec::new();
         for term in &terms {
-            let mut found = rules.iter().filter(|_| !term.functions.is_one()).map(|rule| rule(self, term, variables));
+            let rules = rules.iter().filter(|_| !term.functions.is_one());
+            let mut found = rules.map(|rule| self.as_part(is_part, |integrator| rule(integrator, term, variables)));
             means.push(found.find_map(Result::transpose).transpose().map_err(of_part)?);
         }
         if means.iter().all(Option::is_none) {
@@ -54,7 +50,7 @@ impl<'a> Integrator<'a> {
         }
         for (term, mean) in terms.iter().zip(&mut means).filter(|pair| pair.1.is_none()) {
             let whole = self.algebra.product(&term.functions.clone().into(), &term.rest)?;
-            *mean = Some(self.of_scalar(whole, variables).map_err(of_part)?);
+            *mean = Some(self.as_part(is_part, |integrator| integrator.of_scalar(whole, variables)).map_err(of_part)?);
         }
         let mean = self.algebra.total(means.into_iter().flatten())?;
         self.algebra.open(mean, form.shape()).map(Some)
@@ -75,7 +71,7 @@ impl<'a> Integrator<'a> {
     /// Why a form that is no polynomial has no mean here.
     pub(super) fn no_rule(&self, form: &Form, variables: &[Variable]) -> Stop {
         let alphabet = &self.algebra.alphabet;
-        let random = alphabet.parts_of(form).into_iter().filter(|&part| self.mentions(&[part], variables));
+        let random = alphabet.parts_of(form).into_iter().filter(|&part| mentions(self.algebra, &[part], variables));
         let reason = |part| match alphabet.meaning(part) {
             Meaning::Function(..) => Some("the mean of this function of a random variable has no closed form"),
             meaning => meaning
@@ -90,10 +86,7 @@ impl<'a> Integrator<'a> {
         let groups = scalar
             .numerator()
             .grouped(|atom| alphabet.scalar_letter(atom).is_some_and(|letter| self.is_function(letter, variables)));
-        let is_alone = groups.len() == 1;
-        let term = |(functions, rest)| {
-            Ok(Term { functions, rest: scalar.with_numerator(rest, &self.algebra.budget)?, is_alone })
-        };
+        let term = |(functions, rest)| Ok(Term { functions, rest: scalar.with_numerator(rest, &self.algebra.budget)? });
         groups.into_iter().map(term).collect()
     }
 
@@ -109,27 +102,7 @@ impl<'a> Integrator<'a> {
         let alphabet = &self.algebra.alphabet;
         matches!(alphabet.meaning(letter), Meaning::Function(..) | Meaning::Root(_) | Meaning::Power { .. })
             && alphabet.rows(letter).is_one()
-            && self.mentions(&[letter], variables)
-    }
-
-    pub(super) fn mentions(&self, word: &[Letter], variables: &[Variable]) -> bool {
-        self.algebra.alphabet.mentions(word, |part| variables.iter().any(|variable| variable.letter == part))
-    }
-
-    pub(super) fn depends(&self, scalar: &Fraction, variables: &[Variable]) -> bool {
-        scalar.atoms().into_iter().any(|atom| self.has_variable(atom, variables))
-    }
-
-    pub(super) fn has_variable(&self, atom: Atom, variables: &[Variable]) -> bool {
-        self.mentions(self.algebra.alphabet.word(atom), variables)
-    }
-
-    /// Whether the variables stand in no divisor and in no compound letter.
-    pub(super) fn is_polynomial_in(&self, scalar: &Fraction, variables: &[Variable]) -> bool {
-        let alphabet = &self.algebra.alphabet;
-        let is_hidden = |letter: Letter| self.mentions(&alphabet.parts(letter)[1..], variables);
-        !scalar.divisor_atoms().any(|atom| self.has_variable(atom, variables))
-            && !alphabet.letters_of(&scalar.clone().into()).into_iter().any(is_hidden)
+            && mentions(self.algebra, &[letter], variables)
     }
 
     /// Of a polynomial in normal variables.

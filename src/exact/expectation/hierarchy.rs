@@ -3,6 +3,7 @@
 
 use itertools::Itertools;
 
+use super::variables::is_averaged;
 use super::{Event, Integrator, Target, no_rational_form};
 use crate::algebra::Fraction;
 use crate::exact::form::{Form, Letter, Meaning, Slot};
@@ -50,7 +51,7 @@ impl Integrator<'_> {
     /// Whether an index says which member of an averaged family stands in the form.
     fn picks(&self, index: SymbolId, form: &Form, over: &[Target]) -> bool {
         let alphabet = &self.algebra.alphabet;
-        let mut members = alphabet.parts_of(form).into_iter().filter(|&part| self.is_averaged(part, over));
+        let mut members = alphabet.parts_of(form).into_iter().filter(|&part| is_averaged(alphabet, part, over));
         members.any(|member| {
             alphabet
                 .mentions(alphabet.meaning(member).positions(), |part| alphabet.meaning(part).owner() == Some(index))

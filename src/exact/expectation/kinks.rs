@@ -7,12 +7,13 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::functions::Term;
-use super::{Event, Integrator, Variable, White};
+use super::variables::{depends, has_variable, is_polynomial_in, is_variable, mentions};
+use super::{Event, Integrator, Variable, White, sums};
 use crate::algebra::{Atom, Fraction, Monomial};
 use crate::domain::Shape;
 use crate::exact::facts::{Is, Predicate, Sign};
 use crate::exact::form::{Form, Letter, Meaning};
-use crate::exact::normal::{Substitution, applied, flattened, pi, pull_out_sum, root_of, substitute, sum_over};
+use crate::exact::normal::{Substitution, applied, flattened, pi, root_of, substitute};
 use crate::exact::{Exact, Stop};
 use crate::model::{Function, Property};
 
@@ -36,7 +37,7 @@ impl Integrator<'_> {
     pub(super) fn kinked(&mut self, term: &Term, variables: &[Variable]) -> Exact<Option<Fraction>> {
         let normal = variables.iter().filter(|variable| {
             variable.law == White::Gaussian
-                && self.depends(&term.functions.clone().into(), std::slice::from_ref(variable))
+                && depends(self.algebra, &term.functions.clone().into(), std::slice::from_ref(variable))
         });
         let normal = normal.cloned().collect_vec();
         // A product of two variables is linear in each, given the other.
@@ -61,7 +62,7 @@ impl Integrator<'_> {
 
     /// With what is left, if that is a polynomial in the variables and at most two signs count.
     fn kinks(&mut self, term: &Term, variables: &[Variable]) -> Exact<Option<(Vec<Kink>, Fraction)>> {
-        let (own, others) = term.functions.split(|atom| self.has_variable(atom, variables));
+        let (own, others) = term.functions.split(|atom| has_variable(self.algebra, atom, variables));
         let (mut kinks, mut rest) = (Vec::<Kink>::new(), self.algebra.product(&others.into(), &term.rest)?);
         for &(atom, times) in own.powers() {
             let alphabet = &self.algebra.alphabet;
@@ -80,7 +81,9 @@ impl Integrator<'_> {
                 variables.iter().map(|variable| self.algebra.alphabet.degree(monomial, variable.letter)).sum::<i64>()
             };
             let is_linear = form.numerator().terms().iter().all(|term| degree(&term.0) == 1);
-            if !is_linear || !self.is_polynomial_in(&form, variables) || !self.algebra.logic().is_real(form.numerator())
+            if !is_linear
+                || !is_polynomial_in(self.algebra, &form, variables)
+                || !self.algebra.logic().is_real(form.numerator())
             {
                 return Ok(None);
             } else if is_continuous {
@@ -95,7 +98,8 @@ impl Integrator<'_> {
             }
         }
         let counted = kinks.iter().filter(|kink| kink.times % 2 == 1).count();
-        Ok((!kinks.is_empty() && counted <= 2 && self.is_polynomial_in(&rest, variables)).then_some((kinks, rest)))
+        Ok((!kinks.is_empty() && counted <= 2 && is_polynomial_in(self.algebra, &rest, variables))
+            .then_some((kinks, rest)))
     }
 
     /// Whether it grows like a polynomial in the variables, and has no pole in them.
@@ -103,17 +107,17 @@ impl Integrator<'_> {
         let (alphabet, form) = (&self.algebra.alphabet, Form::from(scalar.clone()));
         let is_mild = |part: Letter| match alphabet.meaning(part) {
             Meaning::Root(_) | Meaning::Sum { .. } | Meaning::Function(Function::Sign, _) => true,
-            _ => !self.mentions(&alphabet.parts(part)[1..], variables),
+            _ => !mentions(self.algebra, &alphabet.parts(part)[1..], variables),
         };
         let mut divisors = alphabet.forms_in(&form).flat_map(|inner| alphabet.divisors(inner));
         alphabet.parts_of(&form).into_iter().all(is_mild)
-            && !divisors.any(|divisor| self.mentions(&alphabet.parts_of(&divisor), variables))
+            && !divisors.any(|divisor| mentions(self.algebra, &alphabet.parts_of(&divisor), variables))
     }
 
     /// A form that is linear in one variable under sums over indices, as an inner product with that variable.
     fn exposed(&mut self, form: Fraction, variables: &[Variable]) -> Exact<Fraction> {
         let [variable] = variables else { return Ok(form) };
-        if self.is_polynomial_in(&form, variables) {
+        if is_polynomial_in(self.algebra, &form, variables) {
             return Ok(form);
         }
         let value = self.algebra.letter(variable.letter)?;
@@ -129,21 +133,13 @@ impl Integrator<'_> {
 
     /// Nothing unless the form is a polynomial in these normal variables once its sums are opened.
     fn mean_under_sums(&mut self, form: &Form, variables: &[Variable]) -> Exact<Option<Form>> {
-        let alphabet = &self.algebra.alphabet;
-        let is_sum = |&letter: &Letter| {
-            matches!(alphabet.meaning(letter), Meaning::Sum { .. }) && self.mentions(&[letter], variables)
-        };
-        if let Some(letter) = alphabet.letters_of(form).into_iter().find(is_sum)
-            && let (sum, rest) = pull_out_sum(self.algebra, form, letter)?
-            && !sum.body.is_zero()
-        {
-            let means = self.mean_under_sums(&sum.body, variables)?.zip(self.mean_under_sums(&rest, variables)?);
-            let Some((inside, others)) = means else { return Ok(None) };
-            let parts = [sum_over(self.algebra, &inside, &sum.indices)?, others];
-            return self.algebra.add(form.shape(), parts).map(Some);
+        if let Some(parts) = sums::parted(self.algebra, form, |_, letter| is_variable(letter, variables))? {
+            let means =
+                self.mean_under_sums(&parts.sum.body, variables)?.zip(self.mean_under_sums(&parts.rest, variables)?);
+            return means.map(|(term, rest)| parts.joined(self.algebra, &term, rest)).transpose();
         }
         let closed = self.algebra.close(form)?;
-        self.is_polynomial_in(&closed, variables).then(|| self.gaussian_mean(form, variables)).transpose()
+        is_polynomial_in(self.algebra, &closed, variables).then(|| self.gaussian_mean(form, variables)).transpose()
     }
 
     fn base_of_square(&self, square: &Fraction) -> Exact<Option<Fraction>> {
@@ -220,7 +216,7 @@ impl Integrator<'_> {
             return Ok(Fraction::integer(0));
         }
         for (_, variance) in kinks.iter().zip(variances).filter(|pair| !pair.0.is_continuous) {
-            if self.depends(variance, others) {
+            if depends(self.algebra, variance, others) {
                 return Err(Stop::unsupported("a sign is taken of what may be zero with positive probability"));
             }
             self.require(Predicate::of_scalar(variance.clone(), Is::Regular, &self.algebra.alphabet));
@@ -237,7 +233,7 @@ impl Integrator<'_> {
             1 => self.of_one_sign(&coefficients, &variances[0])?,
             _ => self.of_two_signs(&coefficients, [&variances[0], &variances[1], covariance])?,
         };
-        let is_fixed = |divisor: &Fraction| !self.depends(divisor, others);
+        let is_fixed = |divisor: &Fraction| !depends(self.algebra, divisor, others);
         let divisors = value.divisors().map(Fraction::from).filter(is_fixed).collect_vec();
         for divisor in divisors {
             if !self.algebra.logic().is_densely_regular(&divisor.clone().into())? {

@@ -2,6 +2,7 @@
 //! inverse are taken apart until the integrand is a polynomial, and they are integrated one by one.
 
 mod changes;
+mod chi_square;
 mod cochran;
 mod combination;
 mod cumulants;
@@ -20,9 +21,11 @@ mod quadratic;
 mod radial;
 mod regularity;
 mod scales;
+mod sums;
 mod tilt;
 mod totals;
 mod update;
+mod variables;
 mod whiten;
 mod wishart;
 
@@ -33,12 +36,13 @@ pub(crate) use journal::{Event, PartitionSum};
 pub(super) use regularity::holds_almost_surely;
 
 use journal::Mark;
+use variables::is_averaged;
 
-use super::diagram::{Ensemble, Field, integrate};
+use super::diagram::{Ensemble, integrate};
 use super::facts::Predicate;
 use super::form::{Form, Letter, Meaning, Slot};
 use super::law::Distribution;
-use super::normal::{Algebra, pull_out_sum, replace, sum_over};
+use super::normal::{Algebra, replace};
 use super::stop::MAY_DIVERGE;
 use super::{Exact, Requirement, Role, Stop};
 use crate::algebra::{Fraction, Monomial};
@@ -81,6 +85,8 @@ pub(crate) struct Integrator<'a> {
     pub requirements: Vec<Requirement>,
     /// The orders up to which moments that a law leaves open are taken to be finite.
     pub finite: Vec<(SymbolId, usize)>,
+    /// Whether only a part of the integrand is at hand. If its mean is infinite, that of the whole need not be.
+    pub is_part: bool,
     journal: Option<&'a mut Vec<Event>>,
     /// Those whose letters stand for their deviation from the mean.
     centred: Vec<SymbolId>,
@@ -89,7 +95,15 @@ pub(crate) struct Integrator<'a> {
 
 impl<'a> Integrator<'a> {
     pub fn new(algebra: &'a mut Algebra, journal: Option<&'a mut Vec<Event>>) -> Self {
-        Self { algebra, requirements: Vec::new(), finite: Vec::new(), journal, centred: Vec::new(), bases: Vec::new() }
+        Self {
+            algebra,
+            requirements: Vec::new(),
+            finite: Vec::new(),
+            is_part: false,
+            journal,
+            centred: Vec::new(),
+            bases: Vec::new(),
+        }
     }
 
     pub fn expect(&mut self, form: &Form, over: &[Target]) -> Exact<Form> {
@@ -103,7 +117,7 @@ impl<'a> Integrator<'a> {
     fn term_by_term(&mut self, form: &Form, over: &[Target]) -> Exact<Form> {
         let flat = self.with_entries_joined(form)?;
         let (form, alphabet) = (flat.as_ref().unwrap_or(form), &self.algebra.alphabet);
-        let averaged = |letter| self.is_averaged(letter, over);
+        let averaged = |letter| is_averaged(alphabet, letter, over);
         let is_hidden = |part| {
             matches!(alphabet.meaning(part), Meaning::Iterate { .. } | Meaning::Mean { .. })
                 && alphabet.mentions(&[part], averaged)
@@ -111,18 +125,12 @@ impl<'a> Integrator<'a> {
         if alphabet.has_counters() && alphabet.parts_of(form).into_iter().any(is_hidden) {
             return Err(Stop::unsupported("the mean of this recursion has no closed form"));
         }
-        let is_sum = |&letter: &Letter| matches!(alphabet.meaning(letter), Meaning::Sum { .. });
-        let sums =
-            alphabet.letters_of(form).into_iter().filter(is_sum).filter(|&sum| alphabet.mentions(&[sum], averaged));
-        for letter in sums.collect_vec() {
-            let (sum, rest) = pull_out_sum(self.algebra, form, letter)?;
-            if !sum.body.is_zero() {
-                let mean = stacker::maybe_grow(1 << 17, 1 << 22, || self.expect(&sum.body, over));
-                let mean = if rest.is_zero() { mean? } else { mean.map_err(Stop::of_one_term)? };
-                let others = self.expect(&rest, over).map_err(Stop::of_one_term)?;
-                let parts = [sum_over(self.algebra, &mean, &sum.indices)?, others];
-                return self.algebra.add(form.shape(), parts);
-            }
+        if let Some(parts) = sums::parted(self.algebra, form, |alphabet, letter| is_averaged(alphabet, letter, over))? {
+            let mut mean = |part| self.as_part(true, |integrator| integrator.expect(part, over));
+            let term = stacker::maybe_grow(1 << 17, 1 << 22, || mean(&parts.sum.body));
+            let term = if parts.rest.is_zero() { term? } else { term.map_err(Stop::of_one_term)? };
+            let rest = mean(&parts.rest).map_err(Stop::of_one_term)?;
+            return parts.joined(self.algebra, &term, rest);
         }
         let start = self.mark();
         match self.by_stages(form, over) {
@@ -135,7 +143,7 @@ impl<'a> Integrator<'a> {
     fn part_by_part(&mut self, form: &Form, over: &[Target], start: Mark) -> Exact<Option<Form>> {
         let (scalar, alphabet) = (self.algebra.close(form)?, &self.algebra.alphabet);
         let is_compound =
-            |letter: &Letter| alphabet.parts(*letter)[1..].iter().any(|&part| self.is_averaged(part, over));
+            |letter: &Letter| alphabet.parts(*letter)[1..].iter().any(|&part| is_averaged(alphabet, part, over));
         let compounds = |monomial: &Monomial| {
             let letters = monomial.powers().iter().flat_map(|power| alphabet.word(power.0));
             letters.map(|letter| letter.upright()).filter(is_compound).sorted().dedup().collect_vec()
@@ -149,7 +157,7 @@ impl<'a> Integrator<'a> {
         for (_, terms) in parts.into_iter().sorted_by(|a, b| a.0.cmp(&b.0)) {
             let part = scalar.with_numerator(terms.into_iter().collect(), &self.algebra.budget)?;
             let part = self.algebra.open(part, form.shape())?;
-            means.push(self.by_stages(&part, over).map_err(Stop::of_one_term)?);
+            means.push(self.as_part(true, |integrator| integrator.by_stages(&part, over)).map_err(Stop::of_one_term)?);
         }
         self.algebra.add(form.shape(), means).map(Some)
     }
@@ -165,12 +173,13 @@ impl<'a> Integrator<'a> {
         self.requirements.push(Requirement { predicate, role: Role::Valid, reason });
     }
 
-    fn field(&self, letter: Letter) -> Field {
-        Field::of(&self.algebra.alphabet, letter)
-    }
-
-    fn is_averaged(&self, letter: Letter, over: &[Target]) -> bool {
-        over.iter().any(|target| Some(target.0) == self.algebra.alphabet.meaning(letter).owner())
+    /// With `is_part`, the work averages something that the rest of the integrand may cancel.
+    fn as_part<T>(&mut self, is_part: bool, work: impl FnOnce(&mut Self) -> T) -> T {
+        let before = self.is_part;
+        self.is_part |= is_part;
+        let result = work(self);
+        self.is_part = before;
+        result
     }
 
     /// The mean over letters that are independent, but for those of one frame, and over the variables for sums of families.

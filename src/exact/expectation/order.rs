@@ -4,16 +4,18 @@
 
 use itertools::Itertools;
 
+use super::chi_square::{ChiSquare, SquaredLength};
+use super::variables::{field_of, has_variable, is_variable};
 use super::{Integrator, Variable, White};
-use crate::algebra::{Atom, Fraction, Monomial};
+use crate::algebra::{Atom, Fraction, Monomial, Polynomial};
 use crate::domain::{Condition, Shape, Size};
 use crate::exact::diagram::Field;
 use crate::exact::form::{Form, Letter};
 use crate::exact::normal::{
-    Substitution, as_exponential, factorial, folded, replace, root_of, scalar_power, substitute,
+    Algebra, Substitution, as_exponential, bases, factorial, replace, root_of, scalar_power, substitute,
 };
-use crate::exact::{Exact, Stop};
-use crate::model::{Fold, Function, Property};
+use crate::exact::{Exact, Is, Predicate, Stop};
+use crate::model::{Function, Property};
 
 fn beyond() -> Stop {
     Stop::unsupported(
@@ -21,18 +23,21 @@ fn beyond() -> Stop {
     )
 }
 
+fn has_letter(algebra: &Algebra, atom: Atom, letter: Letter) -> bool {
+    algebra.alphabet.mentions(algebra.alphabet.word(atom), |part| part == letter)
+}
+
 impl Integrator<'_> {
     fn random_powers(&self, scalar: &Fraction, variables: &[Variable]) -> Vec<Atom> {
         let alphabet = &self.algebra.alphabet;
-        let is_random = |atom| {
-            alphabet.mentions(alphabet.word(atom), |part| variables.iter().any(|variable| variable.letter == part))
-        };
         // That of a determinant has a rule of its own.
         let is_plain = |(base, _): (Form, _)| alphabet.values_of(Function::Determinant, &base).is_empty();
         scalar
             .atoms()
             .into_iter()
-            .filter(|&atom| as_exponential(self.algebra, atom).is_some_and(is_plain) && is_random(atom))
+            .filter(|&atom| {
+                as_exponential(self.algebra, atom).is_some_and(is_plain) && has_variable(self.algebra, atom, variables)
+            })
             .collect()
     }
 
@@ -99,7 +104,7 @@ impl Integrator<'_> {
         let degree = |monomial: &Monomial| {
             variables.iter().map(|variable| alphabet.degree(monomial, variable.letter)).sum::<i64>()
         };
-        let atoms = parts.monomial.powers().iter().map(|power| crate::algebra::Polynomial::atom(power.0));
+        let atoms = parts.monomial.powers().iter().map(|power| Polynomial::atom(power.0));
         let mut factors = atoms.chain(parts.factors.into_iter().map(|factor| factor.0));
         let linear = factors.find(|factor| {
             factor.terms().iter().all(|term| degree(&term.0) == 1) && self.algebra.logic().is_real(factor)
@@ -116,20 +121,14 @@ impl Integrator<'_> {
     ) -> Exact<(Fraction, Letter, Fraction)> {
         let mean = |integrator: &mut Self, form: Form| integrator.gaussian_mean(&form, variables);
         let alphabet = &self.algebra.alphabet;
-        let is_hidden = |letter: Letter| {
-            alphabet.parts(letter)[1..].iter().any(|part| variables.iter().any(|variable| variable.letter == *part))
-        };
+        let is_hidden = |letter: Letter| alphabet.parts(letter)[1..].iter().any(|part| is_variable(*part, variables));
         if alphabet.letters_of(&linear.clone().into()).into_iter().any(is_hidden)
             || linear.divisor_atoms().next().is_some()
         {
             return Err(beyond());
         }
         let variance = mean(self, self.algebra.product(linear, linear)?.into())?.scalar();
-        self.algebra.ensure(&crate::exact::Predicate::of_scalar(
-            variance.clone(),
-            crate::exact::Is::Regular,
-            &self.algebra.alphabet,
-        ))?;
+        self.algebra.ensure(&Predicate::of_scalar(variance.clone(), Is::Regular, &self.algebra.alphabet))?;
         let (letter, mut by) = (self.algebra.auxiliary(Shape::scalar(), Property::General)?, Substitution::default());
         let gap = self.algebra.letter(letter)?.scalar().minus(linear, &self.algebra.budget)?;
         let share = self.algebra.product(&gap, &self.algebra.reciprocal(&variance)?)?;
@@ -151,13 +150,11 @@ impl Integrator<'_> {
             return Err(beyond());
         }
         let (normal, mut terms) = (self.variable(&shape, White::Gaussian, Field::Real, variables)?, Vec::new());
-        let has_it = |integrator: &Self, atom| {
-            integrator.algebra.alphabet.mentions(integrator.algebra.alphabet.word(atom), |part| part == letter)
-        };
-        if term.factors().iter().flat_map(|factor| factor.0.atoms()).any(|atom| has_it(self, atom)) {
+        if term.factors().iter().flat_map(|factor| factor.0.atoms()).any(|atom| has_letter(self.algebra, atom, letter))
+        {
             return Err(beyond());
         }
-        for (monomial, rest) in term.numerator().grouped(|atom| has_it(self, atom)) {
+        for (monomial, rest) in term.numerator().grouped(|atom| has_letter(self.algebra, atom, letter)) {
             let degree = self.homogeneous_degree(&monomial, letter)?;
             let piece = term.with_numerator(rest.scaled(&monomial, &1.into()), &self.algebra.budget)?;
             let Some(half) = degree.halved() else {
@@ -165,8 +162,8 @@ impl Integrator<'_> {
                 continue;
             };
             let piece = replace(self.algebra, &piece.into(), letter, normal.clone())?.scalar();
-            let (mean, length) =
-                (self.of_order(piece, variables)?, self.rising(&self.algebra.alphabet.size(&shape.rows), &half)?);
+            let law = ChiSquare { degrees: self.algebra.alphabet.size(&shape.rows), reals: 1 };
+            let (mean, length) = (self.of_order(piece, variables)?, law.symbolic_moment(self.algebra, &half)?);
             terms.push(self.algebra.product(&mean, &self.algebra.reciprocal(&length)?)?);
         }
         Ok(Fraction::sum(terms, &self.algebra.budget)?)
@@ -204,28 +201,6 @@ impl Integrator<'_> {
         Ok(degree)
     }
 
-    /// `first (first + 2) ...`, with so many factors.
-    fn rising(&mut self, first: &Fraction, count: &Size) -> Exact<Fraction> {
-        self.algebra.ensure(&Condition::non_negative(count).into())?;
-        if let Some(first @ 1..) = self
-            .algebra
-            .alphabet
-            .as_size(first.numerator())
-            .filter(|size| *first == self.algebra.alphabet.size(size))
-            .and_then(|size| size.as_literal())
-        {
-            let [all, before] =
-                [&(count * 2) + (first - 2), Size::literal(first - 2)].map(|last| factorial(self.algebra, &last, 2));
-            return self.algebra.product(&all?, &self.algebra.reciprocal(&before?)?);
-        }
-        let counter = self.algebra.alphabet.counters().spare();
-        let factor = Fraction::sum(
-            [first.clone(), self.algebra.alphabet.size(&(&(&Size::dim(counter) * 2) + -2))],
-            &self.algebra.budget,
-        )?;
-        Ok(folded(self.algebra, Fold::Product, counter, count, &factor.into())?.scalar())
-    }
-
     /// The atoms whose product is the variable's squared length, or for a real normal scalar that scalar.
     fn radius(&mut self, variable: &Variable) -> Exact<Monomial> {
         let value = self.algebra.letter(variable.letter)?;
@@ -233,9 +208,7 @@ impl Integrator<'_> {
             White::Gaussian if value.shape().is_scalar() && self.algebra.alphabet.is_real(variable.letter) => {
                 value.scalar()
             }
-            White::Gaussian => self.algebra.squared_norm(&value)?,
-            White::Wishart { .. } => self.algebra.trace(&value)?,
-            _ => return Err(beyond()),
+            _ => SquaredLength::of(self.algebra, variable)?.ok_or_else(beyond)?.value,
         };
         radius.as_term().map(|term| term.0.clone()).ok_or_else(beyond)
     }
@@ -251,29 +224,26 @@ impl Integrator<'_> {
     ) -> Exact<Fraction> {
         let (letter, radius, budget) = (variable.letter, self.radius(variable)?, self.algebra.budget.clone());
         let (unit, mut terms) = (radius.powers()[0].0, Vec::new());
-        let has_it = |integrator: &Self, atom| {
-            integrator.algebra.alphabet.mentions(integrator.algebra.alphabet.word(atom), |part| part == letter)
-        };
-        if term.factors().iter().flat_map(|factor| factor.0.atoms()).any(|atom| has_it(self, atom)) {
+        if term.factors().iter().flat_map(|factor| factor.0.atoms()).any(|atom| has_letter(self.algebra, atom, letter))
+        {
             return Err(beyond());
         }
         let without = |monomial: &Monomial, count: i32| {
             radius.powers().iter().fold(monomial.clone(), |rest, power| rest.over(&Monomial::power(power.0, count)))
         };
-        for (monomial, rest) in term.numerator().grouped(|atom| has_it(self, atom)) {
+        for (monomial, rest) in term.numerator().grouped(|atom| has_letter(self.algebra, atom, letter)) {
             let (powers, plain) = monomial.split(|atom| as_exponential(self.algebra, atom).is_some());
             let held = radius.powers().iter().map(|power| plain.exponent(power.0)).min().unwrap_or(0);
             let (mut order, plain) = (Size::literal(held.into()), without(&plain, held));
             let mut value = term.with_numerator(rest.scaled(&plain, &1.into()), &budget)?;
-            for (dim, base) in crate::exact::normal::bases(self.algebra, &powers)? {
+            for (dim, base) in bases(self.algebra, &powers)? {
                 let count = base.numerator().leading(unit).0;
                 let fixed = base.times(&without(&Monomial::one(), count).into(), &budget)?;
-                let is_random = |atom| {
-                    variables.iter().any(|other| {
-                        self.algebra.alphabet.mentions(self.algebra.alphabet.word(atom), |part| part == other.letter)
-                    })
-                };
-                if fixed.atoms().into_iter().any(|atom| has_it(self, atom) || is_random(atom)) {
+                if fixed
+                    .atoms()
+                    .into_iter()
+                    .any(|atom| has_letter(self.algebra, atom, letter) || has_variable(self.algebra, atom, variables))
+                {
                     return Err(beyond());
                 }
                 value = scalar_power(self.algebra, &fixed, &Size::dim(dim))
@@ -291,8 +261,8 @@ impl Integrator<'_> {
     }
 
     fn moment(&mut self, variable: &Variable, order: &Size, degree: i64, variance: &Fraction) -> Exact<Fraction> {
-        let (mut shape, reals) =
-            (self.algebra.alphabet.shape(&[variable.letter]), 2 / self.field(variable.letter).alpha());
+        let (shape, reals) =
+            (self.algebra.alphabet.shape(&[variable.letter]), 2 / field_of(self.algebra, variable.letter).alpha());
         self.algebra.ensure(&Condition::non_negative(order).into())?;
         if variable.law == White::Gaussian && shape.is_scalar() && reals == 1 {
             let even = factorial(self.algebra, &(order + -1), 2)?;
@@ -313,16 +283,7 @@ impl Integrator<'_> {
             };
             return self.algebra.product(&even, &spread);
         }
-        let mut degree = degree;
-        if let White::Wishart { degrees } = &variable.law {
-            (shape.cols, degree) = (degrees.clone(), 2 * degree);
-        }
-        let entries = self
-            .algebra
-            .product(&self.algebra.alphabet.size(&(&shape.rows * reals)), &self.algebra.alphabet.size(&shape.cols))?;
-        let product =
-            self.rising(&Fraction::sum([entries, Fraction::integer(degree)], &self.algebra.budget)?, order)?;
-        let share = scalar_power(self.algebra, &self.algebra.reciprocal(&Fraction::integer(reals))?, order)?;
-        self.algebra.product(&product, &share)
+        let length = SquaredLength::of(self.algebra, variable)?.ok_or_else(beyond)?;
+        length.beside(self.algebra, length.weight * degree)?.symbolic_moment(self.algebra, order)
     }
 }

@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use super::variables::field_of;
 use super::{Integrator, Variable, White, no_rational_form};
 use crate::domain::{Condition, Shape};
 use crate::exact::Exact;
@@ -47,7 +48,7 @@ impl Integrator<'_> {
             (Core::Wishart, White::Wishart { degrees }) => {
                 let shape = Shape::new(self.algebra.alphabet.rows(letter), &degrees);
                 let gram = self
-                    .variable(&shape, White::Gaussian, self.field(letter), variables)
+                    .variable(&shape, White::Gaussian, field_of(self.algebra, letter), variables)
                     .and_then(|x| self.algebra.gram(&x))?;
                 self.change(form, letter, gram)?
             }
@@ -120,14 +121,14 @@ impl Integrator<'_> {
         };
         let separate = !alphabet.mentions(outer, |part| part == variables[variable].letter);
         // A real law has no symmetry that could turn a complex subspace.
-        let can_turn = self.field(variables[variable].letter) == Field::Complex
+        let can_turn = field_of(self.algebra, variables[variable].letter) == Field::Complex
             || outer.iter().all(|&letter| alphabet.is_real(letter));
         (separate && can_turn).then(|| Sandwich { variable, outer: outer.into(), core })
     }
 
     /// A wide Gaussian is `Q^(1/2) V'`, with `Q = X X'` Wishart and `V` an independent Haar matrix.
     fn polar(&mut self, form: &Form, gaussian: Letter, variables: &mut Vec<Variable>) -> Exact<Form> {
-        let (shape, field) = (self.algebra.alphabet.shape(&[gaussian]), self.field(gaussian));
+        let (shape, field) = (self.algebra.alphabet.shape(&[gaussian]), field_of(self.algebra, gaussian));
         let (alphabet, is_wide) = (&self.algebra.alphabet, Condition::at_least(&shape.cols, &shape.rows));
         let gram = [gaussian, alphabet.oriented(gaussian, Orientation::ADJOINT)];
         let inverts_it = |part| match alphabet.meaning(part) {
@@ -168,7 +169,7 @@ impl Integrator<'_> {
     fn projected(&mut self, gaussian: Letter, outer: &[Letter], variables: &mut Vec<Variable>) -> Exact<Form> {
         let (shape, (basis, complement)) =
             (self.algebra.alphabet.shape(&[gaussian]), self.row_space(outer, Orientation::UPRIGHT)?);
-        let field = self.field(gaussian);
+        let field = field_of(self.algebra, gaussian);
         let inside = self.variable(&Shape::new(&basis.shape().cols, &shape.cols), White::Gaussian, field, variables)?;
         let outside = self.variable(&shape, White::Gaussian, field, variables)?;
         let parts = [self.algebra.multiply(&basis, &inside)?, self.algebra.multiply(&complement, &outside)?];
@@ -192,7 +193,7 @@ impl Integrator<'_> {
         self.require(Condition::at_least(degrees, &size).into());
         let law = White::Wishart { degrees: &(degrees - &size) + &corner };
         let small = self
-            .variable(&Shape::square(&corner), law, self.field(wishart), variables)
+            .variable(&Shape::square(&corner), law, field_of(self.algebra, wishart), variables)
             .and_then(|small| inverse_of(self.algebra, &small))?;
         let unknown = self
             .algebra

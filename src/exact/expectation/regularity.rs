@@ -3,6 +3,7 @@
 
 use itertools::Itertools;
 
+use super::variables::mentions;
 use super::{Integrator, Variable, White};
 use crate::exact::Exact;
 use crate::exact::facts::{Facts, Genericity, Is, Predicate, Quantifier, Sign};
@@ -40,7 +41,7 @@ impl Integrator<'_> {
             _ => Quantifier::Some,
         };
         let is_plain = |letter: Letter| {
-            !self.mentions(&alphabet.parts(letter)[1..], &variables)
+            !mentions(self.algebra, &alphabet.parts(letter)[1..], &variables)
                 || self.wishart_under(letter, &variables).is_some()
                 || variables.iter().any(|variable| self.is_determinant_of(letter, variable))
         };

@@ -1,15 +1,14 @@
 //! Powers and logarithms of a chi-square variable, and of a Wishart determinant, which is a product of such variables.
 
-use itertools::Itertools;
-
+use super::chi_square::{ChiSquare, SquaredLength};
 use super::functions::Term;
-use super::radial::fewest_entries;
+use super::variables::{depends, field_of, has_variable, is_polynomial_in};
 use super::{Event, Integrator, Variable, White};
 use crate::algebra::{Fraction, Monomial};
 use crate::domain::{Condition, Size};
 use crate::exact::facts::{Is, Predicate};
 use crate::exact::form::{Form, Meaning};
-use crate::exact::normal::{digamma, exp, folded, gamma, logarithm, root_of, scalar_power};
+use crate::exact::normal::{exp, folded, logarithm, root_of, scalar_power};
 use crate::exact::stop::MAY_DIVERGE;
 use crate::exact::{Exact, Requirement, Role, Stop, steps};
 use crate::model::{Fold, Function};
@@ -26,7 +25,7 @@ impl Integrator<'_> {
     pub(super) fn scaled(&mut self, term: &Term, variables: &[Variable]) -> Exact<Option<Fraction>> {
         for (at, variable) in variables.iter().enumerate() {
             let mut variables = variables.to_vec();
-            if !self.depends(&term.functions.clone().into(), std::slice::from_ref(variable)) {
+            if !depends(self.algebra, &term.functions.clone().into(), std::slice::from_ref(variable)) {
                 continue;
             }
             let rest = match self.without_length(term, variable)? {
@@ -59,7 +58,7 @@ impl Integrator<'_> {
     /// Nothing unless each function that has the variable is one of a multiple of a power of the unit.
     fn scale(&mut self, functions: &Monomial, unit: &Monomial, variable: &Variable) -> Exact<Option<Scale>> {
         let alone = std::slice::from_ref(variable);
-        let (own, others) = functions.split(|atom| self.has_variable(atom, alone));
+        let (own, others) = functions.split(|atom| has_variable(self.algebra, atom, alone));
         let mut scale =
             Scale { factor: others.into(), halves: Size::default(), power: Fraction::integer(0), logarithm: None };
         for &(atom, times) in own.powers() {
@@ -78,7 +77,7 @@ impl Integrator<'_> {
                 continue;
             }
             let (count, fixed) = self.in_unit(&argument.scalar(), unit)?;
-            if self.depends(&fixed, alone) || !self.algebra.alphabet.is_real(letter) {
+            if depends(self.algebra, &fixed, alone) || !self.algebra.alphabet.is_real(letter) {
                 return Ok(None);
             }
             let (factor, halves) = match meaning {
@@ -112,22 +111,18 @@ impl Integrator<'_> {
         let Some(atom) = atom.filter(|_| alphabet.is_real_form(&exponent.clone().into())) else { return Ok(None) };
         let slope = exponent.derivative(atom, &self.algebra.budget)?;
         let rest = exponent.minus(&self.algebra.product(&slope, &Fraction::atom(atom))?, &self.algebra.budget)?;
-        Ok(Some([slope, rest]).filter(|parts| parts.iter().all(|part| !self.depends(part, variables))))
+        Ok(Some([slope, rest]).filter(|parts| parts.iter().all(|part| !depends(self.algebra, part, variables))))
     }
 
-    /// The mean of `(chi_square/reals)^power`, for any real power that leaves it finite.
-    fn real_chi_power(&mut self, degrees: &Fraction, power: &Fraction, reals: i64) -> Exact<Fraction> {
-        let half = self.algebra.share(degrees, 1, 2)?;
-        let moved = self.algebra.total([half.clone(), power.clone()])?;
-        let predicate = Predicate::of_scalar(moved.clone(), Is::Positive, &self.algebra.alphabet);
+    /// Requires that the power leaves it finite.
+    fn real_moment(&mut self, law: &ChiSquare, power: &Fraction) -> Exact<Fraction> {
+        let moved = self.algebra.total([self.algebra.share(&law.degrees, 1, 2)?, power.clone()])?;
+        let predicate = Predicate::of_scalar(moved, Is::Positive, &self.algebra.alphabet);
         if self.algebra.logic().refutes(&predicate) {
             return Err(Stop::MayNotExist(MAY_DIVERGE));
         }
         self.requirements.push(Requirement { predicate, role: Role::Sufficient, reason: MAY_DIVERGE });
-        let scale = logarithm(self.algebra, &Fraction::integer(2 / reals))?;
-        let (above, below) = (gamma(self.algebra, &moved)?, gamma(self.algebra, &half)?);
-        let factor = exp(self.algebra, &self.algebra.product(power, &scale)?)?;
-        self.algebra.product(&self.algebra.product(&factor, &above)?, &self.algebra.reciprocal(&below)?)
+        law.real_moment(self.algebra, power)
     }
 
     /// The power of the unit that all terms have, and the rest.
@@ -142,13 +137,10 @@ impl Integrator<'_> {
 
     /// The squared length is independent of the direction. Beside a polynomial of degree `d`, it has `d` more degrees.
     fn without_length(&mut self, term: &Term, variable: &Variable) -> Exact<Option<Fraction>> {
-        let (value, alone) = (self.algebra.letter(variable.letter)?, std::slice::from_ref(variable));
-        let (length, columns, weight) = match &variable.law {
-            White::Gaussian => (self.algebra.squared_norm(&value)?, &value.shape().cols, 1),
-            White::Wishart { degrees } => (self.algebra.trace(&value)?, degrees, 2),
-            _ => return Ok(None),
+        let Some(length) = SquaredLength::of(self.algebra, variable)? else { return Ok(None) };
+        let (Some((unit, _)), alone) = (length.value.as_term(), std::slice::from_ref(variable)) else {
+            return Ok(None);
         };
-        let Some((unit, _)) = length.as_term() else { return Ok(None) };
         let Some(Scale { factor, halves, power, logarithm }) = self.scale(&term.functions, unit, variable)? else {
             return Ok(None);
         };
@@ -156,32 +148,30 @@ impl Integrator<'_> {
             self.algebra.law_of(part).is_some() || matches!(self.algebra.alphabet.meaning(part), Meaning::Auxiliary(_))
         });
         let Some(halves) = halves.as_literal().filter(|_| is_fixed) else { return Ok(None) };
-        let (reals, rows) = (2 / self.field(variable.letter).alpha(), &value.shape().rows);
-        let entries =
-            self.algebra.product(&self.algebra.alphabet.size(&(rows * reals)), &self.algebra.alphabet.size(columns))?;
         let mut parts = Vec::new();
-        for (monomial, rest) in term.rest.numerator().grouped(|atom| self.has_variable(atom, alone)) {
+        for (monomial, rest) in term.rest.numerator().grouped(|atom| has_variable(self.algebra, atom, alone)) {
             let (held, plain) = self.in_unit(&monomial.into(), unit)?;
             let part = self.algebra.product(&term.rest.with_numerator(rest, &self.algebra.budget)?, &plain)?;
-            let (Some((plain, _)), true) = (plain.as_term(), self.is_polynomial_in(&part, alone)) else {
+            let (Some((plain, _)), true) = (plain.as_term(), is_polynomial_in(self.algebra, &part, alone)) else {
                 return Ok(None);
             };
-            let (degree, halves) = (weight * self.algebra.alphabet.degree(plain, variable.letter), halves + 2 * held);
+            let (degree, halves) =
+                (length.weight * self.algebra.alphabet.degree(plain, variable.letter), halves + 2 * held);
             if degree + halves < 0 && power.is_zero() {
-                let room = &(&fewest_entries(rows, columns) * reals) + (degree + halves);
-                self.require_for_moments(Condition::greater(&room, &Size::default()));
-                if room.as_literal().is_some_and(|room| room <= 0) {
+                let condition = length.integrable(degree + halves);
+                self.require_for_moments(condition.clone());
+                if condition.is_false() {
                     return Err(Stop::MayNotExist(MAY_DIVERGE));
                 }
             }
-            let degrees = self.algebra.total([entries.clone(), Fraction::integer(degree)])?;
+            let law = length.beside(self.algebra, degree)?;
             let twice = self.algebra.total([Fraction::integer(halves), self.algebra.share(&power, 2, 1)?])?;
             let mut moment = match power.is_zero() {
-                true => self.chi_power(&degrees, halves, reals)?,
-                false => self.real_chi_power(&degrees, &self.algebra.share(&twice, 1, 2)?, reals)?,
+                true => law.moment(self.algebra, halves)?,
+                false => self.real_moment(&law, &self.algebra.share(&twice, 1, 2)?)?,
             };
             if let Some((shift, times)) = &logarithm {
-                let mean = self.chi_logarithm(&self.algebra.total([degrees, twice])?, reals)?;
+                let mean = law.with_more(self.algebra, twice)?.mean_logarithm(self.algebra)?;
                 moment = self
                     .algebra
                     .product(&moment, &self.algebra.total([shift.clone(), self.algebra.share(&mean, *times, 1)?])?)?;
@@ -203,8 +193,10 @@ impl Integrator<'_> {
         let Some(Scale { factor, halves, power, logarithm }) = self.scale(&term.functions, &unit, variable)? else {
             return Ok(None);
         };
-        let (reals, is_beside) =
-            (2 / self.field(variable.letter).alpha(), self.depends(&term.rest, std::slice::from_ref(variable)));
+        let (reals, is_beside) = (
+            2 / field_of(self.algebra, variable.letter).alpha(),
+            depends(self.algebra, &term.rest, std::slice::from_ref(variable)),
+        );
         let more = if reals == 1 { Some(halves.clone()) } else { halves.halved() };
         let is_known = match halves.as_literal() {
             Some(_) => !is_beside || (more.is_some() && logarithm.is_none()),
@@ -227,9 +219,9 @@ impl Integrator<'_> {
         let counters = self.algebra.alphabet.counters();
         let (row, inner) = (counters.spare(), counters.time());
         let left = &(&degrees + 1) - &Size::dim(row);
-        let own = self.algebra.alphabet.size(&(&left * reals));
+        let pivot = ChiSquare { degrees: self.algebra.alphabet.size(&(&left * reals)), reals };
         let each = match (halves.as_literal(), halves.halved()) {
-            (Some(halves), _) => self.chi_power(&own, halves, reals)?.into(),
+            (Some(halves), _) => pivot.moment(self.algebra, halves)?.into(),
             (_, order) => {
                 let step = self.algebra.alphabet.size(&(&left + &(&(&Size::dim(inner) + -1) * (2 / reals))));
                 folded(self.algebra, Fold::Product, inner, &order.expect("it is known to be whole"), &step.into())?
@@ -237,7 +229,8 @@ impl Integrator<'_> {
         };
         let mut moment = folded(self.algebra, Fold::Product, row, size, &each)?.scalar();
         if let Some((shift, times)) = logarithm {
-            let each = self.chi_logarithm(&self.algebra.total([own, Fraction::integer(halves.constant())])?, reals)?;
+            let each =
+                pivot.with_more(self.algebra, Fraction::integer(halves.constant()))?.mean_logarithm(self.algebra)?;
             let mean = steps::sum(self.algebra, row, size, &each.into())?.scalar();
             moment =
                 self.algebra.product(&moment, &self.algebra.total([shift, self.algebra.share(&mean, times, 1)?])?)?;
@@ -249,36 +242,5 @@ impl Integrator<'_> {
             .iter()
             .try_fold(term.rest.clone(), |product, next| self.algebra.product(&product, next))
             .map(Some)
-    }
-
-    /// The mean of `(chi_square/reals)^(halves/2)`.
-    fn chi_power(&mut self, degrees: &Fraction, halves: i64, reals: i64) -> Exact<Fraction> {
-        let (algebra, odd) = (&mut *self.algebra, halves.rem_euclid(2));
-        let with =
-            |more: i64, below| algebra.share(&algebra.total([degrees.clone(), Fraction::integer(more)])?, 1, below);
-        // From the half power below it if that is negative, so that no pole is passed.
-        let start = if halves < 0 { -odd } else { odd };
-        let (above, below) = (with(start, 2)?, with(0, 2)?);
-        let factors: Vec<_> =
-            (halves.min(start)..halves.max(start)).step_by(2).map(|more| with(more, reals)).try_collect()?;
-        let product =
-            factors.iter().try_fold(Fraction::integer(1), |product, factor| algebra.product(&product, factor))?;
-        let whole = if halves < 0 { algebra.reciprocal(&product)? } else { product };
-        if odd == 0 {
-            return Ok(whole);
-        }
-        let (above, below) = (gamma(algebra, &above)?, gamma(algebra, &below)?);
-        let root = root_of(algebra, &Fraction::integer(2 / reals).into())?.scalar();
-        let root = if halves < 0 { algebra.reciprocal(&root)? } else { root };
-        [above, algebra.reciprocal(&below)?, root]
-            .iter()
-            .try_fold(whole, |product, factor| algebra.product(&product, factor))
-    }
-
-    /// The mean of `log(chi_square/reals)`.
-    fn chi_logarithm(&mut self, degrees: &Fraction, reals: i64) -> Exact<Fraction> {
-        let half = self.algebra.share(degrees, 1, 2)?;
-        let parts = [digamma(self.algebra, &half)?, logarithm(self.algebra, &Fraction::integer(2 / reals))?];
-        self.algebra.total(parts)
     }
 }

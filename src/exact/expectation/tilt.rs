@@ -3,13 +3,14 @@
 use itertools::Itertools;
 
 use super::functions::Term;
+use super::variables::{depends, field_of, is_polynomial_in};
 use super::{Event, Integrator, Variable, White};
 use crate::algebra::{Fraction, Monomial, Polynomial};
 use crate::domain::Shape;
 use crate::exact::diagram::Field;
 use crate::exact::facts::{Is, Predicate};
 use crate::exact::form::{Form, Meaning, Orientation};
-use crate::exact::normal::{argument_of, determinant, exp, inverse_of, power_of_size, replace, root_of};
+use crate::exact::normal::{determinant, exp, inverse_of, power_of_size, replace, root_of, total_exponent};
 use crate::exact::{Exact, Requirement, Role};
 use crate::model::Function;
 
@@ -29,40 +30,35 @@ impl Integrator<'_> {
     pub(super) fn tilted(&mut self, term: &Term, variables: &[Variable]) -> Exact<Option<Fraction>> {
         let (weight, others) =
             term.functions.split(|atom| matches!(self.algebra.alphabet.function(atom), Some((Function::Exp, _))));
-        let mut parts = Vec::new();
-        for &(atom, times) in weight.powers() {
-            let exponent = argument_of(self.algebra, Function::Exp, atom)?.expect("it is an exponential");
-            parts.push(self.algebra.share(&exponent.scalar(), times.into(), 1)?);
-        }
-        let (exponent, rest) = (self.algebra.total(parts)?, self.algebra.product(&others.into(), &term.rest)?);
         if weight.is_one() {
             return Ok(None);
         }
+        let (exponent, rest) =
+            (total_exponent(self.algebra, &weight)?, self.algebra.product(&others.into(), &term.rest)?);
         // A phase may make one variable's mean decay in the next, but it is the modulus that must have a mean.
         let real = self.algebra.real_part(&exponent.clone().into())?.scalar();
-        if real != exponent
-            && self
-                .quietly(|integrator| integrator.weighted(&real, rest.clone(), term.is_alone, variables.to_vec()))?
-                .is_none()
+        let has_phase = real != exponent;
+        if has_phase
+            && self.quietly(|integrator| integrator.weighted(&real, rest.clone(), variables.to_vec()))?.is_none()
         {
             return Ok(None);
         }
-        self.weighted(&exponent, rest, term.is_alone && real == exponent, variables.to_vec())
+        self.as_part(has_phase, |integrator| integrator.weighted(&exponent, rest, variables.to_vec()))
     }
 
     fn weighted(
         &mut self,
         exponent: &Fraction,
         rest: Fraction,
-        is_alone: bool,
         mut variables: Vec<Variable>,
     ) -> Exact<Option<Fraction>> {
-        let Some(at) = variables.iter().position(|variable| self.depends(exponent, std::slice::from_ref(variable)))
+        let Some(at) =
+            variables.iter().position(|variable| depends(self.algebra, exponent, std::slice::from_ref(variable)))
         else {
             let whole = exp(self.algebra, exponent).and_then(|weight| self.algebra.product(&weight, &rest))?;
             return self.of_scalar(whole, &variables).map(Some);
         };
-        let (variable, field) = (variables[at].clone(), self.field(variables[at].letter));
+        let (variable, field) = (variables[at].clone(), field_of(self.algebra, variables[at].letter));
         if let White::Wishart { degrees } = &variable.law {
             variables.remove(at);
             let shape = Shape::new(self.algebra.alphabet.rows(variable.letter), degrees);
@@ -70,7 +66,7 @@ impl Integrator<'_> {
                 self.variable(&shape, White::Gaussian, field, &mut variables).and_then(|x| self.algebra.gram(&x))?;
             let exponent = self.change(&exponent.clone().into(), variable.letter, gram.clone())?.scalar();
             let rest = replace(self.algebra, &rest.into(), variable.letter, gram)?.scalar();
-            return self.weighted(&exponent, rest, is_alone, variables);
+            return self.weighted(&exponent, rest, variables);
         }
         let Some(Quadratic { side, orientation, constant, linear, precision }) = self.quadratic(exponent, &variable)?
         else {
@@ -79,13 +75,13 @@ impl Integrator<'_> {
         // A shift by a complex mean holds for polynomials only.
         let is_shifted = self.algebra.conjugate(&linear)? == linear
             || field == Field::Complex
-            || self.is_polynomial_in(&rest, std::slice::from_ref(&variable));
+            || is_polynomial_in(self.algebra, &rest, std::slice::from_ref(&variable));
         let closed = self.algebra.close(&precision)?;
-        if !is_shifted || self.depends(&closed, &variables) || self.algebra.adjoint(&precision)? != precision {
+        if !is_shifted || depends(self.algebra, &closed, &variables) || self.algebra.adjoint(&precision)? != precision {
             return Ok(None);
         }
         let (precision, identity) = (self.without_identity(precision), Form::identity(&side.shape().rows));
-        self.require_decay(&precision, is_alone && self.is_nowhere_zero(&rest, &variables))?;
+        self.require_decay(&precision, !self.is_part && self.is_nowhere_zero(&rest, &variables))?;
         let covariance = inverse_of(self.algebra, &precision)?;
         let root = root_of(self.algebra, &precision)?;
         let spread = inverse_of(self.algebra, &root)?;
@@ -103,12 +99,13 @@ impl Integrator<'_> {
         self.record(|| Event::Tilt { letter: variable.letter, value: value.clone(), share: share.clone() });
         let rest = replace(self.algebra, &rest.into(), variable.letter, value)?.scalar();
         let rest = self.algebra.product(&rest, &share)?;
-        self.weighted(&exponent, rest, is_alone, variables)
+        self.weighted(&exponent, rest, variables)
     }
 
     /// The coefficients are read off as means, and then checked.
     fn quadratic(&mut self, exponent: &Fraction, variable: &Variable) -> Exact<Option<Quadratic>> {
-        let (alone, letter, field) = (std::slice::from_ref(variable), variable.letter, self.field(variable.letter));
+        let (alone, letter, field) =
+            (std::slice::from_ref(variable), variable.letter, field_of(self.algebra, variable.letter));
         let degree = |term: &(Monomial, _)| self.algebra.alphabet.degree(&term.0, letter);
         let mut parts = exponent.numerator().terms().iter().cloned().into_group_map_by(degree);
         let mut part = |degree| {
@@ -116,7 +113,7 @@ impl Integrator<'_> {
                 .with_numerator(Polynomial::from_iter(parts.remove(&degree).unwrap_or_default()), &self.algebra.budget)
         };
         let (constant, first, second) = (part(0)?, part(1)?, part(2)?);
-        if variable.law != White::Gaussian || !parts.is_empty() || !self.is_polynomial_in(exponent, alone) {
+        if variable.law != White::Gaussian || !parts.is_empty() || !is_polynomial_in(self.algebra, exponent, alone) {
             return Ok(None);
         }
         let is_row = self.algebra.alphabet.rows(letter).is_one();
@@ -161,11 +158,7 @@ impl Integrator<'_> {
     /// With `is_sharp`, nothing can cancel the weight, so that beyond this there is no mean.
     fn require_decay(&mut self, precision: &Form, is_sharp: bool) -> Exact<()> {
         let alphabet = &self.algebra.alphabet;
-        // The caller may have parted the integrand, by the terms of a sum, by members or by steps.
-        let is_parted = alphabet.letters().any(|letter| {
-            matches!(alphabet.meaning(letter), Meaning::Sum { .. } | Meaning::Member(..) | Meaning::Iterate { .. })
-        });
-        let role = if is_sharp && !is_parted && precision.shape().is_scalar() { Role::Domain } else { Role::Valid };
+        let role = if is_sharp && precision.shape().is_scalar() { Role::Domain } else { Role::Valid };
         let predicate = Predicate::of(precision.clone(), Is::Positive, alphabet);
         if self.algebra.logic().refutes(&predicate) {
             return Err(role.stop(DIVERGES));
@@ -186,7 +179,7 @@ impl Integrator<'_> {
             !word.is_empty() && word.iter().all(|letter| is_white(letter.upright()))
         };
         scalar.numerator().grouped(is_bare).into_iter().exactly_one().is_ok_and(|(_, factor)| {
-            !self.depends(&factor.clone().into(), variables) && self.algebra.logic().is_not_zero(&factor)
+            !depends(self.algebra, &factor.clone().into(), variables) && self.algebra.logic().is_not_zero(&factor)
         })
     }
 }

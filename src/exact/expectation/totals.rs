@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use super::variables::field_of;
 use super::{Event, Integrator, Variable, White};
 use crate::domain::{Condition, Size};
 use crate::exact::Exact;
@@ -60,8 +61,12 @@ impl Integrator<'_> {
         let mut parts = parts.collect::<Exact<Vec<_>>>()?;
         if left.as_literal() != Some(0) {
             self.require(Condition::at_least(&left, &Size::one()).into());
-            let white =
-                self.variable(opened.body.shape(), White::Wishart { degrees }, self.field(member), variables)?;
+            let white = self.variable(
+                opened.body.shape(),
+                White::Wishart { degrees },
+                field_of(self.algebra, member),
+                variables,
+            )?;
             let cols = scale.as_ref().map(|scale| self.algebra.transpose(scale)).transpose()?;
             parts.push(self.coloured(white, scale.as_ref(), cols.as_ref())?);
         }

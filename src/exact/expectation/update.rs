@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use super::variables::has_variable;
 use super::{Integrator, Variable};
 use crate::algebra::Fraction;
 use crate::exact::Exact;
@@ -18,10 +19,9 @@ impl Integrator<'_> {
         variables: &[Variable],
     ) -> Exact<Option<Form>> {
         let alphabet = &self.algebra.alphabet;
-        let is_variable = |part| variables.iter().any(|variable| variable.letter == part);
         let is_divisor = |sum: &Fraction| form.terms().values().flat_map(Fraction::divisors).contains(sum.numerator());
         let Some(sum) = sum.shape().is_scalar().then(|| sum.scalar()).filter(is_divisor) else { return Ok(None) };
-        let random = sum.atoms().into_iter().filter(|&atom| alphabet.mentions(alphabet.word(atom), is_variable));
+        let random = sum.atoms().into_iter().filter(|&atom| has_variable(self.algebra, atom, variables));
         let Ok(atom) = random.exactly_one() else { return Ok(None) };
         let (word, coefficients) = (alphabet.word(atom).to_vec(), sum.numerator().coefficients(atom));
         let ([(1, slope), (0, constant)], &[row, inverse, column]) = (&coefficients[..], &word[..]) else {

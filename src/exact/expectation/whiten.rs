@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use super::variables::field_of;
 use super::{Event, Integrator, Variable, White};
 use crate::domain::{Condition, Shape, Size};
 use crate::exact::diagram::Field;
@@ -71,7 +72,7 @@ impl Integrator<'_> {
             }
             _ => unreachable!("the others are integrated as they are"),
         };
-        let white = self.variable(&shape, white, self.field(letter), variables)?;
+        let white = self.variable(&shape, white, field_of(self.algebra, letter), variables)?;
         parts.push(self.coloured(white, rows.as_ref(), cols.as_ref())?);
         parts.extend(mean.map(|mean| repeated(self.algebra, mean, &shape)).transpose()?);
         self.algebra.add(&shape, parts)
@@ -128,7 +129,7 @@ impl Integrator<'_> {
             return Err(Stop::unsupported("`Orthonormal` is integrated for vectors only; declare a matrix as `Haar`"));
         }
         let shape = Shape::new(self.algebra.alphabet.rows(frame[0]), &Size::literal(frame.len() as i64));
-        let matrix = self.variable(&shape, White::Haar, self.field(frame[0]), variables)?;
+        let matrix = self.variable(&shape, White::Haar, field_of(self.algebra, frame[0]), variables)?;
         for (&letter, column) in frame.iter().zip(1..) {
             let selector = selector(self.algebra, &shape.cols, Slot::Named(column))?;
             by.insert(letter, self.algebra.multiply(&matrix, &selector)?);

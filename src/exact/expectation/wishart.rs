@@ -4,7 +4,9 @@
 //! that grows no faster than `s^-p` has a mean if `degrees - size + 1 > p`, or for a complex matrix if twice that is. Where the mean exists it is
 //! analytic in the degrees from there upwards, so a pole of the closed form there shows that it does not.
 
+use super::chi_square::ChiSquare;
 use super::poles::poles;
+use super::variables::field_of;
 use super::{Integrator, Variable, White};
 use crate::algebra::{Atom, Fraction, Monomial};
 use crate::domain::{Condition, Shape, Size};
@@ -46,7 +48,7 @@ impl Integrator<'_> {
     pub(super) fn room_for_moments(&mut self, scalar: &Fraction, variable: &Variable) -> Exact<Option<Condition>> {
         let White::Wishart { degrees } = &variable.law else { return Ok(None) };
         let spare = degrees - self.algebra.alphabet.rows(variable.letter);
-        let alpha = self.field(variable.letter).alpha();
+        let alpha = field_of(self.algebra, variable.letter).alpha();
         let room = |growth: i64| Condition::at_least(&spare, &Size::literal(growth * alpha / 2));
         let mut growth =
             scalar.numerator().terms().iter().map(|term| self.growth(&term.0, variable.letter)).max().unwrap_or(0);
@@ -143,7 +145,7 @@ impl Integrator<'_> {
 
     /// What the mean of the inverse divides by.
     fn excess(&self, letter: Letter, degrees: &Size) -> Size {
-        &(degrees - self.algebra.alphabet.rows(letter)) + (1 - self.field(letter).alpha())
+        &(degrees - self.algebra.alphabet.rows(letter)) + (1 - field_of(self.algebra, letter).alpha())
     }
 
     /// The mean as a function of the excess.
@@ -153,7 +155,10 @@ impl Integrator<'_> {
             return self.chi_square(scalar, letter, parameter);
         }
         let degrees = Fraction::sum(
-            [Fraction::atom(parameter), self.algebra.alphabet.size(&(&size + (self.field(letter).alpha() - 1)))],
+            [
+                Fraction::atom(parameter),
+                self.algebra.alphabet.size(&(&size + (field_of(self.algebra, letter).alpha() - 1))),
+            ],
             &self.algebra.budget,
         )?;
         let negative = self.without_positive_powers(scalar, letter, degrees)?;
@@ -176,21 +181,17 @@ impl Integrator<'_> {
         }
     }
 
-    /// E[Q^(k+1)] = (parameter + alpha + alpha k) E[Q^k], upwards and downwards from k = 0.
+    /// The same for a scalar, whose degrees are the excess plus 2, or plus 1 if it is complex.
     fn chi_square(&mut self, scalar: &Fraction, letter: Letter, parameter: Atom) -> Exact<Fraction> {
         self.refuse_root(scalar, letter)?;
-        let (budget, mut terms) = (self.algebra.budget.clone(), Vec::new());
+        let (reals, mut terms) = (2 / field_of(self.algebra, letter).alpha(), Vec::new());
+        let degrees =
+            self.algebra.total([self.algebra.share(&Fraction::atom(parameter), reals, 1)?, Fraction::integer(2)])?;
+        let law = ChiSquare { degrees, reals };
         for (monomial, rest) in scalar.numerator().grouped(|atom| self.algebra.alphabet.word(atom) == [letter]) {
-            let (exponent, mut term) = (monomial.degree(), scalar.with_numerator(rest, &budget)?);
-            for k in exponent.min(0)..exponent.max(0) {
-                let step = Fraction::sum(
-                    [Fraction::atom(parameter), Fraction::integer(self.field(letter).alpha() * (1 + k))],
-                    &budget,
-                )?;
-                term = term.times(&if k < 0 { self.algebra.reciprocal(&step)? } else { step }, &budget)?;
-            }
-            terms.push(term);
+            let moment = law.moment(self.algebra, 2 * monomial.degree())?;
+            terms.push(scalar.with_numerator(rest, &self.algebra.budget)?.times(&moment, &self.algebra.budget)?);
         }
-        Ok(Fraction::sum(terms, &budget)?)
+        Ok(Fraction::sum(terms, &self.algebra.budget)?)
     }
 }

@@ -90,6 +90,16 @@ fn exp_of_halves(algebra: &mut Algebra, monomial: &Monomial, halves: i32) -> Exa
     signed_power(algebra, &power, exponent).map(Some)
 }
 
+/// Of a product of exponentials.
+pub fn total_exponent(algebra: &mut Algebra, exponentials: &Monomial) -> Exact<Fraction> {
+    let mut exponents = Vec::new();
+    for &(atom, times) in exponentials.powers() {
+        let exponent = argument_of(algebra, Function::Exp, atom)?.expect("it is an exponential");
+        exponents.push(algebra.share(&exponent.scalar(), times.into(), 1)?);
+    }
+    algebra.total(exponents)
+}
+
 /// With one exponential in each term of the numerator. Those of different exponents obey no linear relation.
 pub fn with_merged_exponentials(algebra: &mut Algebra, scalar: &Fraction) -> Exact<Fraction> {
     let is_exponential = |atom| matches!(algebra.alphabet.function(atom), Some((Function::Exp, _)));
@@ -99,12 +109,7 @@ pub fn with_merged_exponentials(algebra: &mut Algebra, scalar: &Fraction) -> Exa
     }
     let mut terms = Vec::new();
     for (monomial, rest) in groups {
-        let mut exponents = Vec::new();
-        for &(atom, times) in monomial.powers() {
-            let exponent = argument_of(algebra, Function::Exp, atom)?.expect("it is an exponential");
-            exponents.push(algebra.share(&exponent.scalar(), times.into(), 1)?);
-        }
-        let merged = exp(algebra, &algebra.total(exponents)?)?;
+        let merged = total_exponent(algebra, &monomial).and_then(|exponent| exp(algebra, &exponent))?;
         terms.push(algebra.product(&scalar.with_numerator(rest, &algebra.budget)?, &merged)?);
     }
     algebra.total(terms)

@@ -40,7 +40,7 @@ pub(super) use coordinates::{
 pub(super) use derivative::{derivative, gradient, jacobian};
 pub(super) use determinant::{adjugate, determinant, determinant_in_traces, power_of_size};
 pub(super) use equation::impose;
-pub(super) use exponential::{exp, logarithm, logarithm_by_moduli, with_merged_exponentials};
+pub(super) use exponential::{exp, logarithm, logarithm_by_moduli, total_exponent, with_merged_exponentials};
 pub(super) use flatten::flattened;
 pub(super) use function::{Domain, Smoothness, applied, argument_of, calculus, pi};
 pub(super) use gamma::{digamma, gamma, root_of_pi, shifted, stepped};
@@ -56,7 +56,7 @@ pub(super) use rewrite::Rule;
 pub(super) use root::root_of;
 use signum::sign_of;
 pub(super) use substitute::{Substitution, advanced, rebuilt, reindexed, replace, substitute};
-pub(super) use sum::{coincidences, is_indexed, open_sum, pull_out_sum, sum_over, summed};
+pub(super) use sum::{OpenSum, coincidences, is_indexed, open_sum, pull_out_sum, sum_over, summed};
 
 use super::facts::{Facts, Is, Logic, Predicate};
 use super::form::{Alphabet, Form, Letter, Meaning};

@@ -88,6 +88,8 @@ fn is_current(alphabet: &Alphabet, letter: Letter) -> bool {
 
 impl<'a, 'b> Moments<'a, 'b> {
     pub fn new(integrator: &'a mut Integrator<'b>, over: Vec<SymbolId>) -> Self {
+        // Each step and each moment is averaged by itself.
+        integrator.is_part = true;
         let (stepped, means, cores, transitions) = Default::default();
         Self { integrator, over, stepped, is_thorough: true, means, cores, transitions }
     }
