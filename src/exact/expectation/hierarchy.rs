@@ -3,13 +3,14 @@
 
 use itertools::Itertools;
 
+use super::variables::is_averaged;
 use super::{Event, Integrator, Target, no_rational_form};
 use crate::algebra::Fraction;
 use crate::exact::form::{Form, Letter, Meaning, Slot};
 use crate::exact::law::Distribution;
 use crate::exact::normal::{Substitution, law_at, repeated, substitute};
 use crate::exact::{Exact, Stop};
-use crate::model::{Marginal, SymbolId};
+use crate::model::SymbolId;
 
 impl Integrator<'_> {
     pub(super) fn law(&mut self, letter: Letter) -> Exact<Option<Distribution>> {
@@ -50,7 +51,7 @@ impl Integrator<'_> {
     /// Whether an index says which member of an averaged family stands in the form.
     fn picks(&self, index: SymbolId, form: &Form, over: &[Target]) -> bool {
         let alphabet = &self.algebra.alphabet;
-        let mut members = alphabet.parts_of(form).into_iter().filter(|&part| self.is_averaged(part, over));
+        let mut members = alphabet.parts_of(form).into_iter().filter(|&part| is_averaged(alphabet, part, over));
         members.any(|member| {
             alphabet
                 .mentions(alphabet.meaning(member).positions(), |part| alphabet.meaning(part).owner() == Some(index))
@@ -106,8 +107,8 @@ impl Integrator<'_> {
     /// Where a law divides by its ancestors, an even power of the variable, which cannot cancel, must have a mean.
     fn require_moments(&mut self, form: &Form, child: SymbolId, over: &[Target]) -> Exact<()> {
         let law = &self.algebra.laws.distributions[&child];
-        let is_rate = matches!(law, Distribution::Independent(Marginal::Exponential, _));
-        if self.is_index(child) || (!is_rate && law.arguments().iter().all(|argument| self.is_bounded(argument, over)))
+        let divides = matches!(law, Distribution::Independent(marginal, _) if marginal.row().divides);
+        if self.is_index(child) || (!divides && law.arguments().iter().all(|argument| self.is_bounded(argument, over)))
         {
             return Ok(());
         }
