@@ -1,6 +1,6 @@
 //! Statements judged in parallel, and handed back in order.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::num::NonZeroUsize;
 use std::sync::atomic::Ordering;
 use std::sync::mpsc::{self, Receiver, Sender};
@@ -18,7 +18,7 @@ const POLL: Duration = Duration::from_millis(50);
 /// Work stops itself at the time limit. One step that cannot, such as a product of huge numbers,
 /// is waited for this much longer and then left behind.
 const GRACE: Duration = Duration::from_secs(2);
-/// Work runs at most this many statements ahead of the reader, so that results do not pile up behind a slow one.
+/// Work runs at most this many statements ahead of the reader, so that neither they nor their results pile up.
 const AHEAD: usize = 1024;
 
 type Judge = fn(&Statement, &Options) -> Judgement;
@@ -35,8 +35,7 @@ type Judge = fn(&Statement, &Options) -> Judgement;
 /// assert_eq!(verdicts, [Verdict::Proved, Verdict::Refuted]);
 /// ```
 pub fn judge_all(statements: &[Statement], options: &Options) -> impl Iterator<Item = Outcome> + Send + use<> {
-    let mut batch = Batch::start(&implication::with_both_readings(statements), options, judge);
-    Vec::from(statements).into_iter().map_while(move |statement| implication::chosen(&statement, &mut batch)).flatten()
+    Batch::new(options).outcomes(statements.to_vec())
 }
 
 pub(super) fn judge(statement: &Statement, options: &Options) -> Judgement {
@@ -56,7 +55,7 @@ enum Progress {
 
 /// What the workers share.
 struct Queue {
-    /// It ends after the last statement, or when the batch is stopped.
+    /// It ends when the batch is closed.
     statements: Mutex<Receiver<(usize, Statement)>>,
     /// With a cancel flag of the batch's own.
     options: Options,
@@ -80,19 +79,27 @@ impl Queue {
     }
 }
 
-struct Batch {
-    statements: Vec<Statement>,
+/// Statements go in at one end, and their outcomes come out at the other.
+pub(crate) struct Batch {
+    statements: VecDeque<Statement>,
+    /// What is judged for those: more than themselves, where one follows an arrow.
+    readings: VecDeque<Statement>,
     feed: Option<Sender<(usize, Statement)>>,
     queue: Arc<Queue>,
     options: Options,
     threads: Result<Vec<Threads>, String>,
     progress: Receiver<(usize, Progress)>,
     known: BTreeMap<usize, Progress>,
+    /// How many readings have come out.
     yielded: usize,
 }
 
 impl Batch {
-    fn start(statements: &[Statement], options: &Options, judge: Judge) -> Self {
+    pub fn new(options: &Options) -> Self {
+        Self::with_judge(options, judge)
+    }
+
+    fn with_judge(options: &Options, judge: Judge) -> Self {
         let ((feed, fed), (sender, progress)) = (mpsc::channel(), mpsc::channel());
         let queue = Arc::new(Queue {
             statements: Mutex::new(fed),
@@ -100,8 +107,9 @@ impl Batch {
             judge,
             progress: sender,
         });
-        let mut batch = Self {
-            statements: statements.to_vec(),
+        Self {
+            statements: VecDeque::new(),
+            readings: VecDeque::new(),
             feed: Some(feed),
             queue,
             options: options.clone(),
@@ -109,19 +117,65 @@ impl Batch {
             progress,
             known: BTreeMap::new(),
             yielded: 0,
-        };
-        (0..AHEAD).for_each(|at| batch.offer(at));
-        if !statements.is_empty() {
-            batch.add_workers(batch.options.jobs);
         }
-        batch
     }
 
-    fn offer(&mut self, at: usize) {
-        match self.feed.as_ref().zip(self.statements.get(at)) {
-            Some((feed, statement)) => drop(feed.send((at, statement.clone()))),
-            None => self.feed = None,
+    /// Starts work on a statement, unless the batch is closed.
+    pub fn push(&mut self, statement: Statement) {
+        let Some(feed) = &self.feed else { return };
+        for reading in implication::with_both_readings(std::slice::from_ref(&statement)) {
+            feed.send((self.yielded + self.readings.len(), reading.clone())).ok();
+            self.readings.push_back(reading);
         }
+        self.statements.push_back(statement);
+        if self.threads.as_ref().is_ok_and(Vec::is_empty) {
+            self.add_workers(self.options.jobs);
+        }
+    }
+
+    /// Whether it is time to take outcomes out.
+    pub fn is_full(&self) -> bool {
+        self.statements.len() >= AHEAD
+    }
+
+    /// No more statements will come, so idle threads may help with the last ones.
+    pub fn close(&mut self) {
+        self.feed = None;
+    }
+
+    /// Waits for the outcomes of the first statement. Nothing if there is none, or if the work is cancelled.
+    pub fn pop(&mut self) -> Option<Vec<Outcome>> {
+        let first = self.statements.pop_front()?;
+        let mut outcomes = std::iter::from_fn(|| {
+            let judgement = self.wait_for(self.yielded)?;
+            self.yielded += 1;
+            Some(Outcome { statement: self.readings.pop_front()?, judgement })
+        });
+        implication::chosen(&first, &mut outcomes)
+    }
+
+    /// Drops all work, and closes the batch.
+    pub fn stop(&mut self) {
+        self.queue.options.cancel.store(true, Ordering::Relaxed);
+        self.statements.clear();
+        self.close();
+    }
+
+    fn fill(&mut self, statements: &mut impl Iterator<Item = Statement>) {
+        while !self.is_full() {
+            let Some(statement) = statements.next() else { return self.close() };
+            self.push(statement);
+        }
+    }
+
+    fn outcomes(mut self, statements: Vec<Statement>) -> impl Iterator<Item = Outcome> + Send {
+        let mut rest = statements.into_iter();
+        self.fill(&mut rest);
+        let next = move || {
+            self.fill(&mut rest);
+            self.pop()
+        };
+        std::iter::from_fn(next).flatten()
     }
 
     /// A broadcast job cannot be stolen. So a thread that waits for its samples never takes up another statement,
@@ -155,11 +209,6 @@ impl Batch {
         self.stop();
         None
     }
-
-    fn stop(&mut self) {
-        self.queue.options.cancel.store(true, Ordering::Relaxed);
-        self.feed = None;
-    }
 }
 
 /// With its formulas in words that the names of the statement's scope do not hide.
@@ -170,25 +219,13 @@ pub(super) fn readable(mut judgement: Judgement, model: &Model) -> Judgement {
     judgement
 }
 
-impl Iterator for Batch {
-    type Item = Outcome;
-
-    fn next(&mut self) -> Option<Outcome> {
-        let statement = self.statements.get(self.yielded)?.clone();
-        let judgement = self.wait_for(self.yielded)?;
-        self.offer(self.yielded + AHEAD);
-        self.yielded += 1;
-        Some(Outcome { statement, judgement })
-    }
-}
-
 impl Drop for Batch {
     fn drop(&mut self) {
         self.stop();
         // A second pool stands in for a thread that was left behind. That one, like any still at work, may take long.
         if let Ok(threads) = &mut self.threads
             && threads.len() == 1
-            && self.yielded == self.statements.len()
+            && self.readings.is_empty()
         {
             threads.drain(..).for_each(Threads::finish);
         }
@@ -203,7 +240,10 @@ mod tests {
     fn reasons(timeout: Duration, judge: Judge) -> Vec<String> {
         let statements = Setting::standard().read("test", "derive n\nderive N").statements;
         let options = Options { jobs: Some(NonZeroUsize::MIN), timeout, ..Options::default() };
-        Batch::start(&statements, &options, judge).map(|outcome| outcome.judgement.reason.unwrap()).collect()
+        Batch::with_judge(&options, judge)
+            .outcomes(statements)
+            .map(|outcome| outcome.judgement.reason.unwrap())
+            .collect()
     }
 
     #[test]
@@ -218,10 +258,11 @@ mod tests {
     #[test]
     fn work_waits_for_a_reader_that_lags() {
         let statements = vec![Setting::standard().expression("n").unwrap(); 2 * AHEAD + 1];
-        let start = || Batch::start(&statements, &Options::default(), |_, _| Judgement::undecided("judged"));
-        assert_eq!(start().count(), statements.len());
+        let start = || Batch::with_judge(&Options::default(), |_, _| Judgement::undecided("judged"));
+        assert_eq!(start().outcomes(statements.clone()).count(), statements.len());
         let mut unread = start();
-        unread.feed = None;
+        unread.fill(&mut statements.into_iter());
+        unread.close();
         unread.threads.as_mut().unwrap().drain(..).for_each(Threads::finish);
         assert_eq!(unread.progress.try_iter().filter(|step| matches!(step.1, Progress::Done(_))).count(), AHEAD);
     }

@@ -4,6 +4,8 @@ use std::cell::RefCell;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use encoding_rs::Encoding;
+
 #[cfg(target_family = "wasm")]
 use super::browser::open;
 use crate::syntax::Loader;
@@ -40,20 +42,25 @@ fn open(path: &Path) -> io::Result<std::fs::File> {
 }
 
 pub(super) fn read_path(path: &Path) -> io::Result<String> {
-    read_text(open(path)?)
+    read_text(open(path)?, path.metadata().map_or(0, |file| file.len()))
 }
 
-pub(super) fn read_text(source: impl Read) -> io::Result<String> {
-    let mut bytes = Vec::new();
+/// Plain UTF-8 of the expected length is never copied, since it may be all that a run holds of a long file.
+pub(super) fn read_text(source: impl Read, expected_bytes: u64) -> io::Result<String> {
+    let mut bytes = Vec::with_capacity(expected_bytes.min(LARGEST_FILE_MIB << 20) as usize);
     source.take((LARGEST_FILE_MIB << 20) + 1).read_to_end(&mut bytes)?;
     if bytes.len() as u64 > LARGEST_FILE_MIB << 20 {
         return Err(io::Error::other(format!("it is larger than the limit of {LARGEST_FILE_MIB} MiB")));
     }
-    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    let decoded = |bytes: &[u8]| encoding_rs::UTF_8.decode(bytes).0.into_owned();
+    let text = match Encoding::for_bom(&bytes) {
+        Some(_) => decoded(&bytes),
+        None => String::from_utf8(bytes).unwrap_or_else(|faulty| decoded(faulty.as_bytes())),
+    };
     if text.contains('\0') {
         return Err(io::Error::other("it holds binary data, not text (UTF-16 needs a byte-order mark)"));
     }
-    Ok(text.into_owned())
+    Ok(text)
 }
 
 /// The path that leads to `to` from the folder of the file `from`. The name of what is no file stays as it is.

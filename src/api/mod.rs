@@ -26,6 +26,7 @@ mod task;
 mod threads;
 
 pub(crate) use crate::verdict::Correction;
+pub(crate) use batch::Batch;
 pub use batch::judge_all;
 pub use derivation::Derivation;
 pub use error::Error;
@@ -42,6 +43,7 @@ pub use printable::printable;
 #[cfg(feature = "python")]
 pub(crate) use recording::Recording;
 pub use scan::Scan;
+pub(crate) use setting::Take;
 pub use setting::{Document, Setting};
 pub use statement::Statement;
 pub use sweep::Sweep;

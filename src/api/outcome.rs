@@ -130,16 +130,6 @@ impl Outcome {
     pub fn monte_carlo(&self) -> Option<&MonteCarlo> {
         self.judgement.monte_carlo.as_ref()
     }
-
-    /// No more than its verdict and status need.
-    #[doc(hidden)]
-    pub fn abridged(self) -> Self {
-        let monte_carlo = self.judgement.monte_carlo.filter(|check| check.status == Some(Agreement::Contradicts));
-        Self {
-            statement: self.statement,
-            judgement: Judgement { monte_carlo, ..Judgement::new(self.judgement.verdict) },
-        }
-    }
 }
 
 /// How a run came out, from best to worst. The worst of its parts is the status of the whole.

@@ -28,7 +28,7 @@ impl Recording {
     /// Reads as [`Setting::read`] does.
     pub fn of_text(setting: &mut Setting, name: &str, text: String) -> (Document, Self) {
         let recorder = Recorder::default();
-        let document = setting.read_through(name, &text, &recorder);
+        let document = Document::collected(|take| setting.stream_through(name, text.clone(), &recorder, take));
         (document, Self { name: name.to_owned(), text, files: recorder.files.into_inner() })
     }
 
@@ -37,12 +37,12 @@ impl Recording {
         let name = path.display().to_string();
         match files::read_path(path).map(|text| Self::of_text(setting, &name, text)) {
             Ok((document, recording)) => (document, Some(recording)),
-            Err(cause) => (setting.read_loaded(&name, Err(cause)), None),
+            Err(cause) => (setting.stream(&name, Err(cause), &mut drop), None),
         }
     }
 
     pub fn repeat(&self, setting: &mut Setting) -> Document {
-        setting.read_through(&self.name, &self.text, self)
+        Document::collected(|take| setting.stream_through(&self.name, self.text.clone(), self, take))
     }
 }
 

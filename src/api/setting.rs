@@ -6,7 +6,10 @@ use std::path::{Path, PathBuf};
 use super::files::{self, Disk};
 use super::{Error, Manuscript, Statement};
 use crate::model::{self, Scope};
-use crate::syntax::{Format, Loader};
+use crate::syntax::Loader;
+
+/// Gets the statements of a text, in order.
+pub(crate) type Take<'a> = &'a mut dyn FnMut(Statement);
 
 /// The declarations, `let`s and `assume`s in force. Each reading adds to them, and may redeclare an earlier one's.
 ///
@@ -51,6 +54,12 @@ impl Document {
             included: Vec::new(),
         }
     }
+
+    pub(super) fn collected(stream: impl FnOnce(Take) -> Self) -> Self {
+        let mut statements = Vec::new();
+        let rest = stream(&mut |statement| statements.push(statement));
+        Self { statements, ..rest }
+    }
 }
 
 impl Default for Setting {
@@ -77,34 +86,45 @@ impl Setting {
 
     /// Reads text. The extension of `name` tells whether it is a manuscript, and paths in it are relative to `name`.
     pub fn read(&mut self, name: &str, text: &str) -> Document {
-        let disk = Disk::default();
-        let document = self.read_through(name, text, &disk);
-        Document { included: disk.asked.into_inner(), ..document }
-    }
-
-    pub(super) fn read_through(&mut self, name: &str, text: &str, loader: &dyn Loader) -> Document {
-        self.scope = self.scope.nested();
-        Document::new(self.scope.read(name, text, Format::of(name), loader))
+        Document::collected(|take| self.stream(name, Ok(text.into()), take))
     }
 
     /// Reads a `.wick` file or a manuscript.
     pub fn read_file(&mut self, path: impl AsRef<Path>) -> Document {
-        self.read_loaded(&path.as_ref().display().to_string(), files::read_path(path.as_ref()))
+        Document::collected(|take| self.stream_file(path.as_ref(), take))
     }
 
     /// Reads a stream, such as standard input, as if it were the file `name`.
     pub fn read_from(&mut self, name: &str, source: impl Read) -> Document {
-        self.read_loaded(name, files::read_text(source))
+        Document::collected(|take| self.stream_from(name, source, take))
     }
 
-    pub(super) fn read_loaded(&mut self, name: &str, text: io::Result<String>) -> Document {
+    pub(crate) fn stream_file(&mut self, path: &Path, take: Take) -> Document {
+        self.stream(&path.display().to_string(), files::read_path(path), take)
+    }
+
+    pub(crate) fn stream_from(&mut self, name: &str, source: impl Read, take: Take) -> Document {
+        self.stream(name, files::read_text(source, 0), take)
+    }
+
+    /// The statements go to `take` while the text is read, and the document has none.
+    pub(crate) fn stream(&mut self, name: &str, text: io::Result<String>, take: Take) -> Document {
         match text {
-            Ok(text) => self.read(name, &text),
+            Ok(text) => {
+                let disk = Disk::default();
+                let document = self.stream_through(name, text, &disk, take);
+                Document { included: disk.asked.into_inner(), ..document }
+            }
             Err(cause) => {
                 let error = Error::about(name, format!("cannot read {name}: {cause}"));
                 Document { errors: vec![error], ..Document::default() }
             }
         }
+    }
+
+    pub(super) fn stream_through(&mut self, name: &str, text: String, loader: &dyn Loader, take: Take) -> Document {
+        self.scope = self.scope.nested();
+        Document::new(self.scope.stream(name, text, loader, &mut |statement| take(Statement::new(statement))))
     }
 
     /// Reads a formula with no keyword, and its clauses if it has any.

@@ -11,7 +11,9 @@ use walkdir::WalkDir;
 use super::cli::{JudgeFlags, SettingFlag};
 use super::console::Console;
 use super::output::{Kind, Output, has_extension};
-use crate::api::{Document, Error, Options, Outcome, Report, Setting, Statement, Status, judge_all};
+use crate::api::{Batch, Document, Error, Options, Outcome, Report, Setting, Status, Take};
+use crate::report::tally::Tally;
+use crate::report::text::Text;
 use crate::report::{github, html, json, latex};
 
 const EXAMPLES: &str = "\
@@ -53,10 +55,12 @@ enum Format {
     Github,
 }
 
-/// All that a run reads.
+/// What is left of all that a run reads, once its statements have been handed on.
 #[derive(Default)]
 pub struct Input {
-    statements: Vec<Statement>,
+    statements: usize,
+    /// The file of the last statement.
+    last_file: String,
     /// With no outcomes yet.
     report: Report,
     /// Those that were named or found in a folder, and those that they asked for.
@@ -64,8 +68,12 @@ pub struct Input {
 }
 
 impl Input {
-    fn add(&mut self, document: Document) {
-        self.statements.extend(document.statements);
+    fn add(&mut self, take: Take, stream: impl FnOnce(Take) -> Document) {
+        let document = stream(&mut |statement| {
+            self.statements += 1;
+            statement.file().clone_into(&mut self.last_file);
+            take(statement);
+        });
         self.report.errors.extend(document.errors);
         self.report.unchecked_displays += document.unchecked_displays;
         self.report.manuscripts.extend(document.manuscripts);
@@ -74,25 +82,28 @@ impl Input {
 }
 
 pub fn run(arguments: &Arguments, console: &mut Console) -> io::Result<Status> {
-    let (input, options) = (read(arguments), arguments.judge.options(console));
-    judge(arguments, input, &options, console)
+    judge(arguments, &arguments.judge.options(console), console)
 }
 
-pub fn read(arguments: &Arguments) -> Input {
+pub fn read(arguments: &Arguments, take: Take) -> Input {
     let (mut one_liners, setting_file) = arguments.setting.read();
     let base = if arguments.setting.file.is_some() { one_liners.clone() } else { Setting::new() };
     let mut input = Input::default();
-    input.add(setting_file);
+    input.add(take, |_| setting_file);
     for source in arguments.paths.iter().flat_map(|path| sources(path)) {
         input.files.extend(source.iter().cloned());
         match source {
-            Ok(path) if path == Path::new("-") => input.add(base.clone().read_from("<stdin>", io::stdin())),
-            Ok(path) => input.add(base.clone().read_file(path)),
+            Ok(path) if path == Path::new("-") => {
+                input.add(take, |take| base.clone().stream_from("<stdin>", io::stdin(), take));
+            }
+            Ok(path) => input.add(take, |take| base.clone().stream_file(&path, take)),
             Err(error) => input.report.errors.push(error),
         }
     }
-    arguments.statements.iter().for_each(|text| input.add(one_liners.read("<eval>", text)));
-    if input.statements.is_empty() && input.report.errors.is_empty() {
+    for text in &arguments.statements {
+        input.add(take, |take| one_liners.stream("<eval>", Ok(text.clone()), take));
+    }
+    if input.statements == 0 && input.report.errors.is_empty() {
         let name = arguments.paths.first().map_or("<eval>".into(), |path| path.display().to_string());
         let is_referee = name.ends_with(".wick") && input.report.unchecked_displays > 0;
         input.report.errors.push(Error::about(&name, if is_referee { NO_DISPLAY_TO_JUDGE } else { NOTHING_TO_JUDGE }));
@@ -125,13 +136,26 @@ pub fn sources(path: &Path) -> Vec<Result<PathBuf, Error>> {
     found
 }
 
-pub fn judge(arguments: &Arguments, input: Input, options: &Options, console: &mut Console) -> io::Result<Status> {
-    let Input { statements, mut report, files } = input;
-    let mut object = json::Stream::new(arguments.judge.verbose);
-    report.outcomes = stream(arguments, &statements, options, &mut object, console)?;
+/// Reads, judges and prints at once, so that only a batch of statements is held. The errors come last.
+pub fn judge(arguments: &Arguments, options: &Options, console: &mut Console) -> io::Result<Status> {
+    let (mut batch, mut printer) = (Batch::new(options), Printer::new(arguments, console));
+    let mut printed = Ok(());
+    let Input { statements, last_file, mut report, files } = read(arguments, &mut |statement| {
+        printer.expected += 1;
+        batch.push(statement);
+        if batch.is_full() {
+            printed = printer.next(&mut batch).map(drop).inspect_err(|_| batch.stop());
+        }
+    });
+    printed?;
+    batch.close();
+    while printer.next(&mut batch)? {}
+    let Printer { object, tally, kept, bar, .. } = printer;
+    drop((batch, bar));
+    report.outcomes = kept;
     let (wrong, stopped) = (report.errors.len(), options.cancel.load(Ordering::Relaxed));
     if stopped {
-        report.errors.push(Error::about(statements.last().map_or("", Statement::file), "interrupted"));
+        report.errors.push(Error::about(&last_file, "interrupted"));
     }
     if arguments.format == Format::Json {
         object.end(&mut console.out, &report)?;
@@ -141,44 +165,65 @@ pub fn judge(arguments: &Arguments, input: Input, options: &Options, console: &m
         console.errors(&report.errors[..wrong])?;
     }
     if stopped {
-        console.note(&format!("interrupted after {} of {} statements", report.outcomes.len(), statements.len()))?;
-        return Ok(report.status());
+        console.note(&format!("interrupted after {} of {statements} statements", tally.total()))?;
+        return Ok(tally.status(&report));
     }
     match arguments.format {
-        Format::Text => console.text(false).summary(&mut console.out, &report)?,
-        Format::Latex => latex::summary(&mut console.out, &report)?,
-        Format::Github => github::summary(&mut console.out, &report)?,
+        Format::Text => console.text(false).summary(&mut console.out, &tally, &report)?,
+        Format::Latex => latex::summary(&mut console.out, &tally, &report)?,
+        Format::Github => github::summary(&mut console.out, &tally, &report)?,
         Format::Json => {}
     }
     if let Some(output) = &arguments.report {
         console.out.flush()?;
-        output.save(html::page(&report, options).as_bytes(), &files)?;
+        output.save(html::page(&tally, &report, options).as_bytes(), &files)?;
     }
-    Ok(report.status())
+    Ok(tally.status(&report))
 }
 
-/// Prints each outcome as soon as those before it are known, and keeps no more of it than will be needed.
-fn stream(
-    arguments: &Arguments,
-    statements: &[Statement],
-    options: &Options,
-    object: &mut json::Stream,
-    console: &mut Console,
-) -> io::Result<Vec<Outcome>> {
-    console.catch_interrupt();
-    // A bar would rub out the unfinished line of the JSON.
-    let is_mid_line = arguments.format == Format::Json && io::stdout().is_terminal();
-    let bar = if is_mid_line { ProgressBar::hidden() } else { console.progress(statements.len()) };
-    let (text, out) = (console.text(arguments.judge.verbose), &mut console.out);
-    let print = |outcome: Outcome| {
-        bar.suspend(|| match arguments.format {
-            Format::Text => text.outcome(out, &outcome).and_then(|()| out.flush()),
-            Format::Latex => latex::outcome(out, &outcome, text.verbose).and_then(|()| out.flush()),
-            Format::Github => github::outcome(out, &outcome, text.verbose).and_then(|()| out.flush()),
-            Format::Json => object.outcome(out, &outcome),
-        })?;
+/// Prints outcomes, and keeps no more of them than will be needed.
+struct Printer<'a> {
+    arguments: &'a Arguments,
+    console: &'a mut Console,
+    text: Text,
+    object: json::Stream,
+    /// How many statements have been read so far.
+    expected: usize,
+    bar: Option<ProgressBar>,
+    tally: Tally,
+    /// For the page, which sorts them.
+    kept: Vec<Outcome>,
+}
+
+impl<'a> Printer<'a> {
+    fn new(arguments: &'a Arguments, console: &'a mut Console) -> Self {
+        let (text, object) = (console.text(arguments.judge.verbose), json::Stream::new(arguments.judge.verbose));
+        Self { arguments, console, text, object, expected: 0, bar: None, tally: Tally::default(), kept: Vec::new() }
+    }
+
+    /// Waits for the first statement of the batch, and prints it. Tells whether there was one.
+    fn next(&mut self, batch: &mut Batch) -> io::Result<bool> {
+        let Self { arguments, console, text, object, .. } = self;
+        // Not before now, since a run that only waits for its standard input should end at the first Ctrl-C.
+        console.catch_interrupt();
+        // A bar would rub out the unfinished line of the JSON.
+        let is_mid_line = || arguments.format == Format::Json && io::stdout().is_terminal();
+        let new_bar = || if is_mid_line() { ProgressBar::hidden() } else { console.progress(self.expected) };
+        let bar = self.bar.get_or_insert_with(new_bar);
+        bar.set_length(self.expected as u64);
+        let Some(outcomes) = batch.pop() else { return Ok(false) };
+        let out = &mut console.out;
+        for outcome in outcomes {
+            bar.suspend(|| match arguments.format {
+                Format::Text => text.outcome(out, &outcome).and_then(|()| out.flush()),
+                Format::Latex => latex::outcome(out, &outcome, text.verbose).and_then(|()| out.flush()),
+                Format::Github => github::outcome(out, &outcome, text.verbose).and_then(|()| out.flush()),
+                Format::Json => object.outcome(out, &outcome),
+            })?;
+            self.tally.add(&outcome);
+            self.kept.extend(arguments.report.is_some().then_some(outcome));
+        }
         bar.inc(1);
-        Ok(if arguments.report.is_some() { outcome } else { outcome.abridged() })
-    };
-    judge_all(statements, options).map(print).collect()
+        Ok(true)
+    }
 }

@@ -93,8 +93,7 @@ impl SettingFlag {
     pub fn read(&self) -> (Setting, Document) {
         let Some(file) = &self.file else { return (Setting::standard(), Document::default()) };
         let mut setting = Setting::new();
-        let mut document = setting.read_file(file);
-        document.statements.clear();
+        let mut document = setting.stream_file(file, &mut drop);
         document.unchecked_displays = 0;
         document.manuscripts.clear();
         document.included.push(file.clone());

@@ -9,7 +9,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, SystemTime};
 
-use super::check::{self, Arguments, Input};
+use super::check::{self, Arguments};
 use super::console::Console;
 use crate::api::Status;
 
@@ -24,10 +24,10 @@ pub fn run(arguments: &Arguments, console: &mut Console) -> io::Result<Status> {
     }
     let mut files = Vec::new();
     loop {
-        let (input, stamped) = read(arguments, &mut files);
+        let stamped = stamp_inputs(arguments, &mut files);
         let interrupt = console.interrupt.clone();
         let is_over = || interrupt.load(Ordering::Relaxed) || stamps(arguments, &files) != stamped;
-        let status = judge_until(is_over, arguments, input, console)?;
+        let status = judge_until(is_over, arguments, console)?;
         if !is_over() {
             console.note("watching for changes; Ctrl-C to stop")?;
         }
@@ -44,22 +44,17 @@ pub fn run(arguments: &Arguments, console: &mut Console) -> io::Result<Status> {
 }
 
 /// Each file is stamped before it is read, so that no save is missed. Only a reading tells which files those are.
-fn read(arguments: &Arguments, files: &mut Vec<PathBuf>) -> (Input, Vec<Stamp>) {
+fn stamp_inputs(arguments: &Arguments, files: &mut Vec<PathBuf>) -> Vec<Stamp> {
     loop {
-        let (stamped, input) = (stamps(arguments, files), check::read(arguments));
+        let (stamped, input) = (stamps(arguments, files), check::read(arguments, &mut drop));
         if stamped.iter().map(|stamp| &stamp.0).eq(&watched(arguments, &input.files)) {
-            return (input, stamped);
+            return stamped;
         }
         *files = input.files;
     }
 }
 
-fn judge_until(
-    is_over: impl Fn() -> bool + Send,
-    arguments: &Arguments,
-    input: Input,
-    console: &mut Console,
-) -> io::Result<Status> {
+fn judge_until(is_over: impl Fn() -> bool + Send, arguments: &Arguments, console: &mut Console) -> io::Result<Status> {
     let mut options = arguments.judge.options(console);
     options.cancel = Arc::default();
     let cancel = &options.cancel;
@@ -70,7 +65,7 @@ fn judge_until(
                 cancel.fetch_or(is_over(), Ordering::Relaxed);
             }
         })?;
-        check::judge(arguments, input, &options, console)
+        check::judge(arguments, &options, console)
     })
 }
 

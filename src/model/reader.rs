@@ -47,7 +47,9 @@ pub(super) struct Reader<'a> {
     taken_rows: FxHashSet<u32>,
     restrictions: FxHashMap<displays::Shown, displays::Restriction>,
     outline: Option<&'a mut Outline>,
+    /// Those of the statements that the document holds.
     texts: Texts,
+    take: Option<&'a mut dyn FnMut(Statement)>,
 }
 
 /// How a file is read.
@@ -77,11 +79,17 @@ impl<'a> Reader<'a> {
             restrictions: FxHashMap::default(),
             outline: None,
             texts: Texts::default(),
+            take: None,
         }
     }
 
     pub fn with_outline(self, outline: &'a mut Outline) -> Self {
         Self { outline: Some(outline), ..self }
+    }
+
+    /// The statements go to `take`, each as soon as it is final, and the document has none.
+    pub fn streaming(self, take: &'a mut dyn FnMut(Statement)) -> Self {
+        Self { take: Some(take), ..self }
     }
 
     fn outline(&mut self, add: impl FnOnce(&mut Outline, &Setting)) {
@@ -96,13 +104,13 @@ impl<'a> Reader<'a> {
         });
     }
 
-    pub fn document(mut self, file: &str, text: &str, format: Format) -> Document {
+    pub fn document(mut self, file: &str, text: String, format: Format) -> Document {
         if self.main_file(file, text, Mode { format, declarations_only: false }).is_none() {
             self.document.errors.push(Diagnostic::too_long(file));
         }
         self.list_displays();
         self.outline(|outline, setting| outline.last_setting = setting.clone());
-        self.keep_texts();
+        self.hand_over();
         if let Some((before, _)) = self.sections {
             self.scope.setting = before;
         }
@@ -127,6 +135,15 @@ impl<'a> Reader<'a> {
 
     fn keep_texts(&self) {
         self.texts.get_or_init(|| (self.scope.sources.clone(), self.scope.macros.clone()));
+    }
+
+    /// Makes the statements that were read so far final.
+    fn hand_over(&mut self) {
+        self.keep_texts();
+        self.texts = Texts::default();
+        if let Some(take) = &mut self.take {
+            self.document.statements.drain(..).for_each(take);
+        }
     }
 
     /// The statement, if enough of it can be read, and all that is wrong with it.
@@ -157,6 +174,10 @@ impl<'a> Reader<'a> {
     fn statements(&mut self, lines: &[Span], mode: Mode) -> Flow {
         let (mut lexer, mut pending) = (Lexer::new(lines), Vec::new());
         while let Some(tokens) = self.next_statement(&mut lexer, &mut pending) {
+            // From the first manuscript on, a later line may define a macro, or take back what was made of a display.
+            if self.manuscripts.is_empty() && !self.document.statements.is_empty() {
+                self.hand_over();
+            }
             let (place, first) = (tokens[0].span(), self.document.statements.len());
             let whole = place.to(tokens[tokens.len() - 1].span());
             self.outline(|outline, setting| outline.statements.push((whole, setting.clone())));

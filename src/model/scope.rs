@@ -419,10 +419,21 @@ impl Scope {
 
     /// Reads a file. What it declares before its first `section` stays in this scope.
     pub fn read(&mut self, file: &str, text: &str, format: Format, loader: &dyn Loader) -> Document {
-        Reader::new(self, loader).document(file, text, format)
+        Reader::new(self, loader).document(file, text.into(), format)
     }
 
-    /// The same, with what an editor asks about.
+    /// The same, but the statements go to `take` while the file is read.
+    pub fn stream(
+        &mut self,
+        file: &str,
+        text: String,
+        loader: &dyn Loader,
+        take: &mut dyn FnMut(Statement),
+    ) -> Document {
+        Reader::new(self, loader).streaming(take).document(file, text, Format::of(file))
+    }
+
+    /// Reads a file, with what an editor asks about.
     pub fn read_outlined(
         &mut self,
         file: &str,
@@ -431,13 +442,17 @@ impl Scope {
         loader: &dyn Loader,
     ) -> (Document, Outline) {
         let mut outline = Outline::default();
-        let document = Reader::new(self, loader).with_outline(&mut outline).document(file, text, format);
+        let document = Reader::new(self, loader).with_outline(&mut outline).document(file, text.into(), format);
         (document, Outline { sources: self.sources.clone(), ..outline })
     }
 
     /// Reads a referee's file for the manuscript that this scope has read, without reading that again.
     pub fn referee(&self, manuscript: &str, displays: Vec<Display>, file: &str, text: &str) -> Document {
-        Reader::new(&mut self.clone(), &NoFiles).with_displays(manuscript, displays).document(file, text, Format::Wick)
+        Reader::new(&mut self.clone(), &NoFiles).with_displays(manuscript, displays).document(
+            file,
+            text.into(),
+            Format::Wick,
+        )
     }
 
     /// A formula with its clauses, to derive; or with a relation, to prove or to test.

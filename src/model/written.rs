@@ -15,7 +15,7 @@ use crate::syntax::{Assertion, Expr, Macros, Moment, Parser, Sign, Sources, Span
 /// In bytes. The tree of a longer statement is not kept.
 const LONGEST: u32 = 20_000;
 
-/// The files and macros of a reading, once it is over. A copy for each statement would take quadratic memory.
+/// The files and macros, once a statement is final. A copy for each one of a manuscript would take quadratic memory.
 pub(super) type Texts = Arc<OnceLock<(Sources, Macros)>>;
 
 pub(crate) struct Written {

@@ -6,6 +6,7 @@ use std::io::{self, Write};
 
 use itertools::Itertools;
 
+use super::tally::Tally;
 use super::text::Text;
 use super::wording;
 use crate::api::{Outcome, Report, Status, printable};
@@ -24,7 +25,7 @@ pub fn outcome(out: &mut dyn Write, outcome: &Outcome, verbose: bool) -> io::Res
 }
 
 /// The errors, the displays that could not be read, and the counts.
-pub fn summary(out: &mut dyn Write, report: &Report) -> io::Result<()> {
+pub fn summary(out: &mut dyn Write, tally: &Tally, report: &Report) -> io::Result<()> {
     for error in &report.errors {
         let place = Place { file: error.file(), line: error.line(), column: Some(error.column()) };
         let message = error.to_string();
@@ -35,7 +36,7 @@ pub fn summary(out: &mut dyn Write, report: &Report) -> io::Result<()> {
         let message = printable(&format!("{}:{}: unchecked: {cause}", place.file, place.line));
         annotation(out, "notice", place, "unchecked", &message)?;
     }
-    writeln!(out, "{}", wording::summary(report))
+    writeln!(out, "{}", tally.summary(report))
 }
 
 struct Place<'a> {

@@ -8,6 +8,7 @@ use askama::Template;
 use itertools::Itertools;
 
 use super::hypotheses::hypotheses;
+use super::tally::Tally;
 use super::{mathml, wording};
 use crate::api::{Manuscript, Options, Outcome, Report, Status};
 use crate::model::{Display, Fate, Place};
@@ -18,6 +19,7 @@ use crate::verdict::Verdict;
 #[template(path = "page.html")]
 struct Page<'a> {
     report: &'a Report,
+    tally: &'a Tally,
     files: Vec<String>,
     flags: String,
     manuscripts: Vec<Listing<'a>>,
@@ -81,7 +83,7 @@ const SECTIONS: [(Verdict, &str, &str); 5] = [
 ];
 
 /// The page: a summary, the displays of each manuscript, and then the other statements by verdict, refutations first.
-pub fn page(report: &Report, options: &Options) -> String {
+pub fn page(tally: &Tally, report: &Report, options: &Options) -> String {
     let display = |outcome: &Outcome| outcome.statement().inner().origin.display.as_ref().map(Arc::as_ptr);
     let mut by_display = report.outcomes.iter().into_group_map_by(|outcome| display(outcome));
     let listing = |(manuscript, number)| listing(report, manuscript, number, &mut by_display);
@@ -98,7 +100,7 @@ pub fn page(report: &Report, options: &Options) -> String {
         .chain(report.outcomes.iter().map(|outcome| outcome.statement().file()));
     let files = files.unique().map(|file| path(report, file)).unique().collect();
     let sections = sections.filter(|section| !section.outcomes.is_empty()).collect();
-    Page { report, files, flags: flags(options), manuscripts, sections }.to_string()
+    Page { report, tally, files, flags: flags(options), manuscripts, sections }.to_string()
 }
 
 /// A page that is handed on does not tell where on its writer's disk the manuscript was.

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use itertools::Itertools;
 
 use super::range::{Clauses, clauses};
+use super::tally::Tally;
 use super::text::Text;
 use super::wording;
 use crate::api::{Outcome, Report, printable};
@@ -36,8 +37,8 @@ pub fn closed_form(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
 }
 
 /// The last line of a run.
-pub fn summary(out: &mut dyn Write, report: &Report) -> io::Result<()> {
-    comment(out, &wording::summary(report))
+pub fn summary(out: &mut dyn Write, tally: &Tally, report: &Report) -> io::Result<()> {
+    comment(out, &tally.summary(report))
 }
 
 /// The result of `wick simulate`.

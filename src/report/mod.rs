@@ -18,5 +18,6 @@ mod range;
 pub mod scan;
 #[cfg(not(target_family = "wasm"))]
 pub mod svg;
+pub mod tally;
 pub mod text;
 pub(crate) mod wording;

@@ -7,6 +7,7 @@ use anstyle::{AnsiColor, Style};
 use itertools::Itertools;
 
 use super::hypotheses::hypotheses;
+use super::tally::Tally;
 use super::wording;
 use crate::api::{Error, Outcome, Report, Status, printable};
 use crate::model::{Display, Kind};
@@ -58,18 +59,18 @@ impl Text {
     }
 
     /// The displays that could not be read, and the last line of a run.
-    pub fn summary(self, out: &mut dyn Write, report: &Report) -> io::Result<()> {
+    pub fn summary(self, out: &mut dyn Write, tally: &Tally, report: &Report) -> io::Result<()> {
         for (Display { place, .. }, cause) in wording::unreadable(report) {
             let label = place.labels.first().map(|label| format!(" \"{label}\"")).unwrap_or_default();
             let line = format!("{}:{}: unchecked{label} (display {}): {cause}", place.file, place.line, place.number);
             writeln!(out, "{}", printable(&line))?;
         }
-        let word = match report.status() {
+        let word = match tally.status(report) {
             Status::Holds => "ok",
             Status::Undecided => "incomplete",
             _ => "FAILED",
         };
-        writeln!(out, "{}. {}", self.paint(style_of(report.status()), word), wording::summary(report))
+        writeln!(out, "{}. {}", self.paint(style_of(tally.status(report)), word), tally.summary(report))
     }
 
     /// The line, with the place marked.

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::api::{Manuscript, Outcome, Report, Status, distinct_messages, printable};
+use crate::api::{Manuscript, Outcome, Report, distinct_messages, printable};
 use crate::model::{Display, Fate, Kind};
 use crate::numeric::{Agreement, MonteCarlo};
 use crate::verdict::{LinkVerdict, Value, Verdict, Witness};
@@ -91,26 +91,6 @@ pub(crate) fn unreadable(report: &Report) -> impl Iterator<Item = (&Display, Str
 
 pub(super) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-/// `5 statements: 3 proved, 1 refuted, 1 refuted as expected; 1 error`
-pub(super) fn summary(report: &Report) -> String {
-    let counts = report.outcomes.iter().map(outcome).counts();
-    let tally = counts.into_iter().sorted().map(|(words, count)| format!("{count} {words}"));
-    let contradicted = report.outcomes.iter().filter(|outcome| outcome.status() == Status::Contradicted).count();
-    let statements = counted(report.outcomes.len(), "statement");
-    let is_ill_shaped =
-        |fate: &Fate| matches!(fate, Fate::Unreadable(causes) if causes.iter().any(|fault| fault.cause.is_misfit()));
-    let ill_shaped = unreadable(report).filter(|(display, _)| is_ill_shaped(&display.fate)).count();
-    let parts = [
-        (report.outcomes.len(), format!("{statements}: {}", tally.format(", "))),
-        (contradicted, format!("Monte Carlo contradicts {contradicted}")),
-        (report.errors.len(), counted(report.errors.len(), "error")),
-        (report.unchecked_displays, format!("{} left unchecked", counted(report.unchecked_displays, "display"))),
-        (ill_shaped, format!("{ill_shaped} with shapes that do not fit")),
-    ];
-    let said = parts.into_iter().filter(|part| part.0 > 0).map(|part| part.1).join("; ");
-    if said.is_empty() { statements } else { said }
 }
 
 pub(super) fn value(value: &Value) -> String {

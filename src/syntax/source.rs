@@ -104,11 +104,11 @@ struct Source {
 }
 
 impl Source {
-    fn new(name: &str, text: &str, start: u32, file_lines: Vec<(u32, usize)>) -> Self {
+    fn new(name: &str, text: String, start: u32, file_lines: Vec<(u32, usize)>) -> Self {
         let bytes = text.as_bytes();
         let ends_line = |&at: &usize| bytes[at] == b'\n' || (bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n'));
         let line_starts = [0].into_iter().chain((0..bytes.len()).filter(ends_line).map(|at| at as u32 + 1)).collect();
-        Self { name: name.into(), text: text.into(), start, line_starts, file_lines }
+        Self { name: name.into(), text, start, line_starts, file_lines }
     }
 
     fn file_line_of(&self, offset: usize) -> usize {
@@ -146,22 +146,25 @@ impl Sources {
     pub(super) const LIBRARY: Span = Span { start: 0xff00_0000, end: 0xff00_0000 + LIBRARY_TEXT.len() as u32 };
 
     /// The span of the whole text, or nothing if there is no room for it.
-    pub fn add(&mut self, name: &str, text: &str) -> Option<Span> {
-        self.add_extract(name, text.trim_start_matches('\u{feff}'), Vec::new())
+    pub fn add(&mut self, name: &str, text: impl Into<String>) -> Option<Span> {
+        let mut text = text.into();
+        text.drain(..text.len() - text.trim_start_matches('\u{feff}').len());
+        self.add_extract(name, text, Vec::new())
     }
 
     /// Adds a text that was taken out of a file, with the bytes from which on it is on each line of that file.
-    pub fn add_extract(&mut self, name: &str, text: &str, file_lines: Vec<(u32, usize)>) -> Option<Span> {
+    pub fn add_extract(&mut self, name: &str, text: String, file_lines: Vec<(u32, usize)>) -> Option<Span> {
         let start = self.files.last().map_or(0, |(_, last)| last.start + last.text.len() as u32 + 1);
         let fits = text.len() <= limits::FILE_BYTES && start as usize + text.len() + 1 < Self::LIBRARY.start as usize;
-        fits.then(|| self.files.insert_mut(start, Source::new(name, text, start, file_lines)))?;
-        Some(Span { start, end: start + text.len() as u32 })
+        let span = fits.then(|| Span { start, end: start + text.len() as u32 })?;
+        self.files.insert_mut(start, Source::new(name, text, start, file_lines));
+        Some(span)
     }
 
     /// The file of a span, and the span's bytes in it.
     fn locate(&self, span: Span) -> (&Source, Range<usize>) {
         static LIBRARY: LazyLock<Source> =
-            LazyLock::new(|| Source::new("", LIBRARY_TEXT, Sources::LIBRARY.start, Vec::new()));
+            LazyLock::new(|| Source::new("", LIBRARY_TEXT.into(), Sources::LIBRARY.start, Vec::new()));
         let source: &Source = match self.files.last() {
             _ if span.start >= Self::LIBRARY.start => &LIBRARY,
             Some((start, last)) if *start <= span.start => last,

@@ -128,6 +128,40 @@ fn a_closed_pipe_ends_it_quietly() {
     assert_eq!((child.wait().unwrap().code(), err.as_str()), (Some(141), ""));
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_long_file_needs_no_more_memory_than_a_short_one() {
+    // More than a pipe and its buffers hold, so the process is still there to be asked.
+    let tail = format!("claim \"{}\": n = n\n", "a".repeat(2000)).repeat(200);
+    let peak_kib = |claims: usize, format: &str| {
+        let sandbox = Sandbox::new();
+        sandbox.write("long.wick", format!("dim n\n{}{tail}", "claim n = n\n".repeat(claims)));
+        let mut command = sandbox.command(WICK, &["check", "--no-mc", "-j1", "--format", format, "long.wick"]);
+        let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
+        let mut out = BufReader::new(child.stdout.take().unwrap());
+        assert!(out.by_ref().split(b'"').any(|part| part.unwrap().starts_with(b"aaa")));
+        let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
+        std::io::copy(&mut out, &mut std::io::sink()).unwrap();
+        assert!(child.wait().unwrap().success());
+        status.split_whitespace().skip_while(|word| *word != "VmHWM:").nth(1).unwrap().parse::<usize>().unwrap()
+    };
+    for format in ["text", "json"] {
+        let (short, long) = (peak_kib(2000, format), peak_kib(12_000, format));
+        assert!(long < short + 10_000, "{format}: {short} KiB, then {long} KiB");
+    }
+}
+
+#[test]
+fn a_late_error_follows_all_results_of_a_long_file() {
+    let sandbox = Sandbox::new();
+    sandbox.write("long.wick", format!("dim n\nclaim n = 2\n{}claim m = 1\nclaim n = n", "claim 1 = 1\n".repeat(2000)));
+    let run = sandbox.wick(&["check", "--no-mc", "long.wick"]);
+    let places = run.out.lines().filter_map(|line| line.strip_prefix("long.wick:")?.split(':').next()?.parse().ok());
+    assert_eq!(places.collect::<Vec<usize>>(), (2..=2002).chain([2004]).collect::<Vec<_>>());
+    assert!(run.out.ends_with("FAILED. 2002 statements: 2001 proved, 1 refuted; 1 error\n"));
+    assert!(run.code == 2 && run.err.contains("long.wick:2003"), "{}", run.err);
+}
+
 #[cfg(unix)]
 #[test]
 fn ctrl_c_keeps_what_is_done() {

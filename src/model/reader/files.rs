@@ -29,7 +29,7 @@ impl<'a> Files<'a> {
 
 impl Reader<'_> {
     /// Reads a file that is no part of another manuscript. Gives nothing if the text is too long.
-    pub(super) fn main_file(&mut self, name: &str, text: &str, mode: Mode) -> Option<()> {
+    pub(super) fn main_file(&mut self, name: &str, text: String, mode: Mode) -> Option<()> {
         let outer_main = std::mem::replace(&mut self.files.main, self.files.open.len());
         let mut progress = Progress::default();
         progress.manuscript = self.manuscripts.len();
@@ -49,13 +49,13 @@ impl Reader<'_> {
         read
     }
 
-    fn file(&mut self, name: &str, text: &str, mut mode: Mode) -> Option<()> {
+    fn file(&mut self, name: &str, text: String, mut mode: Mode) -> Option<()> {
         self.files.bytes += text.len();
         (self.files.bytes <= limits::FILE_BYTES).then_some(())?;
         let (span, parts) = if mode.format == Format::Notebook {
             mode.format = Format::Markdown;
-            let Notebook { text, cells, lines } = self.notebook(name, text);
-            let span = self.scope.sources.add_extract(name, &text, lines)?;
+            let Notebook { text, cells, lines } = self.notebook(name, &text);
+            let span = self.scope.sources.add_extract(name, text, lines)?;
             (span, cells.into_iter().map(|cell| span.part(cell)).collect())
         } else {
             self.scope.sources.add(name, text).map(|span| (span, vec![span]))?
@@ -75,7 +75,7 @@ impl Reader<'_> {
     fn read_project(&mut self, page: Span) -> Option<()> {
         let (name, text) = self.load(&[(page, "myst.yml"), (page, "../myst.yml")], page).ok()?.ok()?;
         self.files.bytes += text.len();
-        let file = self.scope.sources.add(&name, &text)?;
+        let file = self.scope.sources.add(&name, text)?;
         self.scope.macros.read_project(&self.scope.sources, file);
         Some(())
     }
@@ -99,7 +99,7 @@ impl Reader<'_> {
             return Ok(());
         }
         self.scope.setting.used.push(name.clone());
-        self.main_file(&name, &text, mode).ok_or_else(|| too_long(place))
+        self.main_file(&name, text, mode).ok_or_else(|| too_long(place))
     }
 
     pub(super) fn input(&mut self, input: &Input, mode: Mode) -> Result<()> {
@@ -130,7 +130,7 @@ impl Reader<'_> {
                 let (name, text) = loaded?;
                 self.outline(|outline, _| outline.inputs.extend((!mode.declarations_only).then(|| name.clone())));
                 self.branch(then, mode);
-                self.file(&name, &text, Mode { format, ..mode }).ok_or_else(|| too_long(place))?;
+                self.file(&name, text, Mode { format, ..mode }).ok_or_else(|| too_long(place))?;
             }
             Err(_) if input.is_optional => self.branch(otherwise, mode),
             Err(problem) => return Err(problem),
