@@ -277,6 +277,8 @@ fn substitute(polynomial: &Polynomial, values: &FxHashMap<Atom, Fraction>, budge
             }
             while known.len() < exponent.unsigned_abs() as usize {
                 known.push(known[known.len() - 1].times(&known[0], budget)?);
+                held += known[known.len() - 1].numerator.bytes();
+                budget.admit(held)?;
             }
             product = product.times(&known[exponent.unsigned_abs() as usize - 1], budget)?;
         }

@@ -62,6 +62,13 @@ impl Polynomial {
         self.0.to_vec()
     }
 
+    /// The memory that it takes, with its long monomials and numbers.
+    pub fn bytes(&self) -> usize {
+        let beside =
+            |(monomial, value): &(Monomial, BigInt)| size_of_val(monomial.powers()) + value.bits() as usize / 8;
+        size_of_val(self.terms()) + self.0.iter().map(beside).sum::<usize>()
+    }
+
     pub fn is_zero(&self) -> bool {
         self.0.is_empty()
     }

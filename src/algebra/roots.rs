@@ -59,7 +59,9 @@ impl Univariate {
         // Between the roots of its derivative, a polynomial is monotone.
         let mut places =
             Self(self.0.iter().zip(0u32..).skip(1).map(|(value, power)| value * power).collect()).near_roots();
-        let bound: BigInt = self.0.iter().map(BigInt::abs).max().unwrap_or_default() + 2;
+        // Fujiwara's bound, for a leading coefficient of at least 1. It holds the roots of the derivative too.
+        let bits = self.0.iter().rev().zip(0..).skip(1).map(|(value, lack)| value.bits().div_ceil(lack)).max();
+        let bound: BigInt = (BigInt::from(2) << bits.unwrap_or(0)) + 2;
         let ends = [-&bound].into_iter().chain(places.clone()).chain([bound]);
         for (mut low, mut high) in ends.tuple_windows() {
             let sign = self.sign_at(&low);
@@ -95,5 +97,8 @@ mod tests {
         assert_eq!(roots, "-3 1/100 1/50 1000000");
         let places = product.univariate().unwrap().near_roots();
         assert!([-15, -14, 14, 15].iter().all(|&place| places.contains(&place.into())));
+        // Its root lies past each coefficient's own root.
+        let far = Univariate([-63, -15, -3, 1].map(BigInt::from).into());
+        assert!([6, 7].iter().all(|&place| far.near_roots().contains(&place.into())));
     }
 }

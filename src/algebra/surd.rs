@@ -19,7 +19,12 @@ const MOST_PRIMES: usize = 7;
 const IMAGINARY: u64 = 1;
 
 /// Trial division up to here factors every radicand below its square.
-const LARGEST_TRIAL: u64 = 1 << 16;
+const LARGEST_TRIAL: u64 = 65_537;
+
+/// Only primes, since each trial is a pass over a number that may be long.
+fn trials() -> impl Iterator<Item = u64> {
+    (2..=LARGEST_TRIAL).filter(|&trial| (2..=trial.isqrt()).all(|divisor| !trial.is_multiple_of(divisor)))
+}
 
 /// The coefficient of each root, named by the distinct primes under it. None is zero.
 /// Such roots are linearly independent, so equal numbers have equal forms.
@@ -29,7 +34,7 @@ pub(crate) struct Surd(BTreeMap<Vec<u64>, BigRational>);
 /// Writes a positive integer as a square times distinct primes, unless it is too hard to factor.
 pub(crate) fn split_square(value: &BigInt) -> Option<(BigInt, Vec<u64>)> {
     let (mut rest, mut root, mut primes) = (value.clone(), BigInt::one(), Vec::new());
-    for trial in 2..LARGEST_TRIAL {
+    for trial in trials() {
         if trial == 2 && rest.sqrt().pow(2) == rest {
             return Some((rest.sqrt(), primes));
         }
@@ -51,7 +56,7 @@ pub(crate) fn split_square(value: &BigInt) -> Option<(BigInt, Vec<u64>)> {
 /// The primes of a positive integer with their exponents. The last may be a product of primes that are too hard to find.
 pub(crate) fn prime_powers(value: &BigInt) -> Vec<(BigInt, i64)> {
     let (mut rest, mut powers) = (value.clone(), Vec::new());
-    for trial in 2..LARGEST_TRIAL {
+    for trial in trials() {
         if BigInt::from(trial * trial) > rest {
             break;
         }

@@ -98,9 +98,10 @@ impl<'a> Cycles<'a> {
         }
     }
 
-    /// Reading the clock costs more than cutting a short cycle.
+    /// Reading the clock costs more than cutting a short cycle. A long one gives as many outcomes as it has pieces.
     pub fn check_budget(&self, length: usize) -> Exact<()> {
-        if length > 64 { Ok(self.algebra.budget.check()?) } else { Ok(()) }
+        let bytes = || length.saturating_mul(length * size_of::<Piece>());
+        if length > 64 { Ok(self.algebra.budget.admit(bytes())?) } else { Ok(()) }
     }
 
     pub fn reserve(&mut self, cycles: usize) {

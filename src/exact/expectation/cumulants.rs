@@ -2,7 +2,6 @@
 
 use itertools::Itertools;
 use num_bigint::BigInt;
-use num_integer::binomial;
 
 use crate::algebra::Fraction;
 use crate::exact::form::Form;
@@ -33,7 +32,7 @@ pub(super) fn of_marginal(
             algebra.product(&Fraction::sum(terms, budget)?, &algebra.reciprocal(&Fraction::integer(k + 1))?)
         }
     };
-    let terms: Vec<_> = (1..=order as u32).map(term).try_collect()?;
+    let terms: Vec<_> = (1..=order as u32).map(|k| budget.spend(k as usize).map(|()| term(k))?).try_collect()?;
     let are_moments = matches!(marginal, Marginal::Bernoulli | Marginal::Rademacher | Marginal::Uniform);
     if are_moments { from_moments(algebra, &terms) } else { Ok(terms) }
 }
@@ -98,12 +97,33 @@ fn vanishing_polynomial(algebra: &Algebra, moments: &[Fraction]) -> Exact<Option
 pub(in crate::exact) fn from_moments(algebra: &Algebra, moments: &[Fraction]) -> Exact<Vec<Fraction>> {
     let mut cumulants: Vec<Fraction> = Vec::new();
     for (k, moment) in moments.iter().enumerate() {
-        let mut terms = vec![moment.clone()];
+        let (mut terms, mut binomial) = (vec![moment.clone()], BigInt::from(1));
         for (j, cumulant) in cumulants.iter().enumerate() {
-            let weight = Fraction::integer(-binomial(BigInt::from(k), BigInt::from(j)));
+            algebra.budget.check()?;
+            let weight = Fraction::integer(-&binomial);
+            binomial = binomial * (k - j) / (j + 1);
             terms.push(algebra.product(&algebra.product(&weight, cumulant)?, &moments[k - 1 - j])?);
         }
         cumulants.push(algebra.without_squares(Fraction::sum(terms, &algebra.budget)?)?);
     }
     Ok(cumulants)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::budget::{Budget, Exhausted};
+    use crate::exact::facts::Facts;
+    use crate::exact::form::Alphabet;
+
+    #[test]
+    fn cumulants_of_a_high_order_spend_the_budget() {
+        let budget = Budget::ample().with_fuel(1000);
+        let algebra = Algebra::new(Alphabet::new(0, 0), Facts::new(Default::default()), budget);
+        let one = Fraction::integer(1);
+        let from_moments = from_moments(&algebra, &vec![one.clone(); 100]);
+        for cumulants in [from_moments, of_marginal(&algebra, Marginal::ChiSquared, &[one.into()], 100)] {
+            assert!(matches!(cumulants, Err(Stop::Exhausted(Exhausted::Fuel))));
+        }
+    }
 }

@@ -85,17 +85,32 @@ pub(crate) struct Integrator<'a> {
     /// Those whose letters stand for their deviation from the mean.
     centred: Vec<SymbolId>,
     bases: Vec<cochran::Basis>,
+    /// The bytes of the integrands that wait for the mean of a part.
+    held: usize,
 }
 
 impl<'a> Integrator<'a> {
     pub fn new(algebra: &'a mut Algebra, journal: Option<&'a mut Vec<Event>>) -> Self {
-        Self { algebra, requirements: Vec::new(), finite: Vec::new(), journal, centred: Vec::new(), bases: Vec::new() }
+        Self {
+            algebra,
+            requirements: Vec::new(),
+            finite: Vec::new(),
+            journal,
+            centred: Vec::new(),
+            bases: Vec::new(),
+            held: 0,
+        }
     }
 
     pub fn expect(&mut self, form: &Form, over: &[Target]) -> Exact<Form> {
+        // Opening a sum makes a few copies of the integrand.
+        let bytes = 4 * form.terms.values().map(|coefficient| coefficient.numerator().bytes()).sum::<usize>();
+        self.algebra.budget.admit(self.held + bytes)?;
+        self.held += bytes;
         let before = std::mem::replace(&mut self.algebra.keeps_random_sums, true);
         let mean = self.term_by_term(form, over);
         self.algebra.keeps_random_sums = before;
+        self.held -= bytes;
         mean
     }
 

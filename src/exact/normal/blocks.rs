@@ -42,6 +42,7 @@ pub fn injection(algebra: &mut Algebra, total: &Size, offset: &Size, size: &Size
     } else if let Some(known) = algebra.alphabet.find(&meaning) {
         return Ok(known);
     }
+    algebra.admit_letters()?;
     let letter = algebra.alphabet.insert(meaning, Shape::new(total, size), Property::General);
     algebra.rules.injections.push(letter);
     for other in algebra.alphabet.letters().collect_vec() {

@@ -65,11 +65,17 @@ impl Rules {
 }
 
 impl Algebra {
+    /// Letters and their rules stay to the end of a context, and each step of a recursion or block may add some.
+    pub(super) fn admit_letters(&self) -> Exact<()> {
+        Ok(self.budget.admit(self.alphabet.bytes() + 1024 * self.rules.all.len())?)
+    }
+
     /// A letter with the relations that its property gives it alone.
     pub fn declare(&mut self, meaning: Meaning, shape: Shape, kind: impl Into<Kind>) -> Exact<Letter> {
         if let Some(known) = self.alphabet.find(&meaning) {
             return Ok(known);
         }
+        self.admit_letters()?;
         let (scalar, size) = (shape.is_scalar(), shape.cols.clone());
         let letter = self.alphabet.insert(meaning, shape, kind);
         match self.alphabet.property(letter) {

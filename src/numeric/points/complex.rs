@@ -46,11 +46,11 @@ pub(super) fn complexified(symbol: &Symbol, re: Array, other: &Array) -> Array {
             }
             let basis = packed(unit, Some(symmetrized(other, 1.0))).embedded(true);
             let root = packed(re.root(false), None).embedded(true);
-            orthonormal_columns(&basis, &mut Vec::new()).times(&root).gram().unembedded(true)
+            orthonormal_columns(&basis).times(&root).gram().unembedded(true)
         }
         Property::ComplexOrthogonal => {
             let norm = other.frobenius().max(1.0);
-            packed(orthonormal_columns(&re, &mut Vec::new()), Some(other.mapped(|entry| 0.8 * entry / norm)))
+            packed(orthonormal_columns(&re), Some(other.mapped(|entry| 0.8 * entry / norm)))
         }
         _ => packed(re, Some(other.clone())),
     }

@@ -181,7 +181,7 @@ impl Solver<'_> {
             let from = parameters.take().unwrap_or_else(|| Parameters::new(self.setting, point, symbols()));
             let seed = placement.seed.named("hypotheses").child(number as u64);
             let (to, length) = self.step(point, &from, &sides, &goals, seed)?;
-            to.apply(self.setting, point);
+            to.apply(self.setting, point)?;
             parameters = Some(to);
             // Only the last approach to an equation counts.
             let is_final = length < 1e-4 && goals.iter().all(|goal| matches!(goal.1, Goal::Zero));
@@ -265,7 +265,7 @@ impl Solver<'_> {
         let mut trial = point.clone();
         for factor in (0..MOST_HALVINGS).map(|halvings| (LONGEST_STEP / length).min(1.0) * 0.5f64.powi(halvings)) {
             let to = from.moved(&step.entries, -factor);
-            to.apply(self.setting, &mut trial);
+            to.apply(self.setting, &mut trial)?;
             let after = weighted(residuals(&self.evaluate(&trial)?), 1);
             // Far from the goal, rounding hides the progress of even the longest step.
             if after.all_finite() && (after.frobenius() < distance || after.frobenius() == distance && length > 1e9) {
@@ -292,7 +292,7 @@ impl Solver<'_> {
         for stride in STRIDES {
             let mut slopes = vec![Vec::new(); goals.len()];
             for direction in directions.entries.chunks(directions.cols) {
-                from.moved(direction, stride).apply(self.setting, &mut trial);
+                from.moved(direction, stride).apply(self.setting, &mut trial)?;
                 let moved = self.sides.estimate(&trial, Seed(0), 0)?.values;
                 let changes = moved.iter().zip(sides).map(|(after, before)| slope(before, after, stride)).collect_vec();
                 for (slopes, (at, goal)) in slopes.iter_mut().zip(goals) {

@@ -201,7 +201,7 @@ fn rotation(size: usize, seed: Seed) -> Array {
     if size == 1 || size > 8 || stream.random() {
         return Array::unit(size);
     }
-    orthonormal_columns(&Array::tabulate(size, size, |_, _| stream.sample(StandardNormal)), &mut Vec::new())
+    orthonormal_columns(&Array::tabulate(size, size, |_, _| stream.sample(StandardNormal)))
 }
 
 /// To four digits.

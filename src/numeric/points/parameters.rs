@@ -7,6 +7,7 @@ use super::Setting;
 use super::complex::{embedded_property, fits};
 use super::values::{projection, symmetrized};
 use crate::model::{Array, Point, Property};
+use crate::numeric::Fallible;
 use crate::numeric::compile::Source;
 use crate::numeric::stream::Seed;
 
@@ -26,15 +27,15 @@ struct Coordinates {
 
 impl Setting<'_> {
     /// The point with each free symbol moved at random by about this share of its size, or of 1 if that is more.
-    pub fn perturbed(&self, point: &Point, share: f64, seed: Seed) -> Point {
+    pub fn perturbed(&self, point: &Point, share: f64, seed: Seed) -> Fallible<Point> {
         let (mut parameters, mut stream) = (Parameters::new(self, point, self.sources(point)), seed.stream());
         for Coordinates { array, .. } in &mut parameters.0 {
             let size = share * array.peak().max(1.0);
             *array = array.mapped(|entry| entry + size * stream.sample::<f64, _>(StandardNormal));
         }
         let mut point = point.clone();
-        parameters.apply(self, &mut point);
-        point
+        parameters.apply(self, &mut point)?;
+        Ok(point)
     }
 }
 
@@ -64,7 +65,7 @@ impl Parameters {
         self.0.iter().map(|coordinates| coordinates.array.entries.len()).sum()
     }
 
-    pub fn apply(&self, setting: &Setting, point: &mut Point) {
+    pub fn apply(&self, setting: &Setting, point: &mut Point) -> Fallible<()> {
         for Coordinates { source, array } in &self.0 {
             let symbol = setting.symbol(*source);
             let array = &array.embedded(symbol.is_complex);
@@ -79,7 +80,7 @@ impl Parameters {
             };
             *source.value_mut(point) = value.unembedded(symbol.is_complex);
         }
-        setting.impose_structure(point);
+        setting.impose_structure(point)
     }
 
     /// Whether the values still have their properties. A positive matrix does not if its root is singular.

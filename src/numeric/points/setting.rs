@@ -6,7 +6,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::complex::{complexified, structured};
-use super::values::orthonormal_columns;
+use super::values::join_basis;
 use crate::budget::Budget;
 use crate::domain::{Range, Size};
 use crate::model::{Array, Dim, Law, Model, NodeId, Op, Point, Property, Statement, Symbol, SymbolId};
@@ -150,11 +150,11 @@ impl<'a> Setting<'a> {
         }
         for (id, _) in self.symbols().filter(|(_, symbol)| symbol.law.is_some()) {
             if self.has_random_arguments(id) {
-                self.orthonormalize(&mut point, true);
+                self.orthonormalize(&mut point, true)?;
             }
             point.symbols[id.0] = self.drawn(id, &point, placement)?;
         }
-        self.orthonormalize(&mut point, true);
+        self.orthonormalize(&mut point, true)?;
         Ok(point)
     }
 
@@ -218,14 +218,14 @@ impl<'a> Setting<'a> {
             let sources = (0..symbol.members.as_ref().map_or(1, size)).map(|member| Source { symbol: id, member });
             point.symbols.push(sources.map(member).collect());
         }
-        self.impose_structure(&mut point);
+        self.impose_structure(&mut point)?;
         self.choose_moments(&mut point, seed)?;
         Ok(point)
     }
 
     /// Makes the fixed symbols diagonal and orthonormal where they are declared so, and gives the complex ones their
     /// symmetries.
-    pub fn impose_structure(&self, point: &mut Point) {
+    pub fn impose_structure(&self, point: &mut Point) -> Fallible<()> {
         for (id, symbol) in self.symbols().filter(|(_, symbol)| symbol.is_diagonal || symbol.is_complex) {
             for (member, value) in point.symbols[id.0].iter_mut().enumerate() {
                 if !self.given.contains_key(&Source { symbol: id, member }) {
@@ -233,11 +233,11 @@ impl<'a> Setting<'a> {
                 }
             }
         }
-        self.orthonormalize(point, false);
+        self.orthonormalize(point, false)
     }
 
     /// Makes the columns of each frame, random or fixed, orthonormal. Given ones stay as they are.
-    fn orthonormalize(&self, point: &mut Point, random: bool) {
+    fn orthonormalize(&self, point: &mut Point, random: bool) -> Fallible<()> {
         let framed = |symbol: &Symbol| matches!(symbol.property, Property::Orthonormal { .. });
         let symbols = self.symbols().filter(|(_, symbol)| framed(symbol) && symbol.law.is_some() == random);
         for frame in symbols.map(|(id, _)| frame_of(&self.statement.model, id)).unique() {
@@ -248,11 +248,17 @@ impl<'a> Setting<'a> {
                 let mut basis = frame.iter().filter_map(given).flat_map(columns).collect();
                 for id in frame.iter().filter(|id| given(id).is_none()) {
                     if let Some(value) = point.symbols[id.0].get_mut(member) {
-                        *value = orthonormal_columns(&value.embedded(is_complex), &mut basis).unembedded(is_complex);
+                        let mut columns = value.embedded(is_complex).flipped();
+                        for column in columns.entries.chunks_mut(columns.cols) {
+                            self.budget.spend(0)?;
+                            join_basis(column, &mut basis);
+                        }
+                        *value = columns.flipped().unembedded(is_complex);
                     }
                 }
             }
         }
+        Ok(())
     }
 
     fn drawn(&self, id: SymbolId, point: &Point, placement: Placement) -> Fallible<Vec<Array>> {

@@ -63,18 +63,20 @@ pub(crate) fn projection(a: &Array, rank: usize) -> Array {
     match rank {
         0 => a.mapped(|_| 0.0),
         _ if rank == a.rows => Array::unit(rank),
-        _ => orthonormal_columns(&Array::tabulate(a.rows, rank, |row, col| a.entry(row, col)), &mut Vec::new()).gram(),
+        _ => orthonormal_columns(&Array::tabulate(a.rows, rank, |row, col| a.entry(row, col))).gram(),
     }
 }
 
-/// Makes the columns orthonormal to each other and to a basis, which they then join.
-pub(crate) fn orthonormal_columns(a: &Array, basis: &mut Vec<f64>) -> Array {
-    let start = basis.len();
-    for column in a.flipped().entries.chunks_mut(a.rows) {
-        crate::numeric::run::orthonormalize(pulp::Scalar, column, basis);
-        basis.extend_from_slice(column);
-    }
-    Array { rows: a.cols, cols: a.rows, entries: basis[start..].to_vec() }.flipped()
+pub(crate) fn orthonormal_columns(a: &Array) -> Array {
+    let mut basis = Vec::new();
+    a.flipped().entries.chunks_mut(a.rows).for_each(|column| join_basis(column, &mut basis));
+    Array { rows: a.cols, cols: a.rows, entries: basis }.flipped()
+}
+
+/// Makes a column orthonormal to a basis, which it then joins.
+pub(super) fn join_basis(column: &mut [f64], basis: &mut Vec<f64>) {
+    crate::numeric::run::orthonormalize(pulp::Scalar, column, basis);
+    basis.extend_from_slice(column);
 }
 
 pub(super) fn is_near(a: &Array, b: &Array) -> bool {

@@ -194,7 +194,7 @@ impl<'a> Prober<'a> {
             return Ok(true);
         }
         for _ in 0..PERTURBED_POINTS {
-            let near = self.setting.perturbed(point, PERTURBATION, self.seed.named("stability"));
+            let near = self.setting.perturbed(point, PERTURBATION, self.seed.named("stability"))?;
             // The equation may be what makes the sides real.
             let Ok((near, _)) = attempted(self.measure_sides(&near, found.samples, inner, false))? else {
                 return Ok(false);

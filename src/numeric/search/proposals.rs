@@ -89,7 +89,7 @@ impl<'a> Proposals<'a> {
             Some(&source) => {
                 let value = source.value_mut(&mut point);
                 *value = nudged(value, self.setting.symbol(source), step, &mut self.stream);
-                self.setting.impose_structure(&mut point);
+                self.setting.impose_structure(&mut point)?;
             }
             None if self.stream.random() => placement.spread *= (step * normal(&mut self.stream)).exp(),
             None => placement.seed = Seed(self.stream.random()),
@@ -167,7 +167,7 @@ fn nudged(value: &Array, symbol: &Symbol, step: f64, stream: &mut Stream) -> Arr
         Property::Symmetric | Property::Positive | Property::Semidefinite => symmetrized(&moved, 1.0),
         Property::Skew => symmetrized(&moved, -1.0),
         Property::Projection => projection(&moved, stream.random_range(0..=value.cols) << doubling),
-        Property::Orthonormal { .. } => orthonormal_columns(&moved, &mut Vec::new()),
+        Property::Orthonormal { .. } => orthonormal_columns(&moved),
         Property::Position => Array::position(value.rows, stream.random_range(0..value.rows)),
         _ => moved,
     };

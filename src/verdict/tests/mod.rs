@@ -13,6 +13,7 @@ mod inequalities;
 mod laws;
 mod limits;
 mod means;
+mod memory;
 mod properties;
 mod ranges;
 mod rates;
