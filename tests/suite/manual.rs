@@ -61,28 +61,22 @@ fn the_tutorial_shows_what_is_printed() {
 }
 
 #[test]
-fn the_command_reference_shows_what_is_printed() {
-    replay("docs/command.md");
+fn the_other_pages_show_what_is_printed() {
+    let names = fs::read_dir(project("docs")).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    let pages = names.filter(|name| name.ends_with(".md") && name != "tutorial.md").map(|name| format!("docs/{name}"));
+    let pages: Vec<_> = pages.filter(|page| blocks(page).iter().any(|block| block.0 == "console")).collect();
+    assert!(pages.contains(&"docs/command.md".into()));
+    pages.iter().for_each(|page| replay(page));
 }
 
-#[test]
-fn the_page_on_repositories_shows_what_is_printed() {
-    replay("docs/repository.md");
-}
-
-#[test]
-fn the_page_on_limits_shows_what_is_printed() {
-    replay("docs/limits.md");
-}
-
-#[test]
-fn the_page_on_inequalities_shows_what_is_printed() {
-    replay("docs/inequalities.md");
-}
-
-#[test]
-fn the_page_on_rates_shows_what_is_printed() {
-    replay("docs/rates.md");
+/// The heights along the exact curves of a figure, from 0 to 1, since the range of its axis depends on the samples.
+fn heights(figure: &std::path::Path) -> Vec<f64> {
+    let svg = fs::read_to_string(figure).unwrap();
+    let lines = svg.split("points=\"").skip(1).map(|rest| rest.split('"').next().unwrap().split_whitespace());
+    let points = lines.filter(|points| points.clone().count() > 8).flatten();
+    let heights: Vec<f64> = points.map(|point| point.split_once(',').unwrap().1.parse().unwrap()).collect();
+    let [low, high] = [f64::min, f64::max].map(|pick| heights.iter().copied().reduce(pick).unwrap());
+    heights.iter().map(|height| (height - low) / (high - low)).collect()
 }
 
 /// The title, the axes and the legend of a figure. Its ticks depend on the samples.
@@ -100,6 +94,12 @@ fn each_figure_comes_from_its_command() {
     for (_, command) in blocks("docs/figures.md").iter().filter(|block| block.0 == "sh") {
         let run = sandbox.shell(&format!("cd docs/figures && {} --samples 20", command.trim_end()));
         assert_eq!(run.code, 0, "{command}{run:?}");
+        // A distribution function is all samples.
+        if !command.contains("--cdf") {
+            let name = format!("docs/figures/{}", command.split_whitespace().last().unwrap());
+            let (drawn, kept) = (heights(&sandbox.path(&name)), heights(&project(&name)));
+            assert!(drawn.len() == kept.len() && drawn.iter().zip(kept).all(|(a, b)| (a - b).abs() < 0.002), "{name}");
+        }
     }
     let committed = sandbox.shell(&format!("ls '{}'", project("docs/figures").display()));
     assert_eq!(sandbox.shell("ls docs/figures").out, committed.out);
