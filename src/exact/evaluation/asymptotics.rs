@@ -176,6 +176,8 @@ pub(super) fn hold_traces(inner: &mut Evaluation, body: &Form, dim: DimId, large
     let held = atoms
         .filter(|&atom| alphabet.mentions(alphabet.word(atom), is_growing) && alphabet.radicand(atom).is_none())
         .filter(|&atom| as_exponential(algebra, atom).is_none())
+        // A function of the dimension moves, and only the traces in it are held.
+        .filter(|&atom| alphabet.scalar_letter(atom).is_none_or(|letter| !alphabet.has_inside(letter, large)))
         .collect_vec();
     // Products of a fixed size that pass through a growing one, as `F' F` may, are held like traces.
     let stays = |size| !alphabet.size(size).atoms().contains(&large);

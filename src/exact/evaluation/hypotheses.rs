@@ -122,12 +122,26 @@ fn hypothesis_side(context: &mut Evaluation, node: NodeId) -> Exact<Form> {
     }
 }
 
-/// Whether a hypothesis on these symbols says anything of a bound one: near a point, or as a bound on a minimiser.
+/// Whether a hypothesis on these symbols says anything of a bound one: near a point, or as a bound on a minimiser. A bound
+/// belongs to the innermost minimiser that it names, and moves with whatever is varied around that.
 fn is_in_force(context: &Evaluation, names: impl Fn(SymbolId) -> bool, is_open: bool, is_bound: bool) -> bool {
-    context.binders.iter().all(|binder| match *binder {
-        Binder::Near { scalar, .. } => is_open || !names(scalar),
-        Binder::Free(scalar) => is_bound || !names(scalar),
-        Binder::Large(_) | Binder::Tied { .. } => true,
+    let ruling = context.binders.iter().rev().find_map(|binder| match *binder {
+        Binder::Near { scalar, .. } if !is_open && names(scalar) => Some(false),
+        Binder::Free(scalar, body) if names(scalar) => {
+            Some(is_bound && !inner_unknowns(context.model(), body, scalar).any(&names))
+        }
+        _ => None,
+    });
+    ruling.unwrap_or(true)
+}
+
+/// The variables of each `argmin`, `min` and `solve` in the body of one, but for its own.
+pub(super) fn inner_unknowns(model: &Model, body: NodeId, own: SymbolId) -> impl Iterator<Item = SymbolId> {
+    model.needed(&[body]).into_iter().filter_map(move |node| match model.node(node).op {
+        Op::Argmin { variable, .. } | Op::Minimum { variable, .. } | Op::Solve { variable, .. } => {
+            (variable != own).then_some(variable)
+        }
+        _ => None,
     })
 }
 

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::{Binder, Evaluation, Remark, symbols};
-use crate::algebra::Fraction;
+use crate::algebra::{Fraction, characteristic};
 use crate::domain::Size;
 use crate::exact::facts::{Is, Predicate};
 use crate::exact::form::{Alphabet, Form, Slot};
@@ -34,6 +34,12 @@ pub(super) fn learn(context: &mut Evaluation, id: SymbolId) -> Exact<()> {
     }
     context.algebra.laws.distributions.insert(id, distribution.clone());
     require_ranges(context, &distribution)?;
+    if let Distribution::Noise { moments, .. } = &distribution
+        && !context.binders.is_empty()
+        && !is_constant(context, id, &distribution)
+    {
+        require_a_law(context, moments)?;
+    }
     if symbol.members.is_none() { learn_values(context, id, &distribution) } else { Ok(()) }
 }
 
@@ -145,6 +151,33 @@ fn require_ranges(context: &mut Evaluation, distribution: &Distribution) -> Exac
             context.remarks.push(Remark::Holds(predicate));
         } else {
             context.require(&predicate, if is == Is::Regular { Role::Divisor } else { Role::Domain }, OUT_OF_RANGE)?;
+        }
+    }
+    Ok(())
+}
+
+/// Moments that a binder moves must stay those of a law. They do if each leading minor of their Hankel matrix is positive,
+/// though one that ends with the last moment may be zero.
+fn require_a_law(context: &mut Evaluation, given: &[Form]) -> Exact<()> {
+    let moments = [1, 0].map(Fraction::integer).into_iter().chain(given.iter().map(Form::scalar)).collect_vec();
+    for last in 2..moments.len().div_ceil(2) {
+        let entries = (0..=last).map(|i| (0..=last).map(|j| moments[i + j].negated()).collect()).collect_vec();
+        let minor = characteristic(&entries, &context.algebra.budget)?.pop().expect("the matrix has rows");
+        let minor = context.algebra.without_squares(minor)?;
+        let bound = Predicate::of(minor.into(), Is::NonNegative, &context.algebra.alphabet);
+        if context.algebra.logic().refutes(&bound) {
+            return Err(Stop::unsupported("as the variable moves, no law has the moments of this `Noise`"));
+        }
+        let (bound, role) = match 2 * last + 1 == moments.len() {
+            true => (bound, Role::Domain),
+            false => (bound.with(false, Is::Positive), Role::Valid),
+        };
+        for part in context.algebra.logic().simplified(&bound)? {
+            let alphabet = &context.algebra.alphabet;
+            let named = alphabet.symbols_of(&part.form(alphabet));
+            if context.binders.iter().any(|binder| matches!(binder, Binder::Free(it, _) if named.contains(it))) {
+                context.require(&part, role, OUT_OF_RANGE)?;
+            }
         }
     }
     Ok(())

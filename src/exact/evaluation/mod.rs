@@ -82,8 +82,8 @@ enum Binder {
     Large(DimId),
     /// Of `diff`: it is near the value that it has outside, and is known to be positive if that is.
     Near { scalar: SymbolId, is_positive: bool },
-    /// Of `argmin`, `min` and `solve`.
-    Free(SymbolId),
+    /// Of `argmin`, `min` and `solve`, with the body.
+    Free(SymbolId, NodeId),
     /// Of a rate: the scalar is the dimension that grows, or its reciprocal.
     Tied { scalar: SymbolId, large: DimId, to_zero: bool },
 }
@@ -355,7 +355,7 @@ impl<'s> Evaluation<'s> {
     fn binds(&self, symbol: SymbolId) -> bool {
         self.binders
             .iter()
-            .any(|binder| matches!(*binder, Binder::Near { scalar, .. } | Binder::Free(scalar) if scalar == symbol))
+            .any(|binder| matches!(*binder, Binder::Near { scalar, .. } | Binder::Free(scalar, _) if scalar == symbol))
     }
 
     /// The operands that are evaluated in this context, and not in that of a binder.

@@ -87,7 +87,7 @@ pub(super) fn declare(context: &mut Evaluation) -> Exact<()> {
                 context.algebra.facts.large.push(Large { dim, varying, held: Default::default() });
             }
             Binder::Tied { .. } => {}
-            Binder::Near { scalar, .. } | Binder::Free(scalar) => {
+            Binder::Near { scalar, .. } | Binder::Free(scalar, _) => {
                 let letter = letter(context, scalar);
                 context.algebra.facts.let_vary(&[letter]);
             }

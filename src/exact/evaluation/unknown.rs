@@ -3,6 +3,7 @@
 use num_traits::Signed;
 
 use super::derivatives::{has_law_with, is_of_kind, require_fixed_laws, require_movable, varies};
+use super::hypotheses::inner_unknowns;
 use super::import::Import;
 use super::{Binder, Evaluation, symbols};
 use crate::algebra::Fraction;
@@ -11,7 +12,7 @@ use crate::exact::form::{Form, Kind, Letter, Meaning, Word};
 use crate::exact::normal::entrywise::{diagonal, diagonal_matrix};
 use crate::exact::normal::{Algebra, Substitution, inverse_of};
 use crate::exact::{Exact, Requirement, Role, Stop};
-use crate::model::{NodeId, Property, Symbol, SymbolId};
+use crate::model::{Comparison, NodeId, Property, Symbol, SymbolId};
 
 const OUTSIDE: &str = "the value that was found for a variable is not among those that it takes";
 
@@ -36,9 +37,17 @@ impl<'s> Unknown<'s> {
         if model.dims.iter().filter_map(|dim| dim.value).any(|value| model.names(value, id)) {
             return Err(refuse("varies a dimension, which has whole values only"));
         }
-        let mut inner = outer.child(Binder::Free(id))?;
+        let mut inner = outer.child(Binder::Free(id, body))?;
+        let is_tied = |&other: &SymbolId| {
+            let names = |it: &Comparison, symbol| model.names(it.left, symbol) || model.names(it.right, symbol);
+            outer.statement.hypotheses.iter().any(|hypothesis| names(hypothesis, id) && names(hypothesis, other))
+        };
+        let tied: Vec<_> = inner_unknowns(model, body, id).filter(is_tied).collect();
         let (letter, body) = (symbols::letter(&inner, id), inner.form(body));
         let algebra = &inner.algebra;
+        if body.as_ref().is_ok_and(|body| algebra.alphabet.symbols_of(body).into_iter().any(|it| tied.contains(&it))) {
+            return Err(refuse("has a bound with a symbol that is both fixed and varied in its body"));
+        }
         let is_moving = |requirement: &Requirement| varies(algebra, &requirement.predicate, letter);
         let (mut conditions, fixed): (Vec<_>, Vec<_>) = inner.requirements.iter().cloned().partition(is_moving);
         let in_law =

@@ -118,6 +118,30 @@ fn a_minimum_may_lie_on_a_closed_bound() {
 }
 
 #[test]
+fn a_bound_moves_with_what_is_varied_around_its_minimiser() {
+    hold(
+        r#"scalar c, s, u
+        claim diff(argmin(s^2, s), c) = 1 if s >= c, c > 0
+        refute diff(min(s^2, s), c) = 0 if s >= c, c > 0
+        claim diff(s argmin((s + 1)^2, s), s) = 0 if s >= 0
+        claim min(min(s^2 + (u - 3)^2, s), u) = 9/2 if 0 <= u <= s
+        claim argmin(min((s + 1)^2 + (u - 3)^2, s), u) = 1 if 0 <= u <= s
+        refute "open": argmin(s u + min(s^2 + (u - 3)^2, s), u) = 0 if 0 <= u <= s"#,
+    );
+}
+
+#[test]
+fn moments_that_move_stay_those_of_a_law() {
+    hold(
+        r#"dim n; scalar s; random x ~ Noise(1, 0, s); random y ~ Noise(n, 0, s); random z ~ Noise(1, s, 2)
+        claim argmin(E[x^4]^2, s) = 1
+        claim argmin((E[z^3] - 1/2)^2, s) = 1/2
+        refute "open": argmin((E[z^3] - 5)^2, s) = 5
+        refute "open": limit(Var[y^2]/n^2, n) = -1"#,
+    );
+}
+
+#[test]
 fn a_function_of_a_scalar_is_least_at_its_one_critical_point() {
     hold(
         "scalar r; scalar s, p, q positive

@@ -88,6 +88,8 @@ fn a_trace_that_is_compared_with_the_size_is_held_too() {
     ));
     let judgement = judged(&format!("{HELD} claim limit(sign(tr(S) - n), n) = -1"));
     assert!(judgement.condition.unwrap().contains("tr(S) held fixed as n grows"));
+    let judgement = judged(&format!("{HELD} claim limit(log(n tr(S) + 2)/log(n), n) = 1"));
+    assert_eq!(judgement.condition.unwrap(), "tr(S) held fixed as n grows");
 }
 
 #[test]
