@@ -190,7 +190,12 @@ pub(super) fn hold_traces(inner: &mut Evaluation, body: &Form, dim: DimId, large
     let subjects = subjects.collect_vec();
     let scaled = scaled.iter().flat_map(|hypothesis| alphabet.parts_of(&hypothesis.0)).collect_vec();
     let scaled = growing_symbols(alphabet, &scaled, large);
-    if growing_symbols(alphabet, &tied, large).iter().any(|symbol| scaled.contains(symbol)) {
+    let growing = growing_symbols(alphabet, &tied, large);
+    if growing.iter().any(|symbol| inner.hypotheses.set_aside.contains(symbol)) {
+        return Err(Stop::unsupported(
+            "`limit` and `series` hold traces fixed, but a condition with what is varied around them may make these grow",
+        ));
+    } else if growing.iter().any(|symbol| scaled.contains(symbol)) {
         return Err(Stop::unsupported(
             "`limit` and `series` hold traces fixed, but a condition makes a trace of the same matrix grow",
         ));

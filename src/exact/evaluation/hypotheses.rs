@@ -22,6 +22,8 @@ pub(super) struct Hypotheses {
     pub predicates: Vec<Predicate>,
     /// The equations among them that leave their symbols dependent on each other.
     binding: Vec<Form>,
+    /// The symbols in those that a binder puts out of force. They still hold outside it.
+    pub set_aside: Vec<SymbolId>,
     /// What they come to, before any requirement.
     pub facts: Facts,
     /// Why one of them has no closed form.
@@ -162,6 +164,7 @@ fn assume_stated(context: &mut Evaluation) -> Exact<()> {
             if matches!(relation, Relation::Less | Relation::AtMost) { (right, left) } else { (left, right) };
         let names = |symbol| model.names(left, symbol) || model.names(right, symbol);
         if !is_in_force(context, names, is_open(model, hypothesis), is != Is::Zero) {
+            context.hypotheses.set_aside.extend((0..model.symbols.len()).map(SymbolId).filter(|&symbol| names(symbol)));
             continue;
         }
         match margins(context, larger, smaller, is) {

@@ -78,6 +78,16 @@ fn traces_are_held_only_where_they_can_be() {
 }
 
 #[test]
+fn a_condition_on_what_is_varied_still_binds_held_traces() {
+    hold(
+        r#"dim n; scalar c; matrix S[n, n] positive
+        claim diff(limit(c^2 + c tr(S)/n, n), c) = 2 c if c >= 0
+        refute "open": diff(limit(c tr(S)/n, n), c) = 0 if S >= c I, c > 0
+        refute "open": diff(limit(c tr(S)/n, n), c) = 0 if tr(S) = c n, c > 0"#,
+    );
+}
+
+#[test]
 fn a_trace_that_is_compared_with_the_size_is_held_too() {
     hold(&format!(
         r#"{HELD}
