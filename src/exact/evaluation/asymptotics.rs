@@ -176,6 +176,8 @@ pub(super) fn hold_traces(inner: &mut Evaluation, body: &Form, dim: DimId, large
     let held = atoms
         .filter(|&atom| alphabet.mentions(alphabet.word(atom), is_growing) && alphabet.radicand(atom).is_none())
         .filter(|&atom| as_exponential(algebra, atom).is_none())
+        // A function of the dimension moves, and only the traces in it are held.
+        .filter(|&atom| alphabet.scalar_letter(atom).is_none_or(|letter| !alphabet.has_inside(letter, large)))
         .collect_vec();
     // Products of a fixed size that pass through a growing one, as `F' F` may, are held like traces.
     let stays = |size| !alphabet.size(size).atoms().contains(&large);
@@ -188,7 +190,12 @@ pub(super) fn hold_traces(inner: &mut Evaluation, body: &Form, dim: DimId, large
     let subjects = subjects.collect_vec();
     let scaled = scaled.iter().flat_map(|hypothesis| alphabet.parts_of(&hypothesis.0)).collect_vec();
     let scaled = growing_symbols(alphabet, &scaled, large);
-    if growing_symbols(alphabet, &tied, large).iter().any(|symbol| scaled.contains(symbol)) {
+    let growing = growing_symbols(alphabet, &tied, large);
+    if growing.iter().any(|symbol| inner.hypotheses.set_aside.contains(symbol)) {
+        return Err(Stop::unsupported(
+            "`limit` and `series` hold traces fixed, but a condition with what is varied around them may make these grow",
+        ));
+    } else if growing.iter().any(|symbol| scaled.contains(symbol)) {
         return Err(Stop::unsupported(
             "`limit` and `series` hold traces fixed, but a condition makes a trace of the same matrix grow",
         ));
