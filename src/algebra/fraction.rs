@@ -11,7 +11,7 @@ use num_traits::{One, Signed};
 use rustc_hash::FxHashMap;
 
 use super::modular::fingerprint;
-use super::{Atom, Monomial, Polynomial, distinct};
+use super::{Atom, Monomial, Polynomial};
 use crate::budget::{Budget, Exhausted};
 
 type Spent<T> = Result<T, Exhausted>;
@@ -129,7 +129,7 @@ impl Fraction {
     /// Each atom once, in order.
     pub fn atoms(&self) -> Vec<Atom> {
         let below = self.factors.iter().flat_map(|factor| factor.0.powers());
-        distinct(self.numerator.powers().chain(below).map(|power| power.0))
+        Atom::distinct(self.numerator.powers().chain(below))
     }
 
     /// The atoms that are divided by, alone or inside a factor.
@@ -140,7 +140,7 @@ impl Fraction {
 
     /// The factors of the denominator, and the atoms that have a negative power.
     pub fn divisors(&self) -> impl Iterator<Item = Polynomial> + '_ {
-        let atoms = distinct(self.numerator.powers().filter(|power| power.1 < 0).map(|power| power.0));
+        let atoms = Atom::distinct(self.numerator.powers().filter(|power| power.1 < 0));
         atoms.into_iter().map(Polynomial::atom).chain(self.factors.iter().map(|factor| factor.0.clone()))
     }
 
@@ -203,10 +203,12 @@ impl Fraction {
         if self.is_one() || other.is_one() {
             return Ok(if self.is_one() { other.clone() } else { self.clone() });
         }
-        let scale =
-            Polynomial::constant(self.scale.clone()).times(&Polynomial::constant(other.scale.clone()), budget)?;
+        let scale = match (&self.scale, &other.scale) {
+            (one, scale) | (scale, one) if one.is_one() => scale.clone(),
+            (a, b) => Polynomial::constant(a.clone()).times(&Polynomial::constant(b.clone()), budget)?.content().1,
+        };
         let factors = self.factors.iter().chain(&other.factors).cloned().collect();
-        Self::new(self.numerator.times(&other.numerator, budget)?, scale.content().1, factors, budget)
+        Self::new(self.numerator.times(&other.numerator, budget)?, scale, factors, budget)
     }
 
     pub fn pow(&self, exponent: u32, budget: &Budget) -> Spent<Self> {
@@ -264,7 +266,7 @@ fn merged(factors: Vec<(Polynomial, u32)>) -> Vec<(Polynomial, u32)> {
 
 fn substitute(polynomial: &Polynomial, values: &FxHashMap<Atom, Fraction>, budget: &Budget) -> Spent<Option<Fraction>> {
     let mut powers = FxHashMap::<Atom, [Vec<Fraction>; 2]>::default();
-    let (mut terms, mut held) = (Vec::new(), 0);
+    let (mut terms, mut pairs, mut held) = (Vec::new(), Vec::new(), 0);
     for (monomial, rest) in polynomial.grouped(|atom| values.contains_key(&atom)) {
         let mut product = Fraction::integer(1);
         for &(atom, exponent) in monomial.powers() {
@@ -280,11 +282,17 @@ fn substitute(polynomial: &Polynomial, values: &FxHashMap<Atom, Fraction>, budge
             }
             product = product.times(&known[exponent.unsigned_abs() as usize - 1], budget)?;
         }
-        let term = product.times(&rest.into(), budget)?;
-        held += size_of_val(term.numerator.terms());
+        if product.scale.is_one() && product.factors.is_empty() {
+            held += size_of_val(product.numerator.terms());
+            pairs.push((product.numerator, rest));
+        } else {
+            let term = product.times(&rest.into(), budget)?;
+            held += size_of_val(term.numerator.terms());
+            terms.push(term);
+        }
         budget.admit(2 * held)?;
-        terms.push(term);
     }
+    terms.push(Polynomial::sum_of_products(&pairs, budget)?.into());
     Fraction::sum(terms, budget).map(Some)
 }
 

@@ -11,6 +11,7 @@ mod modular;
 mod monomial;
 mod norm;
 mod number;
+mod order;
 mod polynomial;
 mod roots;
 mod sturm;
@@ -25,13 +26,7 @@ pub(crate) use interval::Interval;
 pub(crate) use matrix::Matrix;
 pub(crate) use monomial::{Atom, Monomial};
 pub(crate) use number::Number;
+pub(crate) use order::{distinct, distinct_numbers, lexicographic_order};
 pub(crate) use polynomial::Polynomial;
 pub(crate) use sturm::is_positive_between;
 pub(crate) use surd::{Surd, prime_powers, split_square};
-
-/// Each item once, in order. A long form names the same few atoms and letters again and again.
-pub(crate) fn distinct<T: Ord + std::hash::Hash>(items: impl Iterator<Item = T>) -> Vec<T> {
-    let mut items = Vec::from_iter(rustc_hash::FxHashSet::from_iter(items));
-    items.sort_unstable();
-    items
-}

@@ -4,9 +4,18 @@ use std::cmp::Ordering;
 
 use smallvec::SmallVec;
 
+use super::distinct_numbers;
+
 /// A commuting variable. What it stands for is its owner's business.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Atom(pub u32);
+
+impl Atom {
+    /// Those of the powers, each once, in order.
+    pub(super) fn distinct(powers: impl Iterator<Item = (Atom, i32)>) -> Vec<Atom> {
+        distinct_numbers(powers.map(|power| power.0.0)).into_iter().map(Atom).collect()
+    }
+}
 
 /// Powers sorted by atom. An exponent may be negative, but not zero.
 #[derive(Debug, Default, PartialEq, Eq, Hash)]
@@ -15,7 +24,7 @@ pub(crate) struct Monomial(SmallVec<[(Atom, i32); 4]>);
 /// The derived one would copy power by power.
 impl Clone for Monomial {
     fn clone(&self) -> Self {
-        Self(SmallVec::from_slice(&self.0))
+        Self::from_powers(&self.0)
     }
 }
 
@@ -25,7 +34,20 @@ impl Monomial {
     }
 
     pub fn power(atom: Atom, exponent: i32) -> Self {
-        if exponent == 0 { Self::one() } else { Self(SmallVec::from_slice(&[(atom, exponent)])) }
+        if exponent == 0 { Self::one() } else { Self::from_powers(&[(atom, exponent)]) }
+    }
+
+    /// They must be those of a monomial.
+    #[inline]
+    pub fn from_powers(powers: &[(Atom, i32)]) -> Self {
+        const UNUSED: (Atom, i32) = (Atom(0), 0);
+        // Copying a fixed number of them needs no call.
+        let inline = || std::array::from_fn(|at| powers.get(at).copied().unwrap_or(UNUSED));
+        Self(if powers.len() <= 4 {
+            SmallVec::from_buf_and_len(inline(), powers.len())
+        } else {
+            SmallVec::from_slice(powers)
+        })
     }
 
     pub fn is_one(&self) -> bool {
@@ -78,21 +100,33 @@ impl Monomial {
     }
 
     fn combine(&self, other: &Self, operation: impl Fn(i32, i32) -> i32) -> Self {
-        let (mut left, mut right, mut powers) = (self.powers(), other.powers(), SmallVec::new());
-        while let Some(atom) = left.first().into_iter().chain(right.first()).map(|power| power.0).min() {
-            let take = |rest: &mut &[(Atom, i32)]| match **rest {
-                [(first, exponent), ..] if first == atom => {
-                    *rest = &rest[1..];
-                    exponent
+        let mut powers = SmallVec::new();
+        Self::merge(self.powers(), other.powers(), operation, |power| powers.push(power));
+        Self(powers)
+    }
+
+    /// Gives the powers that result from an operation on the two exponents of each atom.
+    #[inline]
+    pub fn merge(
+        mut left: &[(Atom, i32)],
+        mut right: &[(Atom, i32)],
+        operation: impl Fn(i32, i32) -> i32,
+        mut give: impl FnMut((Atom, i32)),
+    ) {
+        loop {
+            let power;
+            (power, left, right) = match (left, right) {
+                ([a, early @ ..], [b, late @ ..]) if a.0 == b.0 => ((a.0, operation(a.1, b.1)), early, late),
+                ([a, early @ ..], _) if right.first().is_none_or(|b| a.0 < b.0) => {
+                    ((a.0, operation(a.1, 0)), early, right)
                 }
-                _ => 0,
+                (_, [b, late @ ..]) => ((b.0, operation(0, b.1)), left, late),
+                _ => return,
             };
-            match operation(take(&mut left), take(&mut right)) {
-                0 => {}
-                exponent => powers.push((atom, exponent)),
+            if power.1 != 0 {
+                give(power);
             }
         }
-        Self(powers)
     }
 }
 

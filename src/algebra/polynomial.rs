@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use indexmap::IndexSet;
 use itertools::Itertools;
 use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::{One, Signed, Zero};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::{Atom, Monomial, distinct};
+use super::{Atom, Monomial, lexicographic_order};
 use crate::budget::{Budget, Exhausted};
 
 /// One operation on big numbers cannot be interrupted, so their length is bounded instead.
@@ -17,6 +18,8 @@ const MOST_BITS: u64 = 1 << 18;
 const LARGEST_EXPONENT: u32 = 1 << 20;
 /// What a term takes, with its share of a hash table, besides its digits.
 const TERM_BYTES: usize = 160;
+/// So few terms are added up by sorting, which needs no table.
+const FEW_TERMS: usize = 64;
 
 /// Terms in decreasing order of monomial, none zero. Copies share them.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -44,6 +47,22 @@ impl Polynomial {
     pub fn term(monomial: Monomial, coefficient: impl Into<BigInt>) -> Self {
         let coefficient = coefficient.into();
         if coefficient.is_zero() { Self::default() } else { Self([(monomial, coefficient)].into()) }
+    }
+
+    /// From so many terms with distinct monomials, none zero. They are put in order before they are made.
+    pub fn from_distinct<'a>(
+        count: usize,
+        powers: impl Fn(usize) -> &'a [(Atom, i32)],
+        value: impl Fn(usize) -> BigInt,
+    ) -> Self {
+        // Positive powers come first, by rising atom, and negative ones last, by falling atom. Exponents fall.
+        const END: u64 = 1 << 63;
+        let key = |&(Atom(atom), exponent): &(Atom, i32)| match u64::from(exponent.unsigned_abs()) {
+            size if exponent > 0 => (u64::from(atom) << 31) + (1 << 31) - size,
+            size => END + (u64::from(!atom) << 31) + size,
+        };
+        let order = lexicographic_order(count, END, |at, depth| powers(at).get(depth).map_or(END, key));
+        Self(order.into_iter().map(|at| (Monomial::from_powers(powers(at)), value(at))).collect())
     }
 
     pub fn constant(value: impl Into<BigInt>) -> Self {
@@ -76,7 +95,7 @@ impl Polynomial {
 
     /// Each atom once, in order.
     pub fn atoms(&self) -> Vec<Atom> {
-        distinct(self.powers().map(|power| power.0))
+        Atom::distinct(self.powers())
     }
 
     pub fn powers(&self) -> impl Iterator<Item = (Atom, i32)> + '_ {
@@ -112,6 +131,14 @@ impl Polynomial {
         if let [(monomial, factor)] = short.terms() {
             return Ok(long.scaled(monomial, factor));
         }
+        if short.0.len().saturating_mul(long.0.len()) <= FEW_TERMS {
+            budget.spend(short.0.len() * (1 + long.0.len() * bytes / TERM_BYTES))?;
+            let mut terms = Vec::with_capacity(short.0.len() * long.0.len());
+            for left in short.terms() {
+                terms.extend(long.0.iter().map(|right| (left.0.times(&right.0), &left.1 * &right.1)));
+            }
+            return Ok(terms.into_iter().collect());
+        }
         let mut sums = FxHashMap::<Monomial, BigInt>::default();
         for (left, chunk) in short.0.iter().cartesian_product(long.0.chunks((1 << 18) / bytes + 1)) {
             budget.admit(sums.len() * bytes)?;
@@ -121,6 +148,39 @@ impl Polynomial {
             }
         }
         Ok(sums.into_iter().collect())
+    }
+
+    /// The sum of the products of each pair. A second factor's monomial is multiplied in once, after all that has it as a
+    /// factor is added up, so the products are never held side by side.
+    pub(super) fn sum_of_products(pairs: &[(Self, Self)], budget: &Budget) -> Result<Self, Exhausted> {
+        let (mut monomials, mut places, mut rests) = (IndexSet::<_, FxBuildHasher>::default(), Vec::new(), Vec::new());
+        let mut bytes = TERM_BYTES;
+        for (pair, (left, right)) in pairs.iter().enumerate() {
+            bytes = bytes.max(term_bytes(left, right)?);
+            places.push(left.0.iter().map(|term| monomials.insert_full(&term.0).0).collect_vec());
+            rests.extend(right.0.iter().map(|(monomial, value)| (monomial, pair, value)));
+        }
+        rests.sort_by(|a, b| b.0.cmp(a.0));
+        let (mut sums, mut touched, mut terms) = (vec![BigInt::ZERO; monomials.len()], Vec::new(), Vec::new());
+        for alike in rests.chunk_by(|a, b| a.0 == b.0) {
+            for &(_, pair, factor) in alike {
+                let (left, right) = &pairs[pair];
+                if left.0.len() > 1 && right.0.len() > 1 {
+                    budget.spend(left.0.len() * bytes / TERM_BYTES)?;
+                }
+                for (&place, term) in places[pair].iter().zip(left.terms()) {
+                    touched.extend(sums[place].is_zero().then_some(place));
+                    sums[place] += &term.1 * factor;
+                }
+            }
+            let before = terms.len();
+            let sums = touched.drain(..).map(|place| (place, std::mem::take(&mut sums[place])));
+            terms.extend(sums.map(|(place, sum)| (monomials[place].times(alike[0].0), sum)));
+            if terms.len() / FEW_TERMS > before / FEW_TERMS {
+                budget.admit(terms.len() * bytes)?;
+            }
+        }
+        Ok(terms.into_iter().collect())
     }
 
     pub fn pow(&self, exponent: u32, budget: &Budget) -> Result<Self, Exhausted> {
@@ -148,13 +208,13 @@ impl Polynomial {
     /// The largest term that divides each term, signed like the first.
     pub fn content(&self) -> (Monomial, BigInt) {
         let Some(first) = self.0.first() else { return (Monomial::one(), BigInt::one()) };
-        let monomial = self.0.iter().fold(first.0.clone(), |common, term| common.meet(&term.0));
+        let monomial = self.0[1..].iter().fold(first.0.clone(), |common, term| common.meet(&term.0));
         (monomial, self.gcd_with(BigInt::zero()) * first.1.signum())
     }
 
     /// The coefficient of each monomial in the chosen atoms.
     pub fn grouped(&self, mut chosen: impl FnMut(Atom) -> bool) -> Vec<(Monomial, Polynomial)> {
-        let mut groups = indexmap::IndexMap::<_, smallvec::SmallVec<[_; 1]>, rustc_hash::FxBuildHasher>::default();
+        let mut groups = indexmap::IndexMap::<_, smallvec::SmallVec<[_; 1]>, FxBuildHasher>::default();
         groups.reserve(self.0.len());
         for (monomial, value) in self.terms() {
             let (key, rest) = monomial.split(&mut chosen);
@@ -213,5 +273,21 @@ fn term_bytes(left: &Polynomial, right: &Polynomial) -> Result<usize, Exhausted>
     match bits(left) + bits(right) {
         bits if bits > MOST_BITS => Err(Exhausted::Size("a number would have more than 262,144 bits")),
         bits => Ok(TERM_BYTES + bits as usize / 8),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn distinct_terms_are_put_in_the_order_of_monomials() {
+        let powers =
+            [0, 1, u32::MAX].map(|atom| [1, -2, 0, 3, -1].map(|exponent| Monomial::power(Atom(atom), exponent)));
+        let product =
+            |powers: Vec<Monomial>| powers.iter().fold(Monomial::one(), |product, power| product.times(power));
+        let monomials = powers.into_iter().multi_cartesian_product().map(product).collect_vec();
+        let sum = Polynomial::from_distinct(monomials.len(), |at| monomials[at].powers(), |at| (at + 1).into());
+        assert_eq!(sum, monomials.iter().cloned().zip((1..).map(BigInt::from)).collect());
     }
 }

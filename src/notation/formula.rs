@@ -5,6 +5,7 @@ use num_bigint::BigUint;
 use super::{GREEK, Name};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[allow(clippy::box_collection, reason = "a long answer has a million nodes, each as wide as the widest kind")]
 pub(crate) enum Formula {
     Integer(BigUint),
     Name(Name),
@@ -64,7 +65,7 @@ pub(crate) enum Formula {
     /// A sum or a product with any bounds.
     Fold {
         is_product: bool,
-        index: String,
+        index: Box<String>,
         first: Box<Formula>,
         last: Box<Formula>,
         body: Box<Formula>,
@@ -72,10 +73,10 @@ pub(crate) enum Formula {
     Sqrt(Box<Formula>),
     Trace(Box<Formula>),
     Sum {
-        index: String,
+        index: Box<String>,
         count: Box<Formula>,
         /// Each is a `Chain` on the index, such as `j != i`.
-        conditions: Vec<Formula>,
+        conditions: Box<Vec<Formula>>,
         body: Box<Formula>,
     },
     Call(Box<Call>),
@@ -170,13 +171,16 @@ impl Formula {
     }
 
     /// Without the sums and products of one part around it.
+    #[inline]
     pub(super) fn core(&self) -> &Formula {
-        match self {
-            Formula::Add(parts) | Formula::Product(parts) if parts.len() == 1 => parts[0].core(),
-            Formula::Power { base, halves: 2 } => base.core(),
-            Formula::Shared(part) => part.core(),
-            Formula::Count(part) => part.core(),
-            _ => self,
+        let mut formula = self;
+        loop {
+            formula = match formula {
+                Formula::Add(parts) | Formula::Product(parts) if parts.len() == 1 => &parts[0],
+                Formula::Power { base: part, halves: 2 } | Formula::Count(part) => part,
+                Formula::Shared(part) => part,
+                _ => return formula,
+            }
         }
     }
 
@@ -239,7 +243,7 @@ impl Formula {
             Raised { base: a, exponent: b } | Divide(a, b) | Delta(a, b) | Unit { at: a, size: b } => vec![a, b],
             Entry(of, subscripts) => [&**of].into_iter().chain(subscripts.iter().flatten()).collect(),
             Blocks(rows) => rows.iter().flatten().collect(),
-            Sum { count, conditions, body, .. } => [&**count, body].into_iter().chain(conditions).collect(),
+            Sum { count, conditions, body, .. } => [&**count, body].into_iter().chain(conditions.iter()).collect(),
             Call(call) => call.over.iter().chain(&call.arguments).collect(),
             Chain(first, links) => [&**first].into_iter().chain(links.iter().map(|link| &link.1)).collect(),
             Shared(part) => vec![part],
@@ -269,7 +273,9 @@ impl Formula {
             Raised { base: a, exponent: b } | Divide(a, b) | Delta(a, b) | Unit { at: a, size: b } => vec![a, b],
             Entry(of, subscripts) => [&mut **of].into_iter().chain(subscripts.iter_mut().flatten()).collect(),
             Blocks(rows) => rows.iter_mut().flatten().collect(),
-            Sum { count, conditions, body, .. } => [&mut **count, body].into_iter().chain(conditions).collect(),
+            Sum { count, conditions, body, .. } => {
+                [&mut **count, body].into_iter().chain(conditions.iter_mut()).collect()
+            }
             Call(call) => call.over.iter_mut().chain(&mut call.arguments).collect(),
             Chain(first, links) => [&mut **first].into_iter().chain(links.iter_mut().map(|link| &mut link.1)).collect(),
             Shared(part) => vec![std::sync::Arc::make_mut(part)],

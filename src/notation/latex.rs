@@ -168,7 +168,7 @@ impl Latex {
             Formula::Norm(operand) => self.bracketed(("\\lVert ", "\\rVert"), &[operand]).put("_{F}", 2),
             Formula::Sum { index, count, conditions, body } => {
                 self.put("\\sum_{", 6).index(index).put("=1", 0);
-                for condition in conditions {
+                for condition in conditions.iter() {
                     self.put(",\\, ", 0).put(&condition.latex(), 6);
                 }
                 self.put("}^{", 0).put(&count.latex(), 0).put("} ", 1);

@@ -17,6 +17,7 @@ impl Formula {
 struct Text(String);
 
 impl Text {
+    #[inline]
     fn put(&mut self, text: &str) -> &mut Self {
         self.0.push_str(text);
         self
@@ -156,7 +157,18 @@ impl Text {
         let Some((first, rest)) = factors.split_first() else { return self.put("1") };
         self.operand(first, Binding::Marked);
         for factor in rest {
-            self.put(if factor.starts_with_digit() { " * " } else { " " }).operand(factor, Binding::Marked);
+            // The first two are most of a long answer.
+            match factor.core() {
+                Formula::Name(name) => self.put(" ").put(&name.ascii),
+                Formula::Transpose(base)
+                    if let Formula::Name(name) = &**base
+                        && !name.needs_brackets =>
+                {
+                    self.put(" ").put(&name.ascii).put("'")
+                }
+                factor if factor.starts_with_digit() => self.put(" * ").operand(factor, Binding::Marked),
+                factor => self.put(" ").operand(factor, Binding::Marked),
+            };
         }
         self
     }

@@ -102,7 +102,7 @@ fn collect_names(formula: &Formula, names: &mut BTreeSet<String>) {
         Formula::Sum { index, .. } | Formula::Fold { index, .. } => {
             let mut inner = BTreeSet::new();
             formula.parts().into_iter().for_each(|part| collect_names(part, &mut inner));
-            names.extend(inner.into_iter().filter(|name| name != index));
+            names.extend(inner.into_iter().filter(|name| *name != **index));
         }
         _ => formula.parts().into_iter().for_each(|part| collect_names(part, names)),
     }

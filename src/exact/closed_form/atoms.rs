@@ -9,9 +9,9 @@ use smallvec::SmallVec;
 
 use super::Printer;
 use super::coefficient::power;
-use crate::algebra::{Atom, Monomial};
+use crate::algebra::{Atom, Monomial, lexicographic_order};
 use crate::exact::Exact;
-use crate::exact::form::{Alphabet, Meaning, Word};
+use crate::exact::form::{Alphabet, Letter, Meaning};
 use crate::notation::Formula;
 
 /// A monomial with each atom's rank in its place, sorted.
@@ -24,6 +24,8 @@ struct Printed {
     atom: Atom,
     /// Parameters come first in a product, and then traces from the shortest.
     order: u32,
+    /// If it is one 1 by 1 letter.
+    letter: Option<Letter>,
     /// Shared, since a long answer names the same traces again and again.
     formula: OnceCell<Arc<Formula>>,
 }
@@ -48,13 +50,22 @@ impl Atoms {
                 })
         };
         let are_parameters = alphabet.atoms().map(shown).map(is_parameter).collect_vec();
-        let keyed =
-            |atom| (Reverse(alphabet.word(shown(atom)).len()), Word::from_slice(alphabet.word(shown(atom))), atom);
+        // The length, and then two letters at a time. Words that tie have one length, so they end together.
+        const END: u64 = u64::MAX;
+        let key = |at: usize, depth: usize| match alphabet.word(shown(Atom(at as u32))) {
+            word if depth == 0 => END - 1 - word.len() as u64,
+            word => match word.get(2 * depth - 2..).unwrap_or_default() {
+                [] => END,
+                [last] => last.number().into(),
+                [first, second, ..] => u64::from(first.number()) << 32 | u64::from(second.number()),
+            },
+        };
         let (mut ranks, mut by_rank) = (vec![0; are_parameters.len()], Vec::with_capacity(are_parameters.len()));
-        for (Reverse(length), _, atom) in alphabet.atoms().map(keyed).sorted_unstable() {
-            ranks[atom.0 as usize] = by_rank.len() as u32;
-            let order = length as u32 + u32::from(!are_parameters[atom.0 as usize]);
-            by_rank.push(Printed { atom, order, formula: OnceCell::new() });
+        for at in lexicographic_order(are_parameters.len(), END, key) {
+            let atom = Atom(at as u32);
+            ranks[at] = by_rank.len() as u32;
+            let order = alphabet.word(shown(atom)).len() as u32 + u32::from(!are_parameters[at]);
+            by_rank.push(Printed { atom, order, letter: alphabet.scalar_letter(atom), formula: OnceCell::new() });
         }
         Self { ranks, by_rank, are_parameters }
     }
@@ -83,10 +94,12 @@ impl Printer<'_> {
     pub(super) fn ranked_powers(&self, ranks: &Ranks) -> Exact<Vec<Formula>> {
         let (by_rank, mut ranks) = (&self.atoms().by_rank, Ranks::from_slice(ranks));
         ranks.sort_by_key(|power| by_rank[power.0 as usize].order);
-        let mut factors = Vec::with_capacity(ranks.len());
+        let (ranks, alphabet) = (&mut ranks[..], &self.algebra.alphabet);
+        // With room for a short coefficient.
+        let mut factors = Vec::with_capacity(ranks.len() + 1);
         for at in 0..ranks.len() {
             let (rank, Reverse(mut exponent)) = ranks[at];
-            let Printed { atom, formula, .. } = &by_rank[rank as usize];
+            let Printed { atom, letter, formula, .. } = &by_rank[rank as usize];
             if exponent == 0 {
                 continue;
             }
@@ -95,7 +108,6 @@ impl Printer<'_> {
                 None => self.atom(*atom).map(|new| formula.get_or_init(|| new.into()))?,
             };
             // A factor and its conjugate make a modulus.
-            let alphabet = &self.algebra.alphabet;
             let conjugate = (!alphabet.is_all_real()).then(|| alphabet.conjugate_atom(*atom)).flatten();
             if let Some((_, Reverse(other))) =
                 ranks[at + 1..].iter_mut().find(|power| Some(by_rank[power.0 as usize].atom) == conjugate)
@@ -105,15 +117,14 @@ impl Printer<'_> {
                 factors.push(power(modulus, 4 * i64::from(common)));
                 (exponent, *other) = (exponent - common, *other - common);
             }
-            let raised = alphabet
-                .scalar_letter(*atom)
-                .filter(|_| exponent != 0)
-                .map(|letter| self.raised(letter, exponent.into()));
+            let raised = letter.filter(|_| exponent != 0).map(|letter| self.raised(letter, exponent.into()));
             if let Some(power) = raised.transpose()?.flatten() {
                 factors.push(power);
                 continue;
             }
-            factors.extend((exponent != 0).then(|| power(Formula::Shared(formula.clone()), 2 * i64::from(exponent))));
+            if exponent != 0 {
+                factors.push(power(Formula::Shared(formula.clone()), 2 * i64::from(exponent)));
+            }
         }
         Ok(factors)
     }

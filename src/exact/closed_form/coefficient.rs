@@ -108,9 +108,13 @@ pub(super) struct Lead {
 
 impl Lead {
     pub fn times(&self, factors: Vec<Formula>) -> Formula {
-        let after_above = |factors: Vec<_>| match self.above[..] {
-            [] => product(factors),
-            _ => product(self.above.iter().cloned().chain(factors).collect()),
+        let after_above = |mut factors: Vec<_>| {
+            match &self.above[..] {
+                [] => {}
+                [only] => factors.insert(0, only.clone()),
+                several => factors = several.iter().cloned().chain(factors).collect(),
+            }
+            product(factors)
         };
         let over = |above| Formula::Divide(Box::new(above), Box::new(product(self.below.clone())));
         let formula = if self.below.is_empty() {
@@ -172,11 +176,13 @@ impl Printer<'_> {
                 self.algebra.budget.check()?;
             }
             // Neighbours share a coefficient that is long enough to be worth it.
-            let is_alike = |next: usize| !coefficients[at].sums.is_empty() && coefficients[next] == coefficients[at];
-            let alike = terms.peeking_take_while(|next| next.as_ref().is_ok_and(|next| is_alike(next.0)));
-            let alike = alike.flatten().map(|next| product(next.1)).collect_vec();
-            if !alike.is_empty() {
-                factors = vec![Formula::Add([product(factors)].into_iter().chain(alike).collect())];
+            if !coefficients[at].sums.is_empty() {
+                let is_alike = |next: usize| coefficients[next] == coefficients[at];
+                let alike = terms.peeking_take_while(|next| next.as_ref().is_ok_and(|next| is_alike(next.0)));
+                let alike = alike.flatten().map(|next| product(next.1)).collect_vec();
+                if !alike.is_empty() {
+                    factors = vec![Formula::Add([product(factors)].into_iter().chain(alike).collect())];
+                }
             }
             written.push(leads[at].times(factors));
         }

@@ -71,6 +71,9 @@ impl Presenter<'_, '_> {
     /// `x^t/x` is shown as `x^(t - 1)`, and `x^t x` as `x^(t + 1)`, where that is shorter.
     pub(super) fn with_plain_exponents(&mut self, form: &Form) -> Exact<Form> {
         let (algebra, mut form) = (&mut self.0.algebra, form.clone());
+        if !algebra.alphabet.has_counters() {
+            return Ok(form);
+        }
         let length = |form: &Form| {
             form.terms()
                 .values()
@@ -80,13 +83,7 @@ impl Presenter<'_, '_> {
                 })
                 .sum::<usize>()
         };
-        let atoms = form
-            .terms()
-            .values()
-            .flat_map(Fraction::atoms)
-            .filter(|_| algebra.alphabet.has_counters())
-            .unique()
-            .collect_vec();
+        let atoms = form.terms().values().flat_map(Fraction::atoms).unique().collect_vec();
         for (atom, (base, dim)) in
             atoms.into_iter().filter_map(|atom| Some((atom, as_exponential(algebra, atom)?))).collect_vec()
         {

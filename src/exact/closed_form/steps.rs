@@ -82,7 +82,7 @@ impl Printer<'_> {
                 Label::Fold { fold, steps: variable, count, body } => {
                     let inner = self.with_counter(*variable, &(steps + -(*component as i64)));
                     let [first, last] = [&Size::one(), count].map(|bound| Box::new(inner.size(bound)));
-                    let index = inner.dim(recursion.counter).text();
+                    let index = inner.dim(recursion.counter).text().into();
                     Ok(Formula::Fold {
                         is_product: *fold == crate::model::Fold::Product,
                         index,

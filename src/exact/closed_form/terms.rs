@@ -2,15 +2,16 @@
 
 use std::cmp::Reverse;
 use std::collections::hash_map::Entry;
+use std::mem::take;
 
 use indexmap::IndexSet;
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::Printer;
 use super::atoms::Ranks;
-use crate::algebra::Fraction;
+use crate::algebra::{Fraction, lexicographic_order};
 use crate::exact::Exact;
 use crate::exact::form::{Form, Letter};
 
@@ -43,11 +44,22 @@ impl Printer<'_> {
                 ((traces.degree(), self.ranks(&traces)), rests.insert_full((rest, value)).0)
             });
             let mut ranked = ranked.collect_vec();
-            ranked.sort_unstable();
+            // No trace has a negative power here.
+            let key = |at: usize, depth: usize| match (&ranked[at].0, depth.checked_sub(1)) {
+                ((degree, _), None) => 1 + degree.unsigned_abs(),
+                ((_, ranks), Some(place)) => ranks.get(place).map_or(0, |&(rank, Reverse(exponent))| {
+                    u64::from(rank) << 32 | u64::from(u32::MAX - exponent.unsigned_abs())
+                }),
+            };
+            let order = lexicographic_order(ranked.len(), 0, key);
             all.terms.reserve(ranked.len());
-            let mut known = FxHashMap::<SmallVec<[usize; 2]>, usize>::default();
-            for alike in ranked.chunk_by(|a, b| a.0 == b.0) {
-                let position = match known.entry(alike.iter().map(|term| term.1).collect()) {
+            let (mut known, mut next) = (FxHashMap::<SmallVec<[usize; 2]>, usize>::default(), &order[..]);
+            while let [first, later @ ..] = next {
+                let (traces, mut alike) = (take(&mut ranked[*first].0.1), smallvec![ranked[*first].1]);
+                let later = later.iter().map(|&at| &ranked[at]).take_while(|term| term.0.1 == traces);
+                later.for_each(|term| SmallVec::push(&mut alike, term.1));
+                next = &next[alike.len()..];
+                let position = match known.entry(alike) {
                     Entry::Occupied(known) => *known.get(),
                     Entry::Vacant(new) => {
                         let rest = new.key().iter().map(|&at| (rests[at].0.clone(), rests[at].1.clone())).collect();
@@ -55,7 +67,7 @@ impl Printer<'_> {
                         *new.insert(all.coefficients.insert_full(scalar).0)
                     }
                 };
-                all.terms.push((Basis { word, traces: Ranks::from_slice(&alike[0].0.1) }, position));
+                all.terms.push((Basis { word, traces }, position));
             }
         }
         Ok(all)

@@ -1,13 +1,12 @@
 //! Printing letters, words and traces.
 
 use itertools::Itertools;
-use smallvec::SmallVec;
 
 use super::Printer;
 use super::coefficient::{power, product};
 use crate::algebra::Atom;
 use crate::domain::{DimId, Size};
-use crate::exact::form::{Letter, Meaning, Orientation, Quantity, Slot, least_rotation};
+use crate::exact::form::{Letter, Meaning, Orientation, Quantity, Slot, Word, least_rotation};
 use crate::exact::{Exact, Stop};
 use crate::model::{Law, Symbol, SymbolId};
 use crate::notation::{Formula, Name};
@@ -88,8 +87,8 @@ impl Printer<'_> {
         match alphabet.quantity(atom) {
             Quantity::Dim(dim) => Ok(self.dim(*dim)),
             Quantity::Trace(word) => {
-                let mut word = word.clone();
-                if self.awkward(&word) > 0 && self.awkward(&alphabet.transposed(&word)) < self.awkward(&word) {
+                let mut word = Word::from_slice(word);
+                if !alphabet.is_all_real() && self.awkward(&alphabet.transposed(&word)) < self.awkward(&word) {
                     word = alphabet.transposed(&word);
                     let start = if alphabet.rows(word[0]).is_one() { 0 } else { least_rotation(&word) };
                     word.rotate_left(start);
@@ -98,9 +97,10 @@ impl Printer<'_> {
                     return self.entry(&word);
                 }
                 // The two halves of a sum over a family must stay side by side.
-                let start =
-                    usize::from(matches!(alphabet.meaning(word[0]), Meaning::Family(_)) && word[0].is_transposed());
-                Ok(Formula::Trace(Box::new(self.repeating(&[&word[start..], &word[..start]].concat())?)))
+                if matches!(alphabet.meaning(word[0]), Meaning::Family(_)) && word[0].is_transposed() {
+                    word.rotate_left(1);
+                }
+                Ok(Formula::Trace(Box::new(self.repeating(&word)?)))
             }
             Quantity::Formal(_) => {
                 self.names.and_then(|names| names.parameter.clone()).map(Formula::Name).ok_or_else(unwritable)
@@ -110,7 +110,9 @@ impl Printer<'_> {
 
     /// A word that repeats a longer stretch is that stretch's power.
     fn repeating(&self, word: &[Letter]) -> Exact<Formula> {
-        let repeats = |&shift: &usize| word.len().is_multiple_of(shift) && word[shift..] == word[..word.len() - shift];
+        let repeats = |&shift: &usize| {
+            word[shift] == word[0] && word.len().is_multiple_of(shift) && word[shift..] == word[..word.len() - shift]
+        };
         match (1..word.len()).find(repeats).filter(|&period| period > 1) {
             Some(period) => Ok(power(product(self.word(&word[..period])?), 2 * (word.len() / period) as i64)),
             None => Ok(product(self.word(word)?)),
@@ -118,19 +120,32 @@ impl Printer<'_> {
     }
 
     pub(super) fn word(&self, mut word: &[Letter]) -> Exact<Vec<Formula>> {
-        let mut powers: SmallVec<[(Formula, i64); 8]> = SmallVec::new();
+        let (mut powers, mut exponent) = (Vec::with_capacity(word.len().min(8)), 0);
+        // The last factor is a bare base until its exponent is known.
+        let raise = |powers: &mut Vec<Formula>, halves| {
+            if halves != 2
+                && let Some(base) = powers.pop()
+            {
+                powers.push(power(base, halves));
+            }
+        };
+        let has_families = !self.algebra.laws.members.is_empty();
         while !word.is_empty() {
-            let (base, halves, used) = match self.members(word)? {
-                Some((members, used)) => (members, 2, used),
-                None => self.letter(word[0]).map(|(base, halves)| (base, halves, 1))?,
+            let ((base, halves), used) = match if has_families { self.members(word)? } else { None } {
+                Some((members, used)) => ((members, 2), used),
+                None => (self.letter(word[0])?, 1),
             };
-            match powers.last_mut().filter(|last| last.0 == base && last.1 + halves != 0) {
-                Some(last) => last.1 += halves,
-                None => powers.push((base, halves)),
+            if exponent + halves != 0 && powers.last() == Some(&base) {
+                exponent += halves;
+            } else {
+                raise(&mut powers, exponent);
+                powers.push(base);
+                exponent = halves;
             }
             word = &word[used..];
         }
-        Ok(powers.into_iter().map(|(base, halves)| power(base, halves)).collect())
+        raise(&mut powers, exponent);
+        Ok(powers)
     }
 
     /// A base, and its exponent in halves.
@@ -335,6 +350,11 @@ impl Printer<'_> {
     }
 
     pub(super) fn sum(&self, index: String, count: &Size, body: Formula) -> Formula {
-        Formula::Sum { index, count: Box::new(self.size(count)), conditions: Vec::new(), body: Box::new(body) }
+        Formula::Sum {
+            index: index.into(),
+            count: Box::new(self.size(count)),
+            conditions: Box::default(),
+            body: Box::new(body),
+        }
     }
 }

@@ -1,15 +1,17 @@
 //! One trace as the engine sees it: copies of the random letter, and the fixed runs between them.
 
-use indexmap::IndexSet;
+use std::mem::take;
+
 use itertools::Itertools;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Field;
+use super::lists::Lists;
 use crate::algebra::{Atom, Fraction, Monomial};
 use crate::domain::Size;
 use crate::exact::Exact;
-use crate::exact::form::{Letter, Orientation, Word, least_rotation};
+use crate::exact::form::{Letter, Orientation, least_rotation};
 use crate::exact::normal::Algebra;
 
 /// A mark, or a gap: a run of fixed letters, perhaps empty. The first four marks are the letter in each `Orientation`.
@@ -31,26 +33,19 @@ pub(super) fn is_copy(piece: &Piece) -> bool {
 /// A position in the list of canonical cycles.
 pub(super) type CycleId = u32;
 
-/// A cycle as a cut leaves it: it starts with a mark, and several gaps may follow each. Most stay off the heap.
+/// A stretch of a cycle. Most stay off the heap.
 pub(super) type Pieces = SmallVec<[Piece; 14]>;
 
 /// What a product of traces comes to: cycles that still hold a random letter, and a fixed factor.
-#[derive(Clone)]
 pub(super) struct Outcome {
-    pub cycles: SmallVec<[Pieces; 2]>,
+    pub cycles: SmallVec<[CycleId; 2]>,
     pub factor: Monomial,
     pub weight: i64,
 }
 
 impl Outcome {
-    pub fn one() -> Self {
-        Self { cycles: SmallVec::new(), factor: Monomial::one(), weight: 1 }
-    }
-
-    pub fn times(&self, weight: i64) -> Self {
-        let mut cycles = SmallVec::new();
-        self.cycles.iter().for_each(|cycle| cycles.push(Pieces::from_slice(cycle)));
-        Self { cycles, factor: self.factor.clone(), weight: self.weight * weight }
+    pub fn new(weight: i64) -> Self {
+        Self { cycles: SmallVec::new(), factor: Monomial::one(), weight }
     }
 
     pub fn multiply(&mut self, (factor, weight): (Monomial, i64)) {
@@ -69,12 +64,18 @@ pub(super) struct Cycles<'a> {
     sizes: [Size; 3],
     /// The other gaps, each stored for itself and its transpose, which is the next piece.
     /// They are not simplified, so that the recursion is exact for free letters.
-    runs: IndexSet<Word, FxBuildHasher>,
+    runs: Lists<Letter>,
     mirrors: Vec<Piece>,
     /// Marks and gaps in turn, least under rotation and reflection.
-    cycles: IndexSet<SmallVec<[Piece; 4]>, FxBuildHasher>,
+    cycles: Lists<Piece>,
     /// The atoms that stand in for fixed factors that are not a single term.
     stand_ins: FxHashMap<Fraction, Atom>,
+    /// The trace of each empty gap, once it has been met.
+    loops: [Option<(Monomial, i64)>; 3],
+    /// Room to work in, so that a cut allocates nothing.
+    joined: Vec<Piece>,
+    readings: Vec<Piece>,
+    word: Vec<Letter>,
 }
 
 impl<'a> Cycles<'a> {
@@ -84,7 +85,7 @@ impl<'a> Cycles<'a> {
             mirrors[..CUT as usize].iter_mut().for_each(|mark| *mark ^= Orientation::TRANSPOSED.0);
         }
         let sizes = [algebra.alphabet.rows(letter).clone(), algebra.alphabet.cols(letter).clone(), Size::one()];
-        let (runs, cycles, stand_ins) = Default::default();
+        let (runs, cycles, stand_ins, loops, joined, readings, word) = Default::default();
         Self {
             field: Field::of(&algebra.alphabet, letter),
             algebra,
@@ -95,6 +96,10 @@ impl<'a> Cycles<'a> {
             mirrors,
             cycles,
             stand_ins,
+            loops,
+            joined,
+            readings,
+            word,
         }
     }
 
@@ -103,17 +108,13 @@ impl<'a> Cycles<'a> {
         if length > 64 { Ok(self.algebra.budget.check()?) } else { Ok(()) }
     }
 
-    pub fn reserve(&mut self, cycles: usize) {
-        self.cycles.reserve(cycles);
-        self.runs.reserve(cycles);
-    }
-
-    pub fn has_inverse(&self) -> bool {
-        self.inverse.is_some()
+    /// With the traces that it may have added to the alphabet.
+    pub fn bytes(&self) -> usize {
+        self.runs.bytes() + self.cycles.bytes() + 8 * self.mirrors.len() + 128 * self.algebra.alphabet.atoms().len()
     }
 
     pub fn pieces(&self, cycle: CycleId) -> &[Piece] {
-        &self.cycles[cycle as usize]
+        self.cycles.get(cycle)
     }
 
     pub fn mirror(&self, piece: Piece) -> Piece {
@@ -129,13 +130,13 @@ impl<'a> Cycles<'a> {
 
     /// The stored run of a gap, and whether the gap is its transpose.
     fn run(&self, gap: Piece) -> (&[Letter], bool) {
-        gap.checked_sub(FIRST_RUN).map_or((&[], false), |at| (&self.runs[at as usize / 2], at % 2 == 1))
+        gap.checked_sub(FIRST_RUN).map_or((&[], false), |at| (self.runs.get(at / 2), at % 2 == 1))
     }
 
-    fn append(&self, word: &mut Word, gap: Piece) {
+    fn append(&self, word: &mut Vec<Letter>, gap: Piece) {
         match self.run(gap) {
             (run, false) => word.extend_from_slice(run),
-            (run, true) => run.iter().rev().for_each(|&letter| word.push(self.algebra.alphabet.flipped(letter))),
+            (run, true) => word.extend(run.iter().rev().map(|&letter| self.algebra.alphabet.flipped(letter))),
         }
     }
 
@@ -148,29 +149,35 @@ impl<'a> Cycles<'a> {
             + self.sizes.iter().position(|known| known == size).expect("it lies beside the letter or a cut") as Piece
     }
 
-    fn gap(&mut self, word: Word) -> Piece {
-        let transposed = self.algebra.alphabet.transposed(&word);
+    /// The gap that has the letters in `word`.
+    fn gap(&mut self) -> Piece {
+        let (length, known) = (self.word.len(), self.runs.len());
+        self.word.extend_from_within(..);
+        let (word, transposed) = self.word.split_at_mut(length);
+        transposed.iter_mut().zip(word.iter().rev()).for_each(|(to, &from)| *to = self.algebra.alphabet.flipped(from));
         let order = word.cmp(&transposed);
-        let (at, new) = self.runs.insert_full(if order.is_le() { word } else { transposed });
-        let upright = FIRST_RUN + 2 * at as Piece;
-        if new {
+        let upright = FIRST_RUN + 2 * self.runs.number(if order.is_le() { word } else { transposed });
+        if self.runs.len() > known {
             self.mirrors.extend([upright + Piece::from(order.is_ne()), upright]);
         }
         upright + Piece::from(order.is_gt())
     }
 
-    fn word(&self, gaps: &[Piece]) -> Word {
-        let mut word = Word::new();
+    /// Sets `word` to the letters of these gaps.
+    fn spell(&mut self, gaps: &[Piece]) {
+        let mut word = take(&mut self.word);
+        word.clear();
         gaps.iter().for_each(|&gap| self.append(&mut word, gap));
-        word
+        self.word = word;
     }
 
     /// One gap for several in a row.
-    fn joined(&mut self, gaps: &[Piece]) -> Piece {
-        match gaps.iter().filter(|&&gap| gap >= FIRST_RUN).at_most_one() {
-            Ok(only) => *only.unwrap_or(&gaps[0]),
-            Err(_) => self.gap(self.word(gaps)),
+    fn merged(&mut self, gaps: &[Piece]) -> Piece {
+        if let Ok(only) = gaps.iter().filter(|&&gap| gap >= FIRST_RUN).at_most_one() {
+            return *only.unwrap_or(&gaps[0]);
         }
+        self.spell(gaps);
+        self.gap()
     }
 
     /// Multiplies `outcome` by the trace of a word.
@@ -188,7 +195,11 @@ impl<'a> Cycles<'a> {
                 _ if Some(letter.upright()) == self.inverse => {
                     pieces.extend([INVERSE + letter.orientation().0, self.empty_gap(alphabet.cols(letter))])
                 }
-                _ => pieces.push(self.gap([letter][..].into())),
+                _ => {
+                    self.word.clear();
+                    self.word.push(letter);
+                    pieces.push(self.gap());
+                }
             }
         }
         self.close(&[&pieces], outcome)
@@ -196,42 +207,53 @@ impl<'a> Cycles<'a> {
 
     /// Multiplies `outcome` by the trace of stretches laid end to end. A gap follows each mark.
     pub fn close(&mut self, stretches: &[&[Piece]], outcome: &mut Outcome) -> Exact<()> {
-        let mut pieces = Pieces::new();
+        let mut pieces = take(&mut self.joined);
+        pieces.clear();
         stretches.iter().for_each(|stretch| pieces.extend_from_slice(stretch));
-        let first = |wanted: fn(&Piece) -> bool| pieces.iter().position(wanted);
-        let start = first(|&piece| piece == CUT).or_else(|| first(|&piece| piece < FIRST_GAP));
-        pieces.rotate_left(start.unwrap_or(0));
-        for part in pieces.chunk_by(|_, &next| next != CUT) {
+        let cut = if pieces.contains(&CUT) { pieces.iter().position(|&piece| piece == CUT) } else { None };
+        let start = cut.or_else(|| pieces.iter().position(|&piece| piece < FIRST_GAP)).unwrap_or(0);
+        pieces.extend_from_within(..start);
+        for part in pieces[start..].chunk_by(|_, &next| next != CUT) {
             if part.iter().all(|&piece| piece >= CUT) {
                 outcome.multiply(self.fixed_loop(part.strip_prefix(&[CUT]).unwrap_or(part))?);
             } else {
-                outcome.cycles.push(Pieces::from_slice(part));
+                outcome.cycles.push(self.id(part));
             }
         }
+        self.joined = pieces;
         Ok(())
     }
 
-    /// The same for all readings of one cycle.
-    pub fn id(&mut self, pieces: &[Piece]) -> CycleId {
-        let mut cycle = Pieces::new();
+    /// The same for all readings of one cycle. It starts with a mark, and several gaps may follow each.
+    fn id(&mut self, pieces: &[Piece]) -> CycleId {
+        self.readings.clear();
         for marked in pieces.chunk_by(|_, &next| next >= FIRST_GAP) {
-            cycle.push(marked[0]);
-            cycle.push(if let [_, only] = *marked { only } else { self.joined(&marked[1..]) });
+            let gap = if let [_, only] = *marked { only } else { self.merged(&marked[1..]) };
+            self.readings.extend_from_slice(&[marked[0], gap]);
         }
-        let mut mirror = self.mirrored(&cycle);
-        for reading in [&mut cycle, &mut mirror] {
-            let start = least_rotation(reading);
-            reading.rotate_left(start);
-        }
-        self.cycles.insert_full(SmallVec::from_slice(cycle.as_slice().min(mirror.as_slice()))).0 as CycleId
+        // Each reading stands twice, so that all its rotations are slices.
+        let length = self.readings.len();
+        self.readings.extend_from_within(..);
+        self.readings.extend_from_within(..);
+        let (forwards, backwards) = self.readings.split_at_mut(2 * length);
+        backwards.iter_mut().zip(forwards.iter().rev()).for_each(|(to, &from)| *to = self.mirrors[from as usize]);
+        let [forwards, backwards] =
+            [&*forwards, &*backwards].map(|twice| &twice[least_rotation(&twice[..length])..][..length]);
+        self.cycles.number(forwards.min(backwards))
     }
 
     fn fixed_loop(&mut self, gaps: &[Piece]) -> Exact<(Monomial, i64)> {
-        let value = match &self.word(gaps)[..] {
-            [] => self.algebra.alphabet.size(&self.sizes[(gaps[0] - FIRST_GAP) as usize]),
-            word => self.algebra.trace_of(word)?,
-        };
-        Ok(self.as_term(&value))
+        if gaps.iter().any(|&gap| gap >= FIRST_RUN) {
+            self.spell(gaps);
+            let value = self.algebra.trace_of(&self.word)?;
+            return Ok(self.as_term(&value));
+        }
+        let size = (gaps[0] - FIRST_GAP) as usize;
+        let term = self.loops[size].clone();
+        Ok(term.unwrap_or_else(|| {
+            let term = self.as_term(&self.algebra.alphabet.size(&self.sizes[size]));
+            self.loops[size].insert(term).clone()
+        }))
     }
 
     /// A fixed factor as a monomial and a weight so small that a few of them cannot overflow.
@@ -243,9 +265,15 @@ impl<'a> Cycles<'a> {
         })
     }
 
-    /// The cycle as a trace again.
-    pub fn trace(&mut self, cycle: CycleId) -> Exact<Fraction> {
-        let (mut word, alphabet) = (Word::new(), &self.algebra.alphabet);
+    /// The cycles as a product of traces again, times a factor.
+    pub fn product(&mut self, cycles: &[CycleId], factor: Fraction) -> Exact<Fraction> {
+        cycles.iter().try_fold(factor, |product, &cycle| {
+            self.trace(cycle).and_then(|trace| self.algebra.product(&product, &trace))
+        })
+    }
+
+    fn trace(&mut self, cycle: CycleId) -> Exact<Fraction> {
+        let (mut word, alphabet) = (Vec::new(), &self.algebra.alphabet);
         for &piece in self.pieces(cycle) {
             match piece {
                 ..INVERSE => word.push(alphabet.oriented(self.letter, Orientation(piece))),

@@ -6,19 +6,19 @@
 
 mod cycle;
 mod downward;
-mod finish;
+mod lists;
+mod monomials;
 mod moves;
 mod packed;
+mod parallel;
 mod states;
 mod surgery;
-mod upward;
-
-use itertools::Itertools;
+mod transfer;
 
 use super::Exact;
 use super::form::{Alphabet, Letter};
 use super::normal::Algebra;
-use crate::algebra::{Atom, Fraction, Monomial, Polynomial};
+use crate::algebra::{Atom, Fraction, Polynomial};
 use cycle::Cycles;
 use states::Recursion;
 
@@ -99,31 +99,19 @@ impl Ensemble {
         }
     }
 
-    /// What a state's own mean is multiplied by in its equation.
-    fn weight(&self, field: Field, order: usize) -> Fraction {
-        let shift = match self {
+    /// What a state's own mean is multiplied by in its equation, less the parameter.
+    fn shift(&self, field: Field, order: usize) -> i64 {
+        match self {
             Self::Haar { .. } => 1 - field.alpha(),
             Self::Sphere { .. } => field.alpha() * (order as i64 - 1),
             _ => 0,
-        };
-        let shifted = |parameter| Polynomial::atom(parameter).plus(&Polynomial::constant(shift)).into();
-        self.parameter().map_or_else(|| Fraction::integer(1), shifted)
+        }
     }
 
-    /// The common denominator of all means of this order.
-    fn over_denominator(
-        &self,
-        field: Field,
-        numerator: Polynomial,
-        order: usize,
-        algebra: &Algebra,
-    ) -> Exact<Fraction> {
-        let Some(parameter) = self.parameter().filter(|_| order > 0) else { return Ok(numerator.into()) };
-        let (zeros, others): (Vec<_>, Vec<_>) =
-            (1..=order).flat_map(|k| self.new_poles(field, k)).partition(|&pole| pole == 0);
-        let numerator = numerator.scaled(&Monomial::power(parameter, -(zeros.len() as i32)), &1.into());
-        let factors = others.iter().map(|&pole| (Polynomial::atom(parameter).plus(&Polynomial::constant(-pole)), 1));
-        Ok(Fraction::new(numerator, 1.into(), factors.collect(), &algebra.budget)?)
+    fn weight(&self, field: Field, order: usize) -> Fraction {
+        let shift = Polynomial::constant(self.shift(field, order));
+        self.parameter()
+            .map_or_else(|| Fraction::integer(1), |parameter| Polynomial::atom(parameter).plus(&shift).into())
     }
 }
 
@@ -168,15 +156,8 @@ pub(crate) fn integrate(
     ensemble: &Ensemble,
 ) -> Exact<Fraction> {
     let mut recursion = prepared(algebra, scalar, letter, ensemble)?;
-    let by_order =
-        if ensemble.parameter().is_some() { recursion.upward()? } else { [(0, recursion.downward()?)].into() };
-    let (loops, field) = (recursion.surgery.cycles.stand_ins(), recursion.surgery.cycles.field);
-    let orders = by_order.into_iter().map(|(order, numerator)| {
-        let mean = ensemble.over_denominator(field, numerator, order, algebra)?;
-        let mean = algebra.put_all(&mean, &loops)?;
-        algebra.without_squares(mean)
-    });
-    let orders: Vec<_> = orders.try_collect()?;
-    let below = scalar.with_numerator(Polynomial::constant(1), &algebra.budget)?;
-    algebra.product(&Fraction::sum(orders, &algebra.budget)?, &below)
+    let (mean, stand_ins) = (recursion.mean()?, recursion.surgery.cycles.stand_ins());
+    drop(recursion);
+    let mean = algebra.put_all(&mean, &stand_ins).and_then(|mean| algebra.without_squares(mean))?;
+    algebra.product(&mean, &scalar.with_numerator(Polynomial::constant(1), &algebra.budget)?)
 }

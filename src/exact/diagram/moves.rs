@@ -2,13 +2,12 @@
 
 use std::ops::Range;
 
-use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Ensemble;
 use super::cycle::{CycleId, Cycles, Outcome, Pieces, is_copy};
-use super::packed::{Adder, MonomialId};
+use super::monomials::{MonomialId, Monomials};
 use super::surgery::Cut;
 use crate::exact::Exact;
 
@@ -37,37 +36,51 @@ pub(super) struct Move {
 pub(super) struct Surgery<'a> {
     pub cycles: Cycles<'a>,
     pub ensemble: &'a Ensemble,
+    pub monomials: Monomials,
     pivots: Vec<Pivot>,
     moves: Vec<Move>,
     known: FxHashMap<(CycleId, Option<CycleId>), Range<usize>>,
     /// How many moves `known` refers to.
     kept: usize,
-    pub bytes: usize,
+    outcomes: Vec<Outcome>,
 }
 
 impl<'a> Surgery<'a> {
     pub fn new(cycles: Cycles<'a>, ensemble: &'a Ensemble) -> Self {
-        Self { cycles, ensemble, pivots: Vec::new(), moves: Vec::new(), known: FxHashMap::default(), kept: 0, bytes: 0 }
+        let (pivots, moves, known, outcomes) = Default::default();
+        Self { cycles, ensemble, monomials: Monomials::new(), pivots, moves, known, kept: 0, outcomes }
+    }
+
+    /// Without the monomials.
+    pub fn bytes(&self) -> usize {
+        self.cycles.bytes() + 64 * self.known.len() + 2 * (size_of_val(&self.pivots[..]) + size_of_val(&self.moves[..]))
+    }
+
+    #[inline]
+    pub fn pivot(&mut self, cycle: CycleId) -> Pivot {
+        while self.pivots.len() <= cycle as usize {
+            self.pivots.push(self.best_pivot(self.pivots.len() as CycleId));
+        }
+        self.pivots[cycle as usize]
     }
 
     /// The pivot stands beside the longest run. The step then lengthens that run and no other,
     /// which keeps the number of states small.
-    pub fn pivot(&mut self, cycle: CycleId) -> Pivot {
-        for next in self.pivots.len() as CycleId..=cycle {
-            let pieces = self.cycles.pieces(next);
-            let (mut best, mut copies) = (None::<Pivot>, 0);
-            for backwards in [false, true] {
-                for at in pieces.iter().positions(is_copy) {
-                    let gap = if backwards { at.checked_sub(1).unwrap_or(pieces.len() - 1) } else { at + 1 };
-                    let run = self.cycles.length(pieces[gap % pieces.len()]) as u32;
-                    best =
-                        best.filter(|best| best.run >= run).or(Some(Pivot { copies, run, at: at as u32, backwards }));
-                    copies += u32::from(!backwards);
+    fn best_pivot(&self, cycle: CycleId) -> Pivot {
+        let pieces = self.cycles.pieces(cycle);
+        let (mut best, mut copies, mut before) = (None::<Pivot>, 0, self.cycles.length(pieces[pieces.len() - 1]));
+        for (&[mark, gap], at) in pieces.as_chunks().0.iter().zip((0..).step_by(2)) {
+            let after = self.cycles.length(gap);
+            if is_copy(&mark) {
+                let (run, backwards) = (before.max(after) as u32, before > after);
+                if best.is_none_or(|best| (run, !backwards) > (best.run, !best.backwards)) {
+                    best = Some(Pivot { copies, run, at, backwards });
                 }
+                copies += 1;
             }
-            self.pivots.push(Pivot { copies, ..best.unwrap_or_default() });
+            before = after;
         }
-        self.pivots[cycle as usize]
+        Pivot { copies, ..best.unwrap_or_default() }
     }
 
     pub fn copies(&mut self, cycles: &[CycleId]) -> usize {
@@ -77,42 +90,62 @@ impl<'a> Surgery<'a> {
     /// The cycle read from its pivot, towards the longest run.
     fn turned(&mut self, cycle: CycleId) -> Pieces {
         let (Pivot { at, backwards, .. }, pieces) = (self.pivot(cycle), self.cycles.pieces(cycle));
-        let mut turned = if backwards { self.cycles.mirrored(pieces) } else { Pieces::from_slice(pieces) };
-        turned.rotate_left(if backwards { pieces.len() - 1 - at as usize } else { at as usize });
+        let mut turned = Pieces::from_slice(pieces);
+        if backwards {
+            let (early, late) = pieces.split_at(at as usize + 1);
+            let pieces = early.iter().rev().chain(late.iter().rev());
+            turned.iter_mut().zip(pieces).for_each(|(to, &from)| *to = self.cycles.mirror(from));
+        } else {
+            turned.rotate_left(at as usize);
+        }
         turned
     }
 
     /// What replaces `cycle` when its pivot meets its own other copies, or `cycle` and `other` when it meets those.
     /// They are not kept for a cycle that is `alone` in its state, as no state of lower order has it.
-    pub fn moves(&mut self, cycle: CycleId, other: Option<CycleId>, alone: bool, adder: &mut Adder) -> Exact<&[Move]> {
+    pub fn moves(&mut self, cycle: CycleId, other: Option<CycleId>, alone: bool) -> Exact<&[Move]> {
         if let Some(known) = self.known.get(&(cycle, other)) {
             return Ok(&self.moves[known.clone()]);
         }
         self.moves.truncate(self.kept);
-        let (pieces, start) = (self.turned(cycle), self.kept);
-        let (cut, mut outcomes) = (Cut { ensemble: self.ensemble, pieces: &pieces, rest: &Outcome::one() }, Vec::new());
-        match other.map(|other| Pieces::from_slice(self.cycles.pieces(other))) {
+        let (pieces, start, mut outcomes) = (self.turned(cycle), self.kept, std::mem::take(&mut self.outcomes));
+        let cut = Cut { ensemble: self.ensemble, pieces: &pieces };
+        match other {
             None => cut.within(&mut self.cycles, &mut outcomes)?,
-            Some(other) => cut.between(&other, &mut self.cycles, &mut outcomes)?,
+            Some(other) => {
+                cut.between(&Pieces::from_slice(self.cycles.pieces(other)), &mut self.cycles, &mut outcomes)?
+            }
         }
-        let (copies, mut moves) = (self.copies(&[cycle]) + self.copies(other.as_slice()), Vec::new());
-        for Outcome { cycles, factor, weight } in outcomes {
-            self.cycles.check_budget(pieces.len())?;
-            let mut cycles: SmallVec<_> = cycles.iter().map(|pieces| self.cycles.id(pieces)).collect();
+        let copies = self.copies(&[cycle]) + self.copies(other.as_slice());
+        for Outcome { mut cycles, factor, weight } in outcomes.drain(..) {
             cycles.sort_unstable();
-            moves.push(Move { same_order: self.copies(&cycles) == copies, cycles, factor: adder.id(&factor), weight });
+            let (same_order, factor) = (self.copies(&cycles) == copies, self.monomials.id(&factor));
+            self.moves.push(Move { cycles, same_order, factor, weight });
         }
-        moves.sort_unstable();
-        let merged = moves.into_iter().coalesce(|a, b| match a.cycles == b.cycles && a.factor == b.factor {
-            true => Ok(Move { weight: a.weight + b.weight, ..a }),
-            false => Err((a, b)),
-        });
-        self.moves.extend(merged.filter(|merged| merged.weight != 0));
-        self.bytes += 64 + (self.moves.len() - start) * (256 + 4 * pieces.len());
+        self.outcomes = outcomes;
+        self.merge_from(start);
         if !alone {
             self.kept = self.moves.len();
             self.known.insert((cycle, other), start..self.kept);
         }
         Ok(&self.moves[start..])
+    }
+
+    /// Adds up those of the latest moves that differ only in weight.
+    fn merge_from(&mut self, start: usize) {
+        let (moves, mut count) = (&mut self.moves[start..], 0);
+        moves.sort_unstable();
+        for at in 0..moves.len() {
+            if let [this, next, ..] = &mut moves[at..]
+                && this.factor == next.factor
+                && this.cycles == next.cycles
+            {
+                next.weight += this.weight;
+            } else if moves[at].weight != 0 {
+                moves.swap(count, at);
+                count += 1;
+            }
+        }
+        self.moves.truncate(start + count);
     }
 }

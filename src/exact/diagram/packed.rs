@@ -4,19 +4,14 @@
 //! A coefficient is a list of signed 64-bit digits. Digits are added up in 128 bits without carrying,
 //! and carried once at the end into as many digits as they need, so no size of coefficient overflows.
 
-use indexmap::IndexSet;
 use num_bigint::BigInt;
 use num_traits::{Signed, Zero};
-use rustc_hash::{FxBuildHasher, FxHashMap};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
-use crate::algebra::{Monomial, Polynomial};
+use super::monomials::{MonomialId, Monomials};
+use crate::algebra::Polynomial;
 
-/// A position in the adder's list of monomials.
-pub(super) type MonomialId = u32;
-
-pub(super) const ONE: MonomialId = 0;
-
+#[derive(Clone)]
 pub(super) struct PackedPolynomial {
     monomials: SmallVec<[MonomialId; 4]>,
     /// The lowest digit of each coefficient, then the next of each, and so on.
@@ -24,68 +19,10 @@ pub(super) struct PackedPolynomial {
 }
 
 impl PackedPolynomial {
-    pub fn one() -> Self {
-        Self { monomials: smallvec![ONE], digits: smallvec![1] }
-    }
-
-    pub fn is_zero(&self) -> bool {
-        self.monomials.is_empty()
-    }
-
-    pub fn is_term(&self) -> bool {
-        self.monomials.len() == 1
-    }
-
-    pub fn bytes(&self) -> usize {
-        size_of::<Self>() + 4 * self.monomials.len() + 8 * self.digits.len()
-    }
-
-    fn planes(&self) -> impl DoubleEndedIterator<Item = &[i64]> {
-        self.digits.chunks(self.monomials.len().max(1))
-    }
-}
-
-/// The products of one factor with the monomials.
-#[derive(Default)]
-struct Products {
-    /// By monomial, `UNKNOWN` until asked for. Empty while the factor is too rare to pay for it.
-    table: Vec<MonomialId>,
-    uses: usize,
-}
-
-const UNKNOWN: MonomialId = MonomialId::MAX;
-
-/// A running sum.
-pub(super) struct Adder {
-    monomials: IndexSet<Monomial, FxBuildHasher>,
-    products: FxHashMap<MonomialId, Products>,
-    table_entries: usize,
-    /// By digit, then by monomial.
-    sums: Vec<Vec<i128>>,
-    seen: Vec<bool>,
-    touched: Vec<MonomialId>,
-    targets: Vec<MonomialId>,
-    width: usize,
-}
-
-impl Adder {
-    pub fn new() -> Self {
-        let (products, table_entries, sums, seen, touched, targets, width) = Default::default();
-        let monomials = [Monomial::one()].into_iter().collect();
-        Self { monomials, products, table_entries, sums, seen, touched, targets, width }
-    }
-
-    pub fn id(&mut self, monomial: &Monomial) -> MonomialId {
-        self.monomials.insert_full(monomial.clone()).0 as MonomialId
-    }
-
-    pub fn monomial(&self, id: MonomialId) -> &Monomial {
-        &self.monomials[id as usize]
-    }
-
-    pub fn packed(&mut self, polynomial: &Polynomial) -> PackedPolynomial {
-        let (monomials, mut rests): (_, Vec<_>) =
-            polynomial.terms().iter().map(|term| (self.id(&term.0), term.1.clone())).unzip();
+    /// The polynomial times a number.
+    pub fn new(polynomial: &Polynomial, factor: &BigInt, monomials: &mut Monomials) -> Self {
+        let terms = polynomial.terms().iter().filter(|_| !factor.is_zero());
+        let (monomials, mut rests): (_, Vec<_>) = terms.map(|term| (monomials.id(&term.0), &term.1 * factor)).unzip();
         let mut digits = SmallVec::new();
         while rests.iter().any(|rest| !rest.is_zero()) {
             digits.extend(rests.iter_mut().map(|rest| {
@@ -95,121 +32,157 @@ impl Adder {
                 digit
             }));
         }
-        PackedPolynomial { monomials, digits }
+        Self { monomials, digits }
+    }
+
+    pub fn unpacked(&self, monomials: &Monomials) -> Polynomial {
+        let count = self.monomials.len();
+        let value = |at: usize| {
+            let digits = self.digits[at..].iter().step_by(count).rev().skip_while(|&&digit| digit == 0);
+            digits.map(|&digit| BigInt::from(digit)).reduce(|high, low| (high << 64) + low).unwrap_or_default()
+        };
+        Polynomial::from_distinct(count, |at| monomials.powers(self.monomials[at]), value)
+    }
+
+    pub fn monomials(&self) -> &[MonomialId] {
+        &self.monomials
+    }
+
+    pub fn is_zero(&self) -> bool {
+        self.monomials.is_empty()
     }
 
     pub fn bytes(&self) -> usize {
-        self.monomials.len() * (128 + 16 * self.sums.len()) + 4 * self.table_entries
+        size_of::<Self>() + 4 * self.monomials.len() + 8 * self.digits.len()
     }
 
-    /// Adds `weight · factor · packed`.
-    pub fn add(&mut self, packed: &PackedPolynomial, factor: MonomialId, weight: i64) {
-        if weight == 0 || packed.is_zero() {
-            return;
-        } else if factor != ONE {
-            self.multiply(&packed.monomials, factor);
+    fn planes(&self) -> impl Iterator<Item = &[i64]> {
+        self.digits.chunks(self.monomials.len().max(1))
+    }
+
+    fn without_zeros(self) -> Self {
+        if !self.digits[..self.monomials.len()].contains(&0) {
+            return self;
         }
-        let targets = if factor == ONE { packed.monomials.as_slice() } else { &self.targets };
-        self.seen.resize(self.monomials.len(), false);
-        for &target in targets {
-            if !std::mem::replace(&mut self.seen[target as usize], true) {
-                self.touched.push(target);
+        let kept: Vec<_> = (0..self.monomials.len()).filter(|&at| self.planes().any(|plane| plane[at] != 0)).collect();
+        let digits = self.planes().flat_map(|plane| kept.iter().map(|&at| plane[at])).collect();
+        Self { monomials: kept.iter().map(|&at| self.monomials[at]).collect(), digits }
+    }
+}
+
+const ABSENT: u32 = u32::MAX;
+
+/// A running sum.
+#[derive(Default)]
+pub(super) struct Adder {
+    /// Those of the sum's terms.
+    monomials: Vec<MonomialId>,
+    /// By monomial, its place among them.
+    places: Vec<u32>,
+    /// By digit, then by place. Only the first `width` are in use, and the rest are zero.
+    sums: Vec<Vec<i128>>,
+    width: usize,
+    /// The places of the terms that are being added.
+    targets: Vec<u32>,
+    carries: Vec<i128>,
+    digits: Vec<i64>,
+}
+
+impl Adder {
+    /// It can then take the monomials below this number.
+    pub fn make_room(&mut self, monomials: usize) {
+        self.places.resize(monomials, ABSENT);
+    }
+
+    /// Adds `weight` times the coefficients of `packed`, at these monomials in place of its own.
+    pub fn add(&mut self, packed: &PackedPolynomial, monomials: &[MonomialId], weight: i64) {
+        let (places, known) = (&mut self.places[..], &mut self.monomials);
+        self.targets.clear();
+        self.targets.extend(monomials.iter().map(|&monomial| {
+            let place = &mut places[monomial as usize];
+            if *place == ABSENT {
+                *place = known.len() as u32;
+                known.push(monomial);
             }
-        }
-        self.width = self.width.max(packed.digits.len() / targets.len());
-        self.sums.resize_with(self.sums.len().max(self.width), Vec::new);
-        for (sums, digits) in self.sums.iter_mut().zip(packed.planes()) {
-            sums.resize(self.monomials.len(), 0);
-            for (&target, &digit) in targets.iter().zip(digits) {
+            *place
+        }));
+        let (mut rest, mut plane) = (&packed.digits[..], 0);
+        while !rest.is_empty() {
+            if plane == self.sums.len() {
+                self.sums.push(Vec::new());
+            }
+            let (sums, digits);
+            (sums, (digits, rest)) = (with_length(&mut self.sums[plane], known.len()), rest.split_at(monomials.len()));
+            for (&target, &digit) in self.targets.iter().zip(digits) {
                 // A product of two 64-bit numbers fits. The sum is checked, and needs weights of 2^64 in all to fail.
                 let sum = &mut sums[target as usize];
                 *sum = sum.strict_add(i128::from(digit).wrapping_mul(weight.into()));
             }
+            plane += 1;
         }
-    }
-
-    /// Sets `targets` to the products.
-    fn multiply(&mut self, monomials: &[MonomialId], factor: MonomialId) {
-        self.targets.clear();
-        if let [source] = *monomials {
-            let product = self.monomial(source).times(self.monomial(factor));
-            return self.targets.push(self.monomials.insert_full(product).0 as MonomialId);
-        }
-        let products = self.products.entry(factor).or_default();
-        products.uses += monomials.len();
-        if 8 * products.uses > self.monomials.len() {
-            self.table_entries += self.monomials.len() - products.table.len();
-            products.table.resize(self.monomials.len(), UNKNOWN);
-        }
-        self.targets.extend(monomials.iter().map(|&source| match products.table.get_mut(source as usize) {
-            Some(&mut known) if known != UNKNOWN => known,
-            slot => {
-                let product = self.monomials[source as usize].times(&self.monomials[factor as usize]);
-                let id = self.monomials.insert_full(product).0 as MonomialId;
-                slot.into_iter().for_each(|slot| *slot = id);
-                id
-            }
-        }));
+        self.width = self.width.max(plane);
     }
 
     /// The sum so far, which starts again from zero.
     pub fn take(&mut self) -> PackedPolynomial {
-        let count = self.touched.len();
-        let (mut carries, mut digits) = (vec![0i128; count], SmallVec::with_capacity(count * self.width));
-        let mut plane = 0;
-        while plane < self.width || carries.iter().any(|&carry| carry != 0) {
-            let sums = self.sums.get_mut(plane).map_or(&mut [][..], Vec::as_mut_slice);
-            digits.extend(self.touched.iter().zip(&mut carries).map(|(&at, carry)| {
-                let value = carry.strict_add(sums.get_mut(at as usize).map_or(0, std::mem::take));
+        let count = self.monomials.len();
+        let (carries, mut plane, mut has_carry) = (with_length(&mut self.carries, count), 0, false);
+        self.digits.clear();
+        while plane < self.width || has_carry {
+            if plane == self.sums.len() {
+                self.sums.push(Vec::new());
+            }
+            has_carry = false;
+            let sums = with_length(&mut self.sums[plane], count);
+            self.digits.extend(sums.iter_mut().zip(&mut *carries).map(|(sum, carry)| {
+                let value = carry.strict_add(std::mem::take(sum));
                 let digit = value as i64;
                 *carry = value.strict_sub(digit.into()) >> 64;
+                has_carry |= *carry != 0;
                 digit
             }));
             plane += 1;
         }
-        self.touched.iter().for_each(|&at| self.seen[at as usize] = false);
-        let packed = PackedPolynomial { monomials: SmallVec::from_slice(&self.touched), digits };
-        self.touched.clear();
+        // Where terms have cancelled, the highest digits may be zero in all coefficients.
+        while self.digits.len() > count && self.digits[self.digits.len() - count..].iter().all(|&digit| digit == 0) {
+            self.digits.truncate(self.digits.len() - count);
+        }
+        self.monomials.iter().for_each(|&monomial| self.places[monomial as usize] = ABSENT);
+        let (monomials, digits) = (SmallVec::from_slice(&self.monomials), SmallVec::from_slice(&self.digits));
+        self.monomials.clear();
         self.width = 0;
-        without_zeros(packed)
-    }
-
-    pub fn terms<'a>(&'a self, packed: &'a PackedPolynomial) -> impl Iterator<Item = (&'a Monomial, BigInt)> + 'a {
-        packed.monomials.iter().enumerate().map(|(at, &monomial)| {
-            let digits = packed.planes().rev().map(|plane| BigInt::from(plane[at]));
-            let value = digits.reduce(|high, low| (high << 64) + low).unwrap_or_default();
-            (&self.monomials[monomial as usize], value)
-        })
+        PackedPolynomial { monomials, digits }.without_zeros()
     }
 }
 
-fn without_zeros(packed: PackedPolynomial) -> PackedPolynomial {
-    if !packed.digits[..packed.monomials.len()].contains(&0) {
-        return packed;
+/// The first so many, of which the new ones are zero.
+fn with_length(sums: &mut Vec<i128>, length: usize) -> &mut [i128] {
+    if sums.len() < length {
+        sums.resize(length, 0);
     }
-    let kept: Vec<usize> =
-        (0..packed.monomials.len()).filter(|&at| packed.planes().any(|plane| plane[at] != 0)).collect();
-    let digits = packed.planes().flat_map(|plane| kept.iter().map(|&at| plane[at])).collect();
-    PackedPolynomial { monomials: kept.iter().map(|&at| packed.monomials[at]).collect(), digits }
+    &mut sums[..length]
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::exact::diagram::monomials::ONE;
 
     #[test]
     fn coefficients_grow_past_128_bits_and_cancel_back() {
-        let (mut adder, mut packed, mut expected) = (Adder::new(), PackedPolynomial::one(), BigInt::from(1));
+        let (mut adder, mut monomials, mut expected) = (Adder::default(), Monomials::new(), BigInt::from(1));
+        let mut packed = PackedPolynomial::new(&Polynomial::constant(1), &expected, &mut monomials);
+        adder.make_room(1);
         for weight in [i64::MAX, i64::MIN, -3, i64::MAX, i64::MIN, 1 << 62] {
-            adder.add(&packed, ONE, weight);
-            adder.add(&packed, ONE, weight);
+            adder.add(&packed, &[ONE], weight);
+            adder.add(&packed, &[ONE], weight);
             (packed, expected) = (adder.take(), expected * weight * 2);
-            assert_eq!(adder.terms(&packed).map(|term| term.1).collect::<Vec<_>>(), [expected.clone()]);
+            assert_eq!(packed.unpacked(&monomials), Polynomial::constant(expected.clone()));
         }
         assert!(expected.bits() > 300);
-        let opposite = adder.packed(&Polynomial::constant(-expected));
-        adder.add(&packed, ONE, 5);
-        adder.add(&opposite, ONE, 5);
+        let opposite = PackedPolynomial::new(&Polynomial::constant(-1), &expected, &mut monomials);
+        adder.add(&packed, &[ONE], 5);
+        adder.add(&opposite, &[ONE], 5);
         assert!(adder.take().is_zero());
     }
 }

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 
 use super::{Counters, Form, Kind, Letter, Moment, Orientation, Recursion, Word, least_rotation, rotated};
-use crate::algebra::{Atom, Fraction, Monomial, Polynomial, distinct};
+use crate::algebra::{Atom, Fraction, Monomial, Polynomial, distinct, distinct_numbers};
 use crate::budget::Budget;
 use crate::domain::{DimId, Dims, Shape, Size};
 use crate::model::{Function, Property, SymbolId};
@@ -471,23 +471,35 @@ impl Alphabet {
 
     /// Writes each transposed skew letter as minus itself: the word, and whether its sign changed.
     pub fn unskewed(&self, word: &[Letter]) -> (Word, bool) {
-        let (mut word, mut negative) = (Word::from_slice(word), false);
-        for letter in word.iter_mut().filter(|l| l.is_transposed() && self.property(**l) == Property::Skew) {
+        let mut word = Word::from_slice(word);
+        let negative = self.unskew(&mut word);
+        (word, negative)
+    }
+
+    fn unskew(&self, word: &mut [Letter]) -> bool {
+        let mut negative = false;
+        for letter in word.iter_mut().filter(|l| self.property(**l) == Property::Skew && l.is_transposed()) {
             (*letter, negative) = (self.flipped(*letter), !negative);
         }
-        (word, negative)
+        negative
     }
 
     pub fn readings(&self, word: &[Letter]) -> Readings {
         let cyclic = !self.rows(word[0]).is_one();
-        let mut both = [word, &self.transposed(word)].map(|word| {
-            let (mut word, negative) = self.unskewed(word);
-            let start = if cyclic { least_rotation(&word) } else { 0 };
-            word.rotate_left(start);
-            (word, negative)
-        });
-        both.sort();
-        Readings { negative: [both[0].1, both[1].1], words: both.map(|reading| reading.0) }
+        let mut words = [Word::from_slice(word), self.transposed(word)];
+        let mut negative = words.each_mut().map(|word| self.unskew(word));
+        for word in words.iter_mut().filter(|_| cyclic) {
+            let start = least_rotation(word);
+            // Unlike `rotate_left`, this makes no calls, which would cost more than a short word does.
+            word[..start].reverse();
+            word[start..].reverse();
+            word.reverse();
+        }
+        if (&words[1][..], negative[1]) < (&words[0][..], negative[0]) {
+            words.swap(0, 1);
+            negative.swap(0, 1);
+        }
+        Readings { words, negative }
     }
 
     fn weight(&self, word: &[Letter]) -> usize {
@@ -506,7 +518,9 @@ impl Alphabet {
     /// The upright letters of a form's words and traces, each once, without those inside them.
     pub fn letters_of(&self, form: &Form) -> Vec<Letter> {
         let traces = form.terms.values().flat_map(Fraction::atoms).flat_map(|atom| self.word(atom));
-        distinct(form.terms.keys().flatten().chain(traces).map(|letter| letter.upright()))
+        let positions =
+            distinct_numbers(form.terms.keys().flatten().chain(traces).map(|letter| letter.position() as u32));
+        distinct(positions.into_iter().map(|position| self.letters[position as usize].parts[0]))
     }
 
     /// The same, with those inside them.
@@ -530,10 +544,6 @@ impl Alphabet {
     /// About what its letters take.
     pub fn bytes(&self) -> usize {
         1024 * self.letters.len()
-    }
-
-    pub fn reserve_atoms(&mut self, count: usize) {
-        self.atoms.reserve(count);
     }
 
     pub fn formal(&mut self) -> Atom {

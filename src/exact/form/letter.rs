@@ -42,6 +42,11 @@ impl Letter {
         Self((position as u32) << 2 | if is_root { ROOT } else { 0 })
     }
 
+    /// Letters are in the order of their numbers.
+    pub fn number(self) -> u32 {
+        self.0
+    }
+
     pub fn orientation(self) -> Orientation {
         Orientation(self.0 & 3)
     }

@@ -5,6 +5,13 @@ use super::{Letter, Word};
 /// Where the lexicographically least rotation starts, in linear time.
 pub(crate) fn least_rotation<T: Ord>(cycle: &[T]) -> usize {
     let length = cycle.len();
+    // In a short word the least item is often alone, and finding it takes no branch that is hard to predict.
+    if (1..=16).contains(&length) {
+        let start = (1..length).fold(0, |least, at| if cycle[at] < cycle[least] { at } else { least });
+        if cycle.iter().filter(|&item| *item == cycle[start]).count() == 1 {
+            return start;
+        }
+    }
     let at = |position: usize| &cycle[if position < length { position } else { position - length }];
     let (mut first, mut second, mut matched) = (0, 1, 0);
     while first < length && second < length && matched < length {

@@ -118,9 +118,9 @@ impl Writer<'_> {
                 body = inner;
             }
             Formula::Sum {
-                index: name,
+                index: name.into(),
                 count: Box::new(model.size_formula(count)),
-                conditions,
+                conditions: conditions.into(),
                 body: writer.boxed(body),
             }
         })
@@ -140,7 +140,8 @@ impl Writer<'_> {
         self.added_sums += 1;
         let body = Box::new(Formula::Product(vec![delta, self.formula(body)]));
         self.added_sums -= 1;
-        Formula::Sum { index, count: Box::new(model.size_formula(&model.node(left).shape.rows)), conditions, body }
+        let count = Box::new(model.size_formula(&model.node(left).shape.rows));
+        Formula::Sum { index: index.into(), count, conditions: conditions.into(), body }
     }
 }
 

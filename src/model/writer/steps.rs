@@ -40,7 +40,7 @@ impl Writer<'_> {
         self.counters.push((counter, index.clone()));
         let body = self.boxed(body);
         self.counters.pop();
-        Formula::Fold { is_product: fold == Fold::Product, index, first, last, body }
+        Formula::Fold { is_product: fold == Fold::Product, index: index.into(), first, last, body }
     }
 
     fn counter(&self, counter: usize) -> Formula {

@@ -129,6 +129,17 @@ fn haar_means_at_small_sizes() {
     );
 }
 
+/// `tr(O)` has the first normal moments, and `b' b/(b' Q^-1 b)` is a chi-square variable.
+#[test]
+fn terms_of_several_orders_share_one_series() {
+    hold(
+        "random O[n, n] ~ Haar; random u[n] ~ Sphere; let k = N - n - 1
+        claim E[(1 + tr(O))^8] = 1 + 28 + 70 * 3 + 28 * 15 + 105 if n >= 4
+        claim E[(b' u)^2 + (b' u)^6] = b' b/n + 15 (b' b)^3/(n (n + 2)(n + 4))
+        claim E[1 + b' Q^-1 b + (b' Q^-1 b)^4] = 1 + b' b/k + (b' b)^4/(k (k - 2)(k - 4)(k - 6)) if N > n + 7",
+    );
+}
+
 fn word(letters: &'static [&'static str], most: usize) -> impl Strategy<Value = String> {
     prop::collection::vec(prop::sample::select(letters), 1..=most).prop_map(|word| word.join(" "))
 }

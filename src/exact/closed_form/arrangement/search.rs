@@ -510,17 +510,14 @@ impl<'a> Search<'a> {
             for pivot in pivots.into_iter().filter(|_| value.factors().is_empty() && !is_itself) {
                 let powers = value.numerator().coefficients(pivot);
                 let ([(1, slope)] | [(1, slope), (0, _)]) = &powers[..] else { continue };
-                let Some(share) = value.with_numerator(slope.clone(), self.budget)?.reciprocal(self.budget)? else {
-                    continue;
-                };
+                let share = value.with_numerator(slope.clone(), self.budget)?.reciprocal(self.budget)?;
+                let Some(share) = share.filter(|share| share.factors().is_empty()) else { continue };
                 let step = Fraction::atom(new).minus(&value, self.budget)?.times(&share, self.budget)?;
                 let solved = Fraction::sum([Fraction::atom(pivot), step], self.budget)?;
                 let other = scalar.substituted(&FxHashMap::from_iter([(pivot, solved)]), self.budget)?;
                 let is_shorter =
                     |other: &Fraction| length(other) < length(scalar) || (name.is_some() && bulk(other) < bulk(scalar));
-                shorter.extend(other.filter(|other| {
-                    is_shorter(other) && share.factors().is_empty() && self.divides_alike(other, scalar)
-                }));
+                shorter.extend(other.filter(|other| is_shorter(other) && self.divides_alike(other, scalar)));
             }
             if shorter.is_empty() {
                 continue;
