@@ -28,6 +28,9 @@ impl Polynomial {
         }
         let (monomial, constant) = self.content();
         let mut rest = self.unscaled(&monomial, &constant);
+        if rest.is_linear() {
+            return Ok(Factors { constant, monomial, factors: vec![(rest, 1)] });
+        }
         let mut found = Vec::new();
         let atoms = rest.atoms();
         for (at, &main) in atoms.iter().enumerate().take_while(|_| atoms.len() <= MOST_ATOMS) {

@@ -212,6 +212,9 @@ impl Fraction {
     }
 
     pub fn pow(&self, exponent: u32, budget: &Budget) -> Spent<Self> {
+        if exponent == 1 {
+            return Ok(self.clone());
+        }
         let scale = Polynomial::constant(self.scale.clone()).pow(exponent, budget)?.content().1;
         let factors = self.factors.iter().map(|(factor, power)| (factor.clone(), power.saturating_mul(exponent)));
         Self::new(self.numerator.pow(exponent, budget)?, scale, factors.collect(), budget)
@@ -265,6 +268,9 @@ fn merged(factors: Vec<(Polynomial, u32)>) -> Vec<(Polynomial, u32)> {
 }
 
 fn substitute(polynomial: &Polynomial, values: &FxHashMap<Atom, Fraction>, budget: &Budget) -> Spent<Option<Fraction>> {
+    if !polynomial.powers().any(|power| values.contains_key(&power.0)) {
+        return Ok(Some(polynomial.clone().into()));
+    }
     let mut powers = FxHashMap::<Atom, [Vec<Fraction>; 2]>::default();
     let (mut terms, mut pairs, mut held) = (Vec::new(), Vec::new(), 0);
     for (monomial, rest) in polynomial.grouped(|atom| values.contains_key(&atom)) {

@@ -32,7 +32,7 @@ pub(crate) fn distinct<T: Ord>(items: impl Iterator<Item = T>) -> Vec<T> {
 /// The same for numbers. A long form names the same few atoms and letters again and again, so they are ticked off.
 pub(crate) fn distinct_numbers(numbers: impl Iterator<Item = u32>) -> Vec<u32> {
     const FEW: usize = 64;
-    let mut all = Vec::new();
+    let mut all = Vec::with_capacity(FEW / 4);
     numbers.for_each(|number| all.push(number));
     let range = all.iter().max().map_or(0, |&largest| u64::from(largest) + 1);
     if all.len() < FEW || range > 4 * all.len() as u64 {

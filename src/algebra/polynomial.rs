@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 use num_bigint::BigInt;
 use num_integer::Integer;
@@ -112,11 +112,17 @@ impl Polynomial {
 
     /// The product with one term, which must not be zero.
     pub fn scaled(&self, monomial: &Monomial, factor: &BigInt) -> Self {
+        if monomial.is_one() && factor.is_one() {
+            return self.clone();
+        }
         Self(self.0.iter().map(|term| (term.0.times(monomial), &term.1 * factor)).collect())
     }
 
     /// The quotient by one term, whose coefficient must divide every coefficient.
     pub fn unscaled(&self, monomial: &Monomial, divisor: &BigInt) -> Self {
+        if monomial.is_one() && divisor.is_one() {
+            return self.clone();
+        }
         Self(
             self.0
                 .iter()
@@ -214,13 +220,17 @@ impl Polynomial {
 
     /// The coefficient of each monomial in the chosen atoms.
     pub fn grouped(&self, mut chosen: impl FnMut(Atom) -> bool) -> Vec<(Monomial, Polynomial)> {
-        let mut groups = indexmap::IndexMap::<_, smallvec::SmallVec<[_; 1]>, FxBuildHasher>::default();
+        if let [(monomial, value)] = self.terms() {
+            let (key, rest) = monomial.split(chosen);
+            return vec![(key, Self::term(rest, value.clone()))];
+        }
+        let mut groups = IndexMap::<_, Vec<_>, FxBuildHasher>::default();
         groups.reserve(self.0.len());
         for (monomial, value) in self.terms() {
             let (key, rest) = monomial.split(&mut chosen);
-            groups.entry(key).or_default().push((rest, value.clone()));
+            groups.entry(key).or_insert_with(|| Vec::with_capacity(1)).push((rest, value.clone()));
         }
-        groups.into_iter().map(|(key, terms)| (key, Self(terms.into_iter().collect()))).collect()
+        groups.into_iter().map(|(key, terms)| (key, Self(terms.into()))).collect()
     }
 
     /// The powers of one atom that occur, from the highest, each with its coefficient.

@@ -1,6 +1,7 @@
 //! Sets of dimensions cut out by linear conditions: implication, bounds and small points.
 
 use itertools::Itertools;
+use rustc_hash::FxBuildHasher;
 
 use super::{DimId, Dims, Size};
 
@@ -163,8 +164,10 @@ impl Range {
     /// A product of dimensions is a variable of its own, which is at least each of them.
     fn project(&self, keep: Option<DimId>) -> Vec<Size> {
         let terms = self.conditions.iter().flat_map(|c| c.slack.terms()).map(|term| term.0);
-        let variables =
-            terms.flat_map(|term| [term].into_iter().chain(term.iter().map(Dims::from))).unique().collect_vec();
+        let variables = terms
+            .flat_map(|term| [term].into_iter().chain(term.iter().map(Dims::from)))
+            .unique_with_hasher(FxBuildHasher)
+            .collect_vec();
         let positive = variables.iter().map(|&term| &Size::dim(term) + -1);
         let products = variables.iter().filter(|term| term.single().is_none());
         let above = products.flat_map(|&term| term.iter().map(move |dim| &Size::dim(term) - &Size::dim(dim)));
@@ -186,7 +189,7 @@ fn eliminate(slacks: Vec<Size>, dim: Dims) -> Vec<Size> {
         .filter(moderate)
         .cartesian_product(side(-1).filter(moderate))
         .map(|(lower, upper)| (&(lower * -upper.coefficient(dim)) + &(upper * lower.coefficient(dim))).tightened());
-    side(0).cloned().chain(combined).unique().take(MOST_INEQUALITIES).collect()
+    side(0).cloned().chain(combined).unique_with_hasher(FxBuildHasher).take(MOST_INEQUALITIES).collect()
 }
 
 #[cfg(test)]

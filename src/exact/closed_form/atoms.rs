@@ -14,8 +14,11 @@ use crate::exact::Exact;
 use crate::exact::form::{Alphabet, Letter, Meaning};
 use crate::notation::Formula;
 
-/// A monomial with each atom's rank in its place, sorted.
-pub(super) type Ranks = SmallVec<[(u32, Reverse<i32>); 4]>;
+/// A power with its atom's rank in its place.
+pub(super) type Rank = (u32, Reverse<i32>);
+
+/// Those of a monomial, sorted.
+pub(super) type Ranks = SmallVec<[Rank; 4]>;
 
 /// Terms are collected by the root of a longer sum, so that it is printed once.
 const SHORT_ROOT: usize = 2;
@@ -80,9 +83,12 @@ impl Printer<'_> {
         self.atoms().are_parameters[atom.0 as usize]
     }
 
+    pub(super) fn ranked(&self, (atom, exponent): (Atom, i32)) -> Rank {
+        (self.atoms().ranks[atom.0 as usize], Reverse(exponent))
+    }
+
     pub(super) fn ranks(&self, monomial: &Monomial) -> Ranks {
-        let (known, mut ranks) = (&self.atoms().ranks, Ranks::new());
-        monomial.powers().iter().for_each(|&(atom, exponent)| ranks.push((known[atom.0 as usize], Reverse(exponent))));
+        let mut ranks: Ranks = monomial.powers().iter().map(|&power| self.ranked(power)).collect();
         ranks.sort_unstable();
         ranks
     }

@@ -2,16 +2,15 @@
 
 use std::cmp::Reverse;
 use std::collections::hash_map::Entry;
-use std::mem::take;
 
 use indexmap::IndexSet;
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::Printer;
-use super::atoms::Ranks;
-use crate::algebra::{Fraction, lexicographic_order};
+use super::atoms::{Rank, Ranks};
+use crate::algebra::{Fraction, Monomial, lexicographic_order};
 use crate::exact::Exact;
 use crate::exact::form::{Form, Letter};
 
@@ -30,6 +29,15 @@ pub(super) struct Terms<'f> {
     pub coefficients: IndexSet<Fraction, FxBuildHasher>,
 }
 
+/// The degree, then each power as it sorts, and then zero. No trace has a negative power here.
+fn key(traces: &[Rank], depth: usize) -> u64 {
+    let exponent = |power: &Rank| power.1.0.unsigned_abs();
+    match depth.checked_sub(1) {
+        None => traces.iter().map(|power| u64::from(exponent(power))).sum(),
+        Some(at) => traces.get(at).map_or(0, |power| u64::from(power.0) << 32 | u64::from(!exponent(power))),
+    }
+}
+
 impl Printer<'_> {
     /// Longer words come first, and then fewer traces. A coefficient that divides by traces stays one fraction.
     pub(super) fn terms<'f>(&self, form: &'f Form) -> Exact<Terms<'f>> {
@@ -38,28 +46,23 @@ impl Printer<'_> {
             let whole = coefficient.divisor_atoms().any(|atom| !self.is_parameter(atom));
             let is_trace = |atom| !whole && !self.is_parameter(atom);
             // Split in the order of storage, since after sorting each look at a term would miss the cache.
-            let mut rests = IndexSet::<_, FxBuildHasher>::default();
-            let ranked = coefficient.numerator().terms().iter().map(|(monomial, value)| {
-                let (traces, rest) = monomial.split(is_trace);
-                ((traces.degree(), self.ranks(&traces)), rests.insert_full((rest, value)).0)
-            });
-            let mut ranked = ranked.collect_vec();
-            // No trace has a negative power here.
-            let key = |at: usize, depth: usize| match (&ranked[at].0, depth.checked_sub(1)) {
-                ((degree, _), None) => 1 + degree.unsigned_abs(),
-                ((_, ranks), Some(place)) => ranks.get(place).map_or(0, |&(rank, Reverse(exponent))| {
-                    u64::from(rank) << 32 | u64::from(u32::MAX - exponent.unsigned_abs())
-                }),
-            };
-            let order = lexicographic_order(ranked.len(), 0, key);
-            all.terms.reserve(ranked.len());
-            let (mut known, mut next) = (FxHashMap::<SmallVec<[usize; 2]>, usize>::default(), &order[..]);
-            while let [first, later @ ..] = next {
-                let (traces, mut alike) = (take(&mut ranked[*first].0.1), smallvec![ranked[*first].1]);
-                let later = later.iter().map(|&at| &ranked[at]).take_while(|term| term.0.1 == traces);
-                later.for_each(|term| SmallVec::push(&mut alike, term.1));
-                next = &next[alike.len()..];
-                let position = match known.entry(alike) {
+            let (mut rests, mut rest) = (IndexSet::<_, FxBuildHasher>::default(), Vec::new());
+            let (mut ranks, mut split) = (Vec::new(), Vec::with_capacity(coefficient.numerator().terms().len()));
+            for (monomial, value) in coefficient.numerator().terms() {
+                let start = ranks.len();
+                rest.clear();
+                for &power in monomial.powers() {
+                    if is_trace(power.0) { ranks.push(self.ranked(power)) } else { rest.push(power) }
+                }
+                ranks[start..].sort_unstable();
+                split.push((start..ranks.len(), rests.insert_full((Monomial::from_powers(&rest), value)).0));
+            }
+            let traces = |at: usize| &ranks[split[at].0.clone()];
+            let order = lexicographic_order(split.len(), 0, |at, depth| key(traces(at), depth));
+            all.terms.reserve(split.len());
+            let mut known = FxHashMap::<SmallVec<[usize; 2]>, usize>::default();
+            for alike in order.chunk_by(|&a, &b| traces(a) == traces(b)) {
+                let position = match known.entry(alike.iter().map(|&at| split[at].1).collect()) {
                     Entry::Occupied(known) => *known.get(),
                     Entry::Vacant(new) => {
                         let rest = new.key().iter().map(|&at| (rests[at].0.clone(), rests[at].1.clone())).collect();
@@ -67,7 +70,7 @@ impl Printer<'_> {
                         *new.insert(all.coefficients.insert_full(scalar).0)
                     }
                 };
-                all.terms.push((Basis { word, traces }, position));
+                all.terms.push((Basis { word, traces: Ranks::from_slice(traces(alike[0])) }, position));
             }
         }
         Ok(all)

@@ -234,11 +234,14 @@ impl<'a> Cycles<'a> {
         // Each reading stands twice, so that all its rotations are slices.
         let length = self.readings.len();
         self.readings.extend_from_within(..);
-        self.readings.extend_from_within(..);
-        let (forwards, backwards) = self.readings.split_at_mut(2 * length);
-        backwards.iter_mut().zip(forwards.iter().rev()).for_each(|(to, &from)| *to = self.mirrors[from as usize]);
+        self.readings.extend_from_within(..length);
+        let (mirrors, backwards) = (&self.mirrors[..], &mut self.readings[2 * length..]);
+        backwards.reverse();
+        backwards.iter_mut().for_each(|piece| *piece = mirrors[*piece as usize]);
+        self.readings.extend_from_within(2 * length..);
+        let (forwards, backwards) = self.readings.split_at(2 * length);
         let [forwards, backwards] =
-            [&*forwards, &*backwards].map(|twice| &twice[least_rotation(&twice[..length])..][..length]);
+            [forwards, backwards].map(|twice| &twice[least_rotation(&twice[..length])..][..length]);
         self.cycles.number(forwards.min(backwards))
     }
 
