@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use super::given::{self, Given};
-use super::{Error, Options, Outcome, judge_all};
+use super::threads::contained;
+use super::{Error, Options, Outcome, batch, judge_all};
 use crate::budget::Exhausted;
 use crate::model::{self, Kind, Op, SymbolId};
 use crate::numeric::{self, MonteCarlo};
-use crate::verdict::Judgement;
+use crate::verdict::{self, Judgement};
 
 /// A `claim`, `refute`, `derive` or `test` whose names and shapes are checked. It is cheap to clone.
 #[derive(Clone, Debug)]
@@ -58,6 +59,14 @@ impl Statement {
             statement: self.clone(),
             judgement: Judgement::undecided(Exhausted::Cancelled.to_string()),
         })
+    }
+
+    /// The exact verdict, its condition and its witness, found on this thread. Nothing is sampled, repaired or rearranged.
+    #[doc(hidden)]
+    pub fn judge_briefly(&self, options: &Options) -> Outcome {
+        let judged = contained(|| verdict::judge_briefly(self.inner(), &options.sampling(), &options.budget()));
+        let judgement = batch::readable(judged.unwrap_or_else(Judgement::undecided), &self.0.model);
+        Outcome { statement: self.clone(), judgement }
     }
 
     /// Estimates its left side by Monte Carlo alone. Dimensions and symbols that are not given get seeded values.

@@ -18,6 +18,9 @@ const UNCONFIRMED: &str = "the numerical search saw a counterexample, which exac
 pub(super) fn judge_inequality(statement: &Statement, checker: &Checker) -> Judgement {
     let mut trials = Vec::new();
     let mut judgement = exactly(statement, &mut trials, Methods::Usual, checker.budget);
+    if checker.is_brief {
+        return judgement;
+    }
     let search = || {
         let signed = minimiser::with_positive_variables(statement);
         signed.map_or_else(

@@ -38,9 +38,16 @@ use crate::model::{Kind, Link, Relation, Sense, Statement};
 use crate::numeric::Sampling;
 
 pub(crate) fn judge(statement: &Statement, sampling: &Sampling, cross_check: bool, budget: &Budget) -> Judgement {
-    let checker = Checker { sampling, is_wanted: cross_check, budget };
+    judge_with(statement, &Checker { sampling, is_wanted: cross_check, is_brief: false, budget })
+}
+
+pub(crate) fn judge_briefly(statement: &Statement, sampling: &Sampling, budget: &Budget) -> Judgement {
+    judge_with(statement, &Checker { sampling, is_wanted: false, is_brief: true, budget })
+}
+
+fn judge_with(statement: &Statement, checker: &Checker) -> Judgement {
     if statement.kind != Kind::Derive {
-        let judgement = chain::judge_chain(statement, |link, with_hint| judge_link(link, with_hint, &checker));
+        let judgement = chain::judge_chain(statement, |link, with_hint| judge_link(link, with_hint, checker));
         return match judgement.verdict {
             // Its `\neq` has not been judged.
             Verdict::Proved if statement.is_partial => {
@@ -50,7 +57,7 @@ pub(crate) fn judge(statement: &Statement, sampling: &Sampling, cross_check: boo
         };
     }
     let mut trials = Vec::new();
-    let mut judgement = derive::derive(statement, &mut trials, budget).unwrap_or_else(Judgement::undecided);
+    let mut judgement = derive::derive(statement, &mut trials, checker.budget).unwrap_or_else(Judgement::undecided);
     judgement.monte_carlo = match judgement.verdict {
         Verdict::Undecided => checker.estimate(statement),
         _ => checker.cross_check(statement, &trials, &judgement.extents),
@@ -79,6 +86,7 @@ fn judge_link(statement: &Statement, with_hint: bool, checker: &Checker) -> Judg
             let found = signed.map(|signed| crate::numeric::search(&signed, checker.sampling, budget));
             found.map_or_else(Judgement::undecided, |found| inequality::tested(statement, found, budget))
         }
+        Sense::Exact if checker.is_brief => equation::verdict_on(statement, &mut Vec::new(), budget).0,
         Sense::Exact => {
             let mut trials = Vec::new();
             let mut judgement = equation::judge_equation(statement, &mut trials, budget);

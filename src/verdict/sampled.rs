@@ -18,6 +18,8 @@ pub(super) struct Checker<'a> {
     pub sampling: &'a Sampling,
     /// Whether exact results are cross-checked.
     pub is_wanted: bool,
+    /// Whether only the exact verdict is wanted: no search by sampling, and no closed form, difference or hint.
+    pub is_brief: bool,
     pub budget: &'a Budget,
 }
 

@@ -57,6 +57,7 @@ impl Expansion {
 fn is_mean_square(body: &Formula) -> bool {
     match body {
         Formula::Call(function, _, arguments) => function == "E" && is_mean_square(&arguments[0]),
+        Formula::Binary('+', first, second) => is_mean_square(first) && is_mean_square(second),
         Formula::Binary('^', base, _) => matches!(&**base, Formula::Call(function, ..) if function == "norm"),
         _ => false,
     }
@@ -76,6 +77,17 @@ impl<'a> Scope<'a> {
             "solve" => self.solution(body, name),
             "min" => self.at(body, name, self.minimiser(body, name)?),
             _ => self.minimiser(body, name),
+        }
+    }
+
+    /// The leading power of a variable that grows, and its coefficient. Nothing if the body is zero throughout.
+    pub fn leading_term(&self, body: &'a Formula, name: &'a str) -> Found<Option<(i32, Number)>> {
+        let value = self.at(body, name, Series::power(self.level(), -1).into())?.number()?;
+        let series = Series::of(&value, self.level());
+        match series.leading()? {
+            _ if value.is_zero() => Ok(None),
+            leading if leading.is_nonzero() => Ok(Some((-series.lowest, leading.clone()))),
+            _ => Err(Gap::Beyond),
         }
     }
 

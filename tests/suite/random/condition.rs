@@ -79,7 +79,7 @@ impl Point {
     }
 
     /// Matrices are in the Loewner order.
-    fn related(&self, left: &str, relation: &str, right: &str) -> Found<bool> {
+    pub fn related(&self, left: &str, relation: &str, right: &str) -> Found<bool> {
         let (left, right) = (self.value(left)?, self.value(right)?);
         let excess = if relation.contains('<') { right.minus(&left) } else { left.minus(&right) };
         match relation {

@@ -14,9 +14,10 @@ use super::log::{Answer, Checked, Fault, Log, where_clause};
 use super::matrix::Matrix;
 use super::number::Number;
 use super::point::{Entries, Point, reported};
-use super::sequence::Sequence;
 use super::symbol::{Kind, Symbol, declarations};
 use super::trial::renamed;
+
+pub const UNDECIDED: &str = "printed or nudged form undecided";
 
 /// At how many dimensions a closed form is evaluated, and how large they may be.
 const POINTS: usize = 3;
@@ -45,11 +46,11 @@ fn is_balanced(text: &str) -> bool {
 }
 
 pub struct Examination<'a> {
-    problem: &'a Problem,
-    rng: Xoshiro256PlusPlus,
+    pub problem: &'a Problem,
+    pub rng: Xoshiro256PlusPlus,
     /// With no values yet.
-    blank: Point,
-    log: &'a mut Log,
+    pub blank: Point,
+    pub log: &'a mut Log,
 }
 
 impl<'a> Examination<'a> {
@@ -68,20 +69,21 @@ impl<'a> Examination<'a> {
         self.log.count("derived");
         let condition = derived.condition().unwrap_or_default();
         let exact = self.compare(&form, condition)?;
-        let event = if exact.is_empty() { self.sample(&derive)? } else { "closed form checked exactly" };
-        self.log.count(event);
+        if !exact.is_empty() {
+            self.log.confirm("closed form checked exactly");
+        }
         derived.recursion().iter().try_for_each(|equation| self.check_step(equation, condition))?;
         // The sampler has its own code for steps and calculus, which this holds against the evaluator.
-        if (self.problem.has_steps || self.problem.has_calculus) && !exact.is_empty() {
+        if exact.is_empty() || (self.problem.has_steps || self.problem.has_calculus) && self.log.is_in_full {
             self.sample(&derive).map(|event| self.log.count(event))?;
         }
-        self.claim(&form, condition)?;
+        self.claim(&form, condition, !exact.is_empty())?;
         if self.problem.has_calculus {
             self.claim_slip(&form)?;
         }
         // A scalar that is fixed at zero can make a law degenerate, and the expression zero almost surely.
         let degenerate = self.problem.fixed.iter().any(|(_, value)| value == "0");
-        let scaled = exact.iter().any(|value| !value.is_zero()) && !degenerate && self.rng.random();
+        let scaled = exact.iter().any(Matrix::is_nonzero) && !degenerate && self.rng.random();
         // This nudge shows only at the fourth step, which a form with `(2 - N)!` in it does not reach.
         if self.problem.has_steps && self.blank.at_dims([1, 4, 5]).meets(condition) && self.rng.random() {
             return self.refute(&format!("{form} + (N - 1) (N - 2) (N - 3) {NUDGE}"));
@@ -90,18 +92,29 @@ impl<'a> Examination<'a> {
     }
 
     /// Nothing if the clauses contradict the sizes, or the time ran out.
-    fn judge(&mut self, statement: &str, range: Option<&str>, cross_check: bool) -> Checked<Option<Outcome>> {
+    pub fn judge(&mut self, statement: &str, range: Option<&str>, cross_check: bool) -> Checked<Option<Outcome>> {
+        self.judge_with(statement, range, "", cross_check)
+    }
+
+    /// With a clause that follows the others.
+    pub fn judge_with(
+        &mut self,
+        statement: &str,
+        range: Option<&str>,
+        last: &str,
+        cross_check: bool,
+    ) -> Checked<Option<Outcome>> {
         let (declarations, fixed) = (declarations(&self.problem.symbols), where_clause(&self.problem.fixed));
-        let sequences = self.problem.sequences.iter().map(Sequence::declaration).join("");
+        let sequences = self.problem.sequences.iter().map(|sequence| &sequence.declaration).join("");
         let range = range.map(|range| format!(" if {range}")).unwrap_or_default();
-        match self.log.ask(format!("{declarations}{sequences}; {statement}{fixed}{range}"), cross_check)? {
+        match self.log.ask(format!("{declarations}{sequences}; {statement}{fixed}{range}{last}"), cross_check)? {
             Answer::Judged(outcome) => Ok(Some(*outcome)),
             Answer::OutOfTime => Ok(None),
             Answer::Refused(message) => {
                 let clash = ["contradict", "too many columns", "no member", "no entry", "never holds", "a size of 1"]
                     .iter()
                     .any(|cause| message.contains(cause));
-                if clash && statement.starts_with("derive") { Ok(None) } else { Err((Fault::Refusal, message)) }
+                if clash && self.log.is_first() { Ok(None) } else { Err((Fault::Refusal, message)) }
             }
         }
     }
@@ -164,7 +177,12 @@ impl<'a> Examination<'a> {
         let claim = format!("claim {} = {slipped}", self.problem.expression);
         let Some(outcome) = self.judge(&claim, None, false)? else { return Ok(()) };
         match (outcome.verdict(), outcome.witness()) {
-            (Verdict::Proved, _) => self.compare(&slipped, outcome.condition().unwrap_or_default()).map(drop),
+            (Verdict::Proved, _) => {
+                if !self.compare(&slipped, outcome.condition().unwrap_or_default())?.is_empty() {
+                    self.log.confirm("harmless slip proved");
+                }
+                Ok(())
+            }
             (_, Some(witness)) => self.reevaluate(witness, &slipped),
             _ => Ok(()),
         }
@@ -207,7 +225,7 @@ impl<'a> Examination<'a> {
     }
 
     /// The form is claimed on its printed range, or on the one that was asked for: then it may be false outside the first.
-    fn claim(&mut self, form: &str, condition: &str) -> Checked {
+    fn claim(&mut self, form: &str, condition: &str, is_checked: bool) -> Checked {
         let can_be_stated = !condition.is_empty() && is_about_dims(condition) && !condition.contains("!=");
         let can_be_stated = can_be_stated && self.problem.range.is_none_or(is_about_dims);
         let range = Some(condition).filter(|_| can_be_stated && self.rng.random()).or(self.problem.range);
@@ -215,8 +233,8 @@ impl<'a> Examination<'a> {
             return Ok(());
         };
         match (outcome.verdict(), outcome.witness()) {
-            (Verdict::Proved, _) => self.log.count("printed form proved"),
-            (Verdict::Undecided, _) if self.problem.has_calculus => self.log.count("printed form undecided"),
+            (Verdict::Proved, _) if is_checked => self.log.confirm("printed form proved"),
+            (Verdict::Proved, _) => self.log.count("printed form proved, but not evaluated"),
             (Verdict::Undecided, _) if range.is_some() && outcome.reason().is_some_and(is_about_existence) => {
                 self.log.count("printed form not known to exist on all of a stated range");
             }
@@ -226,6 +244,7 @@ impl<'a> Examination<'a> {
             {
                 self.log.count("printed form undecided outside its branch");
             }
+            (Verdict::Undecided, _) => self.log.note(UNDECIDED, outcome.reason()),
             (Verdict::Refuted, Some(witness))
                 if self.is_outside(witness, condition) || has_no_value(witness) || self.has_lost_its_term(witness) =>
             {
@@ -241,7 +260,7 @@ impl<'a> Examination<'a> {
         self.at_witness(witness).is_some_and(|point| point.misses(condition))
     }
 
-    fn at_witness(&self, witness: &Witness) -> Option<Point> {
+    pub fn at_witness(&self, witness: &Witness) -> Option<Point> {
         // What a witness leaves out must not matter: an index with one value, or a term that a sum skips.
         let dims = self.blank.at_dims([1; 3]).with_witness(witness).ok()?;
         let mut point = dims.clone().with_generic_symbols(&mut self.rng.clone()).unwrap_or(dims);
@@ -259,8 +278,8 @@ impl<'a> Examination<'a> {
     fn refute(&mut self, nudged: &str) -> Checked {
         let claim = format!("claim {} = {nudged}", self.problem.expression);
         let Some(outcome) = self.judge(&claim, self.problem.range, false)? else { return Ok(()) };
-        if self.problem.has_calculus && outcome.verdict() == Verdict::Undecided {
-            self.log.count("nudged form undecided");
+        if outcome.verdict() == Verdict::Undecided {
+            self.log.note(UNDECIDED, outcome.reason());
             return Ok(());
         }
         let Some(witness) = outcome.witness() else {
@@ -293,7 +312,11 @@ impl<'a> Examination<'a> {
                 _ => return Err((Fault::WrongWitness, format!("{witness:?}"))),
             }
         }
-        self.log.count(if whole { "witness re-evaluated" } else { "witness skipped" });
+        if whole {
+            self.log.confirm("witness re-evaluated")
+        } else {
+            self.log.count("witness skipped")
+        }
         Ok(())
     }
 }

@@ -5,6 +5,7 @@ use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
+use super::feature::Feature;
 use super::sequence::Sequence;
 use super::structure::SIZES;
 use super::symbol::{Kind, Size, Symbol};
@@ -28,28 +29,13 @@ pub struct Problem {
 }
 
 pub fn problem(seed: u64, is_structured: bool, is_complex: bool) -> Problem {
-    let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
     let sizes: [&[Size]; 8] =
         [&["n"], &["n", "N"], &["n", "N"], &["n", "N"], &["n", "2"], &["2"], &["2", "3"], &["n", "n + 1"]];
-    let sizes = *if is_structured { &SIZES[..] } else { &sizes }.choose(&mut rng).expect("not empty");
-    let mut writer = Writer {
-        rng,
-        sizes,
-        symbols: Vec::new(),
-        indices: Vec::new(),
-        randomness: 0.6,
-        inverts: false,
-        is_structured,
-        is_complex,
-    };
+    let mut writer = Writer::new(seed, if is_structured { &SIZES } else { &sizes }, is_structured, is_complex);
     let (rows, cols) = if writer.chance(0.5) { ("1", "1") } else { (writer.size(), writer.size()) };
     writer.inverts = writer.chance(0.12);
     let expression = writer.whole(rows, cols);
-    let (fixed, range) = writer.clauses();
-    let nudge =
-        Symbol { name: NUDGE.into(), rows, cols, kind: Kind::General, is_complex, members: None, follows: None };
-    let symbols = [writer.symbols, vec![nudge]].concat();
-    Problem { symbols, sequences: Vec::new(), expression, fixed, range, has_steps: false, has_calculus: false }
+    writer.into_problem(expression, rows, cols)
 }
 
 pub(super) struct Writer {
@@ -66,9 +52,42 @@ pub(super) struct Writer {
     pub is_structured: bool,
     /// Whether most symbols are complex.
     pub is_complex: bool,
+    /// The features whose forms are still to be written.
+    pub pending: Vec<Feature>,
+    pub sequences: Vec<Sequence>,
+    /// Whether `N` counts steps.
+    pub has_steps: bool,
+    /// Whether factors in `T` are strewn in.
+    pub has_rate: bool,
 }
 
 impl Writer {
+    /// With one of these sets of sizes.
+    pub fn new(seed: u64, sizes: &[&'static [Size]], is_structured: bool, is_complex: bool) -> Self {
+        let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
+        Self {
+            sizes: sizes.choose(&mut rng).expect("not empty"),
+            rng,
+            symbols: Vec::new(),
+            indices: Vec::new(),
+            randomness: 0.6,
+            inverts: false,
+            is_structured,
+            is_complex,
+            pending: Vec::new(),
+            sequences: Vec::new(),
+            has_steps: false,
+            has_rate: false,
+        }
+    }
+
+    pub fn into_problem(mut self, expression: String, rows: Size, cols: Size) -> Problem {
+        let (fixed, range) = self.clauses();
+        let Self { mut symbols, sequences, is_complex, has_steps, .. } = self;
+        symbols.push(Symbol { is_complex, ..Symbol::single(NUDGE, rows, cols, Kind::General) });
+        Problem { symbols, sequences, expression, fixed, range, has_steps, has_calculus: false }
+    }
+
     pub fn chance(&mut self, probability: f64) -> bool {
         self.rng.random_bool(probability)
     }
@@ -81,7 +100,7 @@ impl Writer {
         self.pick(self.sizes)
     }
 
-    fn size(&mut self) -> Size {
+    pub fn size(&mut self) -> Size {
         if self.chance(0.25) { "1" } else { self.side() }
     }
 
@@ -129,7 +148,9 @@ impl Writer {
 
     /// One factor, with about this many leaves.
     pub fn expression(&mut self, rows: Size, cols: Size, leaves: usize) -> String {
-        if self.is_complex
+        if let Some(text) = self.mixed_form(rows, cols, leaves) {
+            return text;
+        } else if self.is_complex
             && let Some(text) = self.complex_form(rows, cols, leaves)
         {
             return text;

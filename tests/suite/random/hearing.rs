@@ -34,7 +34,10 @@ fn claim(inequality: &Inequality, failure: Option<&Point>, log: &mut Log) -> Che
         (Verdict::Proved, None) => log.count("true inequality proved"),
         (Verdict::Refuted, Some(_)) => {
             log.count("false inequality refuted");
-            log.count(confirm(inequality, outcome.witness().expect("a witness"))?);
+            match confirm(inequality, outcome.witness().expect("a witness"))? {
+                true => log.confirm("witness re-evaluated"),
+                false => log.count("witness within rounding of a tie, or too large to re-evaluate"),
+            }
         }
         (_, None) => log.count("true inequality undecided"),
         (_, Some(_)) => log.count("false inequality undecided"),
@@ -68,7 +71,8 @@ fn as_fractions(value: &Value) -> Value {
     }
 }
 
-fn confirm(inequality: &Inequality, witness: &Witness) -> Checked<&'static str> {
+/// Whether the evaluator could tell.
+fn confirm(inequality: &Inequality, witness: &Witness) -> Checked<bool> {
     let (symbols, wrong) = (inequality.symbols(), |fault| Err((fault, format!("{witness:?}"))));
     let mut point = Point::new(&symbols, &[]).at_dims([1; 3]);
     for (name, value) in &witness.at {
@@ -93,8 +97,7 @@ fn confirm(inequality: &Inequality, witness: &Witness) -> Checked<&'static str> 
     }
     match inequality.holds_at(&point) {
         Some(true) => wrong(Fault::WrongWitness),
-        Some(false) if point.meets(&range) => Ok("witness re-evaluated"),
-        _ => Ok("witness within rounding of a tie, or too large to re-evaluate"),
+        found => Ok(found.is_some() && point.meets(&range)),
     }
 }
 

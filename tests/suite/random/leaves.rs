@@ -63,6 +63,9 @@ impl Writer {
     }
 
     pub fn family_size(&mut self) -> Size {
+        if self.has_steps {
+            return "N";
+        }
         let known = self.symbols.iter().find_map(|symbol| symbol.members).or(self.indices.first().map(|index| index.1));
         known.unwrap_or_else(|| self.pick(&["N", "N", "n", "2"]))
     }
@@ -178,7 +181,7 @@ impl Writer {
         self.mention(at)
     }
 
-    fn regular_covariance(&mut self, size: Size) -> String {
+    pub fn regular_covariance(&mut self, size: Size) -> String {
         if self.chance(0.3) { self.fixed(size, size, Kind::Positive) } else { "I".into() }
     }
 }

@@ -1,13 +1,17 @@
 //! Puts statements to the library, and counts what happens.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
+use std::hash::BuildHasher;
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use itertools::Itertools;
 use wickcheck::{Options, Outcome, Setting, Verdict};
 
+use super::feature::Feature;
+
 const SAMPLES: u64 = 4096;
+const CHECKED: &str = "statements: judged, and checked by the evaluator";
 
 /// A fault, with what shows it.
 pub type Checked<T = ()> = Result<T, (Fault, String)>;
@@ -61,14 +65,31 @@ pub enum Answer {
     OutOfTime,
 }
 
-#[derive(Default)]
 pub struct Log {
     /// The last statement that was put, with its declarations.
     pub statement: String,
     pub counts: BTreeMap<&'static str, u64>,
+    /// How many of the statements that the evaluator checked had both features.
+    pub pairs: BTreeMap<[Feature; 2], u64>,
+    /// Those of this problem, in order.
+    pub features: Vec<Feature>,
+    /// Whether this problem gets all that a user gets: hints, corrections, arranged values and searches by sampling.
+    pub is_in_full: bool,
+    pub timeout: Duration,
     seed: u64,
-    /// Those of this seed.
+    /// Those of this problem.
     faults: Vec<Fault>,
+    asked: usize,
+    /// The hashes of the statements that the evaluator has checked.
+    checked: HashSet<u64>,
+}
+
+impl Default for Log {
+    fn default() -> Self {
+        let (statement, counts, pairs, features, seed, faults, asked, checked) = Default::default();
+        let timeout = Duration::from_secs(2);
+        Self { statement, counts, pairs, features, is_in_full: true, timeout, seed, faults, asked, checked }
+    }
 }
 
 pub fn where_clause(fixed: &[(String, String)]) -> String {
@@ -82,8 +103,32 @@ impl Log {
     }
 
     pub fn start(&mut self, seed: u64) {
-        (self.seed, self.faults) = (seed, Vec::new());
-        self.count("statements");
+        (self.seed, self.faults, self.features, self.asked) = (seed, Vec::new(), Vec::new(), 0);
+        self.count("problems");
+    }
+
+    /// The evaluator has checked the verdict on the last statement. A text that comes up again is counted once.
+    pub fn confirm(&mut self, event: &'static str) {
+        self.count(event);
+        if self.checked.insert(self.checked.hasher().hash_one(&self.statement)) {
+            self.count(CHECKED);
+            self.features
+                .iter()
+                .copied()
+                .array_combinations()
+                .for_each(|pair| *self.pairs.entry(pair).or_default() += 1);
+        }
+    }
+
+    /// Counts and prints what is no fault, but worth a look.
+    pub fn note(&mut self, event: &'static str, reason: Option<&str>) {
+        self.count(event);
+        self.print(&format!("{event}: {}", reason.unwrap_or_default()));
+    }
+
+    /// Whether the last statement was the first of its problem.
+    pub fn is_first(&self) -> bool {
+        self.asked == 1
     }
 
     /// One line that `wick check -e` takes between double quotes.
@@ -101,12 +146,16 @@ impl Log {
     }
 
     pub fn ask(&mut self, statement: String, cross_check: bool) -> Checked<Answer> {
-        self.statement = statement;
+        (self.statement, self.asked) = (statement, self.asked + 1);
+        self.count("statements: put");
         let document = Setting::new().read("random", &self.statement);
         let mut options = Options::default();
-        (options.jobs, options.timeout) = (Some(NonZeroUsize::MIN), Duration::from_secs(2));
+        (options.jobs, options.timeout) = (Some(NonZeroUsize::MIN), self.timeout);
         (options.cross_check, options.samples) = (cross_check, Some(SAMPLES));
-        let outcome = document.statements.first().map(|statement| statement.judge(&options));
+        let outcome = document.statements.first().map(|statement| match self.is_in_full || cross_check {
+            true => statement.judge(&options),
+            false => statement.judge_briefly(&options),
+        });
         if let Some(error) = document.errors.first() {
             self.count("refused");
             return match outcome.map(|outcome| outcome.verdict()) {
@@ -118,8 +167,7 @@ impl Log {
         match outcome.reason() {
             Some(reason) if reason.contains("internal error") => Err((Fault::Panic, reason.into())),
             Some(reason) if reason.contains("time limit") => {
-                self.count("out of time");
-                self.print("out of time");
+                self.note("out of time", None);
                 Ok(Answer::OutOfTime)
             }
             _ => Ok(Answer::Judged(outcome.into())),

@@ -21,6 +21,7 @@ mod average;
 mod binders;
 mod calculus;
 mod circular;
+mod comparison;
 mod complex;
 mod condition;
 mod conditioning;
@@ -28,6 +29,7 @@ mod entries;
 mod evaluate;
 mod examine;
 mod facts;
+mod feature;
 mod formula;
 mod functions;
 mod gap;
@@ -40,6 +42,7 @@ mod laws;
 mod leaves;
 mod log;
 mod matrix;
+mod mixed;
 mod moments;
 mod nested;
 mod number;
@@ -58,17 +61,31 @@ mod structure;
 mod symbol;
 mod trial;
 
-use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Duration;
 
-use examine::Examination;
-use log::{Fault, Log};
+use itertools::Itertools;
+
+use examine::{Examination, UNDECIDED};
+use feature::{Feature, OF_EXPRESSIONS, features};
+use log::{Checked, Fault, Log};
+use mixed::Question;
 use trial::Trial;
+
+/// That of `wick`.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// The library's own threads have as much.
+const STACK_BYTES: usize = 64 << 20;
+/// In a long run, one problem in so many is judged in full. It is prime, so that it meets each sort of problem.
+const IN_FULL: u64 = 31;
 
 const FIRST_COMPLEX: u64 = 1_000_000_000_000;
 const FIRST_WITH_STEPS: u64 = 2 * FIRST_COMPLEX;
 const FIRST_WITH_CALCULUS: u64 = 3 * FIRST_COMPLEX;
 const FIRST_INEQUALITY: u64 = 4 * FIRST_COMPLEX;
+const FIRST_MIXED: u64 = 5 * FIRST_COMPLEX;
 const FIRST_RATE: u64 = 7 * FIRST_COMPLEX;
 const FIRST_IN_PROPORTION: u64 = 9 * FIRST_COMPLEX;
 
@@ -88,6 +105,9 @@ fn examine(seed: u64, log: &mut Log) {
     } else if seed >= FIRST_RATE {
         let checked = rates::examine(seed, log);
         log.record(checked);
+    } else if seed >= FIRST_MIXED {
+        let checked = examine_mixed(seed, log);
+        log.record(checked);
     } else if seed >= FIRST_INEQUALITY {
         hearing::hear(seed, log);
     } else if seed >= FIRST_WITH_STEPS {
@@ -103,56 +123,89 @@ fn examine(seed: u64, log: &mut Log) {
     }
 }
 
-/// Prints each fault as a one-liner, and then how often each thing happened.
-fn examine_all(seeds: impl Iterator<Item = u64>) -> BTreeMap<&'static str, u64> {
-    let mut log = Log::default();
-    log.counts.insert("faults", 0);
-    for seed in seeds {
-        log.start(seed);
-        let result = catch_unwind(AssertUnwindSafe(|| examine(seed, &mut log)));
-        log.record(result.map_err(|_| (Fault::Panic, "in reading or evaluating".into())));
+fn examine_mixed(seed: u64, log: &mut Log) -> Checked {
+    let (problem, question) = mixed::problem(seed);
+    let (other_side, relation) = match &question {
+        Question::Value => ("", None),
+        Question::Bound(greater) => (greater.as_str(), Some(Feature::Inequality)),
+        Question::Order => ("", Some(Feature::Rate)),
+    };
+    log.features = features(&problem, &format!("{} {other_side}", problem.expression));
+    log.features.extend(relation);
+    let mut examination = Examination::new(&problem, seed, log);
+    match &question {
+        Question::Value => examination.run(),
+        Question::Bound(greater) => examination.bound(greater),
+        Question::Order => examination.order(),
     }
-    log.counts.iter().for_each(|(event, count)| println!("{count:>8} {event}"));
-    log.counts
 }
 
-fn assert_sound(seeds: impl Iterator<Item = u64>, least: &[(&str, u64)]) {
-    let counts = examine_all(seeds);
-    assert_eq!(counts["faults"], 0);
+/// Prints each fault as a one-liner, and then how often each thing happened. One problem in `in_full` is judged in full.
+fn examine_all(seeds: impl Iterator<Item = u64> + Send, mut log: Log, in_full: u64) -> Log {
+    let work = || {
+        for seed in seeds {
+            log.start(seed);
+            log.is_in_full = seed.is_multiple_of(in_full);
+            let result = catch_unwind(AssertUnwindSafe(|| examine(seed, &mut log)));
+            log.record(result.map_err(|_| (Fault::Panic, "in reading or evaluating".into())));
+        }
+    };
+    rayon::ThreadPoolBuilder::new().num_threads(1).stack_size(STACK_BYTES).build().unwrap().install(work);
+    log.counts.iter().for_each(|(event, count)| println!("{count:>8} {event}"));
+    log.pairs.iter().for_each(|([first, second], count)| println!("{count:>8} with {first:?} and {second:?}"));
+    assert_eq!(log.counts.get("faults"), None);
+    log
+}
+
+fn assert_sound(seeds: impl Iterator<Item = u64> + Send, least: &[(&str, u64)]) -> Log {
+    let log = examine_all(seeds, Log::default(), 1);
     for (event, least) in least {
-        assert!(counts[event] > *least, "too few statements came as far as: {event}");
+        assert!(log.counts[event] > *least, "too few statements came as far as: {event}");
     }
+    log
+}
+
+/// Each closed form is proved too, and each nudged one refuted.
+fn assert_settled(seeds: impl Iterator<Item = u64> + Send, least: u64) {
+    let events = ["closed form checked exactly", "printed form proved", "witness re-evaluated"];
+    assert_eq!(assert_sound(seeds, &events.map(|event| (event, least))).counts.get(UNDECIDED), None);
 }
 
 #[test]
 fn means() {
-    let events = ["closed form checked exactly", "printed form proved", "witness re-evaluated"];
     let seeds = (0..).filter(|seed| tests_means(seed) && !has_structure(seed));
-    assert_sound(seeds.take(400), &events.map(|event| (event, 250)));
+    assert_settled(seeds.take(400), 250);
 }
 
 #[test]
 fn entries_and_other_laws() {
-    let events = ["closed form checked exactly", "printed form proved", "witness re-evaluated"];
-    assert_sound((0..).filter(has_structure).take(300), &events.map(|event| (event, 120)));
+    assert_settled((0..).filter(has_structure).take(300), 120);
 }
 
 #[test]
 fn complex_matrices() {
-    let events = ["closed form checked exactly", "printed form proved", "witness re-evaluated"];
-    assert_sound((FIRST_COMPLEX..).take(300), &events.map(|event| (event, 150)));
+    assert_settled((FIRST_COMPLEX..).take(300), 150);
 }
 
 #[test]
 fn any_number_of_steps() {
-    let events = ["closed form checked exactly", "printed form proved", "witness re-evaluated"];
-    assert_sound((FIRST_WITH_STEPS..).take(150), &events.map(|event| (event, 75)));
+    assert_settled((FIRST_WITH_STEPS..).take(150), 75);
 }
 
 #[test]
 fn calculus_and_classical_laws() {
     let events = ["closed form checked exactly", "printed form proved", "witness re-evaluated"];
     assert_sound((FIRST_WITH_CALCULUS..).take(150), &events.map(|event| (event, 30)));
+}
+
+#[test]
+fn each_pair_of_features() {
+    let log = examine_all((FIRST_MIXED..).take(1000), Log::default(), IN_FULL);
+    let relations =
+        OF_EXPRESSIONS.into_iter().cartesian_product([Feature::Inequality, Feature::Rate]).map(<[Feature; 2]>::from);
+    for pair in OF_EXPRESSIONS.into_iter().array_combinations::<2>().chain(relations) {
+        assert!(log.pairs.get(&pair) >= Some(&5), "too few statements with {pair:?} were checked");
+    }
 }
 
 #[test]
@@ -190,5 +243,7 @@ fn side_conditions() {
 fn long() {
     let number = |name, default| std::env::var(name).map_or(default, |text| text.parse().expect("a whole number"));
     let (first, step) = (number("WICK_RANDOM_FROM", 0), number("WICK_RANDOM_STEP", 1));
-    assert_sound((0..number("WICK_RANDOM", 100_000)).map(|at| first + at * step), &[]);
+    let mut log = Log::default();
+    log.timeout = Duration::from_millis(number("WICK_RANDOM_MILLISECONDS", 250));
+    examine_all((0..number("WICK_RANDOM", 100_000)).map(|at| first + at * step), log, IN_FULL);
 }

@@ -120,7 +120,11 @@ impl<'a> Oracle<'a> {
                 Err(_) => "points: a side does not exist",
             });
         }
-        self.log.count(if is_confirmed { "proof or form evaluated" } else { "proof or form with no point evaluated" });
+        if is_confirmed {
+            self.log.confirm("proof or form evaluated")
+        } else {
+            self.log.count("proof or form with no point evaluated")
+        }
         Ok(())
     }
 
@@ -232,7 +236,11 @@ impl<'a> Oracle<'a> {
             (Err(_), Err(_)) if self.is_left_out(&point) => return fault(Fault::LeftOutWitness, &point, &found),
             (Err(_), Err(_)) => Some(true),
         };
-        self.log.count(if is_right.is_some() { "witness re-evaluated" } else { "witness skipped" });
+        if is_right.is_some() {
+            self.log.confirm("witness re-evaluated")
+        } else {
+            self.log.count("witness skipped")
+        }
         if is_right == Some(false) {
             return fault(Fault::WrongWitness, &point, &found)
                 .map_err(|(kind, text)| (kind, format!("{text}, not {witness:?}")));
@@ -246,11 +254,10 @@ impl<'a> Oracle<'a> {
             return Ok(());
         };
         let found = self.values(&point);
-        self.log.count(if matches!(found, Err(Gap::Beyond)) {
-            "witness skipped"
-        } else {
-            "witness of a remainder re-evaluated"
-        });
+        match found {
+            Err(Gap::Beyond) => self.log.count("witness skipped"),
+            _ => self.log.confirm("witness of a remainder re-evaluated"),
+        }
         match &found {
             Ok((left, right)) if left.minus(right).is_zero() => fault(Fault::WrongWitness, &point, &found),
             _ => Ok(()),

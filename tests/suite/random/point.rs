@@ -38,8 +38,6 @@ pub struct Point {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Entries {
     Generic,
-    /// Generic in both parts.
-    Complex,
     /// These have signs, and seldom coincide.
     Spread,
     /// Fractions near 1 in size, which an exponential can take.
@@ -49,14 +47,20 @@ pub enum Entries {
 }
 
 impl Entries {
-    fn draw(self, rows: usize, cols: usize, rng: &mut impl Rng) -> Matrix {
-        Matrix::new(rows, cols, |_, _| match self {
+    fn draw(self, rows: usize, cols: usize, is_complex: bool, rng: &mut impl Rng) -> Matrix {
+        Matrix::new(rows, cols, |_, _| {
+            let real = self.number(rng);
+            if is_complex { Number::complex(real, self.number(rng)) } else { real }
+        })
+    }
+
+    fn number(self, rng: &mut impl Rng) -> Number {
+        match self {
             Self::Generic => Number::generic(rng),
-            Self::Complex => Number::complex(Number::generic(rng), Number::generic(rng)),
             Self::Spread => Number::whole(rng.random_range(1..20) * if rng.random() { 1 } else { -1 }),
             Self::Moderate => Number::fraction(rng.random_range(1..9) * if rng.random() { 1 } else { -1 }, 5),
             Self::Small => Number::whole(*[0, 0, 1, 1, -1, 2].choose(rng).expect("not empty")),
-        })
+        }
     }
 }
 
@@ -104,13 +108,11 @@ impl Point {
         self.with_symbols(Entries::Generic, rng)
     }
 
-    /// The complex ones are generic all the same.
-    pub fn with_symbols(mut self, real: Entries, rng: &mut impl Rng) -> Option<Self> {
+    pub fn with_symbols(mut self, entries: Entries, rng: &mut impl Rng) -> Option<Self> {
         let symbols = self.symbols.clone();
         for (at, symbol) in symbols.iter().enumerate().filter(|(_, symbol)| symbol.follows.is_none()) {
-            let entries = if symbol.is_complex { Entries::Complex } else { real };
             if let Some(second) = symbols.iter().find(|other| other.follows == Some(at)) {
-                let frame = frame(self.size(symbol.rows)?, 2, entries, rng)?;
+                let frame = frame(self.size(symbol.rows)?, 2, entries, symbol.is_complex, rng)?;
                 self.values
                     .extend([(symbol.name.clone(), frame.columns(0, 1)), (second.name.clone(), frame.columns(1, 1))]);
             } else {
@@ -135,7 +137,8 @@ impl Point {
 
     fn of_kind(&mut self, symbol: &Symbol, entries: Entries, rng: &mut impl Rng) -> Option<Matrix> {
         let (rows, cols) = (self.size(symbol.rows)?, self.size(symbol.cols)?);
-        let free = entries.draw(rows, cols, rng);
+        let is_complex = symbol.is_complex;
+        let free = entries.draw(rows, cols, is_complex, rng);
         let gram = |factor: Matrix| factor.times(&factor.adjoint()).ok();
         let mut among =
             |values: [i128; 2]| Matrix::new(rows, cols, |_, _| Number::whole(values[rng.random_range(0..2)]));
@@ -174,11 +177,11 @@ impl Point {
                 self.roots.push((gram(root.clone())?, root.clone()));
                 gram(root)
             }
-            Kind::Projection => gram(frame(rows, rng.random_range(1..=rows), entries, rng)?),
-            Kind::Wishart(degrees, _) => gram(entries.draw(rows, self.size(degrees)?, rng)),
-            Kind::Orthogonal => reflections(rows, entries, Matrix::transposed, rng),
+            Kind::Projection => gram(frame(rows, rng.random_range(1..=rows), entries, is_complex, rng)?),
+            Kind::Wishart(degrees, _) => gram(entries.draw(rows, self.size(degrees)?, is_complex, rng)),
+            Kind::Orthogonal => reflections(rows, entries, is_complex, Matrix::transposed, rng),
             Kind::Unitary | Kind::Orthonormal | Kind::Sphere | Kind::Haar | Kind::Frame => {
-                frame(rows, cols, entries, rng)
+                frame(rows, cols, entries, is_complex, rng)
             }
         }
     }
@@ -214,20 +217,26 @@ fn rounded(text: &str) -> Option<Number> {
 }
 
 /// Orthonormal columns. Complex ones are turned by a phase, so that their determinant is generic.
-pub fn frame(rows: usize, cols: usize, entries: Entries, rng: &mut impl Rng) -> Option<Matrix> {
-    let mut whole = reflections(rows, entries, Matrix::adjoint, rng)?;
-    if entries == Entries::Complex {
-        let number = entries.draw(1, 1, rng).number().ok()?;
+pub fn frame(rows: usize, cols: usize, entries: Entries, is_complex: bool, rng: &mut impl Rng) -> Option<Matrix> {
+    let mut whole = reflections(rows, entries, is_complex, Matrix::adjoint, rng)?;
+    if is_complex {
+        let number = entries.draw(1, 1, true, rng).number().ok()?;
         whole = whole.scaled(number.conjugate() * number.reciprocal().ok()?);
     }
     (cols <= rows).then(|| whole.columns(0, cols))
 }
 
 /// A product of reflections, which has either determinant. `turned` gives its inverse.
-fn reflections(size: usize, entries: Entries, turned: fn(&Matrix) -> Matrix, rng: &mut impl Rng) -> Option<Matrix> {
+fn reflections(
+    size: usize,
+    entries: Entries,
+    is_complex: bool,
+    turned: fn(&Matrix) -> Matrix,
+    rng: &mut impl Rng,
+) -> Option<Matrix> {
     let mut product = Matrix::identity(size);
     for _ in 0..size + rng.random_range(0..2) {
-        let normal = entries.draw(size, 1, rng);
+        let normal = entries.draw(size, 1, is_complex, rng);
         let dual = turned(&normal).times(&normal).ok()?.inverse().ok()?.times(&turned(&normal)).ok()?;
         product = product.minus(&product.times(&normal.times(&dual).ok()?).ok()?.scaled(2.into()));
     }

@@ -33,7 +33,7 @@ fn settle(log: &mut Log, claim: impl Fn(&str) -> String, proved: &'static str) -
         [("", Verdict::Proved, proved), (" + 1/1000", Verdict::Refuted, "nudged limit refuted")]
     {
         match judged(log, claim(nudge))?.map(|outcome| outcome.verdict()) {
-            Some(verdict) if verdict == wanted => log.count(event),
+            Some(verdict) if verdict == wanted => log.confirm(event),
             Some(Verdict::Proved) => return Err((Fault::FalseProof, "a nudged limit".into())),
             Some(verdict) => return Err((Fault::Unsettled, format!("{verdict:?}"))),
             None => {}
@@ -118,7 +118,7 @@ fn spectral_mean(rng: &mut Xoshiro256PlusPlus, log: &mut Log) -> Checked {
     if !found.is_some_and(|found| (found - expected).abs() <= TOLERANCE * (1.0 + expected.abs())) {
         return Err((Fault::WrongForm, format!("{value} is {found:?}, and the integral is {expected}")));
     }
-    log.count("limit equal to its integral");
+    log.confirm("limit equal to its integral");
     settle(log, |nudge| format!("{setting}; claim {limit} = {value}{nudge}"), "printed form proved")
 }
 

@@ -214,7 +214,7 @@ fn solve(point: &mut Point, solution: Solution, entries: Entries, rng: &mut impl
         }
         Orthonormal(name) => {
             let old = &point.values[name];
-            (name, frame(old.rows, old.cols, entries, rng)?)
+            (name, frame(old.rows, old.cols, entries, false, rng)?)
         }
     };
     point.values.insert(name.into(), value);

@@ -173,7 +173,7 @@ pub fn examine(seed: u64, log: &mut Log) -> Checked {
     };
     match (outcome.verdict(), outcome.witness()) {
         (Verdict::Proved, _) => {
-            log.count("rate proved");
+            log.confirm("rate proved");
             let grid = itertools::iproduct!(GRID, GRID, [-2.0, 0.0, 1.0]).map(|(a, b, c)| Point { a, b, c });
             match grid.filter(|&at| range.1(at)).find(|&at| !holds(&sides, relation, at)) {
                 Some(Point { a, b, c }) => Err((Fault::FalseProof, format!("at a = {a}, b = {b}, c = {c}"))),
@@ -184,7 +184,7 @@ pub fn examine(seed: u64, log: &mut Log) -> Checked {
             let [Some(a), Some(b), Some(c)] = ["a", "b", "c"].map(|name| coordinate(&witness.at, name)) else {
                 return Ok(());
             };
-            log.count("witness of a rate re-evaluated");
+            log.confirm("witness of a rate re-evaluated");
             match (Point { a, b, c }) {
                 at if !range.1(at) => Err((Fault::WitnessOutside, format!("{witness:?}"))),
                 at if holds(&sides, relation, at) => Err((Fault::WrongWitness, format!("{witness:?}"))),

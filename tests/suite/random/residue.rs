@@ -16,23 +16,23 @@ impl Residue {
         Self(rng.random_range(0..PRIME))
     }
 
-    fn pow(self, exponent: u64) -> Self {
-        match exponent {
-            0 => Self(1),
-            _ if exponent % 2 == 1 => self * self.pow(exponent - 1),
-            _ => (self * self).pow(exponent / 2),
-        }
-    }
-
-    /// Of a residue that is not zero.
+    /// Of a residue that is not zero, by Euclid's algorithm, which is short for the small denominators that are usual.
     pub fn reciprocal(self) -> Self {
-        if self.0 == 1 { self } else { self.pow(PRIME - 2) }
+        let (mut last, mut next) = ([PRIME as i64, 0], [self.0 as i64, 1]);
+        while next[0] > 1 {
+            let quotient = last[0] / next[0];
+            (last, next) = (next, [0, 1].map(|at| last[at] - quotient * next[at]));
+        }
+        i128::from(next[1]).into()
     }
 }
 
 impl From<i128> for Residue {
     fn from(value: i128) -> Self {
-        Self(value.rem_euclid(PRIME.into()) as u64)
+        Self(match i64::try_from(value) {
+            Ok(short) => short.rem_euclid(PRIME as i64) as u64,
+            Err(_) => value.rem_euclid(PRIME.into()) as u64,
+        })
     }
 }
 
@@ -46,6 +46,8 @@ impl Add for Residue {
 impl Mul for Residue {
     type Output = Self;
     fn mul(self, other: Self) -> Self {
-        Self((u128::from(self.0) * u128::from(other.0) % u128::from(PRIME)) as u64)
+        // 2^61 is 1.
+        let product = u128::from(self.0) * u128::from(other.0);
+        Self(product as u64 & PRIME) + Self((product >> 61) as u64)
     }
 }

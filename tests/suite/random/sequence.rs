@@ -16,17 +16,25 @@ const LARGEST_FACTORIAL: i128 = 200;
 pub struct Sequence {
     pub name: &'static str,
     /// From term 0 on.
-    pub starts: Vec<String>,
+    starts: Vec<Formula>,
     /// The update gives the term `s + shift`.
-    pub shift: i128,
-    pub update: String,
+    shift: i128,
+    update: Formula,
+    pub declaration: String,
 }
 
 impl Sequence {
-    pub fn declaration(&self) -> String {
-        let Self { name, starts, shift, update } = self;
-        let starts = starts.iter().enumerate().map(|(at, start)| format!("; let {name}_{at} = {start}")).join("");
-        format!("{starts}; let {name}_{} = {update}", if *shift == 0 { "s".into() } else { format!("{{s+{shift}}}") })
+    pub fn new(name: &'static str, starts: Vec<String>, shift: i128, update: String) -> Self {
+        let first = starts.iter().enumerate().map(|(at, start)| format!("; let {name}_{at} = {start}")).join("");
+        let index = if shift == 0 { "s".into() } else { format!("{{s+{shift}}}") };
+        let declaration = format!("{first}; let {name}_{index} = {update}");
+        Self {
+            name,
+            starts: starts.iter().map(|start| read(start)).collect(),
+            shift,
+            update: read(&update),
+            declaration,
+        }
     }
 }
 
@@ -43,11 +51,12 @@ impl<'a> Scope<'a> {
         Self { indices: [&[Bound { name, at, count: 0 }], &self.indices[..]].concat(), ..self.clone() }
     }
 
-    pub fn term(&self, sequence: &Sequence, at: &'a Formula) -> Found<Matrix> {
+    pub fn term(&self, sequence: &'a Sequence, at: &'a Formula) -> Found<Matrix> {
         let at = self.natural(at, LAST_TERM)?;
+        let scope = Self { indices: Vec::new(), ..self.clone() };
         match sequence.starts.get(at) {
-            Some(start) => self.value(&read(start)),
-            None => self.with_index("s", at - sequence.shift as usize).value(&read(&sequence.update)),
+            Some(start) => scope.value(start),
+            None => scope.with_index("s", at - sequence.shift as usize).value(&sequence.update),
         }
     }
 

@@ -103,7 +103,7 @@ pub fn problem(seed: u64) -> Problem {
         6..=8 => (writer.closed(), "1", "1"),
         _ => (writer.filled(MOMENTS), "1", "1"),
     };
-    let text = format!("{expression} {}", writer.sequences.iter().map(Sequence::declaration).join(" "));
+    let text = format!("{expression} {}", writer.sequences.iter().map(|sequence| &sequence.declaration).join(" "));
     let all = writer.symbols();
     let laws = all.iter().filter(|symbol| mentions(&text, &symbol.name)).filter_map(Symbol::law).join(" ");
     let used = all.into_iter().filter(|symbol| mentions(&text, &symbol.name) || mentions(&laws, &symbol.name));
@@ -234,7 +234,7 @@ impl Writer {
             // Only an input gives a start of 0 its shape.
             let starts = starts.iter().filter(|&&start| has_input || start != "0").collect_vec();
             let starts = (0..depth).map(|_| self.pick(&starts).to_string()).collect();
-            self.sequences.push(Sequence { name, starts, shift, update });
+            self.sequences.push(Sequence::new(name, starts, shift, update));
         }
         let terms =
             ["w_N", "w_N", "w_N", "w_N", "w_N", "w_{N-1}", "w_3", "sum(j in 1..N, w_j)", "sum(j in 0..N - 1, w_j)"];
