@@ -1,6 +1,6 @@
 //! Means. The entries of what is averaged are unknowns, and each product of them is replaced by its moment.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
@@ -11,6 +11,7 @@ use super::matrix::{Draw, Matrix, Monomial, Polynomial};
 use super::moments::Law;
 use super::number::Number;
 use super::symbol::{Kind, Marginal, Symbol};
+use super::work::spend;
 
 /// No moment of a higher order is taken.
 pub const HIGHEST_ORDER: usize = 10;
@@ -54,23 +55,23 @@ impl<'a> Scope<'a> {
     pub fn mean(&self, matrix: &Matrix, draws: &[Draw]) -> Found<Matrix> {
         let present = matrix.terms().flat_map(|term| &term.0).map(|entry| entry.draw);
         let Some(draw) = present.filter(|draw| draws.contains(draw)).max() else { return Ok(matrix.clone()) };
-        let (law, mut moments) = (self.law(draw)?, HashMap::new());
+        let (law, mut moments) = (self.law(draw)?, BTreeMap::<Monomial, Found<Polynomial>>::new());
         let mut mean = |entry: &Polynomial| {
             let mut terms = Vec::new();
             for (monomial, coefficient) in &entry.0 {
                 let (own, rest): (Monomial, Monomial) = monomial.iter().copied().partition(|entry| entry.draw == draw);
-                let positions = |mark| {
-                    let marked = own.iter().filter(|entry| entry.is_conjugated == mark);
-                    marked.map(|entry| (entry.row.into(), entry.col.into())).collect_vec()
-                };
-                let moment = moments.entry([None, Some(false), Some(true)].map(positions)).or_insert_with_key(
-                    |[real, plain, conjugated]| {
-                        if real.len() == own.len() { law.moment(real) } else { law.complex_moment(plain, conjugated) }
-                    },
-                );
-                terms.extend(
-                    moment.as_ref().map_err(|gap| *gap)?.products(&Polynomial(vec![(rest, coefficient.clone())])),
-                );
+                let moment = moments.entry(own).or_insert_with_key(|own| {
+                    // The number of pairings grows about so.
+                    spend(1 << own.len().min(HIGHEST_ORDER))?;
+                    let [real, plain, conjugated] = [None, Some(false), Some(true)].map(|mark| {
+                        let marked = own.iter().filter(|entry| entry.is_conjugated == mark);
+                        marked.map(|entry| (entry.row.into(), entry.col.into())).collect_vec()
+                    });
+                    if real.len() == own.len() { law.moment(&real) } else { law.complex_moment(&plain, &conjugated) }
+                });
+                let moment = moment.as_ref().map_err(|gap| *gap)?;
+                spend(moment.0.len())?;
+                terms.extend(moment.products(&Polynomial(vec![(rest, coefficient.clone())])));
             }
             Ok(terms.into_iter().collect())
         };

@@ -75,6 +75,8 @@ impl<'a> Scope<'a> {
             }
             "diff" => self.derivative(body, name),
             "solve" => self.solution(body, name),
+            // A mean square has a least value even where it has no one minimiser.
+            "min" if is_mean_square(body) => self.at(body, name, self.minimiser(body, name).map_err(|_| Gap::Beyond)?),
             "min" => self.at(body, name, self.minimiser(body, name)?),
             _ => self.minimiser(body, name),
         }

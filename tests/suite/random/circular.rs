@@ -7,6 +7,7 @@ use super::gap::{Found, Gap};
 use super::matrix::{Matrix, Polynomial};
 use super::moments::{Law, Position, centred, delta};
 use super::number::Number;
+use super::work::spend;
 
 impl Law {
     /// Of the complex counterpart of this law.
@@ -28,7 +29,10 @@ impl Law {
                 (0..entries.len()).permutations(entries.len()).map(term).sum()
             }
             Law::Haar { .. } if plain.len() != conjugated.len() => Polynomial::default(),
-            Law::Haar { rows } => unitary(*rows, plain, conjugated).into(),
+            Law::Haar { rows } => {
+                spend((1..=plain.len()).product::<usize>().pow(2))?;
+                unitary(*rows, plain, conjugated).into()
+            }
             _ => panic!("no other law is complex"),
         })
     }

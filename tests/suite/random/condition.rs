@@ -1,5 +1,7 @@
 //! Hypotheses and printed conditions at a point: clauses parted by `, `, and alternatives parted by `; or `.
 
+use itertools::Itertools;
+
 use super::formula::{mentions, words};
 use super::gap::{Found, Gap};
 use super::point::Point;
@@ -39,7 +41,11 @@ impl Point {
             Err(Gap::Beyond) => 1,
             _ => 0,
         };
-        let all = |part| clauses(part).filter(|clause| counts(clause)).map(truth).min().unwrap_or(2);
+        // After `n <= 1`, a clause may have a shape only at that size.
+        let all = |part| {
+            let truths = clauses(part).filter(|clause| counts(clause)).map(truth);
+            truths.take_while_inclusive(|&truth| truth > 0).min().unwrap_or(2)
+        };
         TRUTH[condition.split("; or ").map(all).max().unwrap_or(2)]
     }
 

@@ -12,7 +12,8 @@ use super::growth::Growth;
 use super::matrix::{Draw, Entry, Matrix, Monomial, Polynomial};
 use super::number::Number;
 use super::point::Point;
-use super::symbol::{Kind, Symbol};
+use super::symbol::{DIMS, Kind, Symbol};
+use super::work::{bounded, spend};
 
 /// The largest size of a matrix, or of a sum that is written out.
 pub const LARGEST_SIZE: usize = 24;
@@ -59,10 +60,10 @@ impl<'a> Scope<'a> {
     }
 
     pub fn value(&self, formula: &'a Formula) -> Found<Matrix> {
-        match self.direct(formula) {
+        bounded(|| match spend(1).and_then(|()| self.direct(formula)) {
             Err(Gap::Grows(level)) if self.unknown.is_empty() => self.interpolated(formula, level),
             found => found,
-        }
+        })
     }
 
     fn direct(&self, formula: &'a Formula) -> Found<Matrix> {
@@ -118,7 +119,11 @@ impl<'a> Scope<'a> {
     }
 
     pub fn count(&self, formula: &'a Formula) -> Found<usize> {
-        let number = self.value(formula)?.number()?;
+        self.as_count(self.value(formula)?)
+    }
+
+    fn as_count(&self, value: Matrix) -> Found<usize> {
+        let number = value.number()?;
         match number.as_integer().and_then(|whole| usize::try_from(whole).ok()) {
             Some(count @ 1..=LARGEST_SIZE) => Ok(count),
             _ if number.level() > 0 && !self.is_sampling => Err(Gap::Grows(number.level())),
@@ -127,7 +132,11 @@ impl<'a> Scope<'a> {
     }
 
     pub fn size(&self, text: &str) -> Found<usize> {
-        if text == "1" { Ok(1) } else { self.count(&read(text)) }
+        match text {
+            "1" => Ok(1),
+            _ if DIMS.contains(&text) => self.as_count(self.named(text)?),
+            _ => self.count(&read(text)),
+        }
     }
 
     pub fn symbol(&self, name: &str) -> Option<&'a Symbol> {

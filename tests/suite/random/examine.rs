@@ -6,8 +6,8 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use wickcheck::{Agreement, Outcome, Verdict, Witness};
 
-use super::condition::{DEFINED, is_about_dims};
-use super::formula::mentions;
+use super::condition::{DEFINED, clauses, is_about_dims};
+use super::formula::{mentions, words};
 use super::gap::{Gap, is_undefined};
 use super::generate::{NUDGE, Problem};
 use super::log::{Answer, Checked, Fault, Log, where_clause};
@@ -24,6 +24,18 @@ const POINTS: usize = 3;
 const LARGEST: usize = 4;
 /// The sizes and the numbers of steps at which a form with steps is evaluated.
 const STEPPED: [(usize, usize); 6] = [(2, 1), (2, 2), (2, 3), (3, 2), (1, 4), (1, 6)];
+const SIZES_OF_ONE: [&str; 4] = ["n <= 1", "n = 1", "N <= 1", "N = 1"];
+/// What the message says where random clauses do not go with a random expression.
+const CLASHES: [&str; 8] = [
+    "contradict",
+    "too many columns",
+    "no member",
+    "no entry",
+    "never holds",
+    "a size of 1",
+    "reaches past",
+    "cannot be given",
+];
 /// Each name, and what a careless hand may write for it.
 const SLIPS: [(&str, &str); 6] =
     [("A", "(A')"), ("C", "(C')"), ("s", "(-s)"), ("s", "abs(s)"), ("c", "(-c)"), ("p", "(1/p)")];
@@ -77,7 +89,13 @@ impl<'a> Examination<'a> {
         if exact.is_empty() || (self.problem.has_steps || self.problem.has_calculus) && self.log.is_in_full {
             self.sample(&derive).map(|event| self.log.count(event))?;
         }
-        self.claim(&form, condition, !exact.is_empty())?;
+        match self.claim(&form, condition, !exact.is_empty()) {
+            Err((Fault::Refusal, message)) if clauses(condition).any(|clause| SIZES_OF_ONE.contains(&clause)) => {
+                self.log.note("printed form that has a shape only at a size of 1", Some(&message));
+                return Ok(());
+            }
+            claimed => claimed?,
+        }
         if self.problem.has_calculus {
             self.claim_slip(&form)?;
         }
@@ -85,7 +103,9 @@ impl<'a> Examination<'a> {
         let degenerate = self.problem.fixed.iter().any(|(_, value)| value == "0");
         let scaled = exact.iter().any(Matrix::is_nonzero) && !degenerate && self.rng.random();
         // This nudge shows only at the fourth step, which a form with `(2 - N)!` in it does not reach.
-        if self.problem.has_steps && self.blank.at_dims([1, 4, 5]).meets(condition) && self.rng.random() {
+        let has_clauses = !self.problem.fixed.is_empty() || self.problem.range.is_some();
+        if self.problem.has_steps && !has_clauses && self.blank.at_dims([1, 4, 5]).meets(condition) && self.rng.random()
+        {
             return self.refute(&format!("{form} + (N - 1) (N - 2) (N - 3) {NUDGE}"));
         }
         self.refute(&if scaled { format!("(101/100) ({form})") } else { format!("{form} + {NUDGE}/7") })
@@ -111,9 +131,7 @@ impl<'a> Examination<'a> {
             Answer::Judged(outcome) => Ok(Some(*outcome)),
             Answer::OutOfTime => Ok(None),
             Answer::Refused(message) => {
-                let clash = ["contradict", "too many columns", "no member", "no entry", "never holds", "a size of 1"]
-                    .iter()
-                    .any(|cause| message.contains(cause));
+                let clash = CLASHES.iter().any(|cause| message.contains(cause));
                 if clash && self.log.is_first() { Ok(None) } else { Err((Fault::Refusal, message)) }
             }
         }
@@ -191,12 +209,18 @@ impl<'a> Examination<'a> {
     /// An equation of a printed recursion. It may need members beyond the last.
     fn check_step(&mut self, equation: &str, condition: &str) -> Checked {
         // A step with an index of its own holds where that is `N` too.
-        let words = |text: &str| {
-            text.chars().chunk_by(|c| c.is_alphabetic()).into_iter().map(|run| run.1.collect::<String>()).collect_vec()
+        let is_known = |word: &str| {
+            word.len() > 1
+                || word.chars().all(char::is_uppercase)
+                || equation.contains(&format!("({word} in "))
+                || self.problem.symbols.iter().any(|symbol| symbol.name == word)
+                || self.problem.sequences.iter().any(|sequence| sequence.name == word)
+                || ["n", "i", "e"].contains(&word)
         };
-        let has_own = words(equation.split(" = ").next().unwrap_or_default()).contains(&"s".into());
-        let equation =
-            words(equation).into_iter().map(|word| if has_own && word == "s" { "N".into() } else { word }).join("");
+        let own = words(equation.split(" = ").next().unwrap_or_default()).find(|word| !is_known(word));
+        let runs = equation.chars().chunk_by(|letter| letter.is_alphabetic());
+        let runs = runs.into_iter().map(|run| run.1.collect::<String>());
+        let equation = runs.map(|run| if Some(run.as_str()) == own { "N".into() } else { run }).join("");
         let (left, right) = equation.split_once(" = ").expect("an equation");
         let longer = |symbol: &Symbol| Symbol { members: symbol.members.and(Some("N + 2")), ..symbol.clone() };
         let blank = Point { symbols: self.problem.symbols.iter().map(longer).collect(), ..self.blank.clone() };

@@ -135,7 +135,7 @@ impl<'a> Reader<'a> {
 
     fn terms(&mut self) -> Formula {
         let mut sum = if self.0.trim_start().starts_with('-') { Formula::Number(Number::ZERO) } else { self.factors() };
-        while let Some(sign) = ['+', '-'].into_iter().find(|sign| self.eat(&sign.to_string())) {
+        while let Some(sign) = ['+', '-'].into_iter().find(|sign| self.eat(sign.encode_utf8(&mut [0; 4]))) {
             sum = binary(sign, sum, self.factors());
         }
         sum
@@ -146,7 +146,7 @@ impl<'a> Reader<'a> {
         while self.0.trim_start().starts_with(|own: char| own.is_ascii_alphanumeric() || "([/*.".contains(own))
             && !self.0.starts_with(" if ")
         {
-            let operator = ['/', '.'].into_iter().find(|sign| self.eat(&sign.to_string())).unwrap_or('*');
+            let operator = ['/', '.'].into_iter().find(|sign| self.eat(sign.encode_utf8(&mut [0; 4]))).unwrap_or('*');
             self.eat("*");
             product = binary(operator, product, self.marked());
         }

@@ -57,6 +57,8 @@ pub(super) struct Writer {
     pub sequences: Vec<Sequence>,
     /// Whether `N` counts steps.
     pub has_steps: bool,
+    /// There no index may be free.
+    pub is_in_recursion: bool,
     /// Whether factors in `T` are strewn in.
     pub has_rate: bool,
 }
@@ -77,6 +79,7 @@ impl Writer {
             pending: Vec::new(),
             sequences: Vec::new(),
             has_steps: false,
+            is_in_recursion: false,
             has_rate: false,
         }
     }

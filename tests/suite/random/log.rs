@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::hash::BuildHasher;
 use std::num::NonZeroUsize;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 use wickcheck::{Options, Outcome, Setting, Verdict};
@@ -152,6 +152,7 @@ impl Log {
         let mut options = Options::default();
         (options.jobs, options.timeout) = (Some(NonZeroUsize::MIN), self.timeout);
         (options.cross_check, options.samples) = (cross_check, Some(SAMPLES));
+        let started = Instant::now();
         let outcome = document.statements.first().map(|statement| match self.is_in_full || cross_check {
             true => statement.judge(&options),
             false => statement.judge_briefly(&options),
@@ -166,7 +167,11 @@ impl Log {
         let outcome = outcome.expect("a statement or an error");
         match outcome.reason() {
             Some(reason) if reason.contains("internal error") => Err((Fault::Panic, reason.into())),
-            Some(reason) if reason.contains("time limit") => {
+            // A search that the clock has stopped may give another reason.
+            Some(reason)
+                if reason.contains("time limit")
+                    || outcome.verdict() == Verdict::Undecided && started.elapsed() > self.timeout =>
+            {
                 self.note("out of time", None);
                 Ok(Answer::OutOfTime)
             }

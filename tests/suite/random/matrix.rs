@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::iter::{Product, Sum};
+use std::mem::replace;
 use std::ops::Mul;
 
 use itertools::Itertools;
@@ -9,9 +10,7 @@ use smallvec::SmallVec;
 
 use super::gap::{Found, Gap};
 use super::number::Number;
-
-/// A product of two polynomials with more terms than this is left to sampling.
-const MOST_TERMS: usize = 20_000;
+use super::work::spend;
 
 /// A symbol's place in the declarations, and the number of its member.
 pub type Draw = (u8, u8);
@@ -33,13 +32,15 @@ pub struct Polynomial(pub Vec<(Monomial, Number)>);
 
 impl FromIterator<(Monomial, Number)> for Polynomial {
     fn from_iter<I: IntoIterator<Item = (Monomial, Number)>>(terms: I) -> Self {
-        let mut merged: Vec<(Monomial, Number)> = Vec::new();
-        for (monomial, value) in terms.into_iter().sorted_unstable_by(|a, b| a.0.cmp(&b.0)) {
-            match merged.last_mut() {
-                Some(last) if last.0 == monomial => last.1 = last.1.clone() + value,
-                _ => merged.push((monomial, value)),
+        let mut merged: Vec<(Monomial, Number)> = terms.into_iter().collect();
+        merged.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        merged.dedup_by(|next, last| {
+            let is_like = next.0 == last.0;
+            if is_like {
+                last.1 = replace(&mut last.1, Number::ZERO) + replace(&mut next.1, Number::ZERO);
             }
-        }
+            is_like
+        });
         merged.retain(|term| !term.1.is_zero());
         Self(merged)
     }
@@ -69,10 +70,13 @@ impl Polynomial {
     }
 
     pub fn products<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = (Monomial, Number)> + 'a {
-        self.0
-            .iter()
-            .cartesian_product(&other.0)
-            .map(|(a, b)| (a.0.iter().merge(&b.0).copied().collect(), a.1.clone() * b.1.clone()))
+        let product = |a: &(Monomial, Number), b: &(Monomial, Number)| {
+            let mut monomial = Monomial::from_slice(&a.0);
+            monomial.extend_from_slice(&b.0);
+            monomial.sort_unstable();
+            (monomial, a.1.clone() * b.1.clone())
+        };
+        self.0.iter().flat_map(move |a| other.0.iter().map(move |b| product(a, b)))
     }
 }
 
@@ -159,7 +163,7 @@ impl Matrix {
     }
 
     pub fn adjoint(&self) -> Self {
-        self.conjugate().transposed()
+        Self::new(self.cols, self.rows, |i, j| self.at(j, i).conjugate())
     }
 
     pub fn real_part(&self) -> Self {
@@ -204,13 +208,14 @@ impl Matrix {
         self.plus(&other.scaled(-Number::ONE))
     }
 
-    fn check_product(&self, other: &Self) -> Found<()> {
-        let longest = |matrix: &Self| matrix.entries.iter().map(|entry| entry.0.len()).max().unwrap_or(0);
-        if longest(self) * longest(other) > MOST_TERMS { Err(Gap::Beyond) } else { Ok(()) }
+    /// Each term meets about one in `share` of the other's.
+    fn pay_for_product(&self, other: &Self, share: usize) -> Found<()> {
+        let terms = |matrix: &Self| matrix.entries.iter().map(|entry| entry.0.len()).sum::<usize>();
+        spend(terms(self) * terms(other) / share.max(1))
     }
 
     pub fn hadamard(&self, other: &Self) -> Found<Self> {
-        self.check_product(other)?;
+        self.pay_for_product(other, self.entries.len().min(other.entries.len()))?;
         // A bare `I` gets its size.
         let zero = self.plus(other).scaled(Number::ZERO);
         let (left, right) = (zero.plus(self), zero.plus(other));
@@ -218,14 +223,14 @@ impl Matrix {
     }
 
     pub fn kronecker(&self, other: &Self) -> Found<Self> {
-        self.check_product(other)?;
+        self.pay_for_product(other, 1)?;
         let Self { rows, cols, .. } = *other;
         let entry = |i, j| self.at(i / rows, j / cols).clone() * other.at(i % rows, j % cols).clone();
         Ok(Self::new(self.rows * rows, self.cols * cols, entry))
     }
 
     pub fn times(&self, other: &Self) -> Found<Self> {
-        self.check_product(other)?;
+        self.pay_for_product(other, self.cols.min(other.rows))?;
         if self.is_scalar() || other.is_scalar() {
             let (factor, matrix) = if self.is_scalar() { (self, other) } else { (other, self) };
             let entries = matrix.entries.iter().map(|entry| entry.products(factor.at(0, 0)).collect());

@@ -132,6 +132,7 @@ impl Writer {
             _ => {}
         }
         let outer = std::mem::take(&mut self.indices);
+        self.is_in_recursion = true;
         let start = self.expression(rows, cols, 1);
         self.indices = outer;
         let step = match self.rng.random_range(0..6) {
@@ -142,6 +143,7 @@ impl Writer {
             _ => format!("{} L_{{s-1}}", self.at_step(rows, rows, 1)),
         };
         let update = if self.chance(0.6) { format!("{step} + {}", self.at_step(rows, cols, 1)) } else { step };
+        self.is_in_recursion = false;
         self.sequences.push(Sequence::new("L", vec![start], 0, update));
         self.pick(&["L_N", "L_N", "L_N", "L_{N-1}", "L_2", "sum(t in 1..N, L_t)"]).into()
     }
@@ -232,7 +234,7 @@ impl Writer {
         });
         let given = match seen == size && self.chance(0.5) {
             true => signal.clone(),
-            false => format!("{} {signal}", self.without_randomness(|writer| writer.expression(seen, size, 1))),
+            false => format!("({}) {signal}", self.without_randomness(|writer| writer.expression(seen, size, 1))),
         };
         let body = match self.chance(0.7) {
             true => format!("{} {signal} {}", self.expression(rows, size, 1), self.leaf("1", cols)),

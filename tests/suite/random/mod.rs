@@ -60,9 +60,10 @@ mod steps;
 mod structure;
 mod symbol;
 mod trial;
+mod work;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 
@@ -146,7 +147,11 @@ fn examine_all(seeds: impl Iterator<Item = u64> + Send, mut log: Log, in_full: u
         for seed in seeds {
             log.start(seed);
             log.is_in_full = seed.is_multiple_of(in_full);
+            let started = Instant::now();
             let result = catch_unwind(AssertUnwindSafe(|| examine(seed, &mut log)));
+            if started.elapsed() > 50 * log.timeout {
+                log.note("problem far past the time limit", None);
+            }
             log.record(result.map_err(|_| (Fault::Panic, "in reading or evaluating".into())));
         }
     };

@@ -7,6 +7,7 @@ use super::gap::{Found, Gap};
 use super::matrix::{Matrix, Polynomial};
 use super::number::Number;
 use super::symbol::Marginal;
+use super::work::spend;
 
 pub type Position = (usize, usize);
 
@@ -76,6 +77,7 @@ impl Law {
             Law::Wishart { .. } if entries.len() > 4 => return Err(Gap::Beyond),
             // An entry is a sum over the samples.
             Law::Wishart { degrees, scale } => {
+                spend(degrees.pow(entries.len() as u32) << entries.len())?;
                 let samples = entries.iter().map(|_| 0..*degrees).multi_cartesian_product();
                 let terms =
                     samples.map(|own| entries.iter().zip(own).flat_map(|(&(i, j), s)| [(i, s), (j, s)]).collect_vec());

@@ -170,6 +170,14 @@ impl Number {
 
 type Rational = Ratio<i128>;
 
+/// Most fractions are short, and a division of 128 bits is slow.
+fn in_64_bits(a: &Rational, b: &Rational, operation: fn(Ratio<i64>, Ratio<i64>) -> Ratio<i64>) -> Option<Rational> {
+    let short = |part: &i128| (part.unsigned_abs() < 1 << 31).then_some(*part as i64);
+    let narrow = |value: &Rational| Some(Ratio::new_raw(short(value.numer())?, short(value.denom())?));
+    let (numerator, denominator) = operation(narrow(a)?, narrow(b)?).into_raw();
+    Some(Ratio::new_raw(numerator.into(), denominator.into()))
+}
+
 /// One operation, on each kind of number.
 struct Operation {
     whole: fn(i128, i128) -> Option<i128>,
@@ -182,7 +190,7 @@ struct Operation {
 
 const ADDITION: Operation = Operation {
     whole: i128::checked_add,
-    rational: Rational::checked_add,
+    rational: |a, b| in_64_bits(a, b, Ratio::add).or_else(|| a.checked_add(b)),
     residue: Residue::add,
     interval: Interval::plus,
     complex: |[a, b], [c, d]| Number::complex(a + c, b + d),
@@ -191,7 +199,7 @@ const ADDITION: Operation = Operation {
 
 const MULTIPLICATION: Operation = Operation {
     whole: i128::checked_mul,
-    rational: Rational::checked_mul,
+    rational: |a, b| in_64_bits(a, b, Ratio::mul).or_else(|| a.checked_mul(b)),
     residue: Residue::mul,
     interval: Interval::times,
     complex: |[a, b], [c, d]| Number::complex(a.clone() * c.clone() - b.clone() * d.clone(), a * d + b * c),

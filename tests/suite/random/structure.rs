@@ -130,6 +130,8 @@ impl Writer {
             return self.pick(&bound).into();
         } else if self.randomness > 0.0 && self.chance(0.3) {
             return self.random_index(size);
+        } else if self.is_in_recursion {
+            return "1".into();
         }
         let name = self.pick(&FREE_INDICES);
         match self.symbols.iter().find(|symbol| symbol.name == name) {
