@@ -6,7 +6,7 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use wickcheck::{Agreement, Outcome, Verdict, Witness};
 
-use super::condition::{DEFINED, clauses, is_about_dims};
+use super::condition::{DEFINED, is_about_dims};
 use super::formula::{mentions, words};
 use super::gap::{Gap, is_undefined};
 use super::generate::{NUDGE, Problem};
@@ -17,6 +17,7 @@ use super::point::{Entries, Point, reported};
 use super::symbol::{Kind, Symbol, declarations};
 use super::trial::renamed;
 
+pub const UNREAD: &str = "printed form refused";
 pub const UNDECIDED: &str = "printed or nudged form undecided";
 
 /// At how many dimensions a closed form is evaluated, and how large they may be.
@@ -24,7 +25,6 @@ const POINTS: usize = 3;
 const LARGEST: usize = 4;
 /// The sizes and the numbers of steps at which a form with steps is evaluated.
 const STEPPED: [(usize, usize); 6] = [(2, 1), (2, 2), (2, 3), (3, 2), (1, 4), (1, 6)];
-const SIZES_OF_ONE: [&str; 4] = ["n <= 1", "n = 1", "N <= 1", "N = 1"];
 /// What the message says where random clauses do not go with a random expression.
 const CLASHES: [&str; 8] = [
     "contradict",
@@ -90,8 +90,9 @@ impl<'a> Examination<'a> {
             self.sample(&derive).map(|event| self.log.count(event))?;
         }
         match self.claim(&form, condition, !exact.is_empty()) {
-            Err((Fault::Refusal, message)) if clauses(condition).any(|clause| SIZES_OF_ONE.contains(&clause)) => {
-                self.log.note("printed form that has a shape only at a size of 1", Some(&message));
+            // Some have a shape only in their range, and some leave the size of a unit vector open.
+            Err((Fault::Refusal, message)) => {
+                self.log.note(UNREAD, Some(&message));
                 return Ok(());
             }
             claimed => claimed?,

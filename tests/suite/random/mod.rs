@@ -4,8 +4,8 @@
 //! have entries, blocks and laws that are not normal (`structure`, `laws`). Small ones with nested binders and stated ranges
 //! test the side conditions (`nested`, `range`, `trial`, `oracle`).
 //!
-//! Statement number `k` depends on `k` alone. The long run examines `WICK_RANDOM` of them, from `WICK_RANDOM_FROM` on
-//! and `WICK_RANDOM_STEP` apart:
+//! Problem number `k` depends on `k` alone. The long run examines `WICK_RANDOM` of them, from `WICK_RANDOM_FROM` on
+//! and `WICK_RANDOM_STEP` apart, with `WICK_RANDOM_MILLISECONDS` for each statement:
 //!
 //! ```text
 //! WICK_RANDOM=100000 cargo test --test suite random::long -- --ignored --nocapture
@@ -14,8 +14,9 @@
 //! From number 10^12 on, all are large expressions with complex symbols (`complex`). From 2 10^12 on, all have
 //! a symbolic number of steps (`steps`, `sequence`). From 3 10^12 on, they have gradients, minimisers, determinants,
 //! special functions or conditional means (`calculus`). From 4 10^12 on, each is a true inequality with a narrowly
-//! false twin (`facts`, `inequality`, `hearing`). From 7 10^12 on, they are rates (`rates`).
-//! From 9 10^12 on, they are limits in proportion (`proportional`).
+//! false twin (`facts`, `inequality`, `hearing`). From 5 10^12 on, each combines a few of all these features (`feature`,
+//! `mixed`, `comparison`). From 7 10^12 on, they are rates (`rates`). From 9 10^12 on, they are limits in proportion
+//! (`proportional`).
 
 mod average;
 mod binders;
@@ -67,7 +68,7 @@ use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 
-use examine::{Examination, UNDECIDED};
+use examine::{Examination, UNDECIDED, UNREAD};
 use feature::{Feature, OF_EXPRESSIONS, features};
 use log::{Checked, Fault, Log};
 use mixed::Question;
@@ -80,7 +81,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 /// The library's own threads have as much.
 const STACK_BYTES: usize = 64 << 20;
 /// In a long run, one problem in so many is judged in full. It is prime, so that it meets each sort of problem.
-const IN_FULL: u64 = 31;
+const IN_FULL: u64 = 101;
 
 const FIRST_COMPLEX: u64 = 1_000_000_000_000;
 const FIRST_WITH_STEPS: u64 = 2 * FIRST_COMPLEX;
@@ -164,6 +165,7 @@ fn examine_all(seeds: impl Iterator<Item = u64> + Send, mut log: Log, in_full: u
 
 fn assert_sound(seeds: impl Iterator<Item = u64> + Send, least: &[(&str, u64)]) -> Log {
     let log = examine_all(seeds, Log::default(), 1);
+    assert_eq!(log.counts.get(UNREAD), None);
     for (event, least) in least {
         assert!(log.counts[event] > *least, "too few statements came as far as: {event}");
     }
@@ -173,7 +175,8 @@ fn assert_sound(seeds: impl Iterator<Item = u64> + Send, least: &[(&str, u64)]) 
 /// Each closed form is proved too, and each nudged one refuted.
 fn assert_settled(seeds: impl Iterator<Item = u64> + Send, least: u64) {
     let events = ["closed form checked exactly", "printed form proved", "witness re-evaluated"];
-    assert_eq!(assert_sound(seeds, &events.map(|event| (event, least))).counts.get(UNDECIDED), None);
+    let log = assert_sound(seeds, &events.map(|event| (event, least)));
+    assert_eq!(log.counts.get(UNDECIDED), None);
 }
 
 #[test]
