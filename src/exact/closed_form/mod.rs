@@ -128,7 +128,8 @@ impl<'a> Printer<'a> {
     /// The factors that follow a coefficient.
     fn basis(&self, basis: &Basis, matrix: bool) -> Exact<Vec<Formula>> {
         let mut factors = self.ranked_powers(&basis.traces)?;
-        if matrix {
+        // The term of a sum may be a scalar and still have a word: a member that the index picks.
+        if matrix || !basis.word.is_empty() {
             factors.extend(if basis.word.is_empty() { vec![Formula::Identity] } else { self.word(basis.word)? });
         } else if let [Formula::Shared(only)] = &factors[..]
             && let Formula::Product(inner) = &**only

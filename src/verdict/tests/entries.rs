@@ -230,3 +230,13 @@ fn a_witness_keeps_each_pivot_of_a_block_inverse_regular() {
     let (_, pivot) = witness.at.iter().find(|value| value.0 == "A").unwrap();
     assert_ne!(*pivot, crate::verdict::Value::Matrix(vec![vec!["0".into()]]));
 }
+
+#[test]
+fn a_sum_over_two_families_of_scalars_is_printed_with_both() {
+    let symbols = "dim N; scalar a_i for i in 1..N; scalar p_i positive for i in 1..N; random k ~ Weighted(1..N, p_k)
+        matrix H[2, 2] diagonal; matrix D[2, 2]";
+    let mean = "E[[[a_1, 0], [a_k, 1]]] inv(D H D + I)";
+    let printed = judged(&format!("{symbols}; derive {mean}")).value.unwrap().text();
+    let by_hand = "[[a_1, 0], [sum(i in 1..N, p_i a_i)/sum(i in 1..N, p_i), 1]] inv(D H D + I)";
+    hold(&format!("{symbols}; claim {printed} = {by_hand}"));
+}
