@@ -15,13 +15,12 @@ pub(super) fn mark(tokens: &mut [Token], is_typeset: bool) {
     let Some(arrow) = tokens.iter().rposition(|token| token.kind == Tok::Arrow) else { return };
     let starts = |at: usize, words: &[&str]| starts_with_any(&tokens[at..], words);
     let has_as = (0..arrow).any(|at| starts(at, &["as"]));
-    let end = (0..arrow).find(|&at| starts(at, &["as", "if", "where"])).unwrap_or(arrow);
     let mut depth = 0;
-    let outside = (0..end).filter(|&at| {
+    let outside = (0..arrow).filter(|&at| {
         depth += tokens[at].kind.nesting();
         depth == 0
     });
-    let outside = outside.collect_vec();
+    let outside = outside.take_while(|&at| !starts(at, &["as", "if", "where"])).collect_vec();
     let of_kind = |kind: Tok| outside.iter().copied().filter(|&at| tokens[at].kind == kind).collect_vec();
     let (mut signs, ties) = (of_kind(Tok::Follows), of_kind(Tok::Tilde));
     let is_relation = |&at: &usize| tokens[at].kind.is_relation() || starts(at, &RELATION_WORDS.map(|word| word.0));

@@ -29,6 +29,7 @@ fn real_powers_cancel_and_balance() {
 fn leading_terms_decide() {
     hold(
         "scalar p, q, u positive
+        claim sum(i in 1..3 if i != 1, n) ~ 2 n as n -> infinity
         claim sqrt(n + 1) - sqrt(n) ~ 1/(2 sqrt(n)) as n -> infinity
         claim (n + 1)^p - n^p ~ p n^(p - 1) as n -> infinity
         claim (1 + 1/n)^n - exp(1) ~ -exp(1)/(2 n) as n -> infinity
