@@ -142,6 +142,13 @@ impl Trial<'_> {
         minors.flatten().any(|minor| minor.sign() == Some(std::cmp::Ordering::Less))
     }
 
+    /// Whether it is certain that no step of a sum, a product or a recursion divides by zero at the point.
+    fn has_each_step(&self, point: &ExactPoint) -> bool {
+        let mut shown = self.evaluation.step_divisors.iter().filter(|divisor| self.is_shown(&divisor.predicate));
+        !self.evaluation.has_bound_step_divisor.get()
+            && shown.all(|divisor| self.at(point).holds_at_each_step(&divisor.predicate, &divisor.counters))
+    }
+
     /// A witness, if both sides are defined at the point and do not stand as the claim says.
     pub fn where_false(&self, point: &ExactPoint, sides: &[Form]) -> Option<Witness> {
         let mut at = self.at(point);
@@ -154,7 +161,8 @@ impl Trial<'_> {
             Relation::Equal => is_not_zero(&values[0].minus(&values[1])),
             _ => self.is_violated(point, self.margin.as_ref()?),
         };
-        (is_false && has_means && self.admits(point, self.conditions(false))).then_some(())?;
+        (is_false && has_means && self.admits(point, self.conditions(false)) && self.has_each_step(point))
+            .then_some(())?;
         let shown = DIGITS.iter().map(|&digits| values.each_ref().map(|value| self.side_value(value, digits)));
         Some(self.witness(point, shown.clone().find(|[left, right]| left != right).or(shown.into_iter().next())?))
     }

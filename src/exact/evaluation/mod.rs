@@ -32,6 +32,7 @@ mod symbols;
 mod unknown;
 mod valley;
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use itertools::Itertools;
@@ -111,6 +112,10 @@ pub(crate) struct Evaluation<'s> {
     infinite_sums: Option<Vec<rate::InfiniteSum>>,
     /// In the order in which they were needed. None follows from the hypotheses and those before it.
     requirements: Vec<Requirement>,
+    /// No closed form rests on these, but where one is singular the formula has no value.
+    pub step_divisors: Vec<steps::StepDivisor>,
+    /// Whether the body of a binder has had one. The contexts of one trial share this.
+    pub has_bound_step_divisor: Rc<Cell<bool>>,
     /// The conditions at whose edge a moment diverges, whether the hypotheses settle them or not.
     pub poles: Vec<Condition>,
     forms: FxHashMap<NodeId, Exact<Form>>,
@@ -158,14 +163,15 @@ impl<'s> Evaluation<'s> {
     /// A context for the body of a binder. It shares no letter, rule or condition with this one.
     fn child(&self, binder: Binder) -> Exact<Self> {
         let binders = [&self.binders[..], &[binder]].concat();
-        Self::open(
+        let child = Self::open(
             self.statement,
             self.region.clone(),
             binders,
             self.singled_out.clone(),
             self.journal.is_some(),
             &self.algebra.budget,
-        )
+        )?;
+        Ok(Self { has_bound_step_divisor: self.has_bound_step_divisor.clone(), ..child })
     }
 
     fn open(
@@ -195,6 +201,8 @@ impl<'s> Evaluation<'s> {
             bindings: Default::default(),
             infinite_sums: None,
             requirements,
+            step_divisors: Vec::new(),
+            has_bound_step_divisor: Rc::default(),
             poles,
             forms,
             bytes,
@@ -411,12 +419,12 @@ impl<'s> Evaluation<'s> {
                 continue;
             } else if self.algebra.is_counted(&part.form(&self.algebra.alphabet)) {
                 // A divisor that vanishes at special values only does so at each step.
-                match role == Role::Divisor && self.algebra.ensure(&part).is_ok() {
-                    true => continue,
-                    false => {
-                        return Err(Stop::Unsupported(format!("it could not be ruled out that at some step {reason}")));
-                    }
+                if role != Role::Divisor || self.algebra.ensure(&part).is_err() {
+                    return Err(Stop::Unsupported(format!("it could not be ruled out that at some step {reason}")));
                 }
+                self.has_bound_step_divisor.update(|has| has || !self.binders.is_empty());
+                self.step_divisors.push(steps::StepDivisor { predicate: part, counters: Vec::new() });
+                continue;
             } else if self.algebra.logic().refutes(&part) || (role == Role::Valid && self.picks_a_piece(&part)?) {
                 return Err(role.stop(reason));
             }

@@ -35,6 +35,21 @@ struct Binding {
     earlier: FxHashMap<(usize, i64), Form>,
 }
 
+/// That a divisor is regular at each step.
+pub(crate) struct StepDivisor {
+    pub predicate: Predicate,
+    /// From the outermost, each with its last value. The first is 1.
+    pub counters: Vec<(DimId, Size)>,
+}
+
+/// Does the work for any value of a counter, and tells the divisors that it meets how far that goes.
+fn counting<T>(context: &mut Evaluation, counter: DimId, last: &Size, work: impl FnOnce(&mut Evaluation) -> T) -> T {
+    let known = context.step_divisors.len();
+    let found = work(context);
+    context.step_divisors[known..].iter_mut().for_each(|divisor| divisor.counters.insert(0, (counter, last.clone())));
+    found
+}
+
 /// How many variables for counting steps a context needs.
 pub(super) fn counters(model: &Model) -> usize {
     let ops = (0..model.node_count()).map(|node| &model.node(NodeId(node)).op);
@@ -263,7 +278,7 @@ fn within(
 ) -> Exact<Form> {
     let facts = &mut context.algebra.facts;
     *facts = facts.within(facts.range.and([Condition::at_least(last, &Size::dim(counter))]));
-    let (form, facts) = (work(context), &mut context.algebra.facts);
+    let (form, facts) = (counting(context, counter, last, work), &mut context.algebra.facts);
     let others = facts.range.conditions().iter().filter(|condition| !condition.slack().dims().contains(&counter));
     *facts = facts.within(others.cloned().collect());
     form
@@ -282,7 +297,8 @@ pub(super) fn term(
     let in_general = |context: &mut Evaluation| {
         context.algebra.ensure(&Condition::non_negative(&steps).into())?;
         let known = context.requirements.len();
-        let state = Terms::new(recursion).state(context, id, start);
+        let counter = context.algebra.alphabet.counters().open(recursion.counter);
+        let state = counting(context, counter, &steps, |context| Terms::new(recursion).state(context, id, start));
         // What an update needs, the start does not.
         if state.is_err() || context.requirements.len() > known {
             context.algebra.ensure(&Condition::at_least(&steps, &Size::one()).into())?;

@@ -1,8 +1,9 @@
 //! The values of powers, factorials and the terms of a recursion.
 
 use super::Evaluator;
-use crate::algebra::{Matrix, Number};
-use crate::domain::Size;
+use crate::algebra::{Matrix, Number, Surd};
+use crate::domain::{DimId, Size};
+use crate::exact::facts::Predicate;
 use crate::exact::form::{Form, Meaning, Recursion};
 
 /// Of factors or steps.
@@ -50,5 +51,19 @@ impl<T: Number> Evaluator<'_, T> {
             state.iter().any(Option::is_some).then_some(())?;
         }
         state.swap_remove(component)
+    }
+}
+
+impl Evaluator<'_, Surd> {
+    /// Whether it is certain that the predicate holds as each counter goes from 1 to its last value.
+    pub fn holds_at_each_step(&mut self, predicate: &Predicate, counters: &[(DimId, Size)]) -> bool {
+        let Some(((counter, last), inner)) = counters.split_first() else { return self.holds(predicate) == Some(true) };
+        let Some(last) = self.number(last) else { return false };
+        (1..=last).all(|step| {
+            let ((indices, words, letters, atoms), mut dims) = (Default::default(), self.dims.clone());
+            dims[counter.0] = step;
+            self.budget.spend(20).is_ok()
+                && Evaluator { dims, indices, words, letters, atoms, ..*self }.holds_at_each_step(predicate, inner)
+        })
     }
 }

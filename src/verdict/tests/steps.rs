@@ -227,3 +227,23 @@ fn a_step_may_sum_up_to_its_own_index() {
         refute E_{z_t}[z_1^2] = z_1^2",
     );
 }
+
+#[test]
+fn no_step_divides_by_zero_at_a_witness() {
+    let symbols = "dim t; scalar r; scalar a_i for i in 1..t; let w_0 = 0; let w_s = w_{s-1} + a_s/a_s";
+    for (left, right) in [
+        ("w_t", "t"),
+        ("sum(s in 1..t, s a_s/a_s)", "t (t + 1)/2"),
+        ("prod(s in 1..t, a_s/a_s)", "1"),
+        ("sum(s in 1..t, sum(j in 1..s, a_j/a_j))", "t (t + 1)/2"),
+        ("diff(r w_t, r)", "t"),
+    ] {
+        let witness = judged(&format!("{symbols}; claim {left} = {right} + (t - 1) (t - 2)")).witness.expect(left);
+        let members: Vec<_> = witness.at.iter().filter(|given| given.0.starts_with("a_")).collect();
+        assert!(members.len() >= 3, "{left}: {witness:?}");
+        assert!(
+            members.iter().all(|member| member.1 != super::super::Value::Scalar("0".into())),
+            "{left}: {witness:?}"
+        );
+    }
+}
