@@ -51,10 +51,7 @@ impl Examination<'_> {
         let generic = self.blank.at_dims([2, 2, 5]).with_generic_symbols(&mut self.rng);
         let usual = generic.and_then(|point| leading_term(&point, left).ok()?).map_or(0, |term| term.0);
         for power in [usual, usual + self.rng.random_range(-1..=1)] {
-            let relation =
-                *["lesssim", "lesssim", "asymp", "gtrsim", if left.contains(" if ") { "asymp" } else { "~" }]
-                    .choose(&mut self.rng)
-                    .expect("not empty");
+            let relation = *["lesssim", "lesssim", "asymp", "gtrsim", "~"].choose(&mut self.rng).expect("not empty");
             let truth = |point: &Point| match (leading_term(point, left).ok()?, relation) {
                 (None, _) => Some(relation == "lesssim"),
                 (Some((found, _)), "lesssim") => Some(found <= power),

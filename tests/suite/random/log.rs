@@ -98,6 +98,11 @@ pub fn where_clause(fixed: &[(String, String)]) -> String {
 }
 
 impl Log {
+    /// With so many milliseconds for each statement.
+    pub fn within(milliseconds: u64) -> Self {
+        Self { timeout: Duration::from_millis(milliseconds), ..Self::default() }
+    }
+
     pub fn count(&mut self, event: &'static str) {
         *self.counts.entry(event).or_default() += 1;
     }

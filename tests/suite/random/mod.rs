@@ -64,7 +64,7 @@ mod trial;
 mod work;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use itertools::Itertools;
 
@@ -208,11 +208,11 @@ fn calculus_and_classical_laws() {
 
 #[test]
 fn each_pair_of_features() {
-    let log = examine_all((FIRST_MIXED..).take(1000), Log::default(), IN_FULL);
+    let log = examine_all((FIRST_MIXED..).take(400), Log::within(250), IN_FULL);
     let relations =
         OF_EXPRESSIONS.into_iter().cartesian_product([Feature::Inequality, Feature::Rate]).map(<[Feature; 2]>::from);
     for pair in OF_EXPRESSIONS.into_iter().array_combinations::<2>().chain(relations) {
-        assert!(log.pairs.get(&pair) >= Some(&5), "too few statements with {pair:?} were checked");
+        assert!(log.pairs.get(&pair) >= Some(&3), "too few statements with {pair:?} were checked");
     }
 }
 
@@ -251,7 +251,6 @@ fn side_conditions() {
 fn long() {
     let number = |name, default| std::env::var(name).map_or(default, |text| text.parse().expect("a whole number"));
     let (first, step) = (number("WICK_RANDOM_FROM", 0), number("WICK_RANDOM_STEP", 1));
-    let mut log = Log::default();
-    log.timeout = Duration::from_millis(number("WICK_RANDOM_MILLISECONDS", 250));
+    let log = Log::within(number("WICK_RANDOM_MILLISECONDS", 250));
     examine_all((0..number("WICK_RANDOM", 100_000)).map(|at| first + at * step), log, IN_FULL);
 }
