@@ -7,22 +7,35 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use wickcheck::{Agreement, Outcome, Verdict, Witness};
 
 use super::condition::{DEFINED, is_about_dims};
-use super::formula::mentions;
+use super::formula::{mentions, words};
 use super::gap::{Gap, is_undefined};
 use super::generate::{NUDGE, Problem};
 use super::log::{Answer, Checked, Fault, Log, where_clause};
 use super::matrix::Matrix;
 use super::number::Number;
 use super::point::{Entries, Point, reported};
-use super::sequence::Sequence;
 use super::symbol::{Kind, Symbol, declarations};
 use super::trial::renamed;
+
+pub const UNREAD: &str = "printed form refused";
+pub const UNDECIDED: &str = "printed or nudged form undecided";
 
 /// At how many dimensions a closed form is evaluated, and how large they may be.
 const POINTS: usize = 3;
 const LARGEST: usize = 4;
 /// The sizes and the numbers of steps at which a form with steps is evaluated.
 const STEPPED: [(usize, usize); 6] = [(2, 1), (2, 2), (2, 3), (3, 2), (1, 4), (1, 6)];
+/// What the message says where random clauses do not go with a random expression.
+const CLASHES: [&str; 8] = [
+    "contradict",
+    "too many columns",
+    "no member",
+    "no entry",
+    "never holds",
+    "a size of 1",
+    "reaches past",
+    "cannot be given",
+];
 /// Each name, and what a careless hand may write for it.
 const SLIPS: [(&str, &str); 6] =
     [("A", "(A')"), ("C", "(C')"), ("s", "(-s)"), ("s", "abs(s)"), ("c", "(-c)"), ("p", "(1/p)")];
@@ -45,11 +58,11 @@ fn is_balanced(text: &str) -> bool {
 }
 
 pub struct Examination<'a> {
-    problem: &'a Problem,
-    rng: Xoshiro256PlusPlus,
+    pub problem: &'a Problem,
+    pub rng: Xoshiro256PlusPlus,
     /// With no values yet.
-    blank: Point,
-    log: &'a mut Log,
+    pub blank: Point,
+    pub log: &'a mut Log,
 }
 
 impl<'a> Examination<'a> {
@@ -68,40 +81,59 @@ impl<'a> Examination<'a> {
         self.log.count("derived");
         let condition = derived.condition().unwrap_or_default();
         let exact = self.compare(&form, condition)?;
-        let event = if exact.is_empty() { self.sample(&derive)? } else { "closed form checked exactly" };
-        self.log.count(event);
+        if !exact.is_empty() {
+            self.log.confirm("closed form checked exactly");
+        }
         derived.recursion().iter().try_for_each(|equation| self.check_step(equation, condition))?;
         // The sampler has its own code for steps and calculus, which this holds against the evaluator.
-        if (self.problem.has_steps || self.problem.has_calculus) && !exact.is_empty() {
+        if exact.is_empty() || (self.problem.has_steps || self.problem.has_calculus) && self.log.is_in_full {
             self.sample(&derive).map(|event| self.log.count(event))?;
         }
-        self.claim(&form, condition)?;
+        match self.claim(&form, condition, !exact.is_empty()) {
+            // Some have a shape only in their range, and some leave the size of a unit vector open.
+            Err((Fault::Refusal, message)) => {
+                self.log.note(UNREAD, Some(&message));
+                return Ok(());
+            }
+            claimed => claimed?,
+        }
         if self.problem.has_calculus {
             self.claim_slip(&form)?;
         }
         // A scalar that is fixed at zero can make a law degenerate, and the expression zero almost surely.
         let degenerate = self.problem.fixed.iter().any(|(_, value)| value == "0");
-        let scaled = exact.iter().any(|value| !value.is_zero()) && !degenerate && self.rng.random();
+        let scaled = exact.iter().any(Matrix::is_nonzero) && !degenerate && self.rng.random();
         // This nudge shows only at the fourth step, which a form with `(2 - N)!` in it does not reach.
-        if self.problem.has_steps && self.blank.at_dims([1, 4, 5]).meets(condition) && self.rng.random() {
+        let has_clauses = !self.problem.fixed.is_empty() || self.problem.range.is_some();
+        if self.problem.has_steps && !has_clauses && self.blank.at_dims([1, 4, 5]).meets(condition) && self.rng.random()
+        {
             return self.refute(&format!("{form} + (N - 1) (N - 2) (N - 3) {NUDGE}"));
         }
         self.refute(&if scaled { format!("(101/100) ({form})") } else { format!("{form} + {NUDGE}/7") })
     }
 
     /// Nothing if the clauses contradict the sizes, or the time ran out.
-    fn judge(&mut self, statement: &str, range: Option<&str>, cross_check: bool) -> Checked<Option<Outcome>> {
+    pub fn judge(&mut self, statement: &str, range: Option<&str>, cross_check: bool) -> Checked<Option<Outcome>> {
+        self.judge_with(statement, range, "", cross_check)
+    }
+
+    /// With a clause that follows the others.
+    pub fn judge_with(
+        &mut self,
+        statement: &str,
+        range: Option<&str>,
+        last: &str,
+        cross_check: bool,
+    ) -> Checked<Option<Outcome>> {
         let (declarations, fixed) = (declarations(&self.problem.symbols), where_clause(&self.problem.fixed));
-        let sequences = self.problem.sequences.iter().map(Sequence::declaration).join("");
+        let sequences = self.problem.sequences.iter().map(|sequence| &sequence.declaration).join("");
         let range = range.map(|range| format!(" if {range}")).unwrap_or_default();
-        match self.log.ask(format!("{declarations}{sequences}; {statement}{fixed}{range}"), cross_check)? {
+        match self.log.ask(format!("{declarations}{sequences}; {statement}{fixed}{range}{last}"), cross_check)? {
             Answer::Judged(outcome) => Ok(Some(*outcome)),
             Answer::OutOfTime => Ok(None),
             Answer::Refused(message) => {
-                let clash = ["contradict", "too many columns", "no member", "no entry", "never holds", "a size of 1"]
-                    .iter()
-                    .any(|cause| message.contains(cause));
-                if clash && statement.starts_with("derive") { Ok(None) } else { Err((Fault::Refusal, message)) }
+                let clash = CLASHES.iter().any(|cause| message.contains(cause));
+                if clash && self.log.is_first() { Ok(None) } else { Err((Fault::Refusal, message)) }
             }
         }
     }
@@ -164,7 +196,12 @@ impl<'a> Examination<'a> {
         let claim = format!("claim {} = {slipped}", self.problem.expression);
         let Some(outcome) = self.judge(&claim, None, false)? else { return Ok(()) };
         match (outcome.verdict(), outcome.witness()) {
-            (Verdict::Proved, _) => self.compare(&slipped, outcome.condition().unwrap_or_default()).map(drop),
+            (Verdict::Proved, _) => {
+                if !self.compare(&slipped, outcome.condition().unwrap_or_default())?.is_empty() {
+                    self.log.confirm("harmless slip proved");
+                }
+                Ok(())
+            }
             (_, Some(witness)) => self.reevaluate(witness, &slipped),
             _ => Ok(()),
         }
@@ -173,12 +210,18 @@ impl<'a> Examination<'a> {
     /// An equation of a printed recursion. It may need members beyond the last.
     fn check_step(&mut self, equation: &str, condition: &str) -> Checked {
         // A step with an index of its own holds where that is `N` too.
-        let words = |text: &str| {
-            text.chars().chunk_by(|c| c.is_alphabetic()).into_iter().map(|run| run.1.collect::<String>()).collect_vec()
+        let is_known = |word: &str| {
+            word.len() > 1
+                || word.chars().all(char::is_uppercase)
+                || equation.contains(&format!("({word} in "))
+                || self.problem.symbols.iter().any(|symbol| symbol.name == word)
+                || self.problem.sequences.iter().any(|sequence| sequence.name == word)
+                || ["n", "i", "e"].contains(&word)
         };
-        let has_own = words(equation.split(" = ").next().unwrap_or_default()).contains(&"s".into());
-        let equation =
-            words(equation).into_iter().map(|word| if has_own && word == "s" { "N".into() } else { word }).join("");
+        let own = words(equation.split(" = ").next().unwrap_or_default()).find(|word| !is_known(word));
+        let runs = equation.chars().chunk_by(|letter| letter.is_alphabetic());
+        let runs = runs.into_iter().map(|run| run.1.collect::<String>());
+        let equation = runs.map(|run| if Some(run.as_str()) == own { "N".into() } else { run }).join("");
         let (left, right) = equation.split_once(" = ").expect("an equation");
         let longer = |symbol: &Symbol| Symbol { members: symbol.members.and(Some("N + 2")), ..symbol.clone() };
         let blank = Point { symbols: self.problem.symbols.iter().map(longer).collect(), ..self.blank.clone() };
@@ -207,7 +250,7 @@ impl<'a> Examination<'a> {
     }
 
     /// The form is claimed on its printed range, or on the one that was asked for: then it may be false outside the first.
-    fn claim(&mut self, form: &str, condition: &str) -> Checked {
+    fn claim(&mut self, form: &str, condition: &str, is_checked: bool) -> Checked {
         let can_be_stated = !condition.is_empty() && is_about_dims(condition) && !condition.contains("!=");
         let can_be_stated = can_be_stated && self.problem.range.is_none_or(is_about_dims);
         let range = Some(condition).filter(|_| can_be_stated && self.rng.random()).or(self.problem.range);
@@ -215,8 +258,8 @@ impl<'a> Examination<'a> {
             return Ok(());
         };
         match (outcome.verdict(), outcome.witness()) {
-            (Verdict::Proved, _) => self.log.count("printed form proved"),
-            (Verdict::Undecided, _) if self.problem.has_calculus => self.log.count("printed form undecided"),
+            (Verdict::Proved, _) if is_checked => self.log.confirm("printed form proved"),
+            (Verdict::Proved, _) => self.log.count("printed form proved, but not evaluated"),
             (Verdict::Undecided, _) if range.is_some() && outcome.reason().is_some_and(is_about_existence) => {
                 self.log.count("printed form not known to exist on all of a stated range");
             }
@@ -226,6 +269,7 @@ impl<'a> Examination<'a> {
             {
                 self.log.count("printed form undecided outside its branch");
             }
+            (Verdict::Undecided, _) => self.log.note(UNDECIDED, outcome.reason()),
             (Verdict::Refuted, Some(witness))
                 if self.is_outside(witness, condition) || has_no_value(witness) || self.has_lost_its_term(witness) =>
             {
@@ -241,7 +285,7 @@ impl<'a> Examination<'a> {
         self.at_witness(witness).is_some_and(|point| point.misses(condition))
     }
 
-    fn at_witness(&self, witness: &Witness) -> Option<Point> {
+    pub fn at_witness(&self, witness: &Witness) -> Option<Point> {
         // What a witness leaves out must not matter: an index with one value, or a term that a sum skips.
         let dims = self.blank.at_dims([1; 3]).with_witness(witness).ok()?;
         let mut point = dims.clone().with_generic_symbols(&mut self.rng.clone()).unwrap_or(dims);
@@ -259,8 +303,8 @@ impl<'a> Examination<'a> {
     fn refute(&mut self, nudged: &str) -> Checked {
         let claim = format!("claim {} = {nudged}", self.problem.expression);
         let Some(outcome) = self.judge(&claim, self.problem.range, false)? else { return Ok(()) };
-        if self.problem.has_calculus && outcome.verdict() == Verdict::Undecided {
-            self.log.count("nudged form undecided");
+        if outcome.verdict() == Verdict::Undecided {
+            self.log.note(UNDECIDED, outcome.reason());
             return Ok(());
         }
         let Some(witness) = outcome.witness() else {
@@ -293,7 +337,11 @@ impl<'a> Examination<'a> {
                 _ => return Err((Fault::WrongWitness, format!("{witness:?}"))),
             }
         }
-        self.log.count(if whole { "witness re-evaluated" } else { "witness skipped" });
+        if whole {
+            self.log.confirm("witness re-evaluated")
+        } else {
+            self.log.count("witness skipped")
+        }
         Ok(())
     }
 }
