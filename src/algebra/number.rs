@@ -128,3 +128,26 @@ impl Number for c64 {
         Some(Matrix::from_fn(size, size, entry))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn symmetric(diagonal: f64, off: f64) -> Matrix<c64> {
+        Matrix::from_fn(2, 2, |i, j| if i == j { diagonal } else { off }.into())
+    }
+
+    #[test]
+    fn zero_has_a_root_in_floating_point_and_an_indefinite_matrix_has_none() {
+        let root = |matrix| c64::root(&matrix, &Budget::ample());
+        assert_eq!(root(symmetric(0.0, 0.0)), Some(Matrix::zero(2, 2)));
+        assert_eq!(root(symmetric(1.0, 2.0)), None);
+    }
+
+    #[test]
+    fn an_inverse_that_may_come_from_rounding_is_not_clear() {
+        let is_clear = |matrix: Matrix<c64>| matrix.is_clearly_inverted_by(&matrix.inverse(&Budget::ample()).unwrap());
+        assert!(is_clear(symmetric(2e-12, 1e-12)));
+        assert!(!is_clear(symmetric(1.0, 1.0 - 1e-11)));
+    }
+}

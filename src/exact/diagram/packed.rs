@@ -212,4 +212,9 @@ mod tests {
         adder.add(&opposite, ONE, 5);
         assert!(adder.take().is_zero());
     }
+
+    #[test]
+    fn a_long_coefficient_counts_as_memory() {
+        assert!(Adder::new().packed(&Polynomial::constant(BigInt::from(1) << 8000)).bytes() > 1000);
+    }
 }

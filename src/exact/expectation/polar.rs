@@ -111,7 +111,8 @@ impl Integrator<'_> {
             .iter()
             .position(|variable| variable.letter == middle.upright() && variable.law == White::Gaussian);
         let (variable, core) = match gaussian {
-            Some(variable) if word.len() == 1 || word.len().is_multiple_of(2) => (variable, Core::Gram(middle)),
+            // The core is self-adjoint, so a lone normal letter is a scalar, and then the whole word.
+            Some(variable) => (variable, Core::Gram(middle)),
             _ if outer.is_empty() || word.len().is_multiple_of(2) => return None,
             _ => match (self.wishart_under(middle, variables)?, alphabet.meaning(middle)) {
                 (variable, Meaning::Inverse(_)) => (variable, Core::InverseWishart(middle)),

@@ -203,3 +203,8 @@ fn a_range_that_is_judged_in_parts_keeps_its_proviso() {
     assert_eq!((judgement.verdict, judgement.condition.as_deref()), (super::Verdict::Proved, Some("n N - 2 >= 0")));
     super::hold("scalar p positive; vector c[n]\nclaim \"open\": N/N b' c = 0 where N = p n if n = 1, b' c = 0");
 }
+
+#[test]
+fn a_dimension_that_grows_passes_any_fixed_scalar() {
+    hold("scalar s\nclaim limit((abs(n - s) - n + s) 2^n, n) = 0");
+}

@@ -108,3 +108,13 @@ fn a_limit_that_diverges_for_all_values_is_false() {
         claim limit(n/((N - 1) n + 1), n) = 1/(N - 1)"#,
     );
 }
+
+#[test]
+fn a_matrix_is_an_order_only_while_its_size_is_fixed() {
+    // The second holds in the Frobenius norm, and fails in the operator norm.
+    hold(
+        r#"vector v[N]
+        claim (1 + 1/n) v = v + O(v/n) as n -> infinity
+        refute "open": ones_n ones_n'/n = O(I_n/sqrt(n)) as n -> infinity"#,
+    );
+}

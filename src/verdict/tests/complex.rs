@@ -170,3 +170,8 @@ fn only_what_is_real_tends_to_infinity() {
         refute \"open\": n + i -> infinity as n -> infinity",
     );
 }
+
+#[test]
+fn a_divisor_turns_the_phase_as_its_conjugate_does() {
+    holds("claim w (conj(z) + 1) > 0 if w/(z + 1) > 0\nrefute z = 0 if (1 + i)/(z + 1) > 0");
+}

@@ -230,3 +230,9 @@ fn a_witness_keeps_each_pivot_of_a_block_inverse_regular() {
     let (_, pivot) = witness.at.iter().find(|value| value.0 == "A").unwrap();
     assert_ne!(*pivot, crate::verdict::Value::Matrix(vec![vec!["0".into()]]));
 }
+
+#[test]
+fn a_term_must_exist_where_its_index_meets_a_named_one() {
+    let judgement = judged(&format!("{SYMBOLS}claim sum(i in 1..n, (b_i - b_1 + N - 1)/(b_i - b_1 + N - 1)) = n"));
+    assert_eq!((judgement.verdict, judgement.condition.as_deref()), (Verdict::Proved, Some("N >= 2")));
+}

@@ -226,3 +226,14 @@ fn each_function_has_one_value_in_all_its_spellings_and_on_both_sides() {
         assert_eq!(check.expect(&text).status, Some(Agreement::Agrees), "{text}");
     }
 }
+
+#[test]
+fn a_root_halves_only_the_exponent_of_a_lone_exponential() {
+    holds("claim sqrt(exp(s)) = exp(s/2)\nrefute sqrt(exp(s) + 1) = exp(s/2)");
+}
+
+#[test]
+fn an_orthogonal_matrix_is_regular_without_a_condition() {
+    let judgement = judged(&format!("{SYMBOLS}claim diff(det(O + s I), s) = det(O) tr(O) where s = 0"));
+    assert_eq!((judgement.verdict, judgement.condition), (super::Verdict::Proved, None));
+}

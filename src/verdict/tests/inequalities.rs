@@ -212,3 +212,8 @@ fn a_point_that_meets_a_hypothesis_only_in_floating_point_is_no_witness() {
         assert_ne!(judged(&text).verdict, super::Verdict::Refuted, "{kind}");
     }
 }
+
+#[test]
+fn a_term_of_an_independent_sum_may_hold_another_sum() {
+    holds("claim Pr[sum(i in 1..N, s_i sum(j in 1..n, u_j^2)) >= t] <= exp(-t^2/(2 N (u'u)^2))");
+}

@@ -116,3 +116,8 @@ fn a_classical_mean_needs_no_stated_range() {
         claim E[inv(sum(j in 1..N, (v_j - mean) (v_j - mean)'))] = I/(N - n - 2)";
     assert_eq!(range(centred), "N > n + 2");
 }
+
+#[test]
+fn an_odd_factor_gives_no_mean_to_a_weight_that_grows() {
+    holds("claim E[z exp(s z^2)] = 0 if s < 1/2\nrefute E[z exp(s z^2)] = 0 if s < 1");
+}

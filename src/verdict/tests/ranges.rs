@@ -287,3 +287,11 @@ fn many_fixed_dimensions_and_huge_ones_are_no_trouble() {
         claim \"open\": m + k + r = r + k + m + p - p if k >= 1000000 m, r >= 1000000 k, p >= 1000000 r, m >= 1000000",
     );
 }
+
+#[test]
+fn inverse_moments_whose_poles_cancel_exist_sooner() {
+    hold(
+        "random W[n, n] ~ Wishart(N)
+        claim E[tr(W^-1)^2 - tr(W^-2)] = n (n - 1)/((N - n) (N - n - 1)) if N > n + 1",
+    );
+}

@@ -227,3 +227,30 @@ fn a_step_may_sum_up_to_its_own_index() {
         refute E_{z_t}[z_1^2] = z_1^2",
     );
 }
+
+#[test]
+fn a_divisor_with_a_power_may_vanish_at_one_step() {
+    holds("scalar a positive\nrefute (a^t - a)/(a^t - a) = 1 if t >= 1");
+}
+
+#[test]
+fn the_start_needs_nothing_that_an_update_does() {
+    holds(
+        "let w_0 = 1; let w_{s+1} = w_s (n - 1)/(n - 1); let v_0 = 1; let v_{s+1} = v_s sqrt(q)^2
+        claim w_{t-1} = 1 if t <= n^2
+        claim v_{t-1} = q^(t - 1) if q >= t - 2",
+    );
+}
+
+#[test]
+fn a_moment_of_any_order_may_have_a_fixed_divisor() {
+    holds("random z ~ Normal\nclaim E[z^(2 t)/(1 + q^2)] = (2 t)!/(2^t t! (1 + q^2))");
+}
+
+#[test]
+fn the_square_of_a_linear_form_follows_from_the_second_moment() {
+    holds(
+        "random u_i[n] ~ Normal for i in 1..t; let w_0 = b; let w_{s+1} = A w_s + u_{s+1}
+        claim E[(c' w_t)^2] = c' E[w_t w_t'] c",
+    );
+}
