@@ -240,3 +240,9 @@ fn a_sum_over_two_families_of_scalars_is_printed_with_both() {
     let by_hand = "[[a_1, 0], [sum(i in 1..N, p_i a_i)/sum(i in 1..N, p_i), 1]] inv(D H D + I)";
     hold(&format!("{symbols}; claim {printed} = {by_hand}"));
 }
+
+#[test]
+fn a_term_must_exist_where_its_index_meets_a_named_one() {
+    let judgement = judged(&format!("{SYMBOLS}claim sum(i in 1..n, (b_i - b_1 + N - 1)/(b_i - b_1 + N - 1)) = n"));
+    assert_eq!((judgement.verdict, judgement.condition.as_deref()), (Verdict::Proved, Some("N >= 2")));
+}
