@@ -59,19 +59,19 @@ const CONVENTIONS: [Convention; 16] = [
 impl Parser<'_> {
     /// The notation after a `convention` statement.
     pub fn conventions(&mut self) -> Result<Notation> {
-        self.list(Self::convention)?;
+        self.list(convention)?;
         self.finish().map(|()| self.notation)
     }
+}
 
-    fn convention(&mut self) -> Result<()> {
-        let choices = CONVENTIONS.iter().filter(|convention| self.at_word(convention.0)).collect_vec();
-        if !choices.first().is_some_and(|first| self.eat_word(first.0)) {
-            let known = CONVENTIONS.iter().map(|convention| convention.0).dedup().collect();
-            return Err(Problem::new(self.word_span(), Malformed::UnknownConvention).hint(Hint::Known(known)));
-        }
-        self.expect(Tok::Relation(Relation::Equal), Wanted::Text("="))?;
-        let chosen = choices.iter().find(|choice| self.eat_word(choice.1));
-        let expected = || Wanted::OneOf(choices.iter().map(|choice| choice.1).collect());
-        chosen.ok_or_else(|| self.expected(expected())).map(|chosen| chosen.2(&mut self.notation))
+fn convention(parser: &mut Parser) -> Result<()> {
+    let choices = CONVENTIONS.iter().filter(|convention| parser.at_word(convention.0)).collect_vec();
+    if !choices.first().is_some_and(|first| parser.eat_word(first.0)) {
+        let known = CONVENTIONS.iter().map(|convention| convention.0).dedup().collect();
+        return Err(Problem::new(parser.word_span(), Malformed::UnknownConvention).hint(Hint::Known(known)));
     }
+    parser.expect(Tok::Relation(Relation::Equal), Wanted::Text("="))?;
+    let chosen = choices.iter().find(|choice| parser.eat_word(choice.1));
+    let expected = || Wanted::OneOf(choices.iter().map(|choice| choice.1).collect());
+    chosen.ok_or_else(|| parser.expected(expected())).map(|chosen| chosen.2(&mut parser.notation))
 }

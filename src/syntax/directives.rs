@@ -28,30 +28,25 @@ impl Parser<'_> {
         if self.eat_word("end") {
             return (self.peek() == Tok::End).then_some(Directive::End);
         } else if self.eat_word("skip") {
-            let reference = self.reference();
+            let reference = reference(&mut self);
             let reason = (self.peek() == Tok::Quoted).then(|| unquoted(self.sources.text(self.here())));
             self.at += usize::from(reason.is_some());
             return (self.peek() == Tok::End).then_some(Directive::Skip(reference, reason));
         }
         if self.eat_word("restrict") {
-            return self
-                .reference()
-                .filter(|_| self.at_clauses())
+            return self::reference(&mut self)
+                .filter(|_| at_clauses(&self))
                 .map(|reference| Directive::Restrict(reference, self.at));
         }
         let head = self.head().ok().filter(|head| head.keyword.takes_formula())?;
-        let reference = self.reference();
+        let reference = self::reference(&mut self);
         let is_all = reference.is_none() && head.keyword == super::Keyword::Claim && self.eat_word("all");
         let clauses = self.at;
-        (self.peek() == Tok::End || self.at_clauses()).then_some(())?;
+        (self.peek() == Tok::End || at_clauses(&self)).then_some(())?;
         match reference {
             Some(reference) => Some(Directive::Reference(head, reference, clauses)),
             None => is_all.then_some(Directive::All(head, clauses)),
         }
-    }
-
-    fn at_clauses(&self) -> bool {
-        ["where", "if", "as"].iter().any(|word| self.at_word(word))
     }
 
     /// How many tokens the first statement has. A directive starts one where it starts a line and is no name.
@@ -71,23 +66,27 @@ impl Parser<'_> {
             let word = self.word();
             self.at += word.len();
             let stands_alone =
-                matches!(self.peek(), Tok::End | Tok::Quoted) || starts_line(&self) || self.reference().is_some();
+                matches!(self.peek(), Tok::End | Tok::Quoted) || starts_line(&self) || reference(&mut self).is_some();
             if stands_alone && !self.names.declares(&word) {
                 return at;
             }
         }
         self.tokens.len()
     }
+}
 
-    /// Takes `\ref{name}`, and gives the name.
-    fn reference(&mut self) -> Option<Span> {
-        let Tok::Command(start) = self.peek() else { return None };
-        lists("ref eqref cref Cref", command_at(self.sources, start)).then_some(())?;
-        let length = argument_length(&self.tokens[self.at + 1..]).filter(|&length| length > 1)?;
-        let span = Span { start: self.token(self.at + 1).span.end, end: self.token(self.at + length).span.start };
-        self.at += 1 + length;
-        Some(span)
-    }
+fn at_clauses(parser: &Parser) -> bool {
+    ["where", "if", "as"].iter().any(|word| parser.at_word(word))
+}
+
+/// Takes `\ref{name}`, and gives the name.
+fn reference(parser: &mut Parser) -> Option<Span> {
+    let Tok::Command(start) = parser.peek() else { return None };
+    lists("ref eqref cref Cref", command_at(parser.sources, start)).then_some(())?;
+    let length = argument_length(&parser.tokens[parser.at + 1..]).filter(|&length| length > 1)?;
+    let span = Span { start: parser.token(parser.at + 1).span.end, end: parser.token(parser.at + length).span.start };
+    parser.at += 1 + length;
+    Some(span)
 }
 
 impl super::Keyword {

@@ -5,346 +5,354 @@ use super::names::Piece;
 use super::problem::{Ambiguous, Limit, Wanted};
 use super::token::{Gap, MATRIX, Side, Tok, WIDE};
 use super::words::NewWord;
-use super::{Call, Chain, Expr, Function, Parser, Problem, Reach, Relation, Result, Span, Term, limits};
+use super::{
+    Call, Chain, Expr, Function, Parser, Problem, Reach, Relation, Result, Span, Term, blocks, calculus, calls, counts,
+    dots, extrema, limits, marks, names, readings, subscripts, unknown,
+};
+use crate::syntax::names::complex;
 
 impl Parser<'_> {
     /// An expression that is all the tokens, as in a `let`.
     pub fn whole_expression(&mut self) -> Result<Expr> {
-        self.listing_unknown(|parser| {
-            let expression = parser.expression()?;
+        unknown::listing_unknown(self, |parser| {
+            let expression = expression(parser)?;
             parser.finish().map(|()| expression)
         })
     }
+}
 
-    pub(super) fn chain(&mut self) -> Result<Chain> {
-        let mut chain = Chain { sides: vec![self.expression()?], relations: Vec::new() };
-        loop {
-            self.skip_punctuation();
-            let relation = match self.peek() {
-                Tok::Relation(relation) => relation,
-                Tok::Defines => Relation::Equal,
-                _ => return Ok(chain),
-            };
-            chain.relations.push((relation, self.here()));
-            self.at += 1;
-            chain.sides.push(self.expression()?);
-        }
-    }
-
-    pub(super) fn expression(&mut self) -> Result<Expr> {
-        let start = self.here();
-        let first_term = self.at;
-        self.first_term = first_term;
-        let first = self.signed(Self::product)?;
-        if !matches!(self.peek(), Tok::Plus | Tok::Minus) {
-            return Ok(first);
-        }
-        let (mut terms, mut starts) = (vec![first], vec![first_term]);
-        while matches!(self.peek(), Tok::Plus | Tok::Minus) {
-            self.check_same_equation()?;
-            if self.ahead(1) == Tok::Dots {
-                self.dotted_sum(&mut terms, &mut starts)?;
-            } else {
-                starts.push(self.at);
-                terms.push(self.signed(Self::product)?);
-            }
-        }
-        Ok(if terms.len() == 1 { terms.swap_remove(0) } else { self.expr(start, Term::Add(terms)) })
-    }
-
-    pub(super) fn signed(&mut self, read: fn(&mut Self) -> Result<Expr>) -> Result<Expr> {
-        let (start, mut negative) = (self.here(), false);
-        while let sign @ (Tok::Plus | Tok::Minus) = self.peek() {
-            if sign == Tok::Minus && self.ahead(1) == Tok::Minus && self.gap(1) == Gap::None {
-                return Err(Problem::new(start.to(self.token(self.at + 1).span), Ambiguous::Dash));
-            }
-            negative ^= sign == Tok::Minus;
-            self.at += 1;
-        }
-        let operand = read(self)?;
-        Ok(if negative { self.expr(start, Term::Negate(Box::new(operand))) } else { operand })
-    }
-
-    pub(super) fn product(&mut self) -> Result<Expr> {
-        let start = self.here();
-        let mut after_number = self.at_unsigned();
-        let first = self.factor()?;
-        after_number &= is_number(&first);
-        if !self.peek().joins_factors() && !self.at_factor() {
-            return Ok(first);
-        }
-        let mut factors = Vec::with_capacity(4);
-        factors.push(first);
-        loop {
-            let (operator, place) = (self.peek(), self.here());
-            let explicit = operator.joins_factors();
-            if !explicit && !self.at_factor() {
-                break;
-            }
-            self.check_same_equation()?;
-            self.at += usize::from(explicit);
-            let at_number = self.at_unsigned();
-            if at_number && after_number && !explicit {
-                let span = self.token(self.at - 1).span.to(place);
-                return Err(Problem::new(span, Ambiguous::TwoNumbers));
-            }
-            let factor = if explicit { self.signed(Self::factor)? } else { self.factor()? };
-            after_number = at_number && is_number(&factor);
-            factors.push(match operator {
-                Tok::Slash => self.divisor(factor, place)?,
-                Tok::Hadamard => Expr { span: factor.span, term: Term::Hadamard(Box::new(factor)) },
-                Tok::Kronecker => Expr { span: factor.span, term: Term::Kronecker(Box::new(factor)) },
-                _ => factor,
-            });
-        }
-        Ok(self.expr(start, Term::Product(factors)))
-    }
-
-    pub(super) fn check_same_equation(&self) -> Result<()> {
-        let token = self.token(self.at);
-        if token.space >= WIDE && self.brackets == 0 && (token.kind == Tok::Minus || !token.kind.is_operator()) {
-            return Err(Problem::new(token.span, Ambiguous::StartOfEquation));
-        }
-        Ok(())
-    }
-
-    fn divisor(&self, factor: Expr, slash: Span) -> Result<Expr> {
-        if self.at_factor() && self.gap(0) != Gap::Space {
-            return Err(Problem::new(slash.to(self.here()), Ambiguous::EndOfDivisor));
-        }
-        Ok(Expr { span: factor.span, term: Term::Divisor(Box::new(factor)) })
-    }
-
-    pub(super) fn at_factor(&self) -> bool {
-        match self.peek() {
-            Tok::Stray(_) | Tok::Partial => self.reading_at(self.at).is_some(),
-            Tok::Letter(_) => !self.at_clause(),
-            Tok::Greek(_) | Tok::Function(_) | Tok::Open(_) | Tok::Fraction | Tok::Root => true,
-            Tok::Binomial | Tok::Limit | Tok::Ones | Tok::ImaginaryUnit | Tok::Command(_) => true,
-            Tok::Bar(Side::Either) => self.open_bar != Some(Tok::Bar(Side::Either)) && self.bar_is_closed(),
-            bar @ (Tok::Bar(side) | Tok::Bars(side) | Tok::Norm(side)) => {
-                side == Side::Left || (side == Side::Either && self.open_bar != Some(either(bar)))
-            }
-            _ => self.at_number(),
-        }
-    }
-
-    /// Tells `2 |a|` from the bar of `E[a | x]`.
-    fn bar_is_closed(&self) -> bool {
-        let mut depth = 0;
-        let mut inside = self.tokens[self.at + 1..].iter().take_while(|token| {
-            depth += token.kind.nesting();
-            depth >= 0
-        });
-        inside.any(|token| matches!(token.kind, Tok::Bar(_) | Tok::Bars(_)))
-    }
-
-    pub(super) fn factor(&mut self) -> Result<Expr> {
-        self.factors += 1;
-        if self.factors > limits::FACTORS {
-            return Err(Problem::new(self.here(), Limit::Factors));
-        }
-        self.nested(|parser| {
-            let start = parser.here();
-            let base = parser.primary()?;
-            parser.marks(base, start)
-        })
-    }
-
-    fn primary(&mut self) -> Result<Expr> {
-        let (start, first) = (self.here(), self.at);
-        match self.peek() {
-            _ if let Some(formula) = self.take_reading(Self::next_declared_piece)? => Ok(formula),
-            _ if self.at_unsigned() => self.number(),
-            Tok::Letter(_) | Tok::Greek(_) if !self.at_clause() => match self.next_piece() {
-                Ok(piece) => self.with_bars(piece, first, start),
-                Err(problem) => self.past_unknown(problem),
-            },
-            Tok::Command(name) if command_at(self.sources, name) == "arg" && self.extremum_at(first + 1).is_some() => {
-                self.at += 1;
-                self.after_arg(start)
-            }
-            Tok::Command(_) => self.past_unknown(self.expected(Wanted::Formula)),
-            Tok::Limit | Tok::Infinity => {
-                let word = if self.peek() == Tok::Limit { NewWord::Limit } else { NewWord::Infinity };
-                self.at += 1;
-                self.named(Piece::Word(word), start)
-            }
-            Tok::Function(function) => {
-                self.at += 1;
-                self.call(function, start)
-            }
-            Tok::Open(b'<') => self.inner_product(),
-            Tok::Open(b'[') => self.list_or_group(),
-            Tok::Open(MATRIX) => self.matrix(),
-            Tok::Open(_) => self.group(),
-            Tok::Ones => {
-                self.at += 1;
-                self.ones(start)
-            }
-            Tok::ImaginaryUnit => self.dotless_unit(),
-            Tok::Fraction => self.fraction(),
-            Tok::Binomial => self.binomial(),
-            Tok::Root => self.root(),
-            bar @ (Tok::Bar(side) | Tok::Bars(side) | Tok::Norm(side)) if side != Side::Right => {
-                self.barred(either(bar))
-            }
-            _ => Err(self.expected(Wanted::Formula)),
-        }
-    }
-
-    pub(super) fn named(&mut self, piece: Piece, start: Span) -> Result<Expr> {
-        match &piece {
-            Piece::Member(_, at) | Piece::Unit(at) => self.note_subscript(at),
-            Piece::Delta(pair) => pair.iter().for_each(|at| self.note_subscript(at)),
-            _ => {}
-        }
-        let term = match piece {
-            Piece::Name(ref key) | Piece::Member(ref key, _)
-                if self.names.parameters(key) > 0 && !self.is_local(key) =>
-            {
-                return self.application(self.names.parameters(key), piece, start);
-            }
-            Piece::Marked(piece, mark)
-                if mark.transposes() && matches!(&*piece, Piece::Entry(_, subscripts) if subscripts.len() > 1) =>
-            {
-                return Err(Problem::new(self.since(start), Ambiguous::MarkOnEntry));
-            }
-            Piece::Marked(piece, mark) => Term::Marked(Box::new(self.named(*piece, start)?), mark),
-            Piece::ImaginaryUnit { is_plain } => Term::ImaginaryUnit { is_plain },
-            Piece::Name(key) => {
-                if self.indices.contains(&key) && self.names.is_dim(&key) {
-                    self.note_counted(&key);
-                }
-                Term::Name(key.into())
-            }
-            Piece::Index(index) => {
-                self.note_counted(&index);
-                Term::Index(index.into())
-            }
-            Piece::Member(family, subscript) => Term::Member(Box::new((family, subscript))),
-            Piece::Identity => return self.identity(start),
-            Piece::Ones => return self.ones(start),
-            Piece::Unit(at) => Term::Unit(Box::new(at)),
-            Piece::Delta(pair) => Term::Delta(Box::new(pair)),
-            Piece::Entry(of, subscripts) => return self.named(*of, start).map(|of| self.entry(of, subscripts, start)),
-            Piece::Function(function) => return self.call(function, start),
-            Piece::Word(NewWord::Limit) => return self.limit(start),
-            Piece::Word(NewWord::Infinity) => Term::Infinity,
-            Piece::Word(NewWord::Pi) => Term::Pi,
-            Piece::Word(NewWord::Exponential) => return self.exponential(start),
-            Piece::Word(NewWord::Arg) => return self.after_arg(start),
-            Piece::Word(NewWord::Remainder(landau)) => Term::Remainder(landau, Box::new(self.group()?)),
+pub(super) fn chain(parser: &mut Parser) -> Result<Chain> {
+    let mut chain = Chain { sides: vec![expression(parser)?], relations: Vec::new() };
+    loop {
+        parser.skip_punctuation();
+        let relation = match parser.peek() {
+            Tok::Relation(relation) => relation,
+            Tok::Defines => Relation::Equal,
+            _ => return Ok(chain),
         };
-        Ok(self.expr(start, term))
+        chain.relations.push((relation, parser.here()));
+        parser.at += 1;
+        chain.sides.push(expression(parser)?);
     }
+}
 
-    pub(super) fn group(&mut self) -> Result<Expr> {
-        let start = self.here();
-        self.bracketed(Self::expression).map(|inner| self.closed(start, inner))
+pub(super) fn expression(parser: &mut Parser) -> Result<Expr> {
+    let start = parser.here();
+    let first_term = parser.at;
+    parser.first_term = first_term;
+    let first = signed(parser, product)?;
+    if !matches!(parser.peek(), Tok::Plus | Tok::Minus) {
+        return Ok(first);
     }
-
-    /// Brackets end the reach of a function that has none of its own.
-    pub(super) fn closed(&self, start: Span, mut inner: Expr) -> Expr {
-        match &mut inner.term {
-            Term::Call(call) => call.reach = Reach::Closed,
-            Term::Entry(entry) => entry.is_bare = false,
-            _ => {}
-        }
-        self.expr(start, inner.term)
-    }
-
-    /// A group, a number, or the longest name.
-    pub(super) fn script(&mut self) -> Result<Expr> {
-        let (start, first) = (self.here(), self.at);
-        match self.peek() {
-            Tok::Open(_) => self.group(),
-            _ if let Some(formula) = self.take_reading(Self::longest_piece)? => Ok(formula),
-            Tok::Digit(_) => self.number(),
-            Tok::Infinity if self.eat(Tok::Infinity) => Ok(self.expr(start, Term::Infinity)),
-            kind if kind.is_letter() => match self.longest_piece() {
-                Ok(piece) => self.with_bars(piece, first, start),
-                Err(problem) => self.past_unknown(problem),
-            },
-            _ => Err(self.expected(Wanted::Script)),
+    let (mut terms, mut starts) = (vec![first], vec![first_term]);
+    while matches!(parser.peek(), Tok::Plus | Tok::Minus) {
+        check_same_equation(parser)?;
+        if parser.ahead(1) == Tok::Dots {
+            dots::dotted_sum(parser, &mut terms, &mut starts)?;
+        } else {
+            starts.push(parser.at);
+            terms.push(signed(parser, product)?);
         }
     }
+    Ok(if terms.len() == 1 { terms.swap_remove(0) } else { parser.expr(start, Term::Add(terms)) })
+}
 
-    fn fraction(&mut self) -> Result<Expr> {
-        let start = self.here();
-        self.at += 1;
-        if let Some(derivative) = self.derivative(start)? {
-            return Ok(derivative);
+pub(super) fn signed<'a>(parser: &mut Parser<'a>, read: fn(&mut Parser<'a>) -> Result<Expr>) -> Result<Expr> {
+    let (start, mut negative) = (parser.here(), false);
+    while let sign @ (Tok::Plus | Tok::Minus) = parser.peek() {
+        if sign == Tok::Minus && parser.ahead(1) == Tok::Minus && parser.gap(1) == Gap::None {
+            return Err(Problem::new(start.to(parser.token(parser.at + 1).span), Ambiguous::Dash));
         }
-        let parts = [self.tex_argument()?, self.tex_argument()?];
-        if matches!(&parts[1].term, Term::Product(factors) if factors.len() == 2) && parts.iter().all(starts_with_d) {
-            return Err(Problem::new(self.since(start), Ambiguous::DerivativeOrFraction));
+        negative ^= sign == Tok::Minus;
+        parser.at += 1;
+    }
+    let operand = read(parser)?;
+    Ok(if negative { parser.expr(start, Term::Negate(Box::new(operand))) } else { operand })
+}
+
+pub(super) fn product(parser: &mut Parser) -> Result<Expr> {
+    let start = parser.here();
+    let mut after_number = parser.at_unsigned();
+    let first = factor(parser)?;
+    after_number &= is_number(&first);
+    if !parser.peek().joins_factors() && !at_factor(parser) {
+        return Ok(first);
+    }
+    let mut factors = Vec::with_capacity(4);
+    factors.push(first);
+    loop {
+        let (operator, place) = (parser.peek(), parser.here());
+        let explicit = operator.joins_factors();
+        if !explicit && !at_factor(parser) {
+            break;
         }
-        Ok(self.expr(start, Term::Fraction(Box::new(parts))))
+        check_same_equation(parser)?;
+        parser.at += usize::from(explicit);
+        let at_number = parser.at_unsigned();
+        if at_number && after_number && !explicit {
+            let span = parser.token(parser.at - 1).span.to(place);
+            return Err(Problem::new(span, Ambiguous::TwoNumbers));
+        }
+        let factor = if explicit { signed(parser, self::factor)? } else { self::factor(parser)? };
+        after_number = at_number && is_number(&factor);
+        factors.push(match operator {
+            Tok::Slash => divisor(parser, factor, place)?,
+            Tok::Hadamard => Expr { span: factor.span, term: Term::Hadamard(Box::new(factor)) },
+            Tok::Kronecker => Expr { span: factor.span, term: Term::Kronecker(Box::new(factor)) },
+            _ => factor,
+        });
     }
+    Ok(parser.expr(start, Term::Product(factors)))
+}
 
-    fn binomial(&mut self) -> Result<Expr> {
-        let start = self.here();
-        self.at += 1;
-        let call = Call::new(Function::Binomial, vec![self.tex_argument()?, self.tex_argument()?]);
-        Ok(self.expr(start, Term::Call(Box::new(call))))
+pub(super) fn check_same_equation(parser: &Parser) -> Result<()> {
+    let token = parser.token(parser.at);
+    if token.space >= WIDE && parser.brackets == 0 && (token.kind == Tok::Minus || !token.kind.is_operator()) {
+        return Err(Problem::new(token.span, Ambiguous::StartOfEquation));
     }
+    Ok(())
+}
 
-    /// A group, or as in `\frac12` one digit or letter.
-    fn tex_argument(&mut self) -> Result<Expr> {
-        let (start, tokens) = (self.here(), self.tokens);
-        match self.peek() {
-            Tok::Digit(digit) => {
-                self.at += 1;
-                Ok(self.expr(start, Term::Integer((digit - b'0').into())))
+fn divisor(parser: &Parser, factor: Expr, slash: Span) -> Result<Expr> {
+    if at_factor(parser) && parser.gap(0) != Gap::Space {
+        return Err(Problem::new(slash.to(parser.here()), Ambiguous::EndOfDivisor));
+    }
+    Ok(Expr { span: factor.span, term: Term::Divisor(Box::new(factor)) })
+}
+
+pub(super) fn at_factor(parser: &Parser) -> bool {
+    match parser.peek() {
+        Tok::Stray(_) | Tok::Partial => readings::reading_at(parser, parser.at).is_some(),
+        Tok::Letter(_) => !parser.at_clause(),
+        Tok::Greek(_) | Tok::Function(_) | Tok::Open(_) | Tok::Fraction | Tok::Root => true,
+        Tok::Binomial | Tok::Limit | Tok::Ones | Tok::ImaginaryUnit | Tok::Command(_) => true,
+        Tok::Bar(Side::Either) => parser.open_bar != Some(Tok::Bar(Side::Either)) && bar_is_closed(parser),
+        bar @ (Tok::Bar(side) | Tok::Bars(side) | Tok::Norm(side)) => {
+            side == Side::Left || (side == Side::Either && parser.open_bar != Some(either(bar)))
+        }
+        _ => parser.at_number(),
+    }
+}
+
+/// Tells `2 |a|` from the bar of `E[a | x]`.
+fn bar_is_closed(parser: &Parser) -> bool {
+    let mut depth = 0;
+    let mut inside = parser.tokens[parser.at + 1..].iter().take_while(|token| {
+        depth += token.kind.nesting();
+        depth >= 0
+    });
+    inside.any(|token| matches!(token.kind, Tok::Bar(_) | Tok::Bars(_)))
+}
+
+pub(super) fn factor(parser: &mut Parser) -> Result<Expr> {
+    parser.factors += 1;
+    if parser.factors > limits::FACTORS {
+        return Err(Problem::new(parser.here(), Limit::Factors));
+    }
+    parser.nested(|parser| {
+        let start = parser.here();
+        let base = primary(parser)?;
+        marks::marks(parser, base, start)
+    })
+}
+
+fn primary(parser: &mut Parser) -> Result<Expr> {
+    let (start, first) = (parser.here(), parser.at);
+    match parser.peek() {
+        _ if let Some(formula) = readings::take_reading(parser, names::next_declared_piece)? => Ok(formula),
+        _ if parser.at_unsigned() => parser.number(),
+        Tok::Letter(_) | Tok::Greek(_) if !parser.at_clause() => match names::next_piece(parser) {
+            Ok(piece) => complex::with_bars(parser, piece, first, start),
+            Err(problem) => unknown::past_unknown(parser, problem),
+        },
+        Tok::Command(name)
+            if command_at(parser.sources, name) == "arg" && extrema::extremum_at(parser, first + 1).is_some() =>
+        {
+            parser.at += 1;
+            extrema::after_arg(parser, start)
+        }
+        Tok::Command(_) => unknown::past_unknown(parser, parser.expected(Wanted::Formula)),
+        Tok::Limit | Tok::Infinity => {
+            let word = if parser.peek() == Tok::Limit { NewWord::Limit } else { NewWord::Infinity };
+            parser.at += 1;
+            named(parser, Piece::Word(word), start)
+        }
+        Tok::Function(function) => {
+            parser.at += 1;
+            calls::call(parser, function, start)
+        }
+        Tok::Open(b'<') => inner_product(parser),
+        Tok::Open(b'[') => blocks::list_or_group(parser),
+        Tok::Open(MATRIX) => blocks::matrix(parser),
+        Tok::Open(_) => group(parser),
+        Tok::Ones => {
+            parser.at += 1;
+            blocks::ones(parser, start)
+        }
+        Tok::ImaginaryUnit => complex::dotless_unit(parser),
+        Tok::Fraction => fraction(parser),
+        Tok::Binomial => binomial(parser),
+        Tok::Root => root(parser),
+        bar @ (Tok::Bar(side) | Tok::Bars(side) | Tok::Norm(side)) if side != Side::Right => {
+            barred(parser, either(bar))
+        }
+        _ => Err(parser.expected(Wanted::Formula)),
+    }
+}
+
+pub(super) fn named(parser: &mut Parser, piece: Piece, start: Span) -> Result<Expr> {
+    match &piece {
+        Piece::Member(_, at) | Piece::Unit(at) => subscripts::note_subscript(parser, at),
+        Piece::Delta(pair) => pair.iter().for_each(|at| subscripts::note_subscript(parser, at)),
+        _ => {}
+    }
+    let term = match piece {
+        Piece::Name(ref key) | Piece::Member(ref key, _)
+            if parser.names.parameters(key) > 0 && !names::is_local(parser, key) =>
+        {
+            return calls::application(parser, parser.names.parameters(key), piece, start);
+        }
+        Piece::Marked(piece, mark)
+            if mark.transposes() && matches!(&*piece, Piece::Entry(_, subscripts) if subscripts.len() > 1) =>
+        {
+            return Err(Problem::new(parser.since(start), Ambiguous::MarkOnEntry));
+        }
+        Piece::Marked(piece, mark) => Term::Marked(Box::new(named(parser, *piece, start)?), mark),
+        Piece::ImaginaryUnit { is_plain } => Term::ImaginaryUnit { is_plain },
+        Piece::Name(key) => {
+            if parser.indices.contains(&key) && parser.names.is_dim(&key) {
+                counts::note_counted(parser, &key);
             }
-            kind if kind.is_letter() => {
-                self.tokens = &tokens[..self.at + 1 + usize::from(matches!(self.ahead(1), Tok::Accent(_)))];
-                let letter = self.script();
-                self.tokens = tokens;
-                letter
-            }
-            _ => self.script(),
+            Term::Name(key.into())
         }
-    }
+        Piece::Index(index) => {
+            counts::note_counted(parser, &index);
+            Term::Index(index.into())
+        }
+        Piece::Member(family, subscript) => Term::Member(Box::new((family, subscript))),
+        Piece::Identity => return blocks::identity(parser, start),
+        Piece::Ones => return blocks::ones(parser, start),
+        Piece::Unit(at) => Term::Unit(Box::new(at)),
+        Piece::Delta(pair) => Term::Delta(Box::new(pair)),
+        Piece::Entry(of, subscripts) => {
+            return named(parser, *of, start).map(|of| subscripts::entry(parser, of, subscripts, start));
+        }
+        Piece::Function(function) => return calls::call(parser, function, start),
+        Piece::Word(NewWord::Limit) => return calculus::limit(parser, start),
+        Piece::Word(NewWord::Infinity) => Term::Infinity,
+        Piece::Word(NewWord::Pi) => Term::Pi,
+        Piece::Word(NewWord::Exponential) => return marks::exponential(parser, start),
+        Piece::Word(NewWord::Arg) => return extrema::after_arg(parser, start),
+        Piece::Word(NewWord::Remainder(landau)) => Term::Remainder(landau, Box::new(group(parser)?)),
+    };
+    Ok(parser.expr(start, term))
+}
 
-    fn root(&mut self) -> Result<Expr> {
-        let start = self.here();
-        self.at += 1;
-        let grouped = matches!(self.peek(), Tok::Open(_));
-        let radicand = self.script()?;
-        if !grouped && (self.peek().is_letter() || self.peek() == Tok::Underscore) && self.gap(0) == Gap::None {
-            return Err(Problem::new(start.to(self.here()), Ambiguous::EndOfRoot));
-        }
-        Ok(self.applied(Function::Sqrt, radicand, start))
-    }
+pub(super) fn group(parser: &mut Parser) -> Result<Expr> {
+    let start = parser.here();
+    parser.bracketed(expression).map(|inner| closed(parser, start, inner))
+}
 
-    fn inner_product(&mut self) -> Result<Expr> {
-        let start = self.here();
-        let pair = self.bracketed(|parser| {
-            let left = parser.expression()?;
-            parser.expect(Tok::Comma, Wanted::InnerComma)?;
-            Ok([left, parser.expression()?])
-        })?;
-        Ok(self.expr(start, Term::Inner(Box::new(pair))))
+/// Brackets end the reach of a function that has none of its own.
+pub(super) fn closed(parser: &Parser, start: Span, mut inner: Expr) -> Expr {
+    match &mut inner.term {
+        Term::Call(call) => call.reach = Reach::Closed,
+        Term::Entry(entry) => entry.is_bare = false,
+        _ => {}
     }
+    parser.expr(start, inner.term)
+}
 
-    fn barred(&mut self, bar: Tok) -> Result<Expr> {
-        let start = self.here();
-        self.at += 1;
-        let outer = self.open_bar.replace(bar);
-        let inner = self.expression()?;
-        self.open_bar = outer;
-        if either(self.peek()) != bar {
-            return Err(self.unclosed(start));
-        }
-        self.at += 1;
-        if matches!(bar, Tok::Bar(_)) {
-            return Ok(self.applied(Function::Bars, inner, start));
-        }
-        let kind = self.norm_kind(matches!(bar, Tok::Bars(_)))?;
-        Ok(self.expr(start, Term::Norm(Box::new((inner, kind)))))
+/// A group, a number, or the longest name.
+pub(super) fn script(parser: &mut Parser) -> Result<Expr> {
+    let (start, first) = (parser.here(), parser.at);
+    match parser.peek() {
+        Tok::Open(_) => group(parser),
+        _ if let Some(formula) = readings::take_reading(parser, names::longest_piece)? => Ok(formula),
+        Tok::Digit(_) => parser.number(),
+        Tok::Infinity if parser.eat(Tok::Infinity) => Ok(parser.expr(start, Term::Infinity)),
+        kind if kind.is_letter() => match names::longest_piece(parser) {
+            Ok(piece) => complex::with_bars(parser, piece, first, start),
+            Err(problem) => unknown::past_unknown(parser, problem),
+        },
+        _ => Err(parser.expected(Wanted::Script)),
     }
+}
+
+fn fraction(parser: &mut Parser) -> Result<Expr> {
+    let start = parser.here();
+    parser.at += 1;
+    if let Some(derivative) = calculus::derivative(parser, start)? {
+        return Ok(derivative);
+    }
+    let parts = [tex_argument(parser)?, tex_argument(parser)?];
+    if matches!(&parts[1].term, Term::Product(factors) if factors.len() == 2) && parts.iter().all(starts_with_d) {
+        return Err(Problem::new(parser.since(start), Ambiguous::DerivativeOrFraction));
+    }
+    Ok(parser.expr(start, Term::Fraction(Box::new(parts))))
+}
+
+fn binomial(parser: &mut Parser) -> Result<Expr> {
+    let start = parser.here();
+    parser.at += 1;
+    let call = Call::new(Function::Binomial, vec![tex_argument(parser)?, tex_argument(parser)?]);
+    Ok(parser.expr(start, Term::Call(Box::new(call))))
+}
+
+/// A group, or as in `\frac12` one digit or letter.
+fn tex_argument(parser: &mut Parser) -> Result<Expr> {
+    let (start, tokens) = (parser.here(), parser.tokens);
+    match parser.peek() {
+        Tok::Digit(digit) => {
+            parser.at += 1;
+            Ok(parser.expr(start, Term::Integer((digit - b'0').into())))
+        }
+        kind if kind.is_letter() => {
+            parser.tokens = &tokens[..parser.at + 1 + usize::from(matches!(parser.ahead(1), Tok::Accent(_)))];
+            let letter = script(parser);
+            parser.tokens = tokens;
+            letter
+        }
+        _ => script(parser),
+    }
+}
+
+fn root(parser: &mut Parser) -> Result<Expr> {
+    let start = parser.here();
+    parser.at += 1;
+    let grouped = matches!(parser.peek(), Tok::Open(_));
+    let radicand = script(parser)?;
+    if !grouped && (parser.peek().is_letter() || parser.peek() == Tok::Underscore) && parser.gap(0) == Gap::None {
+        return Err(Problem::new(start.to(parser.here()), Ambiguous::EndOfRoot));
+    }
+    Ok(calls::applied(parser, Function::Sqrt, radicand, start))
+}
+
+fn inner_product(parser: &mut Parser) -> Result<Expr> {
+    let start = parser.here();
+    let pair = parser.bracketed(|parser| {
+        let left = expression(parser)?;
+        parser.expect(Tok::Comma, Wanted::InnerComma)?;
+        Ok([left, expression(parser)?])
+    })?;
+    Ok(parser.expr(start, Term::Inner(Box::new(pair))))
+}
+
+fn barred(parser: &mut Parser, bar: Tok) -> Result<Expr> {
+    let start = parser.here();
+    parser.at += 1;
+    let outer = parser.open_bar.replace(bar);
+    let inner = expression(parser)?;
+    parser.open_bar = outer;
+    if either(parser.peek()) != bar {
+        return Err(parser.unclosed(start));
+    }
+    parser.at += 1;
+    if matches!(bar, Tok::Bar(_)) {
+        return Ok(calls::applied(parser, Function::Bars, inner, start));
+    }
+    let kind = marks::norm_kind(parser, matches!(bar, Tok::Bars(_)))?;
+    Ok(parser.expr(start, Term::Norm(Box::new((inner, kind)))))
 }
 
 fn starts_with_d(expression: &Expr) -> bool {

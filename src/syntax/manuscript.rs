@@ -103,7 +103,7 @@ impl Macros {
     pub fn read_project(&mut self, sources: &Sources, file: Span) {
         let (text, format) = (sources.text(file), Format::Markdown);
         let state = &mut State::new("", format, self);
-        Scan { sources, macros: self, state, file, format, text, at: 0 }.yaml_macros(0..text.len());
+        definitions::yaml_macros(&mut Scan { sources, macros: self, state, file, format, text, at: 0 }, 0..text.len());
     }
 }
 
@@ -132,7 +132,8 @@ impl Scan<'_> {
     fn passage(&mut self) -> Option<Passage> {
         while self.at < self.text.len() {
             let start = self.at;
-            let passage = if self.format == Format::Markdown { self.markdown_step() } else { self.tex_step() };
+            let passage =
+                if self.format == Format::Markdown { markdown::markdown_step(self) } else { tex::tex_step(self) };
             if self.is_overworked() {
                 let place = self.since(start);
                 self.at = self.text.len();

@@ -11,7 +11,10 @@ use super::names::{Piece, family_key};
 use super::problem::{Ambiguous, Hint, Lacking, Limit, Malformed, Wanted};
 use super::rows::NEW_ROW;
 use super::token::{Gap, Tok, Token};
-use super::{Expr, Names, Notation, Problem, Result, Sources, Span, Term, limits, vocabulary, words};
+use super::{
+    Expr, Names, Notation, Problem, Result, Sources, Span, Term, assertions, counts, expression, limits, names,
+    statements, subscripts, vocabulary, words,
+};
 
 /// A run of letters is first read as declared names, which hide all else that it could mean.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -120,10 +123,10 @@ impl<'a> Parser<'a> {
                 self.indices.clone(),
                 self.locals.clone(),
             );
-        let part = inner.expression().and_then(|part| inner.finish().map(|()| part));
+        let part = expression::expression(&mut inner).and_then(|part| inner.finish().map(|()| part));
         (self.factors, self.read_tokens, self.unknown) = (inner.factors, inner.read_tokens, inner.unknown);
-        inner.free.iter().for_each(|index| self.note_free(index));
-        inner.counted.iter().for_each(|index| self.note_counted(index));
+        inner.free.iter().for_each(|index| subscripts::note_free(self, index));
+        inner.counted.iter().for_each(|index| counts::note_counted(self, index));
         part
     }
 
@@ -199,8 +202,8 @@ impl<'a> Parser<'a> {
         let is_clause = |word| self.at_word(word) && (matches!(word, "where" | "if") || self.word() == word);
         self.pieces.is_empty()
             && (words::spellings(words::CLAUSES).any(is_clause)
-                || self.at_as_clause()
-                || (RELATION_WORDS.iter().any(|(word, _)| self.at_word(word)) && !self.is_readable_at(self.at)))
+                || assertions::at_as_clause(self)
+                || (RELATION_WORDS.iter().any(|(word, _)| self.at_word(word)) && !names::is_readable_at(self, self.at)))
     }
 
     /// At a `for` that starts a range, as in `for N > n`, and no family.
@@ -250,7 +253,7 @@ impl<'a> Parser<'a> {
             Tok::Comma if self.ahead(1).is_digit() && self.gap(1) == Gap::None => problem.hint(Hint::DecimalPoint),
             Tok::Comma if wants_end => problem.hint(Hint::OneFormula),
             Tok::Stop if self.ahead(1) == Tok::Letter(b'T') => problem.hint(Hint::Transpose),
-            Tok::Letter(_) if wants_end => Box::new(Problem { hint: self.misspelt_keyword(), ..*problem }),
+            Tok::Letter(_) if wants_end => Box::new(Problem { hint: statements::misspelt_keyword(self), ..*problem }),
             _ => problem,
         }
     }
@@ -268,7 +271,7 @@ impl<'a> Parser<'a> {
             && !self.peek().is_relation()
             && !["where", "if"].iter().any(|word| self.at_word(word))
             && !self.at_range()
-            && !self.at_as_clause()
+            && !assertions::at_as_clause(self)
         {
             self.at = start;
         }
@@ -409,7 +412,7 @@ impl<'a> Parser<'a> {
         if !self.ahead(length).is_digit() || (0..=length).any(|steps| self.gap(steps) != Gap::None) {
             return Ok(0);
         }
-        let declared = [self.word(), family_key(&letter), letter.clone()].iter().any(|key| self.declares(key));
+        let declared = [self.word(), family_key(&letter), letter.clone()].iter().any(|key| names::declares(self, key));
         self.at += length;
         let exponent = small(&self.digits()).filter(|&exponent| exponent <= limits::EXPONENT);
         let span = self.since(start);

@@ -4,7 +4,7 @@ use super::lexer::command_at;
 use super::problem::{Ambiguous, Hint, Limit, Malformed, Wanted};
 use super::token::{Gap, Tok, Token};
 use super::vocabulary::{FONTS, lists};
-use super::{Expr, Lexer, Macros, Notation, Parser, Problem, Result, Sources, limits, spell};
+use super::{Expr, Lexer, Macros, Notation, Parser, Problem, Result, Sources, expression, limits, names, spell};
 
 #[derive(Debug)]
 pub(crate) struct Reading {
@@ -89,77 +89,81 @@ impl<'a> Parser<'a> {
             _ => Ok(Reading { pattern, formula, notation: self.notation }),
         }
     }
+}
 
-    /// Whether a pattern has several factors. A word, such as `\mathrm{df}`, and a call are one.
-    fn is_product(&self, pattern: &[Token]) -> bool {
-        use super::Function::*;
-        let is_symbol = |token: Token| match token.kind {
-            Tok::Letter(letter) => {
-                let is_of_word = token.font != 0 && !lists("mathbf boldsymbol vec", FONTS[usize::from(token.font)]);
-                !is_of_word && self.declares(&char::from(letter).to_string())
-            }
-            _ => true,
+/// Whether a pattern has several factors. A word, such as `\mathrm{df}`, and a call are one.
+fn is_product(parser: &Parser, pattern: &[Token]) -> bool {
+    use super::Function::*;
+    let is_symbol = |token: Token| match token.kind {
+        Tok::Letter(letter) => {
+            let is_of_word = token.font != 0 && !lists("mathbf boldsymbol vec", FONTS[usize::from(token.font)]);
+            !is_of_word && names::declares(parser, &char::from(letter).to_string())
+        }
+        _ => true,
+    };
+    let (mut depth, mut before, mut last) = (0, Tok::End, None::<Token>);
+    pattern.iter().any(|&token| {
+        let is_outer = depth == 0 && !matches!(before, Tok::Caret | Tok::Underscore);
+        (depth, before) = (depth + token.kind.nesting(), token.kind);
+        let starts = match token.kind {
+            // `\nabla L` and `\det A` are each one thing.
+            Tok::Function(Gradient | LogDeterminant) => false,
+            Tok::Function(Builtin(function)) => function.row().is_reserved,
+            Tok::Function(function) => !function.is_extremum(),
+            kind => matches!(kind, Tok::Open(_) | Tok::Digit(_)) || kind.is_letter(),
         };
-        let (mut depth, mut before, mut last) = (0, Tok::End, None::<Token>);
-        pattern.iter().any(|&token| {
-            let is_outer = depth == 0 && !matches!(before, Tok::Caret | Tok::Underscore);
-            (depth, before) = (depth + token.kind.nesting(), token.kind);
-            let starts = match token.kind {
-                // `\nabla L` and `\det A` are each one thing.
-                Tok::Function(Gradient | LogDeterminant) => false,
-                Tok::Function(Builtin(function)) => function.row().is_reserved,
-                Tok::Function(function) => !function.is_extremum(),
-                kind => matches!(kind, Tok::Open(_) | Tok::Digit(_)) || kind.is_letter(),
-            };
-            if !is_outer || !starts {
-                return is_outer && matches!(token.kind, Tok::Times | Tok::Slash);
+        if !is_outer || !starts {
+            return is_outer && matches!(token.kind, Tok::Times | Tok::Slash);
+        }
+        last.replace(token).is_some_and(|last| match (last.kind, token.kind) {
+            (Tok::Letter(_), Tok::Letter(_)) if last.font == token.font => {
+                (is_symbol(last) && is_symbol(token)) || (token.gap == Gap::Space && token.font == 0)
             }
-            last.replace(token).is_some_and(|last| match (last.kind, token.kind) {
-                (Tok::Letter(_), Tok::Letter(_)) if last.font == token.font => {
-                    (is_symbol(last) && is_symbol(token)) || (token.gap == Gap::Space && token.font == 0)
-                }
-                (Tok::Letter(_), Tok::Open(_)) => is_symbol(last),
-                (_, kind) => kind.is_letter() || (last.kind == Tok::Open(b'(') && kind == last.kind),
-            })
+            (Tok::Letter(_), Tok::Open(_)) => is_symbol(last),
+            (_, kind) => kind.is_letter() || (last.kind == Tok::Open(b'(') && kind == last.kind),
         })
-    }
+    })
+}
 
-    /// The longest reading that starts at this token, and the token after it. Of two alike, the later one.
-    pub(super) fn reading_at(&self, at: usize) -> Option<(&'a Reading, usize)> {
-        let (readings, tokens) = (&self.names.readings()[..self.notation.readings], self.tokens.get(at..)?);
-        let ends =
-            readings.iter().filter_map(|reading| Some((&**reading, at + reading.length_in(self.sources, tokens)?)));
-        ends.max_by_key(|found| found.1)
-    }
+/// The longest reading that starts at this token, and the token after it. Of two alike, the later one.
+pub(super) fn reading_at<'a>(parser: &Parser<'a>, at: usize) -> Option<(&'a Reading, usize)> {
+    let (readings, tokens) = (&parser.names.readings()[..parser.notation.readings], parser.tokens.get(at..)?);
+    let ends =
+        readings.iter().filter_map(|reading| Some((&**reading, at + reading.length_in(parser.sources, tokens)?)));
+    ends.max_by_key(|found| found.1)
+}
 
-    /// Takes the reading that starts here, unless the name that `piece` finds is longer.
-    pub(super) fn take_reading<T>(&mut self, piece: fn(&mut Self) -> Result<T>) -> Result<Option<Expr>> {
-        let Some((reading, end)) = self.reading_at(self.at) else { return Ok(None) };
-        let (first, start, pieces) = (self.at, self.here(), self.pieces.clone());
-        let name_is_longer = self.peek().is_letter() && piece(self).is_ok() && self.at > end;
-        if name_is_longer {
-            (self.at, self.pieces) = (first, pieces);
-            return Ok(None);
-        }
-        self.read_tokens += reading.formula.len();
-        if self.read_tokens > limits::MACRO_TOKENS {
-            return Err(Problem::new(start, Limit::ReadTokens));
-        }
-        (self.at, self.pieces) = (end, Vec::new());
-        // The `s + t` of `2 s + t` or of `s + t^2` is no sum.
-        let binds = |kind: Tok| matches!(kind, Tok::Times | Tok::Star | Tok::Slash | Tok::Caret | Tok::Underscore);
-        let is_factor = binds(self.peek()) || matches!(self.peek(), Tok::Prime | Tok::Top) || self.at_factor();
-        let starts_term = first == self.first_term || (first > 0 && self.token(first - 1).kind == Tok::Plus);
-        if reading.is_sum() && (is_factor || !starts_term) {
-            return Err(Problem::new(self.since(start), Ambiguous::PartOfSum));
-        }
-        // The mark of `A C^T`, and the `/` of `1/s t`, take one factor.
-        let is_marked = matches!(self.peek(), Tok::Caret | Tok::Underscore | Tok::Prime | Tok::Top | Tok::Dagger);
-        let is_taken = first > 0 && matches!(self.token(first - 1).kind, Tok::Slash | Tok::Caret | Tok::Root);
-        if (is_marked || is_taken) && self.is_product(&reading.pattern) {
-            return Err(Problem::new(self.since(start), Ambiguous::PartOfProduct));
-        }
-        let formula = self.nested(|parser| parser.part(&reading.formula, reading.notation))?;
-        Ok(Some(self.closed(start, formula)))
+/// Takes the reading that starts here, unless the name that `piece` finds is longer.
+pub(super) fn take_reading<'a, T>(
+    parser: &mut Parser<'a>,
+    piece: fn(&mut Parser<'a>) -> Result<T>,
+) -> Result<Option<Expr>> {
+    let Some((reading, end)) = reading_at(parser, parser.at) else { return Ok(None) };
+    let (first, start, pieces) = (parser.at, parser.here(), parser.pieces.clone());
+    let name_is_longer = parser.peek().is_letter() && piece(parser).is_ok() && parser.at > end;
+    if name_is_longer {
+        (parser.at, parser.pieces) = (first, pieces);
+        return Ok(None);
     }
+    parser.read_tokens += reading.formula.len();
+    if parser.read_tokens > limits::MACRO_TOKENS {
+        return Err(Problem::new(start, Limit::ReadTokens));
+    }
+    (parser.at, parser.pieces) = (end, Vec::new());
+    // The `s + t` of `2 s + t` or of `s + t^2` is no sum.
+    let binds = |kind: Tok| matches!(kind, Tok::Times | Tok::Star | Tok::Slash | Tok::Caret | Tok::Underscore);
+    let is_factor =
+        binds(parser.peek()) || matches!(parser.peek(), Tok::Prime | Tok::Top) || expression::at_factor(parser);
+    let starts_term = first == parser.first_term || (first > 0 && parser.token(first - 1).kind == Tok::Plus);
+    if reading.is_sum() && (is_factor || !starts_term) {
+        return Err(Problem::new(parser.since(start), Ambiguous::PartOfSum));
+    }
+    // The mark of `A C^T`, and the `/` of `1/s t`, take one factor.
+    let is_marked = matches!(parser.peek(), Tok::Caret | Tok::Underscore | Tok::Prime | Tok::Top | Tok::Dagger);
+    let is_taken = first > 0 && matches!(parser.token(first - 1).kind, Tok::Slash | Tok::Caret | Tok::Root);
+    if (is_marked || is_taken) && is_product(parser, &reading.pattern) {
+        return Err(Problem::new(parser.since(start), Ambiguous::PartOfProduct));
+    }
+    let formula = parser.nested(|parser| parser.part(&reading.formula, reading.notation))?;
+    Ok(Some(expression::closed(parser, start, formula)))
 }

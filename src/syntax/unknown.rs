@@ -3,53 +3,57 @@
 use super::lexer::command_at;
 use super::problem::Cause;
 use super::token::{Gap, Tok};
-use super::{Expr, Parser, Problem, Result, Term, limits};
+use super::{Expr, Parser, Problem, Result, Term, expression, limits, names};
+use crate::syntax::names::split;
 
-impl Parser<'_> {
-    pub(super) fn listing_unknown<T>(&mut self, read: fn(&mut Self) -> Result<T>) -> Result<T> {
-        let start = self.at;
-        self.attempt(read).map_err(|mut problem| {
-            if problem.cause.is_unknown() {
-                self.list_unknown(&mut problem, start, read);
-            }
-            problem
-        })
-    }
+pub(super) fn listing_unknown<'a, T>(parser: &mut Parser<'a>, read: fn(&mut Parser<'a>) -> Result<T>) -> Result<T> {
+    let start = parser.at;
+    parser.attempt(read).map_err(|mut problem| {
+        if problem.cause.is_unknown() {
+            list_unknown(parser, &mut problem, start, read);
+        }
+        problem
+    })
+}
 
-    /// Reads again from `start`, past all that is unknown. The tree of that reading is thrown away.
-    pub(super) fn list_unknown<T>(&mut self, first: &mut Problem, start: usize, read: fn(&mut Self) -> Result<T>) {
-        (self.at, self.unknown) = (start, Some(Vec::new()));
-        self.attempt(read).ok();
-        let all = self.unknown.take().unwrap_or_default();
-        if let [_, others @ ..] = &all[..]
-            && !others.is_empty()
-        {
-            first.cause = Cause::SeveralUnknown { first: Box::new(first.cause.clone()), others: others.to_vec() };
-        }
+/// Reads again from `start`, past all that is unknown. The tree of that reading is thrown away.
+pub(super) fn list_unknown<'a, T>(
+    parser: &mut Parser<'a>,
+    first: &mut Problem,
+    start: usize,
+    read: fn(&mut Parser<'a>) -> Result<T>,
+) {
+    (parser.at, parser.unknown) = (start, Some(Vec::new()));
+    parser.attempt(read).ok();
+    let all = parser.unknown.take().unwrap_or_default();
+    if let [_, others @ ..] = &all[..]
+        && !others.is_empty()
+    {
+        first.cause = Cause::SeveralUnknown { first: Box::new(first.cause.clone()), others: others.to_vec() };
     }
+}
 
-    /// While they are listed, passes over an unknown name or command with its scripts and arguments.
-    pub(super) fn past_unknown(&mut self, problem: Box<Problem>) -> Result<Expr> {
-        let start = self.here();
-        let (name, end) = match self.peek() {
-            _ if self.unknown.is_none() || !problem.cause.is_unknown() => return Err(problem),
-            Tok::Command(name) => (format!("\\{:.60}", command_at(self.sources, name)), self.at + 1),
-            _ => self.run().map(|run| (self.unknown_part(&run), run.end()))?,
-        };
-        let listed = self.unknown.get_or_insert_default();
-        if listed.len() == limits::UNKNOWN_NAMES {
-            return Err(problem);
-        } else if !listed.contains(&name) {
-            listed.push(name);
-        }
-        self.at = end;
-        while self.eat(Tok::Underscore) || self.eat(Tok::Caret) {
-            self.at = self.end_of_group(self.at).unwrap_or(self.at + 1).min(self.tokens.len());
-        }
-        if let Some(end) = self.end_of_group(self.at).filter(|_| self.gap(0) != Gap::Space) {
-            self.attempt(|parser| parser.bracketed(|parser| parser.list(Self::expression))).ok();
-            self.at = end;
-        }
-        Ok(self.expr(start, Term::Integer(1)))
+/// While they are listed, passes over an unknown name or command with its scripts and arguments.
+pub(super) fn past_unknown(parser: &mut Parser, problem: Box<Problem>) -> Result<Expr> {
+    let start = parser.here();
+    let (name, end) = match parser.peek() {
+        _ if parser.unknown.is_none() || !problem.cause.is_unknown() => return Err(problem),
+        Tok::Command(name) => (format!("\\{:.60}", command_at(parser.sources, name)), parser.at + 1),
+        _ => names::run(parser).map(|run| (split::unknown_part(parser, &run), run.end()))?,
+    };
+    let listed = parser.unknown.get_or_insert_default();
+    if listed.len() == limits::UNKNOWN_NAMES {
+        return Err(problem);
+    } else if !listed.contains(&name) {
+        listed.push(name);
     }
+    parser.at = end;
+    while parser.eat(Tok::Underscore) || parser.eat(Tok::Caret) {
+        parser.at = parser.end_of_group(parser.at).unwrap_or(parser.at + 1).min(parser.tokens.len());
+    }
+    if let Some(end) = parser.end_of_group(parser.at).filter(|_| parser.gap(0) != Gap::Space) {
+        parser.attempt(|parser| parser.bracketed(|parser| parser.list(expression::expression))).ok();
+        parser.at = end;
+    }
+    Ok(parser.expr(start, Term::Integer(1)))
 }

@@ -4,26 +4,24 @@
 //! number of rows. At a size below the order it has a pole, but on actual matrices of that size the polar
 //! part is zero: it lies in the kernel of the pairings' Gram matrix. So the mean is the finite part.
 
-use super::Integrator;
 use super::poles::poles;
+use super::{Integrator, poles};
 use crate::algebra::Fraction;
 use crate::exact::Exact;
 use crate::exact::diagram::Ensemble;
 use crate::exact::facts::{Is, Predicate};
 use crate::exact::form::Letter;
 
-impl Integrator<'_> {
-    pub(super) fn over_haar(&mut self, scalar: &Fraction, letter: Letter) -> Exact<Fraction> {
-        let (parameter, shape) = (self.algebra.alphabet.formal(), self.algebra.alphabet.shape(&[letter]));
-        let ensemble = if shape.cols.is_one() { Ensemble::Sphere { parameter } } else { Ensemble::Haar { parameter } };
-        let mean = self.integrate(scalar, letter, ensemble)?;
-        for (pole, order) in poles(&mean, parameter).into_iter().filter(|pole| pole.0 > 0) {
-            if shape.rows.as_literal() == Some(pole) {
-                return self.laurent_coefficient(&mean, parameter, (pole, order), order);
-            }
-            self.require(Predicate::of_size(&(&shape.rows + -pole), Is::Regular));
+pub(super) fn over_haar(integrator: &mut Integrator, scalar: &Fraction, letter: Letter) -> Exact<Fraction> {
+    let (parameter, shape) = (integrator.algebra.alphabet.formal(), integrator.algebra.alphabet.shape(&[letter]));
+    let ensemble = if shape.cols.is_one() { Ensemble::Sphere { parameter } } else { Ensemble::Haar { parameter } };
+    let mean = integrator.integrate(scalar, letter, ensemble)?;
+    for (pole, order) in poles(&mean, parameter).into_iter().filter(|pole| pole.0 > 0) {
+        if shape.rows.as_literal() == Some(pole) {
+            return poles::laurent_coefficient(integrator.algebra, &mean, parameter, (pole, order), order);
         }
-        let rows = self.algebra.alphabet.size(&shape.rows);
-        self.algebra.put(&mean, parameter, rows)
+        integrator.require(Predicate::of_size(&(&shape.rows + -pole), Is::Regular));
     }
+    let rows = integrator.algebra.alphabet.size(&shape.rows);
+    integrator.algebra.put(&mean, parameter, rows)
 }

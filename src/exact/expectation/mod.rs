@@ -123,7 +123,7 @@ impl<'a> Integrator<'a> {
 
     /// A sum over an index is opened, and its term is averaged.
     fn term_by_term(&mut self, form: &Form, over: &[Target]) -> Exact<Form> {
-        let flat = self.with_entries_joined(form)?;
+        let flat = functions::with_entries_joined(self.algebra, form)?;
         let (form, alphabet) = (flat.as_ref().unwrap_or(form), &self.algebra.alphabet);
         let averaged = |letter| is_averaged(alphabet, letter, over);
         let is_hidden = |part| {
@@ -141,7 +141,7 @@ impl<'a> Integrator<'a> {
             return parts.joined(self.algebra, &term, rest);
         }
         let start = self.mark();
-        match self.by_stages(form, over) {
+        match hierarchy::by_stages(self, form, over) {
             Err(stop @ Stop::Unsupported(_)) => self.part_by_part(form, over, start)?.ok_or(stop),
             mean => mean,
         }
@@ -165,7 +165,10 @@ impl<'a> Integrator<'a> {
         for (_, terms) in parts.into_iter().sorted_by(|a, b| a.0.cmp(&b.0)) {
             let part = scalar.with_numerator(terms.into_iter().collect(), &self.algebra.budget)?;
             let part = self.algebra.open(part, form.shape())?;
-            means.push(self.as_part(true, |integrator| integrator.by_stages(&part, over)).map_err(Stop::of_one_term)?);
+            means.push(
+                self.as_part(true, |integrator| hierarchy::by_stages(integrator, &part, over))
+                    .map_err(Stop::of_one_term)?,
+            );
         }
         self.algebra.add(form.shape(), means).map(Some)
     }
@@ -199,30 +202,32 @@ impl<'a> Integrator<'a> {
         if let Some((&first, rest)) = letters.split_first()
             && let Some(Distribution::Index { weights }) = self.law(first)?
         {
-            return self.over_index(form, first, weights).and_then(|mean| self.over_letters(&mean, rest, totals));
+            return entries::over_index(self, form, first, weights)
+                .and_then(|mean| self.over_letters(&mean, rest, totals));
         }
-        let (form, variables) = self.whitened(form, letters)?;
+        let (form, variables) = whiten::whitened(self, form, letters)?;
         let mean = self.over_white(form, [&variables, totals].concat())?;
         if self.bases.is_empty() {
             return Ok(mean);
         }
-        let scalar = self.algebra.close(&mean).and_then(|scalar| self.without_bases(scalar))?;
+        let scalar = self.algebra.close(&mean).and_then(|scalar| cochran::without_bases(self, scalar))?;
         self.algebra.open(scalar, mean.shape())
     }
 
     fn over_white(&mut self, form: Form, mut variables: Vec<Variable>) -> Exact<Form> {
-        if let Some(mean) = self.by_rules(&form, &variables, &[Self::tilted, Self::kinked])? {
+        if let Some(mean) = functions::by_rules(self, &form, &variables, &[tilt::tilted, kinks::kinked])? {
             return Ok(mean);
         }
-        let form = self.without_orders(form, &mut variables)?;
-        let form = self.made_polynomial(form, &mut variables)?;
-        if !self.is_polynomial(&form, &variables) {
-            return self.by_rules(&form, &variables, &[Self::scaled])?.ok_or_else(|| self.no_rule(&form, &variables));
+        let form = order::without_orders(self, form, &mut variables)?;
+        let form = changes::made_polynomial(self, form, &mut variables)?;
+        if !changes::is_polynomial(self.algebra, &form, &variables) {
+            return functions::by_rules(self, &form, &variables, &[scales::scaled])?
+                .ok_or_else(|| functions::no_rule(self.algebra, &form, &variables));
         }
         let scalar = self.algebra.close(&form)?;
         let (mut entrywise, mut cumulants) = (Vec::new(), Default::default());
         for variable in variables.iter().filter(|variable| variable.law == White::Entrywise) {
-            entrywise.push((variable.letter, self.weights(&scalar, variable, &mut cumulants)?));
+            entrywise.push((variable.letter, entries::weights(self, &scalar, variable, &mut cumulants)?));
         }
         let mut plan = self.plan(&scalar, variables)?;
         let mut scalar = self.without_radii(scalar, &plan)?;
@@ -233,19 +238,19 @@ impl<'a> Integrator<'a> {
             scalar = match law {
                 White::Gaussian => self.integrate(&scalar, letter, Ensemble::Gaussian)?,
                 White::Goe => self.integrate(&scalar, letter, Ensemble::Goe)?,
-                White::Haar => self.over_haar(&scalar, letter)?,
+                White::Haar => haar::over_haar(self, &scalar, letter)?,
                 White::Wishart { degrees } if may_diverge => {
-                    let scalar = self.without_bases(scalar)?;
-                    let stop = self.divergence(&scalar, letter, &degrees, form.shape())?;
+                    let scalar = cochran::without_bases(self, scalar)?;
+                    let stop = wishart::divergence(self, &scalar, letter, &degrees, form.shape())?;
                     // What is left to average may be zero almost surely.
                     return Err(if entrywise.is_empty() { stop } else { stop.of_one_term() });
                 }
-                White::Wishart { degrees } => self.over_wishart(&scalar, letter, &degrees)?,
+                White::Wishart { degrees } => wishart::over_wishart(self, &scalar, letter, &degrees)?,
                 White::Entrywise => continue,
             };
         }
         if !entrywise.is_empty() {
-            scalar = self.over_entries(&scalar, entrywise, cumulants)?;
+            scalar = entries::over_entries(self, &scalar, entrywise, cumulants)?;
         }
         self.algebra.open(scalar, form.shape())
     }
@@ -254,7 +259,7 @@ impl<'a> Integrator<'a> {
     fn plan(&mut self, scalar: &Fraction, variables: Vec<Variable>) -> Exact<Vec<Planned>> {
         let mut plan = Vec::new();
         for variable in variables {
-            let room = self.room_for_moments(scalar, &variable)?;
+            let room = wishart::room_for_moments(self, scalar, &variable)?;
             plan.push(Planned { variable, may_diverge: room.as_ref().is_some_and(Condition::is_false) });
             room.into_iter().for_each(|room| self.require_for_moments(room));
         }
@@ -265,7 +270,7 @@ impl<'a> Integrator<'a> {
     fn without_radii(&mut self, mut scalar: Fraction, plan: &[Planned]) -> Exact<Fraction> {
         let (troubles, known) = (plan.iter().filter(|step| step.may_diverge).count(), self.requirements.len());
         for step in plan {
-            match self.without_radius(&scalar, &step.variable) {
+            match radial::without_radius(self, &scalar, &step.variable) {
                 Err(Stop::DivisionByZero) => return Err(Stop::MayNotExist(MAY_DIVERGE)),
                 Ok(Some(_)) if troubles > 0 => return Err(Stop::MayNotExist(MAY_DIVERGE)),
                 without => scalar = without?.unwrap_or(scalar),

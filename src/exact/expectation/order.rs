@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::chi_square::{ChiSquare, SquaredLength};
 use super::variables::{field_of, has_variable, is_variable};
-use super::{Integrator, Variable, White};
+use super::{Integrator, Variable, White, functions};
 use crate::algebra::{Atom, Fraction, Monomial, Polynomial};
 use crate::domain::{Condition, Shape, Size};
 use crate::exact::diagram::Field;
@@ -27,263 +27,260 @@ fn has_letter(algebra: &Algebra, atom: Atom, letter: Letter) -> bool {
     algebra.alphabet.mentions(algebra.alphabet.word(atom), |part| part == letter)
 }
 
-impl Integrator<'_> {
-    fn random_powers(&self, scalar: &Fraction, variables: &[Variable]) -> Vec<Atom> {
-        let alphabet = &self.algebra.alphabet;
-        // That of a determinant has a rule of its own.
-        let is_plain = |(base, _): (Form, _)| alphabet.values_of(Function::Determinant, &base).is_empty();
-        scalar
-            .atoms()
-            .into_iter()
-            .filter(|&atom| {
-                as_exponential(self.algebra, atom).is_some_and(is_plain) && has_variable(self.algebra, atom, variables)
-            })
-            .collect()
-    }
+fn random_powers(algebra: &Algebra, scalar: &Fraction, variables: &[Variable]) -> Vec<Atom> {
+    let alphabet = &algebra.alphabet;
+    // That of a determinant has a rule of its own.
+    let is_plain = |(base, _): (Form, _)| alphabet.values_of(Function::Determinant, &base).is_empty();
+    scalar
+        .atoms()
+        .into_iter()
+        .filter(|&atom| as_exponential(algebra, atom).is_some_and(is_plain) && has_variable(algebra, atom, variables))
+        .collect()
+}
 
-    /// A form with the same mean and no random base under a symbolic exponent.
-    pub(super) fn without_orders(&mut self, form: Form, variables: &mut Vec<Variable>) -> Exact<Form> {
-        if !self.algebra.alphabet.has_counters() {
-            return Ok(form);
-        }
-        let scalar = self.algebra.close(&form)?;
-        let powers = self.random_powers(&scalar, variables);
-        if powers.is_empty() {
-            return Ok(form);
-        } else if scalar
-            .factors()
-            .iter()
-            .any(|factor| !self.random_powers(&factor.0.clone().into(), variables).is_empty())
-        {
-            return Err(beyond());
-        }
-        let mut terms = Vec::new();
-        for (monomial, rest) in scalar.numerator().grouped(|atom| powers.contains(&atom)) {
-            let term = scalar.with_numerator(rest.scaled(&monomial, &1.into()), &self.algebra.budget)?;
-            terms.push(if monomial.is_one() { term } else { self.of_order(term, variables)? });
-        }
-        self.algebra.open(Fraction::sum(terms, &self.algebra.budget)?, form.shape())
+/// A form with the same mean and no random base under a symbolic exponent.
+pub(super) fn without_orders(integrator: &mut Integrator, form: Form, variables: &mut Vec<Variable>) -> Exact<Form> {
+    if !integrator.algebra.alphabet.has_counters() {
+        return Ok(form);
     }
+    let scalar = integrator.algebra.close(&form)?;
+    let powers = random_powers(integrator.algebra, &scalar, variables);
+    if powers.is_empty() {
+        return Ok(form);
+    } else if scalar
+        .factors()
+        .iter()
+        .any(|factor| !random_powers(integrator.algebra, &factor.0.clone().into(), variables).is_empty())
+    {
+        return Err(beyond());
+    }
+    let mut terms = Vec::new();
+    for (monomial, rest) in scalar.numerator().grouped(|atom| powers.contains(&atom)) {
+        let term = scalar.with_numerator(rest.scaled(&monomial, &1.into()), &integrator.algebra.budget)?;
+        terms.push(if monomial.is_one() { term } else { of_order(integrator, term, variables)? });
+    }
+    integrator.algebra.open(Fraction::sum(terms, &integrator.algebra.budget)?, form.shape())
+}
 
-    /// Of a term that has the same random powers throughout.
-    fn of_order(&mut self, mut term: Fraction, variables: &mut Vec<Variable>) -> Exact<Fraction> {
-        let first = self.random_powers(&term, variables)[0];
-        let base = as_exponential(self.algebra, first).expect("it was chosen for that").0;
-        let parts = self.algebra.alphabet.parts_of(&base);
-        let inside = variables.iter().filter(|variable| parts.contains(&variable.letter)).cloned().collect_vec();
-        if let [Variable { letter, law: White::Haar }] = inside[..] {
-            return self.on_sphere(&term, letter, variables);
+/// Of a term that has the same random powers throughout.
+fn of_order(integrator: &mut Integrator, mut term: Fraction, variables: &mut Vec<Variable>) -> Exact<Fraction> {
+    let first = random_powers(integrator.algebra, &term, variables)[0];
+    let base = as_exponential(integrator.algebra, first).expect("it was chosen for that").0;
+    let parts = integrator.algebra.alphabet.parts_of(&base);
+    let inside = variables.iter().filter(|variable| parts.contains(&variable.letter)).cloned().collect_vec();
+    if let [Variable { letter, law: White::Haar }] = inside[..] {
+        return on_sphere(integrator, &term, letter, variables);
+    }
+    let is_real_normal =
+        |variable: &Variable| variable.law == White::Gaussian && integrator.algebra.alphabet.is_real(variable.letter);
+    let mut variance = Fraction::integer(1);
+    let linear = inside
+        .iter()
+        .all(is_real_normal)
+        .then(|| linear_factor(integrator.algebra, &base.scalar(), &inside))
+        .transpose()?
+        .flatten();
+    let variable = match (linear, &inside[..]) {
+        (_, [only]) if integrator.algebra.alphabet.shape(&[only.letter]).is_scalar() => only.clone(),
+        (Some(linear), _) => {
+            let letter;
+            (term, letter, variance) = along(integrator, &term, &linear, &inside)?;
+            Variable { letter, law: White::Gaussian }
         }
-        let is_real_normal =
-            |variable: &Variable| variable.law == White::Gaussian && self.algebra.alphabet.is_real(variable.letter);
-        let mut variance = Fraction::integer(1);
-        let linear = inside
-            .iter()
-            .all(is_real_normal)
-            .then(|| self.linear_factor(&base.scalar(), &inside))
-            .transpose()?
-            .flatten();
-        let variable = match (linear, &inside[..]) {
-            (_, [only]) if self.algebra.alphabet.shape(&[only.letter]).is_scalar() => only.clone(),
-            (Some(linear), _) => {
-                let letter;
-                (term, letter, variance) = self.along(&term, &linear, &inside)?;
-                Variable { letter, law: White::Gaussian }
+        (None, [only]) => only.clone(),
+        _ => return Err(beyond()),
+    };
+    let mean = radially(integrator.algebra, &term, &variable, &variance, variables)?;
+    let is_done = random_powers(integrator.algebra, &mean, variables).is_empty();
+    if is_done { Ok(mean) } else { Err(beyond()) }
+}
+
+/// Of a base that is a power of a real linear form in the variables, times something fixed.
+fn linear_factor(algebra: &mut Algebra, base: &Fraction, variables: &[Variable]) -> Exact<Option<Fraction>> {
+    let (parts, alphabet) = (base.numerator().fully_factored(&algebra.budget)?, &algebra.alphabet);
+    let degree =
+        |monomial: &Monomial| variables.iter().map(|variable| alphabet.degree(monomial, variable.letter)).sum::<i64>();
+    let atoms = parts.monomial.powers().iter().map(|power| Polynomial::atom(power.0));
+    let mut factors = atoms.chain(parts.factors.into_iter().map(|factor| factor.0));
+    let linear = factors
+        .find(|factor| factor.terms().iter().all(|term| degree(&term.0) == 1) && algebra.logic().is_real(factor));
+    Ok(linear.map(Fraction::from))
+}
+
+/// Each variable is its regression on the linear form, plus an independent rest. The form becomes a letter, with a variance.
+fn along(
+    integrator: &mut Integrator,
+    term: &Fraction,
+    linear: &Fraction,
+    variables: &[Variable],
+) -> Exact<(Fraction, Letter, Fraction)> {
+    let mean = |integrator: &mut Integrator, form: Form| functions::gaussian_mean(integrator.algebra, &form, variables);
+    let alphabet = &integrator.algebra.alphabet;
+    let is_hidden = |letter: Letter| alphabet.parts(letter)[1..].iter().any(|part| is_variable(*part, variables));
+    if alphabet.letters_of(&linear.clone().into()).into_iter().any(is_hidden) || linear.divisor_atoms().next().is_some()
+    {
+        return Err(beyond());
+    }
+    let variance = mean(integrator, integrator.algebra.product(linear, linear)?.into())?.scalar();
+    integrator.algebra.ensure(&Predicate::of_scalar(variance.clone(), Is::Regular, &integrator.algebra.alphabet))?;
+    let (letter, mut by) = (integrator.algebra.auxiliary(Shape::scalar(), Property::General)?, Substitution::default());
+    let gap = integrator.algebra.letter(letter)?.scalar().minus(linear, &integrator.algebra.budget)?;
+    let share = integrator.algebra.product(&gap, &integrator.algebra.reciprocal(&variance)?)?;
+    for variable in variables {
+        let value = integrator.algebra.letter(variable.letter)?;
+        let covariance = mean(integrator, integrator.algebra.scale(&value, linear)?)?;
+        by.insert(
+            variable.letter,
+            integrator.algebra.add(covariance.shape(), [value, integrator.algebra.scale(&covariance, &share)?])?,
+        );
+    }
+    Ok((substitute(integrator.algebra, &term.clone().into(), &mut by)?.scalar(), letter, variance))
+}
+
+/// A point of the sphere is a normal vector over its length, which is independent of it.
+fn on_sphere(
+    integrator: &mut Integrator,
+    term: &Fraction,
+    letter: Letter,
+    variables: &mut Vec<Variable>,
+) -> Exact<Fraction> {
+    let shape = integrator.algebra.alphabet.shape(&[letter]);
+    if !shape.cols.is_one() || !integrator.algebra.alphabet.is_real(letter) {
+        return Err(beyond());
+    }
+    let (normal, mut terms) = (integrator.variable(&shape, White::Gaussian, Field::Real, variables)?, Vec::new());
+    if term
+        .factors()
+        .iter()
+        .flat_map(|factor| factor.0.atoms())
+        .any(|atom| has_letter(integrator.algebra, atom, letter))
+    {
+        return Err(beyond());
+    }
+    for (monomial, rest) in term.numerator().grouped(|atom| has_letter(integrator.algebra, atom, letter)) {
+        let degree = homogeneous_degree(integrator.algebra, &monomial, letter)?;
+        let piece = term.with_numerator(rest.scaled(&monomial, &1.into()), &integrator.algebra.budget)?;
+        let Some(half) = degree.halved() else {
+            (&degree + 1).halved().ok_or_else(beyond)?;
+            continue;
+        };
+        let piece = replace(integrator.algebra, &piece.into(), letter, normal.clone())?.scalar();
+        let law = ChiSquare { degrees: integrator.algebra.alphabet.size(&shape.rows), reals: 1 };
+        let (mean, length) = (of_order(integrator, piece, variables)?, law.symbolic_moment(integrator.algebra, &half)?);
+        terms.push(integrator.algebra.product(&mean, &integrator.algebra.reciprocal(&length)?)?);
+    }
+    Ok(Fraction::sum(terms, &integrator.algebra.budget)?)
+}
+
+/// In a letter that stands only by itself, and in the bases of powers.
+fn homogeneous_degree(algebra: &Algebra, monomial: &Monomial, letter: Letter) -> Exact<Size> {
+    let (alphabet, mut degree) = (&algebra.alphabet, Size::default());
+    for &(atom, exponent) in monomial.powers() {
+        let own = match as_exponential(algebra, atom) {
+            Some((base, dim)) => {
+                let (base, has_it) =
+                    (base.scalar(), |atom| alphabet.mentions(alphabet.word(atom), |part| part == letter));
+                let degrees: Vec<_> = base
+                    .numerator()
+                    .terms()
+                    .iter()
+                    .map(|term| homogeneous_degree(algebra, &term.0, letter))
+                    .try_collect()?;
+                let degree = degrees
+                    .iter()
+                    .all_equal_value()
+                    .ok()
+                    .and_then(Size::as_literal)
+                    .filter(|_| !base.divisor_atoms().any(has_it));
+                &Size::dim(dim) * degree.ok_or_else(beyond)?
             }
-            (None, [only]) => only.clone(),
-            _ => return Err(beyond()),
-        };
-        let mean = self.radially(&term, &variable, &variance, variables)?;
-        let is_done = self.random_powers(&mean, variables).is_empty();
-        if is_done { Ok(mean) } else { Err(beyond()) }
-    }
-
-    /// Of a base that is a power of a real linear form in the variables, times something fixed.
-    fn linear_factor(&mut self, base: &Fraction, variables: &[Variable]) -> Exact<Option<Fraction>> {
-        let (parts, alphabet) = (base.numerator().fully_factored(&self.algebra.budget)?, &self.algebra.alphabet);
-        let degree = |monomial: &Monomial| {
-            variables.iter().map(|variable| alphabet.degree(monomial, variable.letter)).sum::<i64>()
-        };
-        let atoms = parts.monomial.powers().iter().map(|power| Polynomial::atom(power.0));
-        let mut factors = atoms.chain(parts.factors.into_iter().map(|factor| factor.0));
-        let linear = factors.find(|factor| {
-            factor.terms().iter().all(|term| degree(&term.0) == 1) && self.algebra.logic().is_real(factor)
-        });
-        Ok(linear.map(Fraction::from))
-    }
-
-    /// Each variable is its regression on the linear form, plus an independent rest. The form becomes a letter, with a variance.
-    fn along(
-        &mut self,
-        term: &Fraction,
-        linear: &Fraction,
-        variables: &[Variable],
-    ) -> Exact<(Fraction, Letter, Fraction)> {
-        let mean = |integrator: &mut Self, form: Form| integrator.gaussian_mean(&form, variables);
-        let alphabet = &self.algebra.alphabet;
-        let is_hidden = |letter: Letter| alphabet.parts(letter)[1..].iter().any(|part| is_variable(*part, variables));
-        if alphabet.letters_of(&linear.clone().into()).into_iter().any(is_hidden)
-            || linear.divisor_atoms().next().is_some()
-        {
-            return Err(beyond());
-        }
-        let variance = mean(self, self.algebra.product(linear, linear)?.into())?.scalar();
-        self.algebra.ensure(&Predicate::of_scalar(variance.clone(), Is::Regular, &self.algebra.alphabet))?;
-        let (letter, mut by) = (self.algebra.auxiliary(Shape::scalar(), Property::General)?, Substitution::default());
-        let gap = self.algebra.letter(letter)?.scalar().minus(linear, &self.algebra.budget)?;
-        let share = self.algebra.product(&gap, &self.algebra.reciprocal(&variance)?)?;
-        for variable in variables {
-            let value = self.algebra.letter(variable.letter)?;
-            let covariance = mean(self, self.algebra.scale(&value, linear)?)?;
-            by.insert(
-                variable.letter,
-                self.algebra.add(covariance.shape(), [value, self.algebra.scale(&covariance, &share)?])?,
-            );
-        }
-        Ok((substitute(self.algebra, &term.clone().into(), &mut by)?.scalar(), letter, variance))
-    }
-
-    /// A point of the sphere is a normal vector over its length, which is independent of it.
-    fn on_sphere(&mut self, term: &Fraction, letter: Letter, variables: &mut Vec<Variable>) -> Exact<Fraction> {
-        let shape = self.algebra.alphabet.shape(&[letter]);
-        if !shape.cols.is_one() || !self.algebra.alphabet.is_real(letter) {
-            return Err(beyond());
-        }
-        let (normal, mut terms) = (self.variable(&shape, White::Gaussian, Field::Real, variables)?, Vec::new());
-        if term.factors().iter().flat_map(|factor| factor.0.atoms()).any(|atom| has_letter(self.algebra, atom, letter))
-        {
-            return Err(beyond());
-        }
-        for (monomial, rest) in term.numerator().grouped(|atom| has_letter(self.algebra, atom, letter)) {
-            let degree = self.homogeneous_degree(&monomial, letter)?;
-            let piece = term.with_numerator(rest.scaled(&monomial, &1.into()), &self.algebra.budget)?;
-            let Some(half) = degree.halved() else {
-                (&degree + 1).halved().ok_or_else(beyond)?;
-                continue;
-            };
-            let piece = replace(self.algebra, &piece.into(), letter, normal.clone())?.scalar();
-            let law = ChiSquare { degrees: self.algebra.alphabet.size(&shape.rows), reals: 1 };
-            let (mean, length) = (self.of_order(piece, variables)?, law.symbolic_moment(self.algebra, &half)?);
-            terms.push(self.algebra.product(&mean, &self.algebra.reciprocal(&length)?)?);
-        }
-        Ok(Fraction::sum(terms, &self.algebra.budget)?)
-    }
-
-    /// In a letter that stands only by itself, and in the bases of powers.
-    fn homogeneous_degree(&self, monomial: &Monomial, letter: Letter) -> Exact<Size> {
-        let (alphabet, mut degree) = (&self.algebra.alphabet, Size::default());
-        for &(atom, exponent) in monomial.powers() {
-            let own = match as_exponential(self.algebra, atom) {
-                Some((base, dim)) => {
-                    let (base, has_it) =
-                        (base.scalar(), |atom| alphabet.mentions(alphabet.word(atom), |part| part == letter));
-                    let degrees: Vec<_> = base
-                        .numerator()
-                        .terms()
-                        .iter()
-                        .map(|term| self.homogeneous_degree(&term.0, letter))
-                        .try_collect()?;
-                    let degree = degrees
-                        .iter()
-                        .all_equal_value()
-                        .ok()
-                        .and_then(Size::as_literal)
-                        .filter(|_| !base.divisor_atoms().any(has_it));
-                    &Size::dim(dim) * degree.ok_or_else(beyond)?
-                }
-                None if alphabet.word(atom).iter().any(|&other| alphabet.parts(other)[1..].contains(&letter)) => {
-                    return Err(beyond());
-                }
-                None => Size::literal(alphabet.degree(&Monomial::power(atom, 1), letter)),
-            };
-            degree = &degree + &(&own * exponent.into());
-        }
-        Ok(degree)
-    }
-
-    /// The atoms whose product is the variable's squared length, or for a real normal scalar that scalar.
-    fn radius(&mut self, variable: &Variable) -> Exact<Monomial> {
-        let value = self.algebra.letter(variable.letter)?;
-        let radius = match variable.law {
-            White::Gaussian if value.shape().is_scalar() && self.algebra.alphabet.is_real(variable.letter) => {
-                value.scalar()
-            }
-            _ => SquaredLength::of(self.algebra, variable)?.ok_or_else(beyond)?.value,
-        };
-        radius.as_term().map(|term| term.0.clone()).ok_or_else(beyond)
-    }
-
-    /// Where each random base is a multiple of a power of the radius: for `g` of degree `d` in `m` real entries,
-    /// `E[radius^k g]` is `E[g] (m + d) (m + d + 2) ...`. A real scalar is averaged altogether.
-    fn radially(
-        &mut self,
-        term: &Fraction,
-        variable: &Variable,
-        variance: &Fraction,
-        variables: &[Variable],
-    ) -> Exact<Fraction> {
-        let (letter, radius, budget) = (variable.letter, self.radius(variable)?, self.algebra.budget.clone());
-        let (unit, mut terms) = (radius.powers()[0].0, Vec::new());
-        if term.factors().iter().flat_map(|factor| factor.0.atoms()).any(|atom| has_letter(self.algebra, atom, letter))
-        {
-            return Err(beyond());
-        }
-        let without = |monomial: &Monomial, count: i32| {
-            radius.powers().iter().fold(monomial.clone(), |rest, power| rest.over(&Monomial::power(power.0, count)))
-        };
-        for (monomial, rest) in term.numerator().grouped(|atom| has_letter(self.algebra, atom, letter)) {
-            let (powers, plain) = monomial.split(|atom| as_exponential(self.algebra, atom).is_some());
-            let held = radius.powers().iter().map(|power| plain.exponent(power.0)).min().unwrap_or(0);
-            let (mut order, plain) = (Size::literal(held.into()), without(&plain, held));
-            let mut value = term.with_numerator(rest.scaled(&plain, &1.into()), &budget)?;
-            for (dim, base) in bases(self.algebra, &powers)? {
-                let count = base.numerator().leading(unit).0;
-                let fixed = base.times(&without(&Monomial::one(), count).into(), &budget)?;
-                if fixed
-                    .atoms()
-                    .into_iter()
-                    .any(|atom| has_letter(self.algebra, atom, letter) || has_variable(self.algebra, atom, variables))
-                {
-                    return Err(beyond());
-                }
-                value = scalar_power(self.algebra, &fixed, &Size::dim(dim))
-                    .and_then(|power| self.algebra.product(&value, &power))?;
-                order = &order + &(&Size::dim(dim) * count.into());
-            }
-            let degree = self.homogeneous_degree(&plain, letter)?.constant();
-            if plain.powers().iter().any(|power| power.1 < 0) {
+            None if alphabet.word(atom).iter().any(|&other| alphabet.parts(other)[1..].contains(&letter)) => {
                 return Err(beyond());
             }
-            let factor = self.moment(variable, &order, degree, variance)?;
-            terms.push(self.algebra.product(&value, &factor)?);
-        }
-        Ok(Fraction::sum(terms, &budget)?)
+            None => Size::literal(alphabet.degree(&Monomial::power(atom, 1), letter)),
+        };
+        degree = &degree + &(&own * exponent.into());
     }
+    Ok(degree)
+}
 
-    fn moment(&mut self, variable: &Variable, order: &Size, degree: i64, variance: &Fraction) -> Exact<Fraction> {
-        let (shape, reals) =
-            (self.algebra.alphabet.shape(&[variable.letter]), 2 / field_of(self.algebra, variable.letter).alpha());
-        self.algebra.ensure(&Condition::non_negative(order).into())?;
-        if variable.law == White::Gaussian && shape.is_scalar() && reals == 1 {
-            let even = factorial(self.algebra, &(order + -1), 2)?;
-            let spread = match (order.halved(), (order + 1).halved()) {
-                (Some(half), _) => scalar_power(self.algebra, variance, &half)?,
-                (_, Some(_)) => Fraction::integer(0),
-                _ => {
-                    let root = root_of(self.algebra, &variance.clone().into())?.scalar();
-                    let both = [
-                        scalar_power(self.algebra, &root, order)?,
-                        scalar_power(self.algebra, &root.negated(), order)?,
-                    ];
-                    self.algebra.product(
-                        &Fraction::sum(both, &self.algebra.budget)?,
-                        &self.algebra.reciprocal(&Fraction::integer(2))?,
-                    )?
-                }
-            };
-            return self.algebra.product(&even, &spread);
-        }
-        let length = SquaredLength::of(self.algebra, variable)?.ok_or_else(beyond)?;
-        length.beside(self.algebra, length.weight * degree)?.symbolic_moment(self.algebra, order)
+/// The atoms whose product is the variable's squared length, or for a real normal scalar that scalar.
+fn radius(algebra: &mut Algebra, variable: &Variable) -> Exact<Monomial> {
+    let value = algebra.letter(variable.letter)?;
+    let radius = match variable.law {
+        White::Gaussian if value.shape().is_scalar() && algebra.alphabet.is_real(variable.letter) => value.scalar(),
+        _ => SquaredLength::of(algebra, variable)?.ok_or_else(beyond)?.value,
+    };
+    radius.as_term().map(|term| term.0.clone()).ok_or_else(beyond)
+}
+
+/// Where each random base is a multiple of a power of the radius: for `g` of degree `d` in `m` real entries,
+/// `E[radius^k g]` is `E[g] (m + d) (m + d + 2) ...`. A real scalar is averaged altogether.
+fn radially(
+    algebra: &mut Algebra,
+    term: &Fraction,
+    variable: &Variable,
+    variance: &Fraction,
+    variables: &[Variable],
+) -> Exact<Fraction> {
+    let (letter, radius, budget) = (variable.letter, radius(algebra, variable)?, algebra.budget.clone());
+    let (unit, mut terms) = (radius.powers()[0].0, Vec::new());
+    if term.factors().iter().flat_map(|factor| factor.0.atoms()).any(|atom| has_letter(algebra, atom, letter)) {
+        return Err(beyond());
     }
+    let without = |monomial: &Monomial, count: i32| {
+        radius.powers().iter().fold(monomial.clone(), |rest, power| rest.over(&Monomial::power(power.0, count)))
+    };
+    for (monomial, rest) in term.numerator().grouped(|atom| has_letter(algebra, atom, letter)) {
+        let (powers, plain) = monomial.split(|atom| as_exponential(algebra, atom).is_some());
+        let held = radius.powers().iter().map(|power| plain.exponent(power.0)).min().unwrap_or(0);
+        let (mut order, plain) = (Size::literal(held.into()), without(&plain, held));
+        let mut value = term.with_numerator(rest.scaled(&plain, &1.into()), &budget)?;
+        for (dim, base) in bases(algebra, &powers)? {
+            let count = base.numerator().leading(unit).0;
+            let fixed = base.times(&without(&Monomial::one(), count).into(), &budget)?;
+            if fixed
+                .atoms()
+                .into_iter()
+                .any(|atom| has_letter(algebra, atom, letter) || has_variable(algebra, atom, variables))
+            {
+                return Err(beyond());
+            }
+            value = scalar_power(algebra, &fixed, &Size::dim(dim)).and_then(|power| algebra.product(&value, &power))?;
+            order = &order + &(&Size::dim(dim) * count.into());
+        }
+        let degree = homogeneous_degree(algebra, &plain, letter)?.constant();
+        if plain.powers().iter().any(|power| power.1 < 0) {
+            return Err(beyond());
+        }
+        let factor = moment(algebra, variable, &order, degree, variance)?;
+        terms.push(algebra.product(&value, &factor)?);
+    }
+    Ok(Fraction::sum(terms, &budget)?)
+}
+
+fn moment(
+    algebra: &mut Algebra,
+    variable: &Variable,
+    order: &Size,
+    degree: i64,
+    variance: &Fraction,
+) -> Exact<Fraction> {
+    let (shape, reals) = (algebra.alphabet.shape(&[variable.letter]), 2 / field_of(algebra, variable.letter).alpha());
+    algebra.ensure(&Condition::non_negative(order).into())?;
+    if variable.law == White::Gaussian && shape.is_scalar() && reals == 1 {
+        let even = factorial(algebra, &(order + -1), 2)?;
+        let spread = match (order.halved(), (order + 1).halved()) {
+            (Some(half), _) => scalar_power(algebra, variance, &half)?,
+            (_, Some(_)) => Fraction::integer(0),
+            _ => {
+                let root = root_of(algebra, &variance.clone().into())?.scalar();
+                let both = [scalar_power(algebra, &root, order)?, scalar_power(algebra, &root.negated(), order)?];
+                algebra.product(&Fraction::sum(both, &algebra.budget)?, &algebra.reciprocal(&Fraction::integer(2))?)?
+            }
+        };
+        return algebra.product(&even, &spread);
+    }
+    let length = SquaredLength::of(algebra, variable)?.ok_or_else(beyond)?;
+    length.beside(algebra, length.weight * degree)?.symbolic_moment(algebra, order)
 }

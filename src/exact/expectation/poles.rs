@@ -1,8 +1,8 @@
 //! The poles of a mean in the parameter of its ensemble, and its expansion at one.
 
-use super::Integrator;
 use crate::algebra::{Atom, Fraction, Polynomial};
 use crate::exact::Exact;
+use crate::exact::normal::Algebra;
 
 /// Each with its order.
 pub(super) fn poles(mean: &Fraction, parameter: Atom) -> Vec<(i64, u32)> {
@@ -14,22 +14,20 @@ pub(super) fn poles(mean: &Fraction, parameter: Atom) -> Vec<(i64, u32)> {
     others.chain([(0, at_zero)]).filter(|pole| pole.1 > 0).collect()
 }
 
-impl Integrator<'_> {
-    /// The coefficient that comes `skip` places after the first in the expansion at a pole.
-    pub(super) fn laurent_coefficient(
-        &mut self,
-        mean: &Fraction,
-        parameter: Atom,
-        (pole, order): (i64, u32),
-        skip: u32,
-    ) -> Exact<Fraction> {
-        let budget = self.algebra.budget.clone();
-        let distance = Fraction::atom(parameter).minus(&Fraction::integer(pole), &budget)?;
-        let mut regular = mean.times(&distance.pow(order, &budget)?, &budget)?;
-        for step in 1..=skip {
-            let share = self.algebra.reciprocal(&Fraction::integer(step))?;
-            regular = regular.derivative(parameter, &budget)?.times(&share, &budget)?;
-        }
-        self.algebra.put(&regular, parameter, Fraction::integer(pole))
+/// The coefficient that comes `skip` places after the first in the expansion at a pole.
+pub(super) fn laurent_coefficient(
+    algebra: &mut Algebra,
+    mean: &Fraction,
+    parameter: Atom,
+    (pole, order): (i64, u32),
+    skip: u32,
+) -> Exact<Fraction> {
+    let budget = algebra.budget.clone();
+    let distance = Fraction::atom(parameter).minus(&Fraction::integer(pole), &budget)?;
+    let mut regular = mean.times(&distance.pow(order, &budget)?, &budget)?;
+    for step in 1..=skip {
+        let share = algebra.reciprocal(&Fraction::integer(step))?;
+        regular = regular.derivative(parameter, &budget)?.times(&share, &budget)?;
     }
+    algebra.put(&regular, parameter, Fraction::integer(pole))
 }

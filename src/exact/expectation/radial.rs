@@ -3,50 +3,57 @@
 
 use super::chi_square::SquaredLength;
 use super::variables::has_variable;
-use super::{Integrator, Variable, White};
+use super::{Integrator, Variable, White, wishart};
 use crate::algebra::{Atom, Fraction, Monomial};
 use crate::exact::Exact;
 use crate::exact::form::{Letter, Orientation};
+use crate::exact::normal::Algebra;
 
-impl Integrator<'_> {
-    /// Whether the atom is a matrix variable's `t`.
-    pub(super) fn is_radius(&self, atom: Atom, variable: &Variable) -> bool {
-        let (alphabet, letter) = (&self.algebra.alphabet, variable.letter);
-        let word = alphabet.word(atom);
-        let is_square = match variable.law {
-            White::Gaussian => word == [letter, alphabet.oriented(letter, Orientation::ADJOINT)],
-            White::Wishart { .. } => word == [letter],
-            White::Goe | White::Haar | White::Entrywise => false,
-        };
-        is_square && !alphabet.rows(word[0]).is_one()
-    }
+/// Whether the atom is a matrix variable's `t`.
+pub(super) fn is_radius(algebra: &Algebra, atom: Atom, variable: &Variable) -> bool {
+    let (alphabet, letter) = (&algebra.alphabet, variable.letter);
+    let word = alphabet.word(atom);
+    let is_square = match variable.law {
+        White::Gaussian => word == [letter, alphabet.oriented(letter, Orientation::ADJOINT)],
+        White::Wishart { .. } => word == [letter],
+        White::Goe | White::Haar | White::Entrywise => false,
+    };
+    is_square && !alphabet.rows(word[0]).is_one()
+}
 
-    /// A scalar with the same mean that does not divide by the variable's `t`. Nothing if this one does not.
-    pub(super) fn without_radius(&mut self, scalar: &Fraction, variable: &Variable) -> Exact<Option<Fraction>> {
-        let Some(radius) = scalar.divisor_atoms().find(|&atom| self.is_radius(atom, variable)) else { return Ok(None) };
-        let Some(length) = SquaredLength::of(self.algebra, variable)? else { return Ok(None) };
-        let mut terms = Vec::new();
-        for (monomial, rest) in
-            scalar.numerator().grouped(|atom| has_variable(self.algebra, atom, std::slice::from_ref(variable)))
-        {
-            let (power, degree) =
-                (monomial.exponent(radius).min(0), self.degree_in_entries(&monomial, variable.letter, length.weight));
-            let (kept, halves) = (monomial.over(&Monomial::power(radius, power)), 2 * i64::from(power));
-            if power < 0 && degree < 0 {
-                self.require_for_moments(length.integrable(degree));
-            }
-            let term = scalar.with_numerator(rest.scaled(&kept, &1.into()), &self.algebra.budget)?;
-            let moment = length.beside(self.algebra, degree - halves)?.moment(self.algebra, halves)?;
-            terms.push(term.times(&moment, &self.algebra.budget)?);
+/// A scalar with the same mean that does not divide by the variable's `t`. Nothing if this one does not.
+pub(super) fn without_radius(
+    integrator: &mut Integrator,
+    scalar: &Fraction,
+    variable: &Variable,
+) -> Exact<Option<Fraction>> {
+    let Some(radius) = scalar.divisor_atoms().find(|&atom| is_radius(integrator.algebra, atom, variable)) else {
+        return Ok(None);
+    };
+    let Some(length) = SquaredLength::of(integrator.algebra, variable)? else { return Ok(None) };
+    let mut terms = Vec::new();
+    for (monomial, rest) in
+        scalar.numerator().grouped(|atom| has_variable(integrator.algebra, atom, std::slice::from_ref(variable)))
+    {
+        let (power, degree) = (
+            monomial.exponent(radius).min(0),
+            degree_in_entries(integrator.algebra, &monomial, variable.letter, length.weight),
+        );
+        let (kept, halves) = (monomial.over(&Monomial::power(radius, power)), 2 * i64::from(power));
+        if power < 0 && degree < 0 {
+            integrator.require_for_moments(length.integrable(degree));
         }
-        Ok(Some(Fraction::sum(terms, &self.algebra.budget)?))
+        let term = scalar.with_numerator(rest.scaled(&kept, &1.into()), &integrator.algebra.budget)?;
+        let moment = length.beside(integrator.algebra, degree - halves)?.moment(integrator.algebra, halves)?;
+        terms.push(term.times(&moment, &integrator.algebra.budget)?);
     }
+    Ok(Some(Fraction::sum(terms, &integrator.algebra.budget)?))
+}
 
-    fn degree_in_entries(&self, monomial: &Monomial, variable: Letter, weight: i64) -> i64 {
-        let of_letter = |&letter: &Letter| {
-            self.is_power_of(letter, variable).unwrap_or(weight * i64::from(letter.upright() == variable))
-        };
-        let of_trace = |atom| self.algebra.alphabet.word(atom).iter().map(of_letter).sum::<i64>();
-        monomial.powers().iter().map(|&(atom, exponent)| of_trace(atom) * i64::from(exponent)).sum()
-    }
+fn degree_in_entries(algebra: &Algebra, monomial: &Monomial, variable: Letter, weight: i64) -> i64 {
+    let of_letter = |&letter: &Letter| {
+        wishart::is_power_of(algebra, letter, variable).unwrap_or(weight * i64::from(letter.upright() == variable))
+    };
+    let of_trace = |atom| algebra.alphabet.word(atom).iter().map(of_letter).sum::<i64>();
+    monomial.powers().iter().map(|&(atom, exponent)| of_trace(atom) * i64::from(exponent)).sum()
 }

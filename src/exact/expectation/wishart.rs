@@ -7,12 +7,12 @@
 use super::chi_square::ChiSquare;
 use super::poles::poles;
 use super::variables::field_of;
-use super::{Integrator, Variable, White};
+use super::{Integrator, Variable, White, poles, scales};
 use crate::algebra::{Atom, Fraction, Monomial};
 use crate::domain::{Condition, Shape, Size};
 use crate::exact::diagram::Ensemble;
 use crate::exact::form::{Form, Letter, Meaning, rotated};
-use crate::exact::normal::replace;
+use crate::exact::normal::{Algebra, replace};
 use crate::exact::stop::MAY_DIVERGE;
 use crate::exact::{Exact, Stop};
 use crate::model::Property;
@@ -20,178 +20,196 @@ use crate::model::Property;
 /// The exact growth takes an expansion with two to this power of terms.
 const MOST_EXPANDED: i64 = 8;
 
-impl Integrator<'_> {
-    /// The power of `base` that a compound letter is, in halves.
-    pub(super) fn is_power_of(&self, letter: Letter, base: Letter) -> Option<i64> {
-        let (argument, halves) = match self.algebra.alphabet.meaning(letter) {
-            Meaning::Inverse(argument) => (argument, -2),
-            Meaning::Root(argument) => (argument, 1),
-            _ => return None,
-        };
-        let (word, coefficient) = argument.only_term()?;
-        let is_base = match coefficient.as_term()?.0.powers() {
-            [] => word[..] == [base] && coefficient.is_one(),
-            &[(atom, 1)] => {
-                self.algebra.alphabet.word(atom) == [base] && word.is_empty() && *coefficient == Fraction::atom(atom)
-            }
-            _ => false,
-        };
-        is_base.then_some(halves)
-    }
-
-    fn power_in(&self, scalar: &Fraction, base: Letter, halves: i64) -> Option<Letter> {
-        let letters = self.algebra.alphabet.letters_of(&scalar.clone().into());
-        letters.into_iter().find(|&letter| self.is_power_of(letter, base) == Some(halves))
-    }
-
-    /// A condition under which the scalar has a mean over this variable, if it needs one.
-    pub(super) fn room_for_moments(&mut self, scalar: &Fraction, variable: &Variable) -> Exact<Option<Condition>> {
-        let White::Wishart { degrees } = &variable.law else { return Ok(None) };
-        let spare = degrees - self.algebra.alphabet.rows(variable.letter);
-        let alpha = field_of(self.algebra, variable.letter).alpha();
-        let room = |growth: i64| Condition::at_least(&spare, &Size::literal(growth * alpha / 2));
-        let mut growth =
-            scalar.numerator().terms().iter().map(|term| self.growth(&term.0, variable.letter)).max().unwrap_or(0);
-        if growth > 0 && !self.algebra.logic().entails(&room(growth).into()) && growth <= 2 * MOST_EXPANDED {
-            growth = growth.min(self.exact_growth(scalar, variable.letter)?.unwrap_or(growth));
+/// The power of `base` that a compound letter is, in halves.
+pub(super) fn is_power_of(algebra: &Algebra, letter: Letter, base: Letter) -> Option<i64> {
+    let (argument, halves) = match algebra.alphabet.meaning(letter) {
+        Meaning::Inverse(argument) => (argument, -2),
+        Meaning::Root(argument) => (argument, 1),
+        _ => return None,
+    };
+    let (word, coefficient) = argument.only_term()?;
+    let is_base = match coefficient.as_term()?.0.powers() {
+        [] => word[..] == [base] && coefficient.is_one(),
+        &[(atom, 1)] => {
+            algebra.alphabet.word(atom) == [base] && word.is_empty() && *coefficient == Fraction::atom(atom)
         }
-        Ok((growth > 0).then(|| room(growth)))
-    }
+        _ => false,
+    };
+    is_base.then_some(halves)
+}
 
-    /// The `p` of one term. Only adjacent powers of a matrix in one orientation offset each other; those of a scalar all do.
-    fn growth(&self, monomial: &Monomial, base: Letter) -> i64 {
-        let halves = |&letter: &Letter| if letter.upright() == base { Some(2) } else { self.is_power_of(letter, base) };
-        let alphabet = &self.algebra.alphabet;
-        let of_trace = |word: &[Letter]| -> i64 {
-            let start = word.iter().position(|letter| halves(letter).is_none()).unwrap_or(0);
-            let word = rotated(word, start);
-            let runs = word.chunk_by(|a, b| a.orientation() == b.orientation() && halves(a).and(halves(b)).is_some());
-            let powers = runs.map(|run| -run.iter().filter_map(halves).sum::<i64>());
-            if alphabet.rows(base).is_one() { powers.sum() } else { powers.map(|power| power.max(0)).sum() }
-        };
-        monomial.powers().iter().map(|&(atom, exponent)| of_trace(alphabet.word(atom)) * i64::from(exponent)).sum()
-    }
+fn power_in(algebra: &Algebra, scalar: &Fraction, base: Letter, halves: i64) -> Option<Letter> {
+    let letters = algebra.alphabet.letters_of(&scalar.clone().into());
+    letters.into_iter().find(|&letter| is_power_of(algebra, letter, base) == Some(halves))
+}
 
-    /// The `p` of the whole sum, whose terms may cancel: twice its degree in one eigenvalue of the inverse.
-    fn exact_growth(&mut self, scalar: &Fraction, base: Letter) -> Exact<Option<i64>> {
-        let (Some(inverse), None) = (self.power_in(scalar, base, -2), self.power_in(scalar, base, 1)) else {
-            return Ok(None);
-        };
-        let size = self.algebra.alphabet.rows(base).clone();
-        let kind = self.algebra.alphabet.kind(base);
-        let direction = self.algebra.auxiliary(Shape::new(&size, &Size::one()), kind.with(Property::General))?;
-        let spike = self.algebra.letter(direction).and_then(|direction| self.algebra.gram(&direction))?;
-        let integrand = Form::from(Fraction::from(scalar.numerator().clone()));
-        let degree_with = |integrator: &mut Self, value: Form| -> Exact<i64> {
-            let spiked = replace(integrator.algebra, &integrand, inverse, value)?.scalar();
-            Ok(spiked
-                .numerator()
-                .terms()
-                .iter()
-                .map(|term| integrator.algebra.alphabet.degree(&term.0, direction))
-                .max()
-                .unwrap_or(0))
-        };
-        let highest =
-            scalar.numerator().terms().iter().map(|term| 2 * self.algebra.alphabet.degree(&term.0, inverse)).max();
-        if Some(degree_with(self, spike.clone())?) == highest {
-            return Ok(highest);
+/// A condition under which the scalar has a mean over this variable, if it needs one.
+pub(super) fn room_for_moments(
+    integrator: &mut Integrator,
+    scalar: &Fraction,
+    variable: &Variable,
+) -> Exact<Option<Condition>> {
+    let White::Wishart { degrees } = &variable.law else { return Ok(None) };
+    let spare = degrees - integrator.algebra.alphabet.rows(variable.letter);
+    let alpha = field_of(integrator.algebra, variable.letter).alpha();
+    let room = |growth: i64| Condition::at_least(&spare, &Size::literal(growth * alpha / 2));
+    let mut growth = scalar
+        .numerator()
+        .terms()
+        .iter()
+        .map(|term| self::growth(integrator.algebra, &term.0, variable.letter))
+        .max()
+        .unwrap_or(0);
+    if growth > 0 && !integrator.algebra.logic().entails(&room(growth).into()) && growth <= 2 * MOST_EXPANDED {
+        growth = growth.min(exact_growth(integrator, scalar, variable.letter)?.unwrap_or(growth));
+    }
+    Ok((growth > 0).then(|| room(growth)))
+}
+
+/// The `p` of one term. Only adjacent powers of a matrix in one orientation offset each other; those of a scalar all do.
+fn growth(algebra: &Algebra, monomial: &Monomial, base: Letter) -> i64 {
+    let halves = |&letter: &Letter| if letter.upright() == base { Some(2) } else { is_power_of(algebra, letter, base) };
+    let alphabet = &algebra.alphabet;
+    let of_trace = |word: &[Letter]| -> i64 {
+        let start = word.iter().position(|letter| halves(letter).is_none()).unwrap_or(0);
+        let word = rotated(word, start);
+        let runs = word.chunk_by(|a, b| a.orientation() == b.orientation() && halves(a).and(halves(b)).is_some());
+        let powers = runs.map(|run| -run.iter().filter_map(halves).sum::<i64>());
+        if alphabet.rows(base).is_one() { powers.sum() } else { powers.map(|power| power.max(0)).sum() }
+    };
+    monomial.powers().iter().map(|&(atom, exponent)| of_trace(alphabet.word(atom)) * i64::from(exponent)).sum()
+}
+
+/// The `p` of the whole sum, whose terms may cancel: twice its degree in one eigenvalue of the inverse.
+fn exact_growth(integrator: &mut Integrator, scalar: &Fraction, base: Letter) -> Exact<Option<i64>> {
+    let algebra = &mut *integrator.algebra;
+    let (Some(inverse), None) = (power_in(algebra, scalar, base, -2), power_in(algebra, scalar, base, 1)) else {
+        return Ok(None);
+    };
+    let size = algebra.alphabet.rows(base).clone();
+    let kind = algebra.alphabet.kind(base);
+    let direction = algebra.auxiliary(Shape::new(&size, &Size::one()), kind.with(Property::General))?;
+    let spike = algebra.letter(direction).and_then(|direction| algebra.gram(&direction))?;
+    let integrand = Form::from(Fraction::from(scalar.numerator().clone()));
+    let degree_with = |integrator: &mut Integrator, value: Form| -> Exact<i64> {
+        let spiked = replace(integrator.algebra, &integrand, inverse, value)?.scalar();
+        Ok(spiked
+            .numerator()
+            .terms()
+            .iter()
+            .map(|term| integrator.algebra.alphabet.degree(&term.0, direction))
+            .max()
+            .unwrap_or(0))
+    };
+    let highest =
+        scalar.numerator().terms().iter().map(|term| 2 * integrator.algebra.alphabet.degree(&term.0, inverse)).max();
+    if Some(degree_with(integrator, spike.clone())?) == highest {
+        return Ok(highest);
+    }
+    let rest = integrator.algebra.auxiliary(Shape::square(&size), kind.with(Property::Symmetric))?;
+    let whole = [integrator.algebra.letter(rest)?, spike];
+    degree_with(integrator, integrator.algebra.add(&Shape::square(&size), whole)?).map(Some)
+}
+
+pub(super) fn over_wishart(
+    integrator: &mut Integrator,
+    scalar: &Fraction,
+    letter: Letter,
+    degrees: &Size,
+) -> Exact<Fraction> {
+    let size = integrator.algebra.alphabet.rows(letter).clone();
+    let has_root = size.is_one() && power_in(integrator.algebra, scalar, letter, 1).is_some();
+    let variable = Variable { letter, law: White::Wishart { degrees: degrees.clone() } };
+    let without = has_root.then(|| scales::without_root(integrator, scalar, &variable)).transpose()?;
+    let scalar = without.as_ref().unwrap_or(scalar);
+    if !size.is_one() && power_in(integrator.algebra, scalar, letter, -2).is_none() {
+        let degrees = integrator.algebra.alphabet.size(degrees);
+        return without_positive_powers(integrator, scalar, letter, degrees);
+    }
+    let (parameter, excess) = (integrator.algebra.alphabet.formal(), excess(integrator.algebra, letter, degrees));
+    let mean = in_parameter(integrator, scalar, letter, parameter)?;
+    // Beyond the growth bound only a pole whose residue vanishes on real matrices can be left.
+    if let Some(&(last, _)) = poles(&mean, parameter).iter().max() {
+        let beyond = Condition::greater(&excess, &Size::literal(last));
+        if beyond.is_false() {
+            return Err(Stop::MayNotExist(MAY_DIVERGE));
         }
-        let rest = self.algebra.auxiliary(Shape::square(&size), kind.with(Property::Symmetric))?;
-        let whole = [self.algebra.letter(rest)?, spike];
-        degree_with(self, self.algebra.add(&Shape::square(&size), whole)?).map(Some)
+        integrator.require_for_moments(beyond);
     }
+    let excess = integrator.algebra.alphabet.size(&excess);
+    integrator.algebra.put(&mean, parameter, excess)
+}
 
-    pub(super) fn over_wishart(&mut self, scalar: &Fraction, letter: Letter, degrees: &Size) -> Exact<Fraction> {
-        let size = self.algebra.alphabet.rows(letter).clone();
-        let has_root = size.is_one() && self.power_in(scalar, letter, 1).is_some();
-        let variable = Variable { letter, law: White::Wishart { degrees: degrees.clone() } };
-        let without = has_root.then(|| self.without_root(scalar, &variable)).transpose()?;
-        let scalar = without.as_ref().unwrap_or(scalar);
-        if !size.is_one() && self.power_in(scalar, letter, -2).is_none() {
-            let degrees = self.algebra.alphabet.size(degrees);
-            return self.without_positive_powers(scalar, letter, degrees);
-        }
-        let (parameter, excess) = (self.algebra.alphabet.formal(), self.excess(letter, degrees));
-        let mean = self.in_parameter(scalar, letter, parameter)?;
-        // Beyond the growth bound only a pole whose residue vanishes on real matrices can be left.
-        if let Some(&(last, _)) = poles(&mean, parameter).iter().max() {
-            let beyond = Condition::greater(&excess, &Size::literal(last));
-            if beyond.is_false() {
-                return Err(Stop::MayNotExist(MAY_DIVERGE));
-            }
-            self.require_for_moments(beyond);
-        }
-        let excess = self.algebra.alphabet.size(&excess);
-        self.algebra.put(&mean, parameter, excess)
-    }
+/// Why there is no mean, where `degrees - size` is a number too small for the growth.
+pub(super) fn divergence(
+    integrator: &mut Integrator,
+    scalar: &Fraction,
+    letter: Letter,
+    degrees: &Size,
+    shape: &Shape,
+) -> Exact<Stop> {
+    let (parameter, excess) =
+        (integrator.algebra.alphabet.formal(), excess(integrator.algebra, letter, degrees).constant());
+    let mean = in_parameter(integrator, scalar, letter, parameter)?;
+    let Some(pole) = poles(&mean, parameter).into_iter().max().filter(|pole| pole.0 >= excess) else {
+        return Ok(Stop::MayNotExist(MAY_DIVERGE));
+    };
+    let residue = poles::laurent_coefficient(integrator.algebra, &mean, parameter, pole, 0)?;
+    Ok(Stop::infinite("an inverse moment is infinite at these dimensions", integrator.algebra.open(residue, shape)?))
+}
 
-    /// Why there is no mean, where `degrees - size` is a number too small for the growth.
-    pub(super) fn divergence(
-        &mut self,
-        scalar: &Fraction,
-        letter: Letter,
-        degrees: &Size,
-        shape: &Shape,
-    ) -> Exact<Stop> {
-        let (parameter, excess) = (self.algebra.alphabet.formal(), self.excess(letter, degrees).constant());
-        let mean = self.in_parameter(scalar, letter, parameter)?;
-        let Some(pole) = poles(&mean, parameter).into_iter().max().filter(|pole| pole.0 >= excess) else {
-            return Ok(Stop::MayNotExist(MAY_DIVERGE));
-        };
-        let residue = self.laurent_coefficient(&mean, parameter, pole, 0)?;
-        Ok(Stop::infinite("an inverse moment is infinite at these dimensions", self.algebra.open(residue, shape)?))
-    }
+/// What the mean of the inverse divides by.
+fn excess(algebra: &Algebra, letter: Letter, degrees: &Size) -> Size {
+    &(degrees - algebra.alphabet.rows(letter)) + (1 - field_of(algebra, letter).alpha())
+}
 
-    /// What the mean of the inverse divides by.
-    fn excess(&self, letter: Letter, degrees: &Size) -> Size {
-        &(degrees - self.algebra.alphabet.rows(letter)) + (1 - field_of(self.algebra, letter).alpha())
+/// The mean as a function of the excess.
+fn in_parameter(integrator: &mut Integrator, scalar: &Fraction, letter: Letter, parameter: Atom) -> Exact<Fraction> {
+    let size = integrator.algebra.alphabet.rows(letter).clone();
+    if size.is_one() {
+        return chi_square(integrator.algebra, scalar, letter, parameter);
     }
+    let degrees = Fraction::sum(
+        [
+            Fraction::atom(parameter),
+            integrator.algebra.alphabet.size(&(&size + (field_of(integrator.algebra, letter).alpha() - 1))),
+        ],
+        &integrator.algebra.budget,
+    )?;
+    let negative = without_positive_powers(integrator, scalar, letter, degrees)?;
+    match power_in(integrator.algebra, &negative, letter, -2) {
+        Some(inverse) => integrator.integrate(&negative, inverse, Ensemble::InverseWishart { parameter }),
+        None => Ok(negative),
+    }
+}
 
-    /// The mean as a function of the excess.
-    fn in_parameter(&mut self, scalar: &Fraction, letter: Letter, parameter: Atom) -> Exact<Fraction> {
-        let size = self.algebra.alphabet.rows(letter).clone();
-        if size.is_one() {
-            return self.chi_square(scalar, letter, parameter);
-        }
-        let degrees = Fraction::sum(
-            [
-                Fraction::atom(parameter),
-                self.algebra.alphabet.size(&(&size + (field_of(self.algebra, letter).alpha() - 1))),
-            ],
-            &self.algebra.budget,
-        )?;
-        let negative = self.without_positive_powers(scalar, letter, degrees)?;
-        match self.power_in(&negative, letter, -2) {
-            Some(inverse) => self.integrate(&negative, inverse, Ensemble::InverseWishart { parameter }),
-            None => Ok(negative),
-        }
-    }
+fn without_positive_powers(
+    integrator: &mut Integrator,
+    scalar: &Fraction,
+    letter: Letter,
+    degrees: Fraction,
+) -> Exact<Fraction> {
+    refuse_root(integrator.algebra, scalar, letter)?;
+    let inverse = power_in(integrator.algebra, scalar, letter, -2);
+    integrator.integrate(scalar, letter, Ensemble::Wishart { degrees, inverse })
+}
 
-    fn without_positive_powers(&mut self, scalar: &Fraction, letter: Letter, degrees: Fraction) -> Exact<Fraction> {
-        self.refuse_root(scalar, letter)?;
-        let inverse = self.power_in(scalar, letter, -2);
-        self.integrate(scalar, letter, Ensemble::Wishart { degrees, inverse })
+fn refuse_root(algebra: &Algebra, scalar: &Fraction, letter: Letter) -> Exact<()> {
+    match power_in(algebra, scalar, letter, 1) {
+        Some(_) => Err(Stop::unsupported("the mean of a random square root is not a rational function")),
+        None => Ok(()),
     }
+}
 
-    fn refuse_root(&self, scalar: &Fraction, letter: Letter) -> Exact<()> {
-        match self.power_in(scalar, letter, 1) {
-            Some(_) => Err(Stop::unsupported("the mean of a random square root is not a rational function")),
-            None => Ok(()),
-        }
+/// The same for a scalar, whose degrees are the excess plus 2, or plus 1 if it is complex.
+fn chi_square(algebra: &mut Algebra, scalar: &Fraction, letter: Letter, parameter: Atom) -> Exact<Fraction> {
+    refuse_root(algebra, scalar, letter)?;
+    let (reals, mut terms) = (2 / field_of(algebra, letter).alpha(), Vec::new());
+    let degrees = algebra.total([algebra.share(&Fraction::atom(parameter), reals, 1)?, Fraction::integer(2)])?;
+    let law = ChiSquare { degrees, reals };
+    for (monomial, rest) in scalar.numerator().grouped(|atom| algebra.alphabet.word(atom) == [letter]) {
+        let moment = law.moment(algebra, 2 * monomial.degree())?;
+        terms.push(scalar.with_numerator(rest, &algebra.budget)?.times(&moment, &algebra.budget)?);
     }
-
-    /// The same for a scalar, whose degrees are the excess plus 2, or plus 1 if it is complex.
-    fn chi_square(&mut self, scalar: &Fraction, letter: Letter, parameter: Atom) -> Exact<Fraction> {
-        self.refuse_root(scalar, letter)?;
-        let (reals, mut terms) = (2 / field_of(self.algebra, letter).alpha(), Vec::new());
-        let degrees =
-            self.algebra.total([self.algebra.share(&Fraction::atom(parameter), reals, 1)?, Fraction::integer(2)])?;
-        let law = ChiSquare { degrees, reals };
-        for (monomial, rest) in scalar.numerator().grouped(|atom| self.algebra.alphabet.word(atom) == [letter]) {
-            let moment = law.moment(self.algebra, 2 * monomial.degree())?;
-            terms.push(scalar.with_numerator(rest, &self.algebra.budget)?.times(&moment, &self.algebra.budget)?);
-        }
-        Ok(Fraction::sum(terms, &self.algebra.budget)?)
-    }
+    Ok(Fraction::sum(terms, &algebra.budget)?)
 }

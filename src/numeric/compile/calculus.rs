@@ -1,7 +1,7 @@
 //! Derivatives, from values at a few places on the same draws.
 
 use super::lower::Context;
-use super::{Compiler, Function, Pair, Program, Register};
+use super::{Compiler, Function, Pair, Program, Register, complex, coordinates, reality};
 use crate::model::{self, Law, Layout, NodeId, Op, SymbolId};
 use crate::numeric::{Fallible, refuse};
 
@@ -16,125 +16,122 @@ const BENDS: [[f64; 5]; 2] = [[-1e3, 2e3, 0.0, -2e3, 1e3], [1e4, -4e4, 6e4, -4e4
 /// The changes from the centre to either end, and what rounding may add to them.
 const CHANGES: [[f64; 5]; 3] = [[1.0, 0.0, -1.0, 0.0, 0.0], [0.0, 0.0, -1.0, 0.0, 1.0], [0.0, 0.0, 1e-7, 0.0, 0.0]];
 
-impl Compiler<'_> {
-    pub(super) fn derivative(
-        &mut self,
-        body: NodeId,
-        variable: SymbolId,
-        at: NodeId,
-        layout: Layout,
-        context: &Context,
-    ) -> Fallible<Pair> {
-        self.check_moves_alone(body, variable)?;
-        let kinks = self.rough_parts(body, variable);
-        // Too few samples have their jump within the stride.
-        if kinks.iter().any(|&kink| self.is_under_mean(kink, body)) {
-            return refuse(
-                "the derivative of a probability, or of a mean with `abs`, an activation or a norm in it, cannot be sampled",
-            );
-        }
-        if layout == Layout::Entrywise {
-            let one = self.program.number(1.0).into();
-            return self.slopes(body, variable, at, &[one], &kinks, context);
-        } else if self.model.symbol(variable).is_complex {
-            return refuse("a derivative in a complex vector or matrix cannot be sampled");
-        }
-        let basis = self.basis(variable, MOST_DIRECTIONS)?;
-        let slopes = self.slopes(body, variable, at, &basis.directions, &kinks, context)?;
-        if layout == Layout::Jacobian {
-            return Ok(slopes);
-        }
-        let coordinates = self.program.transposed(slopes);
-        Ok(self.program.spanned(&basis, coordinates))
+pub(super) fn derivative(
+    compiler: &mut Compiler,
+    body: NodeId,
+    variable: SymbolId,
+    at: NodeId,
+    layout: Layout,
+    context: &Context,
+) -> Fallible<Pair> {
+    check_moves_alone(compiler, body, variable)?;
+    let kinks = rough_parts(compiler, body, variable);
+    // Too few samples have their jump within the stride.
+    if kinks.iter().any(|&kink| is_under_mean(compiler, kink, body)) {
+        return refuse(
+            "the derivative of a probability, or of a mean with `abs`, an activation or a norm in it, cannot be sampled",
+        );
     }
-
-    /// The derivatives along these directions, side by side.
-    fn slopes(
-        &mut self,
-        body: NodeId,
-        variable: SymbolId,
-        at: NodeId,
-        directions: &[Pair],
-        kinks: &[NodeId],
-        context: &Context,
-    ) -> Fallible<Pair> {
-        let centre = self.real(at, context)?;
-        let is_scalar = self.program.shape(centre) == (1, 1);
-        let size = if is_scalar { centre } else { self.program.norm(centre) };
-        let stride = self.program.apply(Function::Stride, size);
-        let mut values = [centre; 5];
-        for (value, offset) in values.iter_mut().zip(OFFSETS) {
-            let along = |direction: &Pair| {
-                let stride = self.program.scale(stride, direction.re);
-                let place = if offset == 0.0 { centre } else { self.program.offset(centre, offset, stride) };
-                self.lower(body, &context.moving(variable, place.into()))
-            };
-            let found = directions.iter().map(along).collect::<Fallible<Vec<_>>>()?;
-            let found = self.program.joined(&found, Program::side_by_side);
-            *value = self.program.packed(found, self.packs);
-        }
-        let (difference, truncation_guard) = (self.combination(&values, SLOPE)?, self.truncation_guard(&values)?);
-        let mut reciprocal = self.program.inverse(stride);
-        reciprocal = self.program.add(reciprocal, truncation_guard);
-        for &kink in kinks {
-            // There is no derivative where it, or the argument of an activation, is zero.
-            let kink = match self.model.node(kink).op {
-                Op::Apply(function, argument) if function != crate::model::Function::OpNorm => argument,
-                _ => kink,
-            };
-            if self.model.node(kink).shape.is_scalar() && !self.has_free_index(kink) {
-                let size = self.pointwise(kink, context).map(|value| self.program.modulus(value))?;
-                let pole = self.program.inverse(size);
-                reciprocal = self.program.where_defined(pole, reciprocal);
-            }
-        }
-        let difference = self.program.unpacked(difference, self.packs);
-        Ok(self.program.scaled(reciprocal.into(), difference))
+    if layout == Layout::Entrywise {
+        let one = compiler.program.number(1.0).into();
+        return slopes(compiler, body, variable, at, &[one], &kinks, context);
+    } else if compiler.model.symbol(variable).is_complex {
+        return refuse("a derivative in a complex vector or matrix cannot be sampled");
     }
-
-    fn combination(&mut self, values: &[Register; 5], weights: [f64; 5]) -> Fallible<Register> {
-        self.total(values.len(), |this, at| Ok(this.program.times(weights[at], values[at]).into())).map(|sum| sum.re)
+    let basis = coordinates::basis(compiler, variable, MOST_DIRECTIONS)?;
+    let slopes = slopes(compiler, body, variable, at, &basis.directions, &kinks, context)?;
+    if layout == Layout::Jacobian {
+        return Ok(slopes);
     }
+    let coordinates = complex::transposed(&mut compiler.program, slopes);
+    Ok(coordinates::spanned(&mut compiler.program, &basis, coordinates))
+}
 
-    /// Zero, but undefined in a perturbed run if higher differences show that the stride is too long.
-    fn truncation_guard(&mut self, values: &[Register; 5]) -> Fallible<Register> {
-        let mut squares = |rows: &[[f64; 5]]| {
-            self.total(rows.len(), |this, at| {
-                this.combination(values, rows[at]).map(|sum| this.program.dot(sum, sum).into())
-            })
+/// The derivatives along these directions, side by side.
+fn slopes(
+    compiler: &mut Compiler,
+    body: NodeId,
+    variable: SymbolId,
+    at: NodeId,
+    directions: &[Pair],
+    kinks: &[NodeId],
+    context: &Context,
+) -> Fallible<Pair> {
+    let centre = compiler.real(at, context)?;
+    let is_scalar = compiler.program.shape(centre) == (1, 1);
+    let size = if is_scalar { centre } else { reality::norm(&mut compiler.program, centre) };
+    let stride = compiler.program.apply(Function::Stride, size);
+    let mut values = [centre; 5];
+    for (value, offset) in values.iter_mut().zip(OFFSETS) {
+        let along = |direction: &Pair| {
+            let stride = compiler.program.scale(stride, direction.re);
+            let place = if offset == 0.0 { centre } else { compiler.program.offset(centre, offset, stride) };
+            compiler.lower(body, &context.moving(variable, place.into()))
         };
-        let (bend, change) = (squares(&BENDS)?.re, squares(&CHANGES)?.re);
-        let reciprocal = self.program.inverse(change);
-        let ratio = self.program.scale(reciprocal, bend);
-        Ok(self.program.apply(Function::TruncationGuard, ratio))
+        let found = directions.iter().map(along).collect::<Fallible<Vec<_>>>()?;
+        let found = complex::joined(&mut compiler.program, &found, Program::side_by_side);
+        *value = compiler.program.packed(found, compiler.packs);
     }
-
-    /// Only the variable is moved: no dimension that depends on it, and nothing that is drawn outside the body.
-    pub(super) fn check_moves_alone(&self, body: NodeId, variable: SymbolId) -> Fallible<()> {
-        let model = self.model;
-        let dims = model.dims.iter().map(|dim| dim.value);
-        let laws =
-            model.free_variables(&[body]).into_iter().flat_map(|id| &model.symbol(id).law).flat_map(Law::arguments);
-        match dims.flatten().chain(laws).any(|node| model.names(node, variable)) {
-            true => refuse(
-                "a value of `where`, or the law of a variable that is still random, depends on the symbol that varies",
-            ),
-            false => Ok(()),
+    let (difference, truncation_guard) = (combination(compiler, &values, SLOPE)?, truncation_guard(compiler, &values)?);
+    let mut reciprocal = compiler.program.inverse(stride);
+    reciprocal = compiler.program.add(reciprocal, truncation_guard);
+    for &kink in kinks {
+        // There is no derivative where it, or the argument of an activation, is zero.
+        let kink = match compiler.model.node(kink).op {
+            Op::Apply(function, argument) if function != crate::model::Function::OpNorm => argument,
+            _ => kink,
+        };
+        if compiler.model.node(kink).shape.is_scalar() && !compiler.has_free_index(kink) {
+            let size = compiler.pointwise(kink, context).map(|value| complex::modulus(&mut compiler.program, value))?;
+            let pole = compiler.program.inverse(size);
+            reciprocal = compiler.program.where_defined(pole, reciprocal);
         }
     }
+    let difference = complex::unpacked(&mut compiler.program, difference, compiler.packs);
+    Ok(complex::scaled(&mut compiler.program, reciprocal.into(), difference))
+}
 
-    /// The parts that need not be smooth in the variable.
-    pub(super) fn rough_parts(&self, body: NodeId, variable: SymbolId) -> Vec<NodeId> {
-        let is_rough = |op: &Op| {
-            use model::Function::{Abs, OpNorm, Relu, Sign, Step};
-            matches!(op, Op::Apply(Abs | Relu | Sign | Step | OpNorm, _) | Op::Sqrt(_) | Op::Probability { .. })
-        };
-        let nodes = self.model.needed(&[body]).into_iter();
-        nodes.filter(|&node| is_rough(&self.model.node(node).op) && self.model.names(node, variable)).collect()
-    }
+fn combination(compiler: &mut Compiler, values: &[Register; 5], weights: [f64; 5]) -> Fallible<Register> {
+    compiler.total(values.len(), |this, at| Ok(this.program.times(weights[at], values[at]).into())).map(|sum| sum.re)
+}
 
-    fn is_under_mean(&mut self, part: NodeId, body: NodeId) -> bool {
-        matches!(self.model.node(part).op, Op::Probability { .. })
-            || (self.has_expectation(body) && !self.model.free_variables(&[part]).is_empty())
+/// Zero, but undefined in a perturbed run if higher differences show that the stride is too long.
+fn truncation_guard(compiler: &mut Compiler, values: &[Register; 5]) -> Fallible<Register> {
+    let mut squares = |rows: &[[f64; 5]]| {
+        compiler.total(rows.len(), |this, at| {
+            combination(this, values, rows[at]).map(|sum| this.program.dot(sum, sum).into())
+        })
+    };
+    let (bend, change) = (squares(&BENDS)?.re, squares(&CHANGES)?.re);
+    let reciprocal = compiler.program.inverse(change);
+    let ratio = compiler.program.scale(reciprocal, bend);
+    Ok(compiler.program.apply(Function::TruncationGuard, ratio))
+}
+
+/// Only the variable is moved: no dimension that depends on it, and nothing that is drawn outside the body.
+pub(super) fn check_moves_alone(compiler: &Compiler, body: NodeId, variable: SymbolId) -> Fallible<()> {
+    let model = compiler.model;
+    let dims = model.dims.iter().map(|dim| dim.value);
+    let laws = model.free_variables(&[body]).into_iter().flat_map(|id| &model.symbol(id).law).flat_map(Law::arguments);
+    match dims.flatten().chain(laws).any(|node| model.names(node, variable)) {
+        true => refuse(
+            "a value of `where`, or the law of a variable that is still random, depends on the symbol that varies",
+        ),
+        false => Ok(()),
     }
+}
+
+/// The parts that need not be smooth in the variable.
+pub(super) fn rough_parts(compiler: &Compiler, body: NodeId, variable: SymbolId) -> Vec<NodeId> {
+    let is_rough = |op: &Op| {
+        use model::Function::{Abs, OpNorm, Relu, Sign, Step};
+        matches!(op, Op::Apply(Abs | Relu | Sign | Step | OpNorm, _) | Op::Sqrt(_) | Op::Probability { .. })
+    };
+    let nodes = compiler.model.needed(&[body]).into_iter();
+    nodes.filter(|&node| is_rough(&compiler.model.node(node).op) && compiler.model.names(node, variable)).collect()
+}
+
+fn is_under_mean(compiler: &mut Compiler, part: NodeId, body: NodeId) -> bool {
+    matches!(compiler.model.node(part).op, Op::Probability { .. })
+        || (compiler.has_expectation(body) && !compiler.model.free_variables(&[part]).is_empty())
 }

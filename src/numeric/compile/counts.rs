@@ -7,34 +7,32 @@ use super::lower::Context;
 use crate::model::{Index, NodeId, Op};
 use crate::numeric::{Fallible, refuse};
 
-impl Compiler<'_> {
-    pub(super) fn count(&self, node: NodeId, context: &Context) -> Fallible<i64> {
-        self.whole(node, context).map_or_else(|| refuse("a count is too large, or stands outside its sum"), Ok)
-    }
+pub(super) fn count(compiler: &Compiler, node: NodeId, context: &Context) -> Fallible<i64> {
+    whole(compiler, node, context).map_or_else(|| refuse("a count is too large, or stands outside its sum"), Ok)
+}
 
-    fn whole(&self, node: NodeId, context: &Context) -> Option<i64> {
-        let whole = |node: &NodeId| self.whole(*node, context);
-        match &self.model.node(node).op {
-            Op::Number(number) if number.is_integer() => number.to_i64(),
-            Op::Zero => Some(0),
-            Op::Dim(dim) => Some(self.dims[dim.0]),
-            Op::Counter(counter) => context.counter(*counter).map(|counter| counter.value),
-            Op::Negate(a) => whole(a)?.checked_neg(),
-            Op::Add(terms) => terms.iter().try_fold(0i64, |sum, term| sum.checked_add(whole(term)?)),
-            Op::Product(factors) => factors.iter().try_fold(1i64, |product, next| product.checked_mul(whole(next)?)),
-            _ => None,
-        }
+fn whole(compiler: &Compiler, node: NodeId, context: &Context) -> Option<i64> {
+    let whole = |node: &NodeId| self::whole(compiler, *node, context);
+    match &compiler.model.node(node).op {
+        Op::Number(number) if number.is_integer() => number.to_i64(),
+        Op::Zero => Some(0),
+        Op::Dim(dim) => Some(compiler.dims[dim.0]),
+        Op::Counter(counter) => context.counter(*counter).map(|counter| counter.value),
+        Op::Negate(a) => whole(a)?.checked_neg(),
+        Op::Add(terms) => terms.iter().try_fold(0i64, |sum, term| sum.checked_add(whole(term)?)),
+        Op::Product(factors) => factors.iter().try_fold(1i64, |product, next| product.checked_mul(whole(next)?)),
+        _ => None,
     }
+}
 
-    /// What an index stands for, from 0.
-    pub(super) fn position(&self, index: Index, context: &Context) -> Option<usize> {
-        let number = match index {
-            Index::Named(number) => number,
-            Index::At(count) => self.whole(count, context)?,
-            Index::Bound(index) => return context.indices.iter().rfind(|bound| bound.0 == index).map(|bound| bound.1),
-        };
-        usize::try_from(number).ok()?.checked_sub(1)
-    }
+/// What an index stands for, from 0.
+pub(super) fn position(compiler: &Compiler, index: Index, context: &Context) -> Option<usize> {
+    let number = match index {
+        Index::Named(number) => number,
+        Index::At(count) => whole(compiler, count, context)?,
+        Index::Bound(index) => return context.indices.iter().rfind(|bound| bound.0 == index).map(|bound| bound.1),
+    };
+    usize::try_from(number).ok()?.checked_sub(1)
 }
 
 /// Not a number below `0!` and `(-1)!!`.

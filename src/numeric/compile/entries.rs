@@ -3,80 +3,86 @@
 use itertools::Itertools;
 
 use super::lower::Context;
-use super::{Compiler, Instruction, Pair, Program, Register};
+use super::{Compiler, Instruction, Pair, Program, Register, complex, counts};
 use crate::model::{Index, NodeId, Order, Selection};
 use crate::numeric::{Fallible, refuse};
 
-impl Compiler<'_> {
-    pub(super) fn unit(&mut self, index: Index, size: usize, context: &Context) -> Fallible<Register> {
-        let Some(at) = self.position(index, context).filter(|&at| at < size) else {
-            return refuse("there is no such entry at these dimensions");
-        };
-        let number = self.program.number(at as f64);
-        Ok(self.program.push(Instruction::Unit(number), (size, 1)))
-    }
+pub(super) fn unit(compiler: &mut Compiler, index: Index, size: usize, context: &Context) -> Fallible<Register> {
+    let Some(at) = counts::position(compiler, index, context).filter(|&at| at < size) else {
+        return refuse("there is no such entry at these dimensions");
+    };
+    let number = compiler.program.number(at as f64);
+    Ok(compiler.program.push(Instruction::Unit(number), (size, 1)))
+}
 
-    pub(super) fn entry(
-        &mut self,
-        of: NodeId,
-        row: Option<NodeId>,
-        col: Option<NodeId>,
-        context: &Context,
-    ) -> Fallible<Pair> {
-        let mut entry = self.lower(of, context)?;
-        let mut number = |position: Option<NodeId>| position.map(|at| self.coordinate(at, context)).transpose();
-        let (row, col) = (number(row)?, number(col)?);
-        if let Some(row) = row {
-            entry = entry.map(|part| self.program.row(part, row));
+pub(super) fn entry(
+    compiler: &mut Compiler,
+    of: NodeId,
+    row: Option<NodeId>,
+    col: Option<NodeId>,
+    context: &Context,
+) -> Fallible<Pair> {
+    let mut entry = compiler.lower(of, context)?;
+    let mut number = |position: Option<NodeId>| position.map(|at| coordinate(compiler, at, context)).transpose();
+    let (row, col) = (number(row)?, number(col)?);
+    if let Some(row) = row {
+        entry = entry.map(|part| compiler.program.row(part, row));
+    }
+    Ok(col.map_or(entry, |col| entry.map(|part| compiler.program.column(part, col))))
+}
+
+pub(super) fn when(
+    compiler: &mut Compiler,
+    (left, order, right): (NodeId, Order, NodeId),
+    body: NodeId,
+    context: &Context,
+) -> Fallible<Pair> {
+    let (left, right) = (coordinate(compiler, left, context)?, coordinate(compiler, right, context)?);
+    let shape = compiler.shape(&compiler.model.node(body).shape)?;
+    match (compiler.program.literal(left).zip(compiler.program.literal(right)), order) {
+        (Some((left, right)), _) if left < right || left > right && order == Order::Unequal => {
+            compiler.lower(body, context)
         }
-        Ok(col.map_or(entry, |col| entry.map(|part| self.program.column(part, col))))
-    }
-
-    pub(super) fn when(
-        &mut self,
-        (left, order, right): (NodeId, Order, NodeId),
-        body: NodeId,
-        context: &Context,
-    ) -> Fallible<Pair> {
-        let (left, right) = (self.coordinate(left, context)?, self.coordinate(right, context)?);
-        let shape = self.shape(&self.model.node(body).shape)?;
-        match (self.program.literal(left).zip(self.program.literal(right)), order) {
-            (Some((left, right)), _) if left < right || left > right && order == Order::Unequal => {
-                self.lower(body, context)
-            }
-            (Some(_), _) => Ok(self.program.zeros(shape).into()),
-            (None, _) => {
-                let (body, gap) = (self.lower(body, context)?, self.program.subtract(right, left));
-                let gap = if order == Order::Before { gap } else { self.program.scale(gap, gap) };
-                Ok(body.map(|part| self.program.push(Instruction::Where(gap, part), shape)))
-            }
+        (Some(_), _) => Ok(compiler.program.zeros(shape).into()),
+        (None, _) => {
+            let (body, gap) = (compiler.lower(body, context)?, compiler.program.subtract(right, left));
+            let gap = if order == Order::Before { gap } else { compiler.program.scale(gap, gap) };
+            Ok(body.map(|part| compiler.program.push(Instruction::Where(gap, part), shape)))
         }
     }
+}
 
-    /// The number of a position, from 0.
-    fn coordinate(&mut self, position: NodeId, context: &Context) -> Fallible<Register> {
-        let position = self.real(position, context)?;
-        Ok(self.program.located(position).unwrap_or_else(|| self.program.push(Instruction::Locate(position), (1, 1))))
-    }
+/// The number of a position, from 0.
+fn coordinate(compiler: &mut Compiler, position: NodeId, context: &Context) -> Fallible<Register> {
+    let position = compiler.real(position, context)?;
+    Ok(compiler
+        .program
+        .located(position)
+        .unwrap_or_else(|| compiler.program.push(Instruction::Locate(position), (1, 1))))
+}
 
-    pub(super) fn blocks(&mut self, rows: &[Vec<NodeId>], context: &Context) -> Fallible<Pair> {
-        let row = |row: &Vec<NodeId>| {
-            let blocks: Vec<_> = row.iter().map(|&block| self.lower(block, context)).try_collect()?;
-            Ok(self.program.joined(&blocks, Program::side_by_side))
-        };
-        let rows = rows.iter().map(row).collect::<Fallible<Vec<_>>>()?;
-        Ok(self.program.joined(&rows, Program::stacked))
-    }
+pub(super) fn blocks(compiler: &mut Compiler, rows: &[Vec<NodeId>], context: &Context) -> Fallible<Pair> {
+    let row = |row: &Vec<NodeId>| {
+        let blocks: Vec<_> = row.iter().map(|&block| compiler.lower(block, context)).try_collect()?;
+        Ok(complex::joined(&mut compiler.program, &blocks, Program::side_by_side))
+    };
+    let rows = rows.iter().map(row).collect::<Fallible<Vec<_>>>()?;
+    Ok(complex::joined(&mut compiler.program, &rows, Program::stacked))
+}
 
-    /// A member at a position is looked up in the table of all, so the others need not even exist.
-    pub(super) fn selected(&mut self, selection: &Selection, count: usize, context: &Context) -> Fallible<Pair> {
-        self.reserve(count)?;
-        let number = self.coordinate(selection.position, context)?;
-        let member = |at| self.lower(selection.term, &context.at(selection.index, at));
-        let members: Vec<_> = (0..count).map(member).try_collect()?;
-        let table = self.program.joined(&members, Program::stacked);
-        Ok(table.map(|part| self.program.push(Instruction::Pick(part, number), self.program.shape(members[0].re))))
-    }
+/// A member at a position is looked up in the table of all, so the others need not even exist.
+pub(super) fn selected(
+    compiler: &mut Compiler,
+    selection: &Selection,
+    count: usize,
+    context: &Context,
+) -> Fallible<Pair> {
+    compiler.reserve(count)?;
+    let number = coordinate(compiler, selection.position, context)?;
+    let member = |at| compiler.lower(selection.term, &context.at(selection.index, at));
+    let members: Vec<_> = (0..count).map(member).try_collect()?;
+    let table = complex::joined(&mut compiler.program, &members, Program::stacked);
+    Ok(table.map(|part| compiler.program.push(Instruction::Pick(part, number), compiler.program.shape(members[0].re))))
 }
 
 impl Program {

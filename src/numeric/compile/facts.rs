@@ -50,117 +50,115 @@ pub(crate) struct Facts {
     pub whole: bool,
 }
 
-impl Program {
-    pub(super) fn infer(&self, instruction: Instruction, (rows, cols): (usize, usize)) -> Facts {
-        use Instruction::*;
-        let operands = || instruction.operands().into_iter().map(|operand| self.facts(operand));
-        let inherited = Facts {
-            first_copy: operands().filter_map(|facts| facts.first_copy).min(),
-            round: operands().map(|facts| facts.round).max().unwrap_or(0),
-            unbounded: operands().any(|facts| facts.unbounded),
-            heavy_tailed: match instruction {
-                Apply(function, _) => function == Function::Step || function.growth() == Growth::Exponential,
-                Determinant { is_logarithm, .. } => !is_logarithm,
-                // Two events may each be common, and hardly ever meet.
-                Scale(a, b) | Hadamard(a, b) | Dot(a, b) | Product(a, b) => self.facts(a).jumps && self.facts(b).jumps,
-                _ => false,
-            },
-            jumps: matches!(instruction, Apply(Function::Step, a) if self.is_random(a))
-                || operands().any(|facts| facts.jumps),
-            symmetric: match instruction {
-                Identity | Root(_) | DiagonalMatrix(_) => true,
-                Product(left, right) => left == right,
-                Scale(_, a) => self.facts(a).symmetric,
-                Add(a, b) | ScaleAdd(_, a, b) => self.facts(a).symmetric && self.facts(b).symmetric,
-                _ => false,
-            },
-            skew: match instruction {
-                Scale(_, a) => self.facts(a).skew,
-                Add(a, b) | ScaleAdd(_, a, b) => self.facts(a).skew && self.facts(b).skew,
-                _ => false,
-            },
-            is_inexact_input: false,
-            rank: self.rank(instruction, rows.min(cols)),
-            degree: self.step_degree(instruction),
-            discrete_degree: self.discrete_degree(instruction),
-            whole: match instruction {
-                Constant(bits) => f64::from_bits(bits).fract() == 0.0,
-                Draw { variate, .. } => {
-                    use Variate::*;
-                    matches!(variate, Sign | Bernoulli | Poisson | Index | Permutation)
-                }
-                Unit(_) | Locate(_) | Indicator(..) | Apply(Function::Step, _) => true,
-                Apply(function, a) => function == Function::Abs && self.facts(a).whole,
-                Input(_) | Mean(_) | Quadrature { .. } | Orthonormalize(_) | Vertex(_) => false,
-                Inverse(_) | PseudoInverse { .. } | Root(_) | TopEigenvalue(_) => false,
-                ComplexOrthonormalize(_) | ComplexInverse { .. } | Modulus(..) => false,
-                Determinant { .. } | Solution { .. } => false,
-                _ => operands().all(|facts| facts.whole),
-            },
-        };
-        match instruction {
-            Draw { copy, .. } => {
-                Facts { first_copy: inherited.first_copy.into_iter().chain([copy]).min(), unbounded: true, ..inherited }
+pub(super) fn infer(program: &Program, instruction: Instruction, (rows, cols): (usize, usize)) -> Facts {
+    use Instruction::*;
+    let operands = || instruction.operands().into_iter().map(|operand| program.facts(operand));
+    let inherited = Facts {
+        first_copy: operands().filter_map(|facts| facts.first_copy).min(),
+        round: operands().map(|facts| facts.round).max().unwrap_or(0),
+        unbounded: operands().any(|facts| facts.unbounded),
+        heavy_tailed: match instruction {
+            Apply(function, _) => function == Function::Step || function.growth() == Growth::Exponential,
+            Determinant { is_logarithm, .. } => !is_logarithm,
+            // Two events may each be common, and hardly ever meet.
+            Scale(a, b) | Hadamard(a, b) | Dot(a, b) | Product(a, b) => {
+                program.facts(a).jumps && program.facts(b).jumps
             }
-            Mean(_) => Facts { round: inherited.round + 1, rank: inherited.rank, ..Facts::default() },
-            Indicator(..) => Facts { unbounded: false, ..inherited },
-            _ => inherited,
+            _ => false,
+        },
+        jumps: matches!(instruction, Apply(Function::Step, a) if program.is_random(a))
+            || operands().any(|facts| facts.jumps),
+        symmetric: match instruction {
+            Identity | Root(_) | DiagonalMatrix(_) => true,
+            Product(left, right) => left == right,
+            Scale(_, a) => program.facts(a).symmetric,
+            Add(a, b) | ScaleAdd(_, a, b) => program.facts(a).symmetric && program.facts(b).symmetric,
+            _ => false,
+        },
+        skew: match instruction {
+            Scale(_, a) => program.facts(a).skew,
+            Add(a, b) | ScaleAdd(_, a, b) => program.facts(a).skew && program.facts(b).skew,
+            _ => false,
+        },
+        is_inexact_input: false,
+        rank: self::rank(program, instruction, rows.min(cols)),
+        degree: step_degree(program, instruction),
+        discrete_degree: self::discrete_degree(program, instruction),
+        whole: match instruction {
+            Constant(bits) => f64::from_bits(bits).fract() == 0.0,
+            Draw { variate, .. } => {
+                use Variate::*;
+                matches!(variate, Sign | Bernoulli | Poisson | Index | Permutation)
+            }
+            Unit(_) | Locate(_) | Indicator(..) | Apply(Function::Step, _) => true,
+            Apply(function, a) => function == Function::Abs && program.facts(a).whole,
+            Input(_) | Mean(_) | Quadrature { .. } | Orthonormalize(_) | Vertex(_) => false,
+            Inverse(_) | PseudoInverse { .. } | Root(_) | TopEigenvalue(_) => false,
+            ComplexOrthonormalize(_) | ComplexInverse { .. } | Modulus(..) => false,
+            Determinant { .. } | Solution { .. } => false,
+            _ => operands().all(|facts| facts.whole),
+        },
+    };
+    match instruction {
+        Draw { copy, .. } => {
+            Facts { first_copy: inherited.first_copy.into_iter().chain([copy]).min(), unbounded: true, ..inherited }
         }
+        Mean(_) => Facts { round: inherited.round + 1, rank: inherited.rank, ..Facts::default() },
+        Indicator(..) => Facts { unbounded: false, ..inherited },
+        _ => inherited,
     }
+}
 
-    fn rank(&self, instruction: Instruction, full: usize) -> Rank {
-        use Instruction::*;
-        let most = |register| self.facts(register).rank.most;
-        let reached = instruction.operands().into_iter().all(|operand| self.facts(operand).rank.reached);
-        let unknown = Rank { most: full, reached: false };
-        match instruction {
-            Constant(bits) => Rank { most: usize::from(bits != 0), reached: f64::from_bits(bits) >= 0.0 },
-            Add(a, b) | ScaleAdd(_, a, b) => Rank { reached, ..self.facts(a).rank }.plus(self.facts(b).rank, full),
-            Product(a, b) => self.facts(a).rank.times(self.facts(b).rank),
-            Scale(_, a) | Transpose(a) | Root(a) | PseudoInverse { matrix: a, .. } => Rank { most: most(a), reached },
-            Inverse(_) => Rank { most: full, reached: true },
-            Mean(a) => Rank { most: full, reached: reached && most(a) == full },
-            Kronecker(a, b) => Rank { most: most(a).saturating_mul(most(b)), reached },
-            Above(a, b) | Beside(a, b) => Rank { most: full.min(most(a) + most(b)), reached: false },
-            // These bring zeros or repeat entries, or may pick entries that are zero.
-            Hadamard(..) | Window { .. } | Reshape(_) | Diagonal(_) | DiagonalMatrix(_) | Pick(..) | Where(..) => {
-                unknown
-            }
-            Commutation(_) | Unit(_) | PartialTrace { .. } | Apply(Function::Step, _) => unknown,
-            Determinant { .. } | Vertex(_) | Solution { .. } => unknown,
-            Apply(..) | Modulus(..) if full > 1 => unknown,
-            _ => Rank { most: full, reached },
-        }
+fn rank(program: &Program, instruction: Instruction, full: usize) -> Rank {
+    use Instruction::*;
+    let most = |register| program.facts(register).rank.most;
+    let reached = instruction.operands().into_iter().all(|operand| program.facts(operand).rank.reached);
+    let unknown = Rank { most: full, reached: false };
+    match instruction {
+        Constant(bits) => Rank { most: usize::from(bits != 0), reached: f64::from_bits(bits) >= 0.0 },
+        Add(a, b) | ScaleAdd(_, a, b) => Rank { reached, ..program.facts(a).rank }.plus(program.facts(b).rank, full),
+        Product(a, b) => program.facts(a).rank.times(program.facts(b).rank),
+        Scale(_, a) | Transpose(a) | Root(a) | PseudoInverse { matrix: a, .. } => Rank { most: most(a), reached },
+        Inverse(_) => Rank { most: full, reached: true },
+        Mean(a) => Rank { most: full, reached: reached && most(a) == full },
+        Kronecker(a, b) => Rank { most: most(a).saturating_mul(most(b)), reached },
+        Above(a, b) | Beside(a, b) => Rank { most: full.min(most(a) + most(b)), reached: false },
+        // These bring zeros or repeat entries, or may pick entries that are zero.
+        Hadamard(..) | Window { .. } | Reshape(_) | Diagonal(_) | DiagonalMatrix(_) | Pick(..) | Where(..) => unknown,
+        Commutation(_) | Unit(_) | PartialTrace { .. } | Apply(Function::Step, _) => unknown,
+        Determinant { .. } | Vertex(_) | Solution { .. } => unknown,
+        Apply(..) | Modulus(..) if full > 1 => unknown,
+        _ => Rank { most: full, reached },
     }
+}
 
-    fn step_degree(&self, instruction: Instruction) -> u32 {
-        let degree = polynomial_degree(instruction, |register| self.facts(register).degree);
-        match instruction {
-            // Their tails are those of a squared normal variable.
-            Instruction::Draw { variate: Variate::Exponential | Variate::ChiSquared | Variate::Poisson, .. } => {
-                degree.max(2)
-            }
-            Instruction::Draw { variate: Variate::Index, .. } | Instruction::Orthonormalize(_) => 0,
-            Instruction::ComplexOrthonormalize(_) | Instruction::Apply(Function::Step, _) => 0,
-            Instruction::Determinant { matrix, is_logarithm: false } => {
-                degree.saturating_mul(u32::try_from(self.shape(matrix).1).unwrap_or(u32::MAX))
-            }
-            Instruction::Draw { .. } => degree.max(1),
-            _ => degree,
+fn step_degree(program: &Program, instruction: Instruction) -> u32 {
+    let degree = polynomial_degree(instruction, |register| program.facts(register).degree);
+    match instruction {
+        // Their tails are those of a squared normal variable.
+        Instruction::Draw { variate: Variate::Exponential | Variate::ChiSquared | Variate::Poisson, .. } => {
+            degree.max(2)
         }
+        Instruction::Draw { variate: Variate::Index, .. } | Instruction::Orthonormalize(_) => 0,
+        Instruction::ComplexOrthonormalize(_) | Instruction::Apply(Function::Step, _) => 0,
+        Instruction::Determinant { matrix, is_logarithm: false } => {
+            degree.saturating_mul(u32::try_from(program.shape(matrix).1).unwrap_or(u32::MAX))
+        }
+        Instruction::Draw { .. } => degree.max(1),
+        _ => degree,
     }
+}
 
-    fn discrete_degree(&self, instruction: Instruction) -> u32 {
-        use Instruction::*;
-        let degree = polynomial_degree(instruction, |register| self.facts(register).discrete_degree);
-        match instruction {
-            Draw { variate, .. } => degree.saturating_add(variate.has_rare_outcomes().into()),
-            Inverse(_) | ComplexInverse { .. } | PseudoInverse { .. } => degree.saturating_mul(u32::MAX),
-            Determinant { .. } | Vertex(_) | Solution { .. } | Least(_) => degree.saturating_mul(u32::MAX),
-            Apply(Function::Sqrt | Function::Abs | Function::Stride | Function::TruncationGuard, _) => degree,
-            Apply(..) => degree.saturating_mul(u32::MAX),
-            _ => degree,
-        }
+fn discrete_degree(program: &Program, instruction: Instruction) -> u32 {
+    use Instruction::*;
+    let degree = polynomial_degree(instruction, |register| program.facts(register).discrete_degree);
+    match instruction {
+        Draw { variate, .. } => degree.saturating_add(variate.has_rare_outcomes().into()),
+        Inverse(_) | ComplexInverse { .. } | PseudoInverse { .. } => degree.saturating_mul(u32::MAX),
+        Determinant { .. } | Vertex(_) | Solution { .. } | Least(_) => degree.saturating_mul(u32::MAX),
+        Apply(Function::Sqrt | Function::Abs | Function::Stride | Function::TruncationGuard, _) => degree,
+        Apply(..) => degree.saturating_mul(u32::MAX),
+        _ => degree,
     }
 }
 

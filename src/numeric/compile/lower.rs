@@ -9,7 +9,10 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::chain::LONGEST_CHAIN;
 use super::counts::{binomial, factorial};
 use super::steps::Terms;
-use super::{Instruction, Pair, Program, Register, Source};
+use super::{
+    Instruction, Pair, Program, Register, Source, calculus, chain, complex, conditioning, counts, entries, expectation,
+    functions, infinite_sum, laws, optimum, steps,
+};
 use crate::budget::Budget;
 use crate::domain::{Shape, Size};
 use crate::model::{Averaged, Index, Model, NodeId, Op, Recursion, SymbolId};
@@ -169,7 +172,7 @@ impl<'a> Compiler<'a> {
     pub fn sampled(&mut self, node: NodeId) -> Fallible<Pair> {
         let random = self.model.symbols.iter().enumerate().filter(|(_, symbol)| symbol.law.is_some());
         let drawn = random.map(|(at, _)| (SymbolId(at), None, 0)).collect();
-        let context = Context { drawn, copy: self.branch(0, 0), pointwise: true, ..Context::default() };
+        let context = Context { drawn, copy: expectation::branch(self, 0, 0), pointwise: true, ..Context::default() };
         self.lower(node, &context)
     }
 
@@ -261,9 +264,9 @@ impl<'a> Compiler<'a> {
             Op::Identity => Ok(self.program.push(Instruction::Identity, shape).into()),
             Op::Zero => Ok(self.program.zeros(shape).into()),
             Op::Ones => Ok(self.program.ones(shape).into()),
-            Op::Unit(index) => self.unit(*index, shape.0, context).map(Pair::from),
-            Op::Entry { of, row, col } => self.entry(*of, *row, *col, context),
-            Op::When { left, order, right, body } => self.when((*left, *order, *right), *body, context),
+            Op::Unit(index) => entries::unit(self, *index, shape.0, context).map(Pair::from),
+            Op::Entry { of, row, col } => entries::entry(self, *of, *row, *col, context),
+            Op::When { left, order, right, body } => entries::when(self, (*left, *order, *right), *body, context),
             Op::DiagonalMatrix(a) => self.linear(Instruction::DiagonalMatrix, *a, shape, context),
             Op::Diagonal(a) => self.linear(Instruction::Diagonal, *a, shape, context),
             &Op::PartialTrace { of, traced, .. } => {
@@ -271,63 +274,77 @@ impl<'a> Compiler<'a> {
             }
             Op::Hadamard(a, b) => self.bilinear(Instruction::Hadamard, [*a, *b], shape, context),
             Op::Kronecker(a, b) => self.bilinear(Instruction::Kronecker, [*a, *b], shape, context),
-            Op::Vectorized(a) => self.lower(*a, context).map(|a| self.program.each(a, Program::vectorized)),
+            Op::Vectorized(a) => {
+                self.lower(*a, context).map(|a| complex::each(&mut self.program, a, Program::vectorized))
+            }
             Op::Commutation(of) => Ok(self.program.push(Instruction::Commutation(self.size(&of.rows)?), shape).into()),
-            Op::Blocks(rows) => self.blocks(rows, context),
-            Op::Symbol(symbol) => self.symbol(Source { symbol: *symbol, member: 0 }, context),
-            Op::Member(symbol, index) => self.symbol(self.member(*symbol, *index, context)?, context),
+            Op::Blocks(rows) => entries::blocks(self, rows, context),
+            Op::Symbol(symbol) => laws::symbol(self, Source { symbol: *symbol, member: 0 }, context),
+            Op::Member(symbol, index) => laws::symbol(self, self.member(*symbol, *index, context)?, context),
             Op::Add(terms) => self.total(terms.len(), |this, at| this.lower(terms[at], context)),
             Op::Sum { index, count, body } => match self.model.as_selection(id) {
-                Some(selection) => self.selected(&selection, self.size(count)?, context),
+                Some(selection) => entries::selected(self, &selection, self.size(count)?, context),
                 None => self.total(self.size(count)?, |this, at| this.lower(*body, &context.at(*index, at))),
             },
-            Op::Counter(_) => self.count(id, context).map(|value| self.program.number(value as f64).into()),
-            Op::Raised { base, exponent } => self.raised(*base, self.count(*exponent, context)?, context),
+            Op::Counter(_) => counts::count(self, id, context).map(|value| self.program.number(value as f64).into()),
+            Op::Raised { base, exponent } => self.raised(*base, counts::count(self, *exponent, context)?, context),
             Op::Factorial { of, stride } => {
-                self.count(*of, context).map(|of| self.program.number(factorial(of, *stride)).into())
+                counts::count(self, *of, context).map(|of| self.program.number(factorial(of, *stride)).into())
             }
             Op::Binomial(all, chosen) => {
-                let ways = binomial(self.count(*all, context)?, self.count(*chosen, context)?);
+                let ways = binomial(counts::count(self, *all, context)?, counts::count(self, *chosen, context)?);
                 Ok(self.program.number(ways).into())
             }
-            &Op::InfiniteSum { counter, first, body } => self.infinite_sum(counter, first, body, context),
+            &Op::InfiniteSum { counter, first, body } => {
+                infinite_sum::infinite_sum(self, counter, first, body, context)
+            }
             Op::Rate { .. } | Op::Leading { .. } => refuse("a rate has no value at one point"),
-            &Op::Fold { fold, counter, first, last, body } => self.fold(fold, counter, [first, last], body, context),
-            Op::Term { recursion, sequence, at } => self.term(recursion, *sequence, *at, context),
-            &Op::Earlier { counter, sequence, back, .. } => self.earlier(counter, sequence, back, context),
-            Op::Negate(a) => self.lower(*a, context).map(|a| self.program.multiple(-1.0, a)),
-            Op::Transpose(a) => self.lower(*a, context).map(|a| self.program.transposed(a)),
-            Op::Conjugate(a) => self.lower(*a, context).map(|a| self.program.conjugate(a)),
+            &Op::Fold { fold, counter, first, last, body } => {
+                steps::fold(self, fold, counter, [first, last], body, context)
+            }
+            Op::Term { recursion, sequence, at } => steps::term(self, recursion, *sequence, *at, context),
+            &Op::Earlier { counter, sequence, back, .. } => steps::earlier(self, counter, sequence, back, context),
+            Op::Negate(a) => self.lower(*a, context).map(|a| complex::multiple(&mut self.program, -1.0, a)),
+            Op::Transpose(a) => self.lower(*a, context).map(|a| complex::transposed(&mut self.program, a)),
+            Op::Conjugate(a) => self.lower(*a, context).map(|a| complex::conjugate(&mut self.program, a)),
             Op::RealPart(a) => self.lower(*a, context).map(|a| a.re.into()),
-            Op::ImaginaryPart(a) => self.lower(*a, context).map(|a| self.program.imaginary_part(a).into()),
+            Op::ImaginaryPart(a) => {
+                self.lower(*a, context).map(|a| complex::imaginary_part(&mut self.program, a).into())
+            }
             Op::Product(_) => self.product(id, false, context),
             Op::Trace(a) => self.product(*a, true, context),
             Op::Power(base, exponent) => self.power(*base, *exponent, context),
             Op::SquaredNorm(a) => {
-                let copies = self.independent(&[*a, *a], context)?;
-                let conjugate = self.program.conjugate(copies[1]);
-                Ok(self.program.bilinear(copies[0], conjugate, Program::dot).re.into())
+                let copies = expectation::independent(self, &[*a, *a], context)?;
+                let conjugate = complex::conjugate(&mut self.program, copies[1]);
+                Ok(complex::bilinear(&mut self.program, copies[0], conjugate, Program::dot).re.into())
             }
             Op::Divide(a, b) | Op::Ratio(a, b) => {
                 let (a, b) = (self.lower(*a, context)?, self.pointwise(*b, context)?);
-                let reciprocal = self.program.inverted(b);
-                Ok(self.program.scaled(reciprocal, a))
+                let reciprocal = complex::inverted(&mut self.program, b);
+                Ok(complex::scaled(&mut self.program, reciprocal, a))
             }
-            Op::Inverse(a) => self.pointwise(*a, context).map(|a| self.program.inverted(a)),
-            Op::PseudoInverse(a) => self.pointwise(*a, context).map(|a| self.program.pseudo_inverted(a)),
-            Op::Sqrt(a) => self.pointwise(*a, context).map(|a| self.program.square_root(a)),
+            Op::Inverse(a) => self.pointwise(*a, context).map(|a| complex::inverted(&mut self.program, a)),
+            Op::PseudoInverse(a) => self.pointwise(*a, context).map(|a| complex::pseudo_inverted(&mut self.program, a)),
+            Op::Sqrt(a) => self.pointwise(*a, context).map(|a| complex::square_root(&mut self.program, a)),
             Op::Pi => Ok(self.program.number(std::f64::consts::PI).into()),
-            Op::Apply(function, a) => self.applied(*function, *a, context),
-            Op::Expect { over, body } => self.expect(over, *body, context),
-            Op::Covariance { over, left, right } => self.covariance(over, [*left, *right], false, context),
-            Op::Cumulant { over, order, body } => self.cumulant(over, *order as usize, *body, context),
-            Op::Probability { over, event } => self.probability(over, event, context),
-            Op::Conditional { body, given, over } => self.conditional(over, *body, given, context),
+            Op::Apply(function, a) => functions::applied(self, *function, *a, context),
+            Op::Expect { over, body } => expectation::expect(self, over, *body, context),
+            Op::Covariance { over, left, right } => {
+                expectation::covariance(self, over, [*left, *right], false, context)
+            }
+            Op::Cumulant { over, order, body } => expectation::cumulant(self, over, *order as usize, *body, context),
+            Op::Probability { over, event } => expectation::probability(self, over, event, context),
+            Op::Conditional { body, given, over } => conditioning::conditional(self, over, *body, given, context),
             Op::Where { variable, value } => context.place(*variable).map_or_else(|| self.lower(*value, context), Ok),
-            &Op::Diff { body, variable, at, layout } => self.derivative(body, variable, at, layout, context),
-            Op::Argmin { body, variable } => self.optimum(*body, *variable, context).map(|optimum| optimum.place),
-            Op::Minimum { body, variable } => self.optimum(*body, *variable, context).map(|least| least.value.into()),
-            Op::Solve { body, variable } => self.solution(*body, *variable, context),
+            &Op::Diff { body, variable, at, layout } => calculus::derivative(self, body, variable, at, layout, context),
+            Op::Argmin { body, variable } => {
+                optimum::optimum(self, *body, *variable, context).map(|optimum| optimum.place)
+            }
+            Op::Minimum { body, variable } => {
+                optimum::optimum(self, *body, *variable, context).map(|least| least.value.into())
+            }
+            Op::Solve { body, variable } => optimum::solution(self, *body, *variable, context),
             Op::Limit { .. } | Op::Series { .. } => self.limit(id, shape, context),
         }
     }
@@ -350,8 +367,10 @@ impl<'a> Compiler<'a> {
         shape: (usize, usize),
         context: &Context,
     ) -> Fallible<Pair> {
-        let factors = self.independent(&factors, context)?;
-        Ok(self.program.bilinear(factors[0], factors[1], |program, a, b| program.push(step(a, b), shape)))
+        let factors = expectation::independent(self, &factors, context)?;
+        Ok(complex::bilinear(&mut self.program, factors[0], factors[1], |program, a, b| {
+            program.push(step(a, b), shape)
+        }))
     }
 
     fn limit(&mut self, id: NodeId, shape: (usize, usize), context: &Context) -> Fallible<Pair> {
@@ -371,7 +390,7 @@ impl<'a> Compiler<'a> {
     pub(super) fn member(&self, symbol: SymbolId, index: Index, context: &Context) -> Fallible<Source> {
         let family = self.model.symbol(symbol);
         let count = family.members.as_ref().map_or(Ok(1), |members| self.size(members))?;
-        match self.position(index, context) {
+        match counts::position(self, index, context) {
             Some(member) if member < count => Ok(Source { symbol, member }),
             _ => refuse(format!("the family `{}` has no such member at these dimensions", family.name.ascii)),
         }
@@ -385,7 +404,7 @@ impl<'a> Compiler<'a> {
     ) -> Fallible<Pair> {
         self.reserve(count)?;
         let first = term(self, 0)?;
-        (1..count).try_fold(first, |sum, at| term(self, at).map(|next| self.program.sum(sum, next)))
+        (1..count).try_fold(first, |sum, at| term(self, at).map(|next| complex::sum(&mut self.program, sum, next)))
     }
 
     fn product(&mut self, id: NodeId, traced: bool, context: &Context) -> Fallible<Pair> {
@@ -394,8 +413,8 @@ impl<'a> Compiler<'a> {
         if node.shape.rows.is_one() || node.shape.cols.is_one() {
             factors = self.opened(factors);
         }
-        let factors = self.independent(&factors, context)?;
-        Ok(self.program.product(&factors, traced))
+        let factors = expectation::independent(self, &factors, context)?;
+        Ok(chain::product(&mut self.program, &factors, traced))
     }
 
     /// Opens the products among the factors: next to a vector, `X (X' b)` is cheaper than `(X X') b`.
@@ -415,10 +434,10 @@ impl<'a> Compiler<'a> {
     fn power(&mut self, base: NodeId, exponent: u32, context: &Context) -> Fallible<Pair> {
         let power = if self.has_expectation(base) && !context.pointwise && exponent > 0 {
             self.reserve(exponent as usize)?;
-            let factors = self.independent(&vec![base; exponent as usize], context)?;
-            self.program.product(&factors, false)
+            let factors = expectation::independent(self, &vec![base; exponent as usize], context)?;
+            chain::product(&mut self.program, &factors, false)
         } else {
-            self.lower(base, context).map(|base| self.program.power(base, exponent))?
+            self.lower(base, context).map(|base| complex::power(&mut self.program, base, exponent))?
         };
         Ok(self.note_power(power, exponent))
     }
@@ -430,8 +449,8 @@ impl<'a> Compiler<'a> {
         if exponent >= 0 {
             return self.power(base, size, context);
         }
-        let inverse = self.pointwise(base, context).map(|base| self.program.inverted(base))?;
-        let power = self.program.power(inverse, size);
+        let inverse = self.pointwise(base, context).map(|base| complex::inverted(&mut self.program, base))?;
+        let power = complex::power(&mut self.program, inverse, size);
         Ok(self.note_power(power, size))
     }
 

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::laws::Drawing;
 use super::lower::Context;
-use super::{Compiler, Function, Instruction, Pair, Register, Source, Variate};
+use super::{Compiler, Function, Instruction, Pair, Register, Source, Variate, chain, complex, laws};
 use crate::model::{Model, NodeId, SymbolId};
 use crate::numeric::Fallible;
 
@@ -31,91 +31,93 @@ impl OpenLaw {
     }
 }
 
-impl Compiler<'_> {
-    pub(super) fn noise(
-        &mut self,
-        moments: &[NodeId],
-        unknown: &[SymbolId],
-        drawing: Drawing,
-        at: &Context,
-    ) -> Fallible<Pair> {
-        if moments.len() == 1 && (self.varies_laws || unknown.is_empty()) {
-            let white = self.standardised(drawing);
-            return self.coloured(Some(moments[0]), white.into(), None, at);
+pub(super) fn noise(
+    compiler: &mut Compiler,
+    moments: &[NodeId],
+    unknown: &[SymbolId],
+    drawing: Drawing,
+    at: &Context,
+) -> Fallible<Pair> {
+    if moments.len() == 1 && (compiler.varies_laws || unknown.is_empty()) {
+        let white = standardised(compiler, drawing);
+        return laws::coloured(compiler, Some(moments[0]), white.into(), None, at);
+    }
+    // Only a fourth moment can pin the values down.
+    let is_open = moments.len() < 3;
+    let mut moments: Vec<_> = moments.iter().map(|&moment| compiler.real(moment, at)).try_collect()?;
+    for &symbol in if compiler.varies_laws { &[] } else { unknown } {
+        moments.push(self::unknown(compiler, symbol, drawing, at)?);
+    }
+    Ok(with_moments(compiler, &moments, is_open, drawing).into())
+}
+
+/// Without its mean.
+pub(super) fn any(
+    compiler: &mut Compiler,
+    covariance: Option<NodeId>,
+    jumps: Option<SymbolId>,
+    drawing: Drawing,
+    at: &Context,
+) -> Fallible<Pair> {
+    let size = drawing.shape.0;
+    let Some(jumps) = jumps.filter(|_| !compiler.varies_laws) else {
+        let mut white = standardised(compiler, drawing);
+        if compiler.varies_laws {
+            let rotation = Instruction::Input(OpenLaw::of(compiler.model, drawing.source.symbol).rotation);
+            let rotation = compiler.program.push(rotation, (size, size));
+            white = chain::product(&mut compiler.program, &[rotation.into(), white.into()], false).re;
         }
-        // Only a fourth moment can pin the values down.
-        let is_open = moments.len() < 3;
-        let mut moments: Vec<_> = moments.iter().map(|&moment| self.real(moment, at)).try_collect()?;
-        for &symbol in if self.varies_laws { &[] } else { unknown } {
-            moments.push(self.unknown(symbol, drawing, at)?);
-        }
-        Ok(self.with_moments(&moments, is_open, drawing).into())
-    }
+        return laws::coloured(compiler, covariance, white.into(), None, at);
+    };
+    let covariance = covariance.map(|covariance| compiler.real(covariance, at)).transpose()?;
+    let covariance = covariance.unwrap_or_else(|| compiler.program.push(Instruction::Identity, (size, size)));
+    let (jumps, one) = (unknown(compiler, jumps, drawing, at)?, compiler.program.number(1.0));
+    let counts = drawing.of((compiler.program.shape(jumps).1, drawing.shape.1));
+    let (ones, counts) =
+        (compiler.program.ones(counts.shape), laws::variates(compiler, counts, Variate::Poisson, Some(one)));
+    let (centred, white) =
+        (compiler.program.subtract(counts, ones), laws::variates(compiler, drawing, Variate::Normal, None));
+    let root = root_of_the_rest(compiler, covariance, jumps);
+    let jumped = compiler.program.multiply(jumps, centred);
+    let smooth = chain::product(&mut compiler.program, &[root.into(), white.into()], false);
+    Ok(complex::sum(&mut compiler.program, jumped.into(), smooth))
+}
 
-    /// Without its mean.
-    pub(super) fn any(
-        &mut self,
-        covariance: Option<NodeId>,
-        jumps: Option<SymbolId>,
-        drawing: Drawing,
-        at: &Context,
-    ) -> Fallible<Pair> {
-        let size = drawing.shape.0;
-        let Some(jumps) = jumps.filter(|_| !self.varies_laws) else {
-            let mut white = self.standardised(drawing);
-            if self.varies_laws {
-                let rotation = Instruction::Input(OpenLaw::of(self.model, drawing.source.symbol).rotation);
-                let rotation = self.program.push(rotation, (size, size));
-                white = self.program.product(&[rotation.into(), white.into()], false).re;
-            }
-            return self.coloured(covariance, white.into(), None, at);
-        };
-        let covariance = covariance.map(|covariance| self.real(covariance, at)).transpose()?;
-        let covariance = covariance.unwrap_or_else(|| self.program.push(Instruction::Identity, (size, size)));
-        let (jumps, one) = (self.unknown(jumps, drawing, at)?, self.program.number(1.0));
-        let counts = drawing.of((self.program.shape(jumps).1, drawing.shape.1));
-        let (ones, counts) = (self.program.ones(counts.shape), self.variates(counts, Variate::Poisson, Some(one)));
-        let (centred, white) = (self.program.subtract(counts, ones), self.variates(drawing, Variate::Normal, None));
-        let root = self.root_of_the_rest(covariance, jumps);
-        let jumped = self.program.multiply(jumps, centred);
-        let smooth = self.program.product(&[root.into(), white.into()], false);
-        Ok(self.program.sum(jumped.into(), smooth))
-    }
+/// Of the covariance less that of the jumps. It is undefined if a scalar has moved so far that they do not fit.
+fn root_of_the_rest(compiler: &mut Compiler, covariance: Register, jumps: Register) -> Register {
+    let program = &mut compiler.program;
+    let turned = program.transpose(jumps);
+    let taken = program.multiply(jumps, turned);
+    let (rest, excess) = (program.subtract(covariance, taken), program.subtract(taken, covariance));
+    let (top, trace) = (
+        program.push(Instruction::TopEigenvalue(excess), (1, 1)),
+        chain::product(program, &[covariance.into()], true).re,
+    );
+    let allowed = program.times(OVERSHOOT, trace);
+    let room = program.subtract(allowed, top);
+    let (guard, root) = (program.apply(Function::Sqrt, room), program.root(rest));
+    program.where_defined(guard, root)
+}
 
-    /// Of the covariance less that of the jumps. It is undefined if a scalar has moved so far that they do not fit.
-    fn root_of_the_rest(&mut self, covariance: Register, jumps: Register) -> Register {
-        let program = &mut self.program;
-        let turned = program.transpose(jumps);
-        let taken = program.multiply(jumps, turned);
-        let (rest, excess) = (program.subtract(covariance, taken), program.subtract(taken, covariance));
-        let (top, trace) =
-            (program.push(Instruction::TopEigenvalue(excess), (1, 1)), program.product(&[covariance.into()], true).re);
-        let allowed = program.times(OVERSHOOT, trace);
-        let room = program.subtract(allowed, top);
-        let (guard, root) = (program.apply(Function::Sqrt, room), program.root(rest));
-        program.where_defined(guard, root)
-    }
+fn unknown(compiler: &mut Compiler, symbol: SymbolId, drawing: Drawing, at: &Context) -> Fallible<Register> {
+    let member = compiler.model.symbol(symbol).members.as_ref().map_or(0, |_| drawing.source.member);
+    laws::symbol(compiler, Source { symbol, member }, at).map(|value| value.re)
+}
 
-    fn unknown(&mut self, symbol: SymbolId, drawing: Drawing, at: &Context) -> Fallible<Register> {
-        let member = self.model.symbol(symbol).members.as_ref().map_or(0, |_| drawing.source.member);
-        self.symbol(Source { symbol, member }, at).map(|value| value.re)
+/// Independent entries of mean 0 and variance 1.
+fn standardised(compiler: &mut Compiler, drawing: Drawing) -> Register {
+    if !compiler.varies_laws {
+        return laws::variates(compiler, drawing, Variate::SquaredUniform, None);
     }
+    let one = compiler.program.number(1.0);
+    with_moments(compiler, &[one], true, drawing)
+}
 
-    /// Independent entries of mean 0 and variance 1.
-    fn standardised(&mut self, drawing: Drawing) -> Register {
-        if !self.varies_laws {
-            return self.variates(drawing, Variate::SquaredUniform, None);
-        }
-        let one = self.program.number(1.0);
-        self.with_moments(&[one], true, drawing)
-    }
-
-    fn with_moments(&mut self, moments: &[Register], is_open: bool, drawing: Drawing) -> Register {
-        let tails = Instruction::Input(OpenLaw::of(self.model, drawing.source.symbol).tails);
-        let tails = self.varies_laws.then(|| self.program.push(tails, (1, 3)));
-        let count = if self.varies_laws { OpenLaw::atoms(moments.len()) } else { moments.len().div_ceil(2) + 1 };
-        let moments = self.program.stacked(moments);
-        let atoms = self.program.push(Instruction::Quadrature { moments, tails }, (2, count));
-        self.variates(drawing, Variate::Atoms { is_open }, Some(atoms))
-    }
+fn with_moments(compiler: &mut Compiler, moments: &[Register], is_open: bool, drawing: Drawing) -> Register {
+    let tails = Instruction::Input(OpenLaw::of(compiler.model, drawing.source.symbol).tails);
+    let tails = compiler.varies_laws.then(|| compiler.program.push(tails, (1, 3)));
+    let count = if compiler.varies_laws { OpenLaw::atoms(moments.len()) } else { moments.len().div_ceil(2) + 1 };
+    let moments = compiler.program.stacked(moments);
+    let atoms = compiler.program.push(Instruction::Quadrature { moments, tails }, (2, count));
+    laws::variates(compiler, drawing, Variate::Atoms { is_open }, Some(atoms))
 }

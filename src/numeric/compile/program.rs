@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::facts::Facts;
-use super::{Function, Instruction, Pair, Rank, Register, Source};
+use super::{Function, Instruction, Pair, Rank, Register, Source, complex, facts};
 
 #[derive(Debug, Default)]
 pub(crate) struct Program {
@@ -49,7 +49,7 @@ impl Program {
     pub(super) fn push(&mut self, instruction: Instruction, shape: (usize, usize)) -> Register {
         let (at, new) = self.steps.insert_full((instruction, shape));
         if new {
-            self.facts.push(self.infer(instruction, shape));
+            self.facts.push(facts::infer(self, instruction, shape));
         }
         Register(at)
     }
@@ -94,7 +94,7 @@ impl Program {
     ) -> Pair {
         let input = self.push(Instruction::Input(source), (rows << u8::from(is_packed), cols));
         self.facts[input.0].is_inexact_input = is_inexact;
-        self.unpacked(input, is_packed)
+        complex::unpacked(self, input, is_packed)
     }
 
     pub(super) fn mark_hermitian(&mut self, re: Register, im: Register) {

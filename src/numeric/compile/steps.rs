@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::lower::{Context, Counter};
-use super::{Compiler, Instruction, Pair};
+use super::{Compiler, Instruction, Pair, chain, counts, expectation};
 use crate::model::{Fold, Model, NodeId, Op, Recursion};
 use crate::numeric::{Fallible, refuse};
 
@@ -14,108 +14,112 @@ const MOST_ROUNDS: usize = 250;
 /// For each sequence of a recursion, its terms from the first, as far as they were needed.
 pub(super) type Terms = Vec<Vec<Pair>>;
 
-impl<'a> Compiler<'a> {
-    /// How many values lie from one end to the other.
-    fn steps_between(&self, first: i64, last: i64) -> Fallible<usize> {
-        match last.saturating_sub(first).saturating_add(1) {
-            ..=0 => Ok(0),
-            steps @ ..=MOST_STEPS => self.reserve(steps as usize).map(|()| steps as usize),
-            _ => refuse(format!("no more than {MOST_STEPS} steps, terms or factors are written out")),
-        }
+/// How many values lie from one end to the other.
+fn steps_between(compiler: &Compiler, first: i64, last: i64) -> Fallible<usize> {
+    match last.saturating_sub(first).saturating_add(1) {
+        ..=0 => Ok(0),
+        steps @ ..=MOST_STEPS => compiler.reserve(steps as usize).map(|()| steps as usize),
+        _ => refuse(format!("no more than {MOST_STEPS} steps, terms or factors are written out")),
     }
+}
 
-    pub(super) fn fold(
-        &mut self,
-        fold: Fold,
-        counter: usize,
-        [first, last]: [NodeId; 2],
-        body: NodeId,
-        context: &Context,
-    ) -> Fallible<Pair> {
-        let (first, last) = (self.count(first, context)?, self.count(last, context)?);
-        let (count, shape) = (self.steps_between(first, last)?, self.shape(&self.model.node(body).shape)?);
-        let inside = |at: usize| context.counting(Counter { number: counter, value: first + at as i64, run: None });
-        match (fold, count) {
-            (Fold::Sum, 0) => Ok(self.program.push(Instruction::Constant(0), shape).into()),
-            (Fold::Sum, _) => self.total(count, |this, at| this.lower(body, &inside(at))),
-            (Fold::Product, 0) => Ok(self.program.push(Instruction::Identity, shape).into()),
-            (Fold::Product, _) => {
-                let mut product = self.factor(body, inside(0), 0)?;
-                for at in 1..count {
-                    let factor = self.factor(body, inside(at), at)?;
-                    product = self.program.product(&[product, factor], false);
-                }
-                Ok(self.compounded(product, count))
+pub(super) fn fold(
+    compiler: &mut Compiler,
+    fold: Fold,
+    counter: usize,
+    [first, last]: [NodeId; 2],
+    body: NodeId,
+    context: &Context,
+) -> Fallible<Pair> {
+    let (first, last) = (counts::count(compiler, first, context)?, counts::count(compiler, last, context)?);
+    let (count, shape) = (steps_between(compiler, first, last)?, compiler.shape(&compiler.model.node(body).shape)?);
+    let inside = |at: usize| context.counting(Counter { number: counter, value: first + at as i64, run: None });
+    match (fold, count) {
+        (Fold::Sum, 0) => Ok(compiler.program.push(Instruction::Constant(0), shape).into()),
+        (Fold::Sum, _) => compiler.total(count, |this, at| this.lower(body, &inside(at))),
+        (Fold::Product, 0) => Ok(compiler.program.push(Instruction::Identity, shape).into()),
+        (Fold::Product, _) => {
+            let mut product = factor(compiler, body, inside(0), 0)?;
+            for at in 1..count {
+                let factor = factor(compiler, body, inside(at), at)?;
+                product = chain::product(&mut compiler.program, &[product, factor], false);
             }
+            Ok(compounded(compiler, product, count))
         }
     }
+}
 
-    /// One of many factors. Its expectations draw independently of those in the others.
-    fn factor(&mut self, node: NodeId, context: Context, number: usize) -> Fallible<Pair> {
-        if context.pointwise || !self.has_expectation(node) {
-            self.lower(node, &context)
-        } else if context.drawn.is_empty() && self.has_probability(node) {
-            self.pointwise(node, &context)
-        } else {
-            let context = self.branched(&context, number);
-            self.lower(node, &context)
+/// One of many factors. Its expectations draw independently of those in the others.
+fn factor(compiler: &mut Compiler, node: NodeId, context: Context, number: usize) -> Fallible<Pair> {
+    if context.pointwise || !compiler.has_expectation(node) {
+        compiler.lower(node, &context)
+    } else if context.drawn.is_empty() && compiler.has_probability(node) {
+        compiler.pointwise(node, &context)
+    } else {
+        let context = expectation::branched(compiler, &context, number);
+        compiler.lower(node, &context)
+    }
+}
+
+/// All terms of a recursion in one context belong to one run, so a sum over them takes linear time.
+pub(super) fn term<'a>(
+    compiler: &mut Compiler<'a>,
+    recursion: &'a Recursion,
+    sequence: usize,
+    at: NodeId,
+    context: &Context,
+) -> Fallible<Pair> {
+    let (at, own) = (counts::count(compiler, at, context)?, &recursion.sequences[sequence]);
+    let steps = steps_between(compiler, own.last_start() + 1, at)?;
+    let parts = recursion.sequences.iter().flat_map(|part| part.starts.iter().chain([&part.update]));
+    let mut context = compiler.seen_by(&parts.copied().collect::<Vec<_>>(), context);
+    // An estimate with the right mean can stand for a term only if no later term has its square.
+    let has_mean = recursion.sequences.iter().any(|part| {
+        compiler.has_expectation(part.update) || part.starts.iter().any(|&start| compiler.has_expectation(start))
+    });
+    context.pointwise |= has_mean && !is_affine(compiler.model, recursion);
+    let run = compiler.runs.entry((recursion, context));
+    let number = run.index();
+    run.or_insert_with(|| vec![Vec::new(); recursion.sequences.len()]);
+    term_of_run(compiler, number, sequence, at).map(|term| compounded(compiler, term, steps))
+}
+
+pub(super) fn earlier(
+    compiler: &mut Compiler,
+    counter: usize,
+    sequence: usize,
+    back: i64,
+    context: &Context,
+) -> Fallible<Pair> {
+    match context.counter(counter) {
+        Some(Counter { value, run: Some(run), .. }) => term_of_run(compiler, run, sequence, value - back),
+        _ => refuse("an earlier term stands outside its recursion"),
+    }
+}
+
+/// A sequence grows only when it is asked, since the members for a further step may not exist. It grows in order,
+/// so the calls nest no deeper than there are sequences.
+fn term_of_run(compiler: &mut Compiler, run: usize, sequence: usize, at: i64) -> Fallible<Pair> {
+    let (recursion, context) = compiler.runs.get_index(run).expect("a run is never removed").0.clone();
+    let own = &recursion.sequences[sequence];
+    let Ok(wanted) = usize::try_from(at.saturating_sub(own.first)) else {
+        return refuse(format!("`{}` has no such term at these dimensions", own.name.ascii));
+    };
+    for next in compiler.runs[run][sequence].len()..=wanted {
+        let counter = Counter { number: recursion.counter, value: own.first + next as i64, run: Some(run) };
+        let node = own.starts.get(next).copied().unwrap_or(own.update);
+        let term = factor(compiler, node, context.counting(counter), next * recursion.sequences.len() + sequence)?;
+        if compiler.program.facts(term.re).round > MOST_ROUNDS {
+            return refuse(format!("no more than {MOST_ROUNDS} steps can each average an earlier average"));
         }
+        compiler.runs[run][sequence].push(term);
     }
+    Ok(compiler.runs[run][sequence][wanted])
+}
 
-    /// All terms of a recursion in one context belong to one run, so a sum over them takes linear time.
-    pub(super) fn term(
-        &mut self,
-        recursion: &'a Recursion,
-        sequence: usize,
-        at: NodeId,
-        context: &Context,
-    ) -> Fallible<Pair> {
-        let (at, own) = (self.count(at, context)?, &recursion.sequences[sequence]);
-        let steps = self.steps_between(own.last_start() + 1, at)?;
-        let parts = recursion.sequences.iter().flat_map(|part| part.starts.iter().chain([&part.update]));
-        let mut context = self.seen_by(&parts.copied().collect::<Vec<_>>(), context);
-        // An estimate with the right mean can stand for a term only if no later term has its square.
-        let has_mean = recursion.sequences.iter().any(|part| {
-            self.has_expectation(part.update) || part.starts.iter().any(|&start| self.has_expectation(start))
-        });
-        context.pointwise |= has_mean && !is_affine(self.model, recursion);
-        let run = self.runs.entry((recursion, context));
-        let number = run.index();
-        run.or_insert_with(|| vec![Vec::new(); recursion.sequences.len()]);
-        self.term_of_run(number, sequence, at).map(|term| self.compounded(term, steps))
-    }
-
-    pub(super) fn earlier(&mut self, counter: usize, sequence: usize, back: i64, context: &Context) -> Fallible<Pair> {
-        match context.counter(counter) {
-            Some(Counter { value, run: Some(run), .. }) => self.term_of_run(run, sequence, value - back),
-            _ => refuse("an earlier term stands outside its recursion"),
-        }
-    }
-
-    /// A sequence grows only when it is asked, since the members for a further step may not exist. It grows in order,
-    /// so the calls nest no deeper than there are sequences.
-    fn term_of_run(&mut self, run: usize, sequence: usize, at: i64) -> Fallible<Pair> {
-        let (recursion, context) = self.runs.get_index(run).expect("a run is never removed").0.clone();
-        let own = &recursion.sequences[sequence];
-        let Ok(wanted) = usize::try_from(at.saturating_sub(own.first)) else {
-            return refuse(format!("`{}` has no such term at these dimensions", own.name.ascii));
-        };
-        for next in self.runs[run][sequence].len()..=wanted {
-            let counter = Counter { number: recursion.counter, value: own.first + next as i64, run: Some(run) };
-            let node = own.starts.get(next).copied().unwrap_or(own.update);
-            let term = self.factor(node, context.counting(counter), next * recursion.sequences.len() + sequence)?;
-            if self.program.facts(term.re).round > MOST_ROUNDS {
-                return refuse(format!("no more than {MOST_ROUNDS} steps can each average an earlier average"));
-            }
-            self.runs[run][sequence].push(term);
-        }
-        Ok(self.runs[run][sequence][wanted])
-    }
-
-    /// Many random factors, even bounded ones, have tails like those of a high power.
-    fn compounded(&mut self, value: Pair, steps: usize) -> Pair {
-        self.note_power(value, self.program.facts(value.re).degree.max(steps as u32))
-    }
+/// Many random factors, even bounded ones, have tails like those of a high power.
+fn compounded(compiler: &mut Compiler, value: Pair, steps: usize) -> Pair {
+    compiler.note_power(value, compiler.program.facts(value.re).degree.max(steps as u32))
 }
 
 /// Whether no update multiplies two earlier terms, or takes any other function of one that is not linear.

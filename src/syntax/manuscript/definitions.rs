@@ -1,7 +1,7 @@
 //! The ways in which a manuscript defines a macro.
 
-use super::Scan;
 use super::cursor::{braced_name, commands};
+use super::{Scan, calls};
 use crate::syntax::lexer::line;
 use crate::syntax::macros::{Definition, Macro, Parameter, Piece, is_symbol};
 use crate::syntax::vocabulary::{self, INNER_ENVIRONMENTS, MATH_ENVIRONMENTS, lists};
@@ -58,253 +58,248 @@ pub(super) fn form(command: &str) -> Option<Form> {
     })
 }
 
-impl<'a> Scan<'a> {
-    /// Reads the definition that this command starts, if it starts one.
-    pub(super) fn definition(&mut self, first: &'a str) -> bool {
-        let (start, mut command, mut prefixes) = (self.at, first, Vec::new());
-        while lists("global long outer protected expandafter", command) {
-            prefixes.push(command);
-            self.skip_blanks();
-            command = if self.rest().starts_with('\\') { self.take_command() } else { "" };
+/// Reads the definition that this command starts, if it starts one.
+pub(super) fn definition<'a>(scan: &mut Scan<'a>, first: &'a str) -> bool {
+    let (start, mut command, mut prefixes) = (scan.at, first, Vec::new());
+    while lists("global long outer protected expandafter", command) {
+        prefixes.push(command);
+        scan.skip_blanks();
+        command = if scan.rest().starts_with('\\') { scan.take_command() } else { "" };
+    }
+    let Some(form) = form(command) else {
+        scan.rewind(start);
+        return false;
+    };
+    scan.skip_blanks();
+    scan.eat("*");
+    let is_global = prefixes.contains(&"global") || command.ends_with("gdef") || command.ends_with("xdef");
+    let name = match () {
+        () if form == Form::Environment => return environment(scan, command).is_some(),
+        () if command.starts_with("cs") || command == "@namedef" => scan.group().and_then(|name| spelled(scan, name)),
+        () => self::name(scan),
+    };
+    let Some(name) = name else { return true };
+    let body = scan.at;
+    let mut meaning = meaning(scan, form, command).unwrap_or(Macro::Unsupported);
+    if let Macro::Plain(definition) = &mut meaning
+        && (prefixes.contains(&"protected") || command.to_lowercase().contains("robust"))
+    {
+        *definition = Definition::clone(definition).robust().into();
+    }
+    let only_if_new = command.starts_with("provide") || command.starts_with("Provide");
+    let exists = scan.macros.get(&name).is_some_and(|old| !matches!(old, Macro::Unsupported)) || is_symbol(&name);
+    let is_passed_over = (only_if_new && exists) || only_restyles(scan, &name, &scan.text[body..scan.at]);
+    if !is_passed_over {
+        define(scan, &name, meaning, is_global);
+    }
+    true
+}
+
+pub(super) fn define(scan: &mut Scan, name: &str, meaning: Macro, is_global: bool) {
+    let differs = |old: &Macro| !old.is_like(&meaning, scan.sources);
+    let is_in_doubt = scan.state.may_have_ended && scan.macros.get(name).is_some_and(differs);
+    scan.macros.define(name, if is_in_doubt { Macro::Doubtful } else { meaning }, is_global);
+}
+
+/// Whether a command of the language is redefined in terms that only TeX can follow.
+fn only_restyles(scan: &Scan, name: &str, body: &str) -> bool {
+    let is_foreign = |(used, _): (&str, &str)| match scan.macros.get(used) {
+        Some(meaning) => !matches!(meaning, Macro::Builtin(_)),
+        None => used == name || vocabulary::command(used).is_none(),
+    };
+    match lists(RESTYLED, name) {
+        true => lists("left right [ ] ( ) label", name) || commands(body, true).any(is_foreign),
+        false => scan.format == Format::Package && body.contains('@') && vocabulary::command(name).is_some(),
+    }
+}
+
+/// The name of the command that comes next, alone, in braces or after `\csname`.
+pub(super) fn name(scan: &mut Scan) -> Option<String> {
+    while scan.eat_command(&["expandafter"]).is_some() {}
+    if scan.eat_command(&["csname"]).is_some() {
+        return name_until_end(scan);
+    }
+    let text = scan.argument().map(|name| scan.sources.text(name).trim())?;
+    match text.strip_prefix("\\csname") {
+        Some(inner) => calls::expanded_text(scan, inner.strip_suffix("\\endcsname")?),
+        None => text.strip_prefix('\\').map(Into::into),
+    }
+}
+
+pub(super) fn name_until_end(scan: &mut Scan) -> Option<String> {
+    let (inner, _) = scan.ahead(200).split_once("\\endcsname")?;
+    scan.at += inner.len() + "\\endcsname".len();
+    calls::expanded_text(scan, inner)
+}
+
+fn spelled(scan: &mut Scan, name: Span) -> Option<String> {
+    calls::expanded_text(scan, scan.sources.text(name))
+}
+
+fn meaning(scan: &mut Scan, form: Form, command: &str) -> Option<Macro> {
+    Some(match form {
+        Form::NewCommand => new_command(scan)?.into(),
+        Form::Def => def(scan)?.into(),
+        Form::ExpandedDef => {
+            let mut definition = def(scan)?;
+            let [Piece::Text(body)] = definition.body[..] else { return None };
+            definition.body = vec![Piece::Expanded(body, scan.macros.expand_early(scan.sources, body)?)];
+            definition.into()
         }
-        let Some(form) = form(command) else {
-            self.rewind(start);
-            return false;
-        };
-        self.skip_blanks();
-        self.eat("*");
-        let is_global = prefixes.contains(&"global") || command.ends_with("gdef") || command.ends_with("xdef");
-        let name = match () {
-            () if form == Form::Environment => return self.environment(command).is_some(),
-            () if command.starts_with("cs") || command == "@namedef" => {
-                self.group().and_then(|name| self.spelled(name))
-            }
-            () => self.name(),
-        };
-        let Some(name) = name else { return true };
-        let body = self.at;
-        let mut meaning = self.meaning(form, command).unwrap_or(Macro::Unsupported);
-        if let Macro::Plain(definition) = &mut meaning
-            && (prefixes.contains(&"protected") || command.to_lowercase().contains("robust"))
-        {
-            *definition = Definition::clone(definition).robust().into();
+        Form::DocumentCommand => document_command(scan)?.into(),
+        Form::Let => {
+            scan.skip_blanks();
+            scan.eat("=");
+            copy(scan)?
         }
-        let only_if_new = command.starts_with("provide") || command.starts_with("Provide");
-        let exists = self.macros.get(&name).is_some_and(|old| !matches!(old, Macro::Unsupported)) || is_symbol(&name);
-        let is_passed_over = (only_if_new && exists) || self.only_restyles(&name, &self.text[body..self.at]);
-        if !is_passed_over {
-            self.define(&name, meaning, is_global);
+        Form::Copy if command.ends_with("cs") => {
+            let name = scan.group().and_then(|name| spelled(scan, name))?;
+            scan.macros.get(&name)?.clone()
         }
-        true
-    }
-
-    pub(super) fn define(&mut self, name: &str, meaning: Macro, is_global: bool) {
-        let differs = |old: &Macro| !old.is_like(&meaning, self.sources);
-        let is_in_doubt = self.state.may_have_ended && self.macros.get(name).is_some_and(differs);
-        self.macros.define(name, if is_in_doubt { Macro::Doubtful } else { meaning }, is_global);
-    }
-
-    /// Whether a command of the language is redefined in terms that only TeX can follow.
-    fn only_restyles(&self, name: &str, body: &str) -> bool {
-        let is_foreign = |(used, _): (&str, &str)| match self.macros.get(used) {
-            Some(meaning) => !matches!(meaning, Macro::Builtin(_)),
-            None => used == name || vocabulary::command(used).is_none(),
-        };
-        match lists(RESTYLED, name) {
-            true => lists("left right [ ] ( ) label", name) || commands(body, true).any(is_foreign),
-            false => self.format == Format::Package && body.contains('@') && vocabulary::command(name).is_some(),
+        Form::Copy => copy(scan)?,
+        Form::Operator => {
+            Definition { parameters: Vec::new(), body: vec![Piece::Operator(scan.argument()?)], robust: true }.into()
         }
-    }
+        Form::Delimiters(count) => delimiters(scan, count)?.into(),
+        Form::Switch => Macro::Switch(false),
+        Form::Environment | Form::Unsupported => return None,
+    })
+}
 
-    /// The name of the command that comes next, alone, in braces or after `\csname`.
-    pub(super) fn name(&mut self) -> Option<String> {
-        while self.eat_command(&["expandafter"]).is_some() {}
-        if self.eat_command(&["csname"]).is_some() {
-            return self.name_until_end();
-        }
-        let text = self.argument().map(|name| self.sources.text(name).trim())?;
-        match text.strip_prefix("\\csname") {
-            Some(inner) => self.expanded_text(inner.strip_suffix("\\endcsname")?),
-            None => text.strip_prefix('\\').map(Into::into),
-        }
-    }
-
-    pub(super) fn name_until_end(&mut self) -> Option<String> {
-        let (inner, _) = self.ahead(200).split_once("\\endcsname")?;
-        self.at += inner.len() + "\\endcsname".len();
-        self.expanded_text(inner)
-    }
-
-    fn spelled(&mut self, name: Span) -> Option<String> {
-        self.expanded_text(self.sources.text(name))
-    }
-
-    fn meaning(&mut self, form: Form, command: &str) -> Option<Macro> {
-        Some(match form {
-            Form::NewCommand => self.new_command()?.into(),
-            Form::Def => self.def()?.into(),
-            Form::ExpandedDef => {
-                let mut definition = self.def()?;
-                let [Piece::Text(body)] = definition.body[..] else { return None };
-                definition.body = vec![Piece::Expanded(body, self.macros.expand_early(self.sources, body)?)];
-                definition.into()
-            }
-            Form::DocumentCommand => self.document_command()?.into(),
-            Form::Let => {
-                self.skip_blanks();
-                self.eat("=");
-                self.copy()?
-            }
-            Form::Copy if command.ends_with("cs") => {
-                let name = self.group().and_then(|name| self.spelled(name))?;
-                self.macros.get(&name)?.clone()
-            }
-            Form::Copy => self.copy()?,
-            Form::Operator => {
-                Definition { parameters: Vec::new(), body: vec![Piece::Operator(self.argument()?)], robust: true }
-                    .into()
-            }
-            Form::Delimiters(count) => self.delimiters(count)?.into(),
-            Form::Switch => Macro::Switch(false),
-            Form::Environment | Form::Unsupported => return None,
-        })
-    }
-
-    /// In Markdown, macros are defined inside mathematics.
-    pub(super) fn leading_definitions(&mut self) -> bool {
-        let start = self.at;
-        loop {
-            let before = self.at;
-            self.skip_blanks();
-            let command = if self.rest().starts_with('\\') { self.take_command() } else { "" };
-            if !self.definition(command) {
-                self.rewind(before);
-                return before > start;
-            }
+/// In Markdown, macros are defined inside mathematics.
+pub(super) fn leading_definitions(scan: &mut Scan) -> bool {
+    let start = scan.at;
+    loop {
+        let before = scan.at;
+        scan.skip_blanks();
+        let command = if scan.rest().starts_with('\\') { scan.take_command() } else { "" };
+        if !definition(scan, command) {
+            scan.rewind(before);
+            return before > start;
         }
     }
+}
 
-    /// The two ends of an environment are kept as `{name}` and `{/name}`, which no macro can be called.
-    fn environment(&mut self, command: &str) -> Option<()> {
-        let name = self.group().map(|name| self.sources.text(name).trim())?;
-        let mut begin = if command.contains("Document") { self.document_command()? } else { self.new_command()? };
-        let end = match begin.body[..] {
-            [Piece::Text(body)] if command.ends_with("Environ") => {
-                let text = self.sources.text(body);
-                let at = text.find("\\BODY")?;
-                begin.body = vec![Piece::Text(body.part(0..at))];
-                body.part(at + "\\BODY".len()..text.len())
-            }
-            _ => self.argument()?,
-        };
-        if ![MATH_ENVIRONMENTS, INNER_ENVIRONMENTS].iter().any(|known| lists(known, name.trim_end_matches('*'))) {
-            self.macros.define(&format!("{{{name}}}"), begin.into(), true);
-            self.macros.define(&format!("{{/{name}}}"), Definition::new(Vec::new(), end).into(), true);
+/// The two ends of an environment are kept as `{name}` and `{/name}`, which no macro can be called.
+fn environment(scan: &mut Scan, command: &str) -> Option<()> {
+    let name = scan.group().map(|name| scan.sources.text(name).trim())?;
+    let mut begin = if command.contains("Document") { document_command(scan)? } else { new_command(scan)? };
+    let end = match begin.body[..] {
+        [Piece::Text(body)] if command.ends_with("Environ") => {
+            let text = scan.sources.text(body);
+            let at = text.find("\\BODY")?;
+            begin.body = vec![Piece::Text(body.part(0..at))];
+            body.part(at + "\\BODY".len()..text.len())
         }
-        Some(())
+        _ => scan.argument()?,
+    };
+    if ![MATH_ENVIRONMENTS, INNER_ENVIRONMENTS].iter().any(|known| lists(known, name.trim_end_matches('*'))) {
+        scan.macros.define(&format!("{{{name}}}"), begin.into(), true);
+        scan.macros.define(&format!("{{/{name}}}"), Definition::new(Vec::new(), end).into(), true);
     }
+    Some(())
+}
 
-    fn new_command(&mut self) -> Option<Definition> {
-        let count = self.optional().map(|count| self.sources.text(count).trim().parse::<usize>());
-        let (default, body) = (self.optional(), self.argument()?);
-        let mut parameters = vec![Parameter::Mandatory; count.unwrap_or(Ok(0)).ok().filter(|&count| count <= 9)?];
-        if default.is_some() {
-            *parameters.first_mut()? = Parameter::Optional { bracket: b'[', default };
-        }
-        Some(Definition { robust: default.is_some(), ..Definition::new(parameters, body) })
+fn new_command(scan: &mut Scan) -> Option<Definition> {
+    let count = scan.optional().map(|count| scan.sources.text(count).trim().parse::<usize>());
+    let (default, body) = (scan.optional(), scan.argument()?);
+    let mut parameters = vec![Parameter::Mandatory; count.unwrap_or(Ok(0)).ok().filter(|&count| count <= 9)?];
+    if default.is_some() {
+        *parameters.first_mut()? = Parameter::Optional { bracket: b'[', default };
     }
+    Some(Definition { robust: default.is_some(), ..Definition::new(parameters, body) })
+}
 
-    fn document_command(&mut self) -> Option<Definition> {
-        let (kinds, body) = (self.group()?, self.group()?);
-        let (text, mut parameters) = (self.sources.text(kinds), Vec::new());
-        let mut rest = text;
-        while let Some(kind) = rest.chars().next() {
-            rest = &rest[kind.len_utf8()..];
-            let mut default = None;
-            if matches!(kind, 'O' | 'G') {
-                let (inner, after) = braced_name(rest).filter(|(inner, _)| !inner.contains(['{', '#']))?;
-                let start = text.len() - rest.len() + rest.find(inner).unwrap_or(0);
-                (default, rest) = (Some(kinds.part(start..start + inner.len())), after);
-            }
-            parameters.push(match kind {
-                'm' => Parameter::Mandatory,
-                's' => Parameter::Star,
-                'o' | 'O' => Parameter::Optional { bracket: b'[', default },
-                'g' | 'G' => Parameter::Optional { bracket: b'{', default },
-                _ if kind == '+' || kind.is_whitespace() => continue,
-                _ => return None,
-            });
+fn document_command(scan: &mut Scan) -> Option<Definition> {
+    let (kinds, body) = (scan.group()?, scan.group()?);
+    let (text, mut parameters) = (scan.sources.text(kinds), Vec::new());
+    let mut rest = text;
+    while let Some(kind) = rest.chars().next() {
+        rest = &rest[kind.len_utf8()..];
+        let mut default = None;
+        if matches!(kind, 'O' | 'G') {
+            let (inner, after) = braced_name(rest).filter(|(inner, _)| !inner.contains(['{', '#']))?;
+            let start = text.len() - rest.len() + rest.find(inner).unwrap_or(0);
+            (default, rest) = (Some(kinds.part(start..start + inner.len())), after);
         }
-        (parameters.len() <= 9).then(|| Definition::new(parameters, body).robust())
+        parameters.push(match kind {
+            'm' => Parameter::Mandatory,
+            's' => Parameter::Star,
+            'o' | 'O' => Parameter::Optional { bracket: b'[', default },
+            'g' | 'G' => Parameter::Optional { bracket: b'{', default },
+            _ if kind == '+' || kind.is_whitespace() => continue,
+            _ => return None,
+        });
     }
+    (parameters.len() <= 9).then(|| Definition::new(parameters, body).robust())
+}
 
-    fn def(&mut self) -> Option<Definition> {
-        self.skip_blanks();
-        let mut pattern = String::new();
-        while !self.rest().starts_with('{') {
-            let text = line(self.ahead(200));
-            let end = text.find(['{', '%']).unwrap_or(text.len());
-            pattern += &text[..end];
-            self.at += end;
-            if !self.rest().starts_with('{') {
-                // The end of a line is a space, unless a comment hides it.
-                pattern += if self.rest().starts_with('%') { "" } else { " " };
-                let before = self.at;
-                self.skip_blanks();
-                (self.at > before && pattern.len() < 200).then_some(())?;
-            }
-        }
-        let body = self.group()?;
-        let is_plain = "#1#2#3#4#5#6#7#8#9".starts_with(&pattern) && !pattern.ends_with('#');
-        is_plain.then(|| Definition::new(vec![Parameter::Mandatory; pattern.len() / 2], body))
-    }
-
-    /// The meaning that the next command or character has now. Authors write `\let\a\relax` only to free a name.
-    fn copy(&mut self) -> Option<Macro> {
-        self.skip_blanks();
-        if self.rest().starts_with("\\csname") {
-            let name = self.name()?;
-            return self.macros.get(&name).cloned();
-        }
-        let original = self.argument()?;
-        let text = self.sources.text(original);
-        let Some(name) = text.trim().strip_prefix('\\') else {
-            return Some(Definition::new(Vec::new(), original).robust().into());
-        };
-        match (name, self.macros.meaning(name)) {
-            (_, Some(meaning)) => Some(meaning.clone()),
-            ("iftrue" | "iffalse", _) => Some(Macro::Switch(name == "iftrue")),
-            _ if lists("relax undefined", name) || name.contains('@') => None,
-            _ => Some(Macro::Builtin(original.start + (text.len() - text.trim_start().len()) as u32)),
+fn def(scan: &mut Scan) -> Option<Definition> {
+    scan.skip_blanks();
+    let mut pattern = String::new();
+    while !scan.rest().starts_with('{') {
+        let text = line(scan.ahead(200));
+        let end = text.find(['{', '%']).unwrap_or(text.len());
+        pattern += &text[..end];
+        scan.at += end;
+        if !scan.rest().starts_with('{') {
+            // The end of a line is a space, unless a comment hides it.
+            pattern += if scan.rest().starts_with('%') { "" } else { " " };
+            let before = scan.at;
+            scan.skip_blanks();
+            (scan.at > before && pattern.len() < 200).then_some(())?;
         }
     }
+    let body = scan.group()?;
+    let is_plain = "#1#2#3#4#5#6#7#8#9".starts_with(&pattern) && !pattern.ends_with('#');
+    is_plain.then(|| Definition::new(vec![Parameter::Mandatory; pattern.len() / 2], body))
+}
 
-    fn delimiters(&mut self, count: usize) -> Option<Definition> {
-        let arguments = match count {
-            2 => 1,
-            _ => self.optional().map_or(Some(0), |count| self.sources.text(count).trim().parse().ok())?,
-        };
-        let mut body = (0..count).map(|_| self.argument().map(Piece::Text)).collect::<Option<Vec<_>>>()?;
-        let inner = if count == 2 { Piece::FirstArgument } else { body.pop()? };
-        body.insert(body.len() / 2, inner);
-        let parameters = [vec![Parameter::Size], vec![Parameter::Mandatory; usize::min(arguments, 9)]].concat();
-        Some(Definition { parameters, body, robust: true })
+/// The meaning that the next command or character has now. Authors write `\let\a\relax` only to free a name.
+fn copy(scan: &mut Scan) -> Option<Macro> {
+    scan.skip_blanks();
+    if scan.rest().starts_with("\\csname") {
+        let name = name(scan)?;
+        return scan.macros.get(&name).cloned();
     }
+    let original = scan.argument()?;
+    let text = scan.sources.text(original);
+    let Some(name) = text.trim().strip_prefix('\\') else {
+        return Some(Definition::new(Vec::new(), original).robust().into());
+    };
+    match (name, scan.macros.meaning(name)) {
+        (_, Some(meaning)) => Some(meaning.clone()),
+        ("iftrue" | "iffalse", _) => Some(Macro::Switch(name == "iftrue")),
+        _ if lists("relax undefined", name) || name.contains('@') => None,
+        _ => Some(Macro::Builtin(original.start + (text.len() - text.trim_start().len()) as u32)),
+    }
+}
 
-    /// Reads the lines `'\name': 'body'` with which the front matter of MyST defines macros.
-    pub(super) fn yaml_macros(&mut self, range: std::ops::Range<usize>) {
-        let mut start = range.start;
-        for text in self.text[range].split_inclusive(['\n', '\r']) {
-            let (key, value) = text.split_once(':').unwrap_or_default();
-            let quoted = value.trim().strip_prefix('\'').and_then(|value| value.strip_suffix('\''));
-            let name = key.trim().trim_matches('\'').strip_prefix('\\');
-            if let Some((name, body)) = name.zip(quoted).filter(|(_, body)| !body.contains("''")) {
-                let first = start + key.len() + 1 + value.find('\'').map_or(0, |at| at + 1);
-                let count = (1..=9).rfind(|number| body.contains(&format!("#{number}"))).unwrap_or(0);
-                let body = self.file.part(first..first + body.len());
-                self.macros.define(name, Definition::new(vec![Parameter::Mandatory; count], body).into(), true);
-            }
-            start += text.len();
+fn delimiters(scan: &mut Scan, count: usize) -> Option<Definition> {
+    let arguments = match count {
+        2 => 1,
+        _ => scan.optional().map_or(Some(0), |count| scan.sources.text(count).trim().parse().ok())?,
+    };
+    let mut body = (0..count).map(|_| scan.argument().map(Piece::Text)).collect::<Option<Vec<_>>>()?;
+    let inner = if count == 2 { Piece::FirstArgument } else { body.pop()? };
+    body.insert(body.len() / 2, inner);
+    let parameters = [vec![Parameter::Size], vec![Parameter::Mandatory; usize::min(arguments, 9)]].concat();
+    Some(Definition { parameters, body, robust: true })
+}
+
+/// Reads the lines `'\name': 'body'` with which the front matter of MyST defines macros.
+pub(super) fn yaml_macros(scan: &mut Scan, range: std::ops::Range<usize>) {
+    let mut start = range.start;
+    for text in scan.text[range].split_inclusive(['\n', '\r']) {
+        let (key, value) = text.split_once(':').unwrap_or_default();
+        let quoted = value.trim().strip_prefix('\'').and_then(|value| value.strip_suffix('\''));
+        let name = key.trim().trim_matches('\'').strip_prefix('\\');
+        if let Some((name, body)) = name.zip(quoted).filter(|(_, body)| !body.contains("''")) {
+            let first = start + key.len() + 1 + value.find('\'').map_or(0, |at| at + 1);
+            let count = (1..=9).rfind(|number| body.contains(&format!("#{number}"))).unwrap_or(0);
+            let body = scan.file.part(first..first + body.len());
+            scan.macros.define(name, Definition::new(vec![Parameter::Mandatory; count], body).into(), true);
         }
+        start += text.len();
     }
 }

@@ -1,6 +1,6 @@
 //! The commands that bring in another file.
 
-use super::{Passage, Scan};
+use super::{Passage, Scan, calls};
 use crate::syntax::macros::LIBRARY;
 use crate::syntax::problem::BadFile;
 use crate::syntax::vocabulary::lists;
@@ -39,52 +39,52 @@ impl Scan<'_> {
     fn imports(command: &str) -> bool {
         lists("import inputfrom includefrom", command.strip_prefix("sub").unwrap_or(command))
     }
+}
 
-    pub(super) fn input(&mut self, command: &str, start: usize) -> Option<Passage> {
-        let is_package = lists("usepackage RequirePackage", command);
-        self.eat("*");
-        if is_package {
-            self.optional();
-        }
-        let folder = if Self::imports(command) { self.group().map(|folder| self.sources.text(folder)) } else { None };
-        let written = self.group().map(|path| self.sources.text(path)).unwrap_or_else(|| {
-            self.skip_spaces();
-            let rest = self.rest();
-            self.at += rest.find(|c: char| c.is_whitespace() || "%\\}".contains(c)).unwrap_or(rest.len());
-            &rest[..rest.len() - self.rest().len()]
-        });
-        let written = match folder.map(|folder| folder.trim().trim_end_matches('/')) {
-            Some(folder) if !folder.is_empty() => format!("{folder}/{}", written.trim()),
-            _ => written.into(),
-        };
-        let span = self.since(start);
-        let is_optional = is_package || command == "InputIfFileExists" || self.format == Format::Package;
-        let Some(path) = self.expanded_text(&written) else {
-            let problem = Problem::new(span, BadFile::CommandInPath);
-            return (!is_optional).then_some(Passage::Fault(problem));
-        };
-        let mut input = Input::optional(path.clone(), span);
-        if is_package {
-            let names = path.split(',').map(str::trim).filter(|name| !name.is_empty());
-            names.clone().filter(|name| *name == "physics").for_each(|_| self.load_physics());
-            input.paths = names.map(|name| format!("{name}.sty")).collect();
-        } else if command == "InputIfFileExists" {
-            input.branches = [self.group(), self.group()];
-        }
-        let is_optional = is_optional || lists(OF_TEX, path.trim_end_matches(".tex"));
-        (!path.is_empty()).then_some(Passage::Input(Input {
-            is_package,
-            is_optional,
-            is_relative: command.starts_with("sub") && Self::imports(command),
-            ..input
-        }))
+pub(super) fn input(scan: &mut Scan, command: &str, start: usize) -> Option<Passage> {
+    let is_package = lists("usepackage RequirePackage", command);
+    scan.eat("*");
+    if is_package {
+        scan.optional();
     }
+    let folder = if Scan::imports(command) { scan.group().map(|folder| scan.sources.text(folder)) } else { None };
+    let written = scan.group().map(|path| scan.sources.text(path)).unwrap_or_else(|| {
+        scan.skip_spaces();
+        let rest = scan.rest();
+        scan.at += rest.find(|c: char| c.is_whitespace() || "%\\}".contains(c)).unwrap_or(rest.len());
+        &rest[..rest.len() - scan.rest().len()]
+    });
+    let written = match folder.map(|folder| folder.trim().trim_end_matches('/')) {
+        Some(folder) if !folder.is_empty() => format!("{folder}/{}", written.trim()),
+        _ => written.into(),
+    };
+    let span = scan.since(start);
+    let is_optional = is_package || command == "InputIfFileExists" || scan.format == Format::Package;
+    let Some(path) = calls::expanded_text(scan, &written) else {
+        let problem = Problem::new(span, BadFile::CommandInPath);
+        return (!is_optional).then_some(Passage::Fault(problem));
+    };
+    let mut input = Input::optional(path.clone(), span);
+    if is_package {
+        let names = path.split(',').map(str::trim).filter(|name| !name.is_empty());
+        names.clone().filter(|name| *name == "physics").for_each(|_| load_physics(scan));
+        input.paths = names.map(|name| format!("{name}.sty")).collect();
+    } else if command == "InputIfFileExists" {
+        input.branches = [scan.group(), scan.group()];
+    }
+    let is_optional = is_optional || lists(OF_TEX, path.trim_end_matches(".tex"));
+    (!path.is_empty()).then_some(Passage::Input(Input {
+        is_package,
+        is_optional,
+        is_relative: command.starts_with("sub") && Scan::imports(command),
+        ..input
+    }))
+}
 
-    fn load_physics(&mut self) {
-        for name in OF_PHYSICS.split(' ') {
-            if let Some(meaning) = LIBRARY.get(&format!("physics@{name}")) {
-                self.macros.define(name, meaning.clone(), true);
-            }
+fn load_physics(scan: &mut Scan) {
+    for name in OF_PHYSICS.split(' ') {
+        if let Some(meaning) = LIBRARY.get(&format!("physics@{name}")) {
+            scan.macros.define(name, meaning.clone(), true);
         }
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::calls::{Edges, has_relation};
 use super::cursor::{braced_name, commands, ends_paragraph};
-use super::{Passage, Scan, find_statements, statements_start};
+use super::{Passage, Scan, calls, definitions, find_statements, markdown, statements_start, tex};
 use crate::syntax::lexer::{command_at, line};
 use crate::syntax::macros::{Group, Moment};
 use crate::syntax::token::{Gap, Tok, Token};
@@ -104,166 +104,163 @@ impl Mathematics {
     }
 }
 
-impl Scan<'_> {
-    pub(super) fn dollars(&mut self) -> Option<Passage> {
-        let start = self.at;
-        let delimiter = if self.rest().starts_with("$$") { "$$" } else { "$" };
-        self.at += delimiter.len();
-        self.mathematics(Closing::Text(delimiter), start, if delimiter == "$" { "math" } else { "displaymath" }, false)
-    }
+pub(super) fn dollars(scan: &mut Scan) -> Option<Passage> {
+    let start = scan.at;
+    let delimiter = if scan.rest().starts_with("$$") { "$$" } else { "$" };
+    scan.at += delimiter.len();
+    mathematics(scan, Closing::Text(delimiter), start, if delimiter == "$" { "math" } else { "displaymath" }, false)
+}
 
-    /// Reads what the `\(`, `\[` or `\begin` that was just taken opens.
-    pub(super) fn opening(&mut self, command: &str, start: usize) -> Option<Passage> {
-        match command {
-            "(" => return self.mathematics(Closing::Text("\\)"), start, "math", false),
-            "[" => return self.mathematics(Closing::Text("\\]"), start, "displaymath", false),
-            _ => {}
-        }
-        let (name, after) = braced_name(self.rest())?;
-        self.at = self.text.len() - after.len();
-        let (mut plain, macro_name) = (name.trim_end_matches('*'), format!("{{{name}}}"));
-        let mut is_understood = !lists(OTHER_DISPLAYS, plain);
-        if lists(VERBATIM, plain) {
-            return self.skip_past(&format!("\\end{{{name}}}"), start);
-        } else if plain == "empheq" {
-            // These options print a part of the formula.
-            let prints = |option: &str| {
-                matches!(option.split_once('='), Some((key, value))
-                if lists("left right", key.trim()) && !value.trim().trim_start_matches('{').starts_with("\\empheq"))
-            };
-            is_understood = !self.optional().is_some_and(|options| self.sources.text(options).split(',').any(prints));
-            plain = self.group().map_or("", |inner| self.sources.text(inner)).split(['*', '=']).next()?.trim();
-            is_understood &= is_display(plain);
-        } else if lists("dmath IEEEeqnarray", plain) {
-            self.optional();
-        }
-        if lists(WITH_COLUMNS, plain) && name != "empheq" {
-            self.argument();
-        }
-        if !is_understood {
-            let span = self.since(start);
-            self.mathematics(Closing::Environment(name), start, "displaymath", false);
-            return Some(Passage::Unrecognised { span, displayed: true });
-        } else if lists(MATH_ENVIRONMENTS, plain) {
-            return self.mathematics(Closing::Environment(name), start, plain, false);
-        }
-        let passage = self.macros.get(&macro_name).is_some().then(|| self.call(&macro_name, start)).flatten();
-        let is_unknown = self.macros.get(&macro_name).is_none() && !lists(NO_DISPLAYS, plain);
-        let unknown = (is_unknown && starts_with_formula(self.ahead(LONGEST_LEFT_SIDE)))
-            .then(|| Passage::Unrecognised { span: self.since(start), displayed: true });
-        if passage.is_none() && self.format != Format::Markdown && name != "document" {
-            self.macros.open(Group::Environment(name.into()));
-            self.note_foreign(plain);
-        }
-        passage.or(unknown)
+/// Reads what the `\(`, `\[` or `\begin` that was just taken opens.
+pub(super) fn opening(scan: &mut Scan, command: &str, start: usize) -> Option<Passage> {
+    match command {
+        "(" => return mathematics(scan, Closing::Text("\\)"), start, "math", false),
+        "[" => return mathematics(scan, Closing::Text("\\]"), start, "displaymath", false),
+        _ => {}
     }
-
-    /// `\ensuremath` is mostly a symbol in a sentence, and counts only where it states something.
-    pub(super) fn ensured(&mut self, start: usize) -> Option<Passage> {
-        let body = self.group().filter(|body| has_relation(self.sources.text(*body)))?;
-        let first = (body.start - self.file.start) as usize;
-        Some(Passage::Mathematics(self.formula(start, first..self.at - 1, "math")))
-    }
-
-    /// The formula that a call of a macro is, whose arguments have just been taken.
-    pub(super) fn made_by_macro(&mut self, start: usize, arguments: usize, environment: &str) -> Passage {
-        let comment = find_statements(&self.text[arguments..self.at], "%");
-        let comments = comment.map(|at| self.file.part(arguments + at..arguments + at + 1)).into_iter().collect();
-        Passage::Mathematics(Mathematics {
-            from_macro: true,
-            comments,
-            ..self.formula(start, start..self.at, environment)
-        })
-    }
-
-    /// Reads up to the closing delimiter. Inline mathematics does not outlast its paragraph.
-    pub(super) fn mathematics(
-        &mut self,
-        end: Closing,
-        start: usize,
-        environment: &str,
-        from_macro: bool,
-    ) -> Option<Passage> {
-        let opening = self.since(start);
-        if self.format != Format::Markdown && environment != "math" {
-            self.macros.open(Group::Formula);
-        }
-        let defines = !from_macro && self.leading_definitions();
-        let (first, mut depth, mut comments) = (if from_macro { start } else { self.at }, 0, Vec::new());
-        let (last, from_macro) = loop {
-            let (last, rest) = (self.at, self.rest());
-            if matches!(end, Closing::Text(text) if (depth <= 0 || text != "$") && self.eat(text)) {
-                break (last, from_macro);
-            }
-            let unclosed = Passage::Unclosed { opening, harmless: environment == "math" && comments.is_empty() };
-            match rest.as_bytes().first() {
-                None => return Some(unclosed),
-                Some(b'\n' | b'\r') if environment == "math" && ends_paragraph(rest) => return Some(unclosed),
-                Some(b'<') if self.eat("<!--") => {
-                    comments.extend(statements_start(self.rest()).map(|length| self.file.part(last..self.at + length)));
-                }
-                Some(b'%') => {
-                    comments.extend(self.comment());
-                    // Markdown finds the end of a formula before TeX sees the comment.
-                    if let (Closing::Text(text), Format::Markdown) = (end, self.format) {
-                        self.at = self.text[last..self.at].find(text).map_or(self.at, |at| last + at);
-                    }
-                }
-                Some(b'\\') => match self.closes(end, environment != "math") {
-                    Some(true) => break (self.at, true),
-                    Some(false) => break (last, from_macro),
-                    None => {}
-                },
-                Some(byte) => {
-                    depth += i32::from(*byte == b'{') - i32::from(*byte == b'}');
-                    self.at += rest.ceil_char_boundary(1);
-                }
-            }
+    let (name, after) = braced_name(scan.rest())?;
+    scan.at = scan.text.len() - after.len();
+    let (mut plain, macro_name) = (name.trim_end_matches('*'), format!("{{{name}}}"));
+    let mut is_understood = !lists(OTHER_DISPLAYS, plain);
+    if lists(VERBATIM, plain) {
+        return scan.skip_past(&format!("\\end{{{name}}}"), start);
+    } else if plain == "empheq" {
+        // These options print a part of the formula.
+        let prints = |option: &str| {
+            matches!(option.split_once('='), Some((key, value))
+            if lists("left right", key.trim()) && !value.trim().trim_start_matches('{').starts_with("\\empheq"))
         };
-        if defines && self.text[first..last].lines().all(|line| line.trim().is_empty() || line.trim().starts_with('%'))
-        {
-            // For MathJax and Pandoc, this is where macros are defined.
-            self.macros.keep(&Group::Formula);
-            return None;
-        }
-        let formula = self.formula(start, first..last, environment);
-        let label = (self.format == Format::Markdown && formula.displayed).then(|| self.label_after()).flatten();
-        Some(Passage::Mathematics(Mathematics { comments, from_macro, label, ..formula }))
+        is_understood = !scan.optional().is_some_and(|options| scan.sources.text(options).split(',').any(prints));
+        plain = scan.group().map_or("", |inner| scan.sources.text(inner)).split(['*', '=']).next()?.trim();
+        is_understood &= is_display(plain);
+    } else if lists("dmath IEEEeqnarray", plain) {
+        scan.optional();
     }
-
-    /// Takes a command. If it ends the formula, tells whether it is a macro, which may print something first.
-    fn closes(&mut self, end: Closing, displayed: bool) -> Option<bool> {
-        let name = self.take_command();
-        if name == "end" {
-            let (name, after) = braced_name(self.rest())?;
-            let is_any = end == Closing::Any && is_display(name.trim_end_matches('*'));
-            (is_any || end == Closing::Environment(name)).then_some(())?;
-            self.at = self.text.len() - after.len();
-            return Some(self.macros.get(&format!("{{/{name}}}")).is_some());
-        } else if name == "]" {
-            return (end == Closing::Any).then_some(false);
-        } else if self.definition(name) || !displayed || self.macros.meaning(name).is_none() {
-            return None;
-        }
-        Edges::of(&self.unfolded(name)).closes().then(|| self.arguments(name)).map(|_| true)
+    if lists(WITH_COLUMNS, plain) && name != "empheq" {
+        scan.argument();
     }
+    if !is_understood {
+        let span = scan.since(start);
+        mathematics(scan, Closing::Environment(name), start, "displaymath", false);
+        return Some(Passage::Unrecognised { span, displayed: true });
+    } else if lists(MATH_ENVIRONMENTS, plain) {
+        return mathematics(scan, Closing::Environment(name), start, plain, false);
+    }
+    let passage = scan.macros.get(&macro_name).is_some().then(|| calls::call(scan, &macro_name, start)).flatten();
+    let is_unknown = scan.macros.get(&macro_name).is_none() && !lists(NO_DISPLAYS, plain);
+    let unknown = (is_unknown && starts_with_formula(scan.ahead(LONGEST_LEFT_SIDE)))
+        .then(|| Passage::Unrecognised { span: scan.since(start), displayed: true });
+    if passage.is_none() && scan.format != Format::Markdown && name != "document" {
+        scan.macros.open(Group::Environment(name.into()));
+        tex::note_foreign(scan, plain);
+    }
+    passage.or(unknown)
+}
 
-    pub(super) fn formula(&self, start: usize, body: Range<usize>, environment: &str) -> Mathematics {
-        Mathematics {
-            quoted: if self.format == Format::Markdown { self.quotation_depth(body.start) } else { 0 },
-            body: self.file.part(body),
-            whole: self.since(start),
-            displayed: environment != "math",
-            multline: environment == "multline",
-            numbers_rows: lists("align gather eqnarray flalign alignat IEEEeqnarray", environment),
-            label: None,
-            comments: Vec::new(),
-            conditional: self.macros.doubt(),
-            follows_inline: false,
-            from_macro: false,
-            has_paragraphs: false,
-            moment: self.macros.now(),
+/// `\ensuremath` is mostly a symbol in a sentence, and counts only where it states something.
+pub(super) fn ensured(scan: &mut Scan, start: usize) -> Option<Passage> {
+    let body = scan.group().filter(|body| has_relation(scan.sources.text(*body)))?;
+    let first = (body.start - scan.file.start) as usize;
+    Some(Passage::Mathematics(formula(scan, start, first..scan.at - 1, "math")))
+}
+
+/// The formula that a call of a macro is, whose arguments have just been taken.
+pub(super) fn made_by_macro(scan: &mut Scan, start: usize, arguments: usize, environment: &str) -> Passage {
+    let comment = find_statements(&scan.text[arguments..scan.at], "%");
+    let comments = comment.map(|at| scan.file.part(arguments + at..arguments + at + 1)).into_iter().collect();
+    Passage::Mathematics(Mathematics {
+        from_macro: true,
+        comments,
+        ..formula(scan, start, start..scan.at, environment)
+    })
+}
+
+/// Reads up to the closing delimiter. Inline mathematics does not outlast its paragraph.
+pub(super) fn mathematics(
+    scan: &mut Scan,
+    end: Closing,
+    start: usize,
+    environment: &str,
+    from_macro: bool,
+) -> Option<Passage> {
+    let opening = scan.since(start);
+    if scan.format != Format::Markdown && environment != "math" {
+        scan.macros.open(Group::Formula);
+    }
+    let defines = !from_macro && definitions::leading_definitions(scan);
+    let (first, mut depth, mut comments) = (if from_macro { start } else { scan.at }, 0, Vec::new());
+    let (last, from_macro) = loop {
+        let (last, rest) = (scan.at, scan.rest());
+        if matches!(end, Closing::Text(text) if (depth <= 0 || text != "$") && scan.eat(text)) {
+            break (last, from_macro);
         }
+        let unclosed = Passage::Unclosed { opening, harmless: environment == "math" && comments.is_empty() };
+        match rest.as_bytes().first() {
+            None => return Some(unclosed),
+            Some(b'\n' | b'\r') if environment == "math" && ends_paragraph(rest) => return Some(unclosed),
+            Some(b'<') if scan.eat("<!--") => {
+                comments.extend(statements_start(scan.rest()).map(|length| scan.file.part(last..scan.at + length)));
+            }
+            Some(b'%') => {
+                comments.extend(tex::comment(scan));
+                // Markdown finds the end of a formula before TeX sees the comment.
+                if let (Closing::Text(text), Format::Markdown) = (end, scan.format) {
+                    scan.at = scan.text[last..scan.at].find(text).map_or(scan.at, |at| last + at);
+                }
+            }
+            Some(b'\\') => match closes(scan, end, environment != "math") {
+                Some(true) => break (scan.at, true),
+                Some(false) => break (last, from_macro),
+                None => {}
+            },
+            Some(byte) => {
+                depth += i32::from(*byte == b'{') - i32::from(*byte == b'}');
+                scan.at += rest.ceil_char_boundary(1);
+            }
+        }
+    };
+    if defines && scan.text[first..last].lines().all(|line| line.trim().is_empty() || line.trim().starts_with('%')) {
+        // For MathJax and Pandoc, this is where macros are defined.
+        scan.macros.keep(&Group::Formula);
+        return None;
+    }
+    let formula = formula(scan, start, first..last, environment);
+    let label = (scan.format == Format::Markdown && formula.displayed).then(|| markdown::label_after(scan)).flatten();
+    Some(Passage::Mathematics(Mathematics { comments, from_macro, label, ..formula }))
+}
+
+/// Takes a command. If it ends the formula, tells whether it is a macro, which may print something first.
+fn closes(scan: &mut Scan, end: Closing, displayed: bool) -> Option<bool> {
+    let name = scan.take_command();
+    if name == "end" {
+        let (name, after) = braced_name(scan.rest())?;
+        let is_any = end == Closing::Any && is_display(name.trim_end_matches('*'));
+        (is_any || end == Closing::Environment(name)).then_some(())?;
+        scan.at = scan.text.len() - after.len();
+        return Some(scan.macros.get(&format!("{{/{name}}}")).is_some());
+    } else if name == "]" {
+        return (end == Closing::Any).then_some(false);
+    } else if definitions::definition(scan, name) || !displayed || scan.macros.meaning(name).is_none() {
+        return None;
+    }
+    Edges::of(&calls::unfolded(scan, name)).closes().then(|| calls::arguments(scan, name)).map(|_| true)
+}
+
+pub(super) fn formula(scan: &Scan, start: usize, body: Range<usize>, environment: &str) -> Mathematics {
+    Mathematics {
+        quoted: if scan.format == Format::Markdown { markdown::quotation_depth(scan, body.start) } else { 0 },
+        body: scan.file.part(body),
+        whole: scan.since(start),
+        displayed: environment != "math",
+        multline: environment == "multline",
+        numbers_rows: lists("align gather eqnarray flalign alignat IEEEeqnarray", environment),
+        label: None,
+        comments: Vec::new(),
+        conditional: scan.macros.doubt(),
+        follows_inline: false,
+        from_macro: false,
+        has_paragraphs: false,
+        moment: scan.macros.now(),
     }
 }
 

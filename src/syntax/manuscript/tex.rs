@@ -1,7 +1,7 @@
 //! The text of a LaTeX file, between its formulas.
 
 use super::cursor::braced_name;
-use super::{Passage, Scan, statements_start};
+use super::{Passage, Scan, calls, conditionals, definitions, inputs, mathematics, statements_start};
 use crate::syntax::lexer::line;
 use crate::syntax::macros::Group;
 use crate::syntax::token::Tok;
@@ -15,143 +15,141 @@ const OF_TEXT: &str = "emph textbf textit textsc texttt textrm text underline fo
 /// What authors commonly call their `\begin{equation}`, in a file that was not found.
 const OPENERS: &str = "be beq beqn beqa bea ben bee bal";
 
-impl Scan<'_> {
-    pub(super) fn tex_step(&mut self) -> Option<Passage> {
-        let start = self.at;
-        match self.rest().as_bytes()[0] {
-            b'%' => return self.comments(),
-            b'\\' => return self.command(),
-            b'$' if self.format != Format::Package => return self.dollars(),
-            b'{' => self.macros.open(Group::Braces),
-            b'}' => self.macros.close(&Group::Braces, self.sources),
-            b'^' | b'=' if self.state.after_foreign => {
-                self.at += 1;
-                return Some(Passage::Unrecognised { span: self.since(start), displayed: false });
+pub(super) fn tex_step(scan: &mut Scan) -> Option<Passage> {
+    let start = scan.at;
+    match scan.rest().as_bytes()[0] {
+        b'%' => return comments(scan),
+        b'\\' => return command(scan),
+        b'$' if scan.format != Format::Package => return mathematics::dollars(scan),
+        b'{' => scan.macros.open(Group::Braces),
+        b'}' => scan.macros.close(&Group::Braces, scan.sources),
+        b'^' | b'=' if scan.state.after_foreign => {
+            scan.at += 1;
+            return Some(Passage::Unrecognised { span: scan.since(start), displayed: false });
+        }
+        _ => {}
+    }
+    scan.skip_to(&['%', '\\', '$', '{', '}', '^', '=']);
+    None
+}
+
+/// Takes a comment, and gives its statements.
+pub(super) fn comment(scan: &mut Scan) -> Option<Span> {
+    let (start, comment) = (scan.at, line(scan.rest()));
+    scan.at += comment.len();
+    Some(scan.since(start + statements_start(comment)?))
+}
+
+pub(super) fn comments(scan: &mut Scan) -> Option<Passage> {
+    let mut lines = vec![comment(scan)?];
+    let mut end = scan.at;
+    scan.skip_spaces();
+    while scan.rest().starts_with('%') {
+        lines.extend(comment(scan));
+        end = scan.at;
+        scan.skip_spaces();
+    }
+    scan.at = end;
+    Some(Passage::Statements(lines))
+}
+
+fn command(scan: &mut Scan) -> Option<Passage> {
+    let start = scan.at;
+    let name = scan.take_command();
+    if definitions::definition(scan, name) {
+        return None;
+    }
+    match name {
+        "makeatletter" | "makeatother" => scan.macros.at_is_letter = name == "makeatletter",
+        "begingroup" | "bgroup" => scan.macros.open(Group::Environment(String::new())),
+        "endgroup" | "egroup" => scan.macros.close(&Group::Environment(String::new()), scan.sources),
+        "endinput" => end_file(scan),
+        "else" | "or" | "fi" => conditionals::end_branch(scan, name),
+        _ if conditionals::is_conditional(scan, name) => return conditionals::conditional(scan, name, start),
+        _ if conditionals::set_switch(scan, name) => {}
+        _ if Scan::brings_file(name) => return inputs::input(scan, name, start),
+        _ if scan.format == Format::Package => {}
+        _ => return text_command(scan, name, start),
+    }
+    None
+}
+
+fn text_command(scan: &mut Scan, name: &str, start: usize) -> Option<Passage> {
+    match name {
+        "(" | "[" | "begin" => return mathematics::opening(scan, name, start),
+        "ensuremath" => return mathematics::ensured(scan, start),
+        "end" if scan.eat("{document}") && scan.macros.doubt().is_none() => scan.at = scan.text.len(),
+        "end" => scan.macros.close(&Group::Environment(braced_name(scan.rest())?.0.into()), scan.sources),
+        "chapter" | "section" | "subsection" | "subsubsection" => return heading(scan),
+        "url" | "href" => scan.at += scan.on_this_line(|rest| Some(rest.find('}')? + 1)),
+        "verb" => skip_verb(scan),
+        "lstinline" | "mintinline" => {
+            scan.at += scan.on_this_line(|rest| Some(rest.strip_prefix('[')?.find(']')? + 2));
+            if name == "mintinline" {
+                skip_verb(scan);
             }
-            _ => {}
+            skip_verb(scan);
         }
-        self.skip_to(&['%', '\\', '$', '{', '}', '^', '=']);
-        None
-    }
-
-    /// Takes a comment, and gives its statements.
-    pub(super) fn comment(&mut self) -> Option<Span> {
-        let (start, comment) = (self.at, line(self.rest()));
-        self.at += comment.len();
-        Some(self.since(start + statements_start(comment)?))
-    }
-
-    pub(super) fn comments(&mut self) -> Option<Passage> {
-        let mut lines = vec![self.comment()?];
-        let mut end = self.at;
-        self.skip_spaces();
-        while self.rest().starts_with('%') {
-            lines.extend(self.comment());
-            end = self.at;
-            self.skip_spaces();
+        _ if scan.macros.meaning(name).is_some() => return calls::call(scan, name, start),
+        "sout" | "xout" | "st" if scan.rest().starts_with('{') => {
+            let end = scan.group().map(|_| scan.at)?;
+            scan.rewind(start + 1 + name.len());
+            return struck_out(scan, start, end);
         }
-        self.at = end;
-        Some(Passage::Statements(lines))
-    }
-
-    fn command(&mut self) -> Option<Passage> {
-        let start = self.at;
-        let name = self.take_command();
-        if self.definition(name) {
-            return None;
+        _ if lists(OPENERS, name) || needs_mathematics(name) => {
+            return Some(Passage::Unrecognised { span: scan.since(start), displayed: lists(OPENERS, name) });
         }
-        match name {
-            "makeatletter" | "makeatother" => self.macros.at_is_letter = name == "makeatletter",
-            "begingroup" | "bgroup" => self.macros.open(Group::Environment(String::new())),
-            "endgroup" | "egroup" => self.macros.close(&Group::Environment(String::new()), self.sources),
-            "endinput" => self.end_file(),
-            "else" | "or" | "fi" => self.end_branch(name),
-            _ if self.is_conditional(name) => return self.conditional(name, start),
-            _ if self.set_switch(name) => {}
-            _ if Self::brings_file(name) => return self.input(name, start),
-            _ if self.format == Format::Package => {}
-            _ => return self.text_command(name, start),
-        }
-        None
+        _ => note_foreign(scan, name),
     }
+    None
+}
 
-    fn text_command(&mut self, name: &str, start: usize) -> Option<Passage> {
-        match name {
-            "(" | "[" | "begin" => return self.opening(name, start),
-            "ensuremath" => return self.ensured(start),
-            "end" if self.eat("{document}") && self.macros.doubt().is_none() => self.at = self.text.len(),
-            "end" => self.macros.close(&Group::Environment(braced_name(self.rest())?.0.into()), self.sources),
-            "chapter" | "section" | "subsection" | "subsubsection" => return self.heading(),
-            "url" | "href" => self.at += self.on_this_line(|rest| Some(rest.find('}')? + 1)),
-            "verb" => self.skip_verb(),
-            "lstinline" | "mintinline" => {
-                self.at += self.on_this_line(|rest| Some(rest.strip_prefix('[')?.find(']')? + 2));
-                if name == "mintinline" {
-                    self.skip_verb();
-                }
-                self.skip_verb();
-            }
-            _ if self.macros.meaning(name).is_some() => return self.call(name, start),
-            "sout" | "xout" | "st" if self.rest().starts_with('{') => {
-                let end = self.group().map(|_| self.at)?;
-                self.rewind(start + 1 + name.len());
-                return self.struck_out(start, end);
-            }
-            _ if lists(OPENERS, name) || needs_mathematics(name) => {
-                return Some(Passage::Unrecognised { span: self.since(start), displayed: lists(OPENERS, name) });
-            }
-            _ => self.note_foreign(name),
-        }
-        None
-    }
+/// Passes over text that its author has withdrawn. A statement that waits must not take the formula after it.
+pub(super) fn struck_out(scan: &mut Scan, start: usize, end: usize) -> Option<Passage> {
+    let text = Some(&scan.text[start..end]).filter(|text| !text.contains("wick:"))?;
+    scan.at = end;
+    ["$", "\\(", "\\[", "\\begin"]
+        .iter()
+        .any(|mark| text.contains(mark))
+        .then(|| Passage::Unrecognised { span: scan.since(start), displayed: false })
+}
 
-    /// Passes over text that its author has withdrawn. A statement that waits must not take the formula after it.
-    pub(super) fn struck_out(&mut self, start: usize, end: usize) -> Option<Passage> {
-        let text = Some(&self.text[start..end]).filter(|text| !text.contains("wick:"))?;
-        self.at = end;
-        ["$", "\\(", "\\[", "\\begin"]
-            .iter()
-            .any(|mark| text.contains(mark))
-            .then(|| Passage::Unrecognised { span: self.since(start), displayed: false })
-    }
-
-    /// Its options, and a value that it is given, are no formula.
-    pub(super) fn note_foreign(&mut self, name: &str) {
-        if name.starts_with(char::is_alphabetic) && !lists(OF_TEXT, name) {
-            self.state.after_foreign = true;
-            self.at += self.on_this_line(|rest| match rest.as_bytes().first()? {
-                b'[' => rest.find([']', '$', '%']).filter(|&end| rest[end..].starts_with(']')),
-                _ => rest.trim_start().starts_with('=').then(|| rest.find('=').map_or(0, |at| at + 1)),
-            });
-        }
-    }
-
-    /// The title is read again as text, since it may hold a formula.
-    fn heading(&mut self) -> Option<Passage> {
-        let start = self.at;
-        self.eat("*");
-        self.optional();
-        let title = self.group().map(|title| self.sources.text(title));
-        self.rewind(start);
-        Some(Passage::Heading(title?.split("\\label").next()?.split_whitespace().collect::<Vec<_>>().join(" ")))
-    }
-
-    fn skip_verb(&mut self) {
-        self.eat("*");
-        self.at += self.on_this_line(|rest| {
-            let mut characters = rest.char_indices();
-            let closing = characters.next().map(|(_, c)| if c == '{' { '}' } else { c })?;
-            characters.find(|&(_, c)| c == closing).map(|(at, c)| at + c.len_utf8())
+/// Its options, and a value that it is given, are no formula.
+pub(super) fn note_foreign(scan: &mut Scan, name: &str) {
+    if name.starts_with(char::is_alphabetic) && !lists(OF_TEXT, name) {
+        scan.state.after_foreign = true;
+        scan.at += scan.on_this_line(|rest| match rest.as_bytes().first()? {
+            b'[' => rest.find([']', '$', '%']).filter(|&end| rest[end..].starts_with(']')),
+            _ => rest.trim_start().starts_with('=').then(|| rest.find('=').map_or(0, |at| at + 1)),
         });
     }
+}
 
-    /// In a guard against a second reading, the end is only possible. The rest of the file is then like a branch.
-    fn end_file(&mut self) {
-        if self.macros.is_certain(self.state.depth) {
-            self.at = self.text.len();
-        } else {
-            self.state.may_have_ended = true;
-        }
+/// The title is read again as text, since it may hold a formula.
+fn heading(scan: &mut Scan) -> Option<Passage> {
+    let start = scan.at;
+    scan.eat("*");
+    scan.optional();
+    let title = scan.group().map(|title| scan.sources.text(title));
+    scan.rewind(start);
+    Some(Passage::Heading(title?.split("\\label").next()?.split_whitespace().collect::<Vec<_>>().join(" ")))
+}
+
+fn skip_verb(scan: &mut Scan) {
+    scan.eat("*");
+    scan.at += scan.on_this_line(|rest| {
+        let mut characters = rest.char_indices();
+        let closing = characters.next().map(|(_, c)| if c == '{' { '}' } else { c })?;
+        characters.find(|&(_, c)| c == closing).map(|(at, c)| at + c.len_utf8())
+    });
+}
+
+/// In a guard against a second reading, the end is only possible. The rest of the file is then like a branch.
+fn end_file(scan: &mut Scan) {
+    if scan.macros.is_certain(scan.state.depth) {
+        scan.at = scan.text.len();
+    } else {
+        scan.state.may_have_ended = true;
     }
 }
 

@@ -8,7 +8,7 @@ use super::{family_key, key};
 use crate::notation::{INDEX, SYMBOLS, split_superscript};
 use crate::syntax::lexer::command_at;
 use crate::syntax::token::{Gap, Side, Tok};
-use crate::syntax::{Mark, Parser, Relation, limits};
+use crate::syntax::{Mark, Parser, Relation, limits, marks};
 
 /// One way for a name to go on after its run of letters.
 pub(in crate::syntax) struct Decoration {
@@ -88,96 +88,94 @@ impl Membership<'_> {
     }
 }
 
-impl Parser<'_> {
-    /// The ways in which the scripts at this token can end a name, the longest first.
-    pub(in crate::syntax) fn decorations(&self, at: usize, with_superscript: bool) -> Vec<Decoration> {
-        let (lower, at) = match self.token(at).kind {
-            Tok::Underscore => {
-                match self.script_tokens(at + 1).and_then(|(inner, end)| Some((self.ascii(inner)?, end))) {
-                    Some((text, end)) if is_plain(&text) => (format!("_{text}"), end),
-                    Some((text, end)) => (format!("_{{{text}}}"), end),
-                    None => return Vec::new(),
-                }
-            }
-            _ => (String::new(), at),
-        };
-        let raised = if with_superscript || !lower.is_empty() { self.superscripts(at) } else { Vec::new() };
-        let decorations = raised.into_iter().filter_map(|(inner, end, mark)| {
-            let text = match self.ascii(inner)? {
-                star if star == "*" && !lower.is_empty() && !lower.contains('{') => format!("{lower}_star"),
-                raised => format!("{lower}^{{{raised}}}"),
-            };
-            Some(Decoration { text, end, mark })
-        });
-        let alone = (!lower.is_empty()).then(|| Decoration { text: lower.clone(), end: at, mark: None });
-        decorations.chain(alone).collect()
-    }
-
-    /// Each with its tokens, the token after it, and a mark that follows them inside its braces.
-    fn superscripts(&self, at: usize) -> Vec<(Range<usize>, usize, Option<Mark>)> {
-        let primes = (at..).take(limits::NAME_LENGTH).take_while(|&at| self.token(at).kind == Tok::Prime).count();
-        let Some((inner, end)) = (self.token(at).kind == Tok::Caret).then(|| self.script_tokens(at + 1)).flatten()
-        else {
-            return (1..=primes).rev().map(|count| (at..at + count, at + count, None)).collect();
-        };
-        let first = self.token(inner.start).kind;
-        let shorter = match end > inner.end {
-            _ if inner.len() == 1 => None,
-            true => self.mark_at(inner.end - 1).map(|mark| (inner.start..inner.end - 1, end, Some(mark))),
-            false => first.is_letter().then_some((inner.start..inner.start + 1, inner.start + 1, None)),
-        };
-        [(inner, end, None)].into_iter().chain(shorter).collect()
-    }
-
-    /// The tokens of the script that starts here, without its braces, and the token after it.
-    pub(in crate::syntax) fn script_tokens(&self, at: usize) -> Option<(Range<usize>, usize)> {
-        let joined = |from: usize, is_part: fn(Tok) -> bool| {
-            let goes_on = |&next: &usize| self.token(next).gap == Gap::None && is_part(self.token(next).kind);
-            from + (from..).take(limits::NAME_LENGTH).take_while(goes_on).count()
-        };
-        let end = match self.token(at).kind {
-            Tok::Open(bracket) => {
-                let end = self.end_of_group_within(at, limits::NAME_LENGTH)?;
-                return Some(if bracket == b'{' { (at + 1..end - 1, end) } else { (at..end, end) })
-                    .filter(|s| !s.0.is_empty());
-            }
-            Tok::Digit(_) | Tok::Minus => {
-                let end = joined(at + 1, Tok::is_digit);
-                if self.token(end).kind == Tok::Stop && joined(end + 1, Tok::is_digit) > end + 1 {
-                    joined(end + 1, Tok::is_digit)
-                } else {
-                    end
-                }
-            }
-            Tok::Letter(_) | Tok::Greek(_) => joined(at + 1, |kind| matches!(kind, Tok::Letter(_) | Tok::Accent(_))),
-            Tok::End | Tok::Close(_) => return None,
-            _ => at + 1,
-        };
-        Some((at..end, end))
-    }
-
-    /// Nothing if a token cannot be part of a name.
-    pub(in crate::syntax) fn ascii(&self, tokens: Range<usize>) -> Option<String> {
-        let (mut text, mut braces) = (String::new(), Vec::new());
-        for kind in self.tokens[tokens].iter().map(|token| token.kind) {
-            match kind {
-                Tok::Open(b'{') => braces.push(text.len()),
-                Tok::Close(b'{') => {
-                    let start = braces.pop()?;
-                    if text[..start].ends_with(['_', '^']) && !is_plain(&text[start..]) {
-                        text = format!("{}{{{}}}", &text[..start], &text[start..]);
-                    }
-                }
-                Tok::Command(name) => {
-                    text.push_str(SYMBOLS.iter().find(|&&symbol| symbol == command_at(self.sources, name))?)
-                }
-                Tok::Function(function) => text.push_str(function.word()),
-                kind if kind.is_in_name() => self.spell_letter(kind, &mut text),
-                kind => text.push_str(sign(kind)?),
+/// The ways in which the scripts at this token can end a name, the longest first.
+pub(in crate::syntax) fn decorations(parser: &Parser, at: usize, with_superscript: bool) -> Vec<Decoration> {
+    let (lower, at) = match parser.token(at).kind {
+        Tok::Underscore => {
+            match script_tokens(parser, at + 1).and_then(|(inner, end)| Some((ascii(parser, inner)?, end))) {
+                Some((text, end)) if is_plain(&text) => (format!("_{text}"), end),
+                Some((text, end)) => (format!("_{{{text}}}"), end),
+                None => return Vec::new(),
             }
         }
-        Some(text).filter(|text| !text.is_empty())
+        _ => (String::new(), at),
+    };
+    let raised = if with_superscript || !lower.is_empty() { superscripts(parser, at) } else { Vec::new() };
+    let decorations = raised.into_iter().filter_map(|(inner, end, mark)| {
+        let text = match ascii(parser, inner)? {
+            star if star == "*" && !lower.is_empty() && !lower.contains('{') => format!("{lower}_star"),
+            raised => format!("{lower}^{{{raised}}}"),
+        };
+        Some(Decoration { text, end, mark })
+    });
+    let alone = (!lower.is_empty()).then(|| Decoration { text: lower.clone(), end: at, mark: None });
+    decorations.chain(alone).collect()
+}
+
+/// Each with its tokens, the token after it, and a mark that follows them inside its braces.
+fn superscripts(parser: &Parser, at: usize) -> Vec<(Range<usize>, usize, Option<Mark>)> {
+    let primes = (at..).take(limits::NAME_LENGTH).take_while(|&at| parser.token(at).kind == Tok::Prime).count();
+    let Some((inner, end)) = (parser.token(at).kind == Tok::Caret).then(|| script_tokens(parser, at + 1)).flatten()
+    else {
+        return (1..=primes).rev().map(|count| (at..at + count, at + count, None)).collect();
+    };
+    let first = parser.token(inner.start).kind;
+    let shorter = match end > inner.end {
+        _ if inner.len() == 1 => None,
+        true => marks::mark_at(parser, inner.end - 1).map(|mark| (inner.start..inner.end - 1, end, Some(mark))),
+        false => first.is_letter().then_some((inner.start..inner.start + 1, inner.start + 1, None)),
+    };
+    [(inner, end, None)].into_iter().chain(shorter).collect()
+}
+
+/// The tokens of the script that starts here, without its braces, and the token after it.
+pub(in crate::syntax) fn script_tokens(parser: &Parser, at: usize) -> Option<(Range<usize>, usize)> {
+    let joined = |from: usize, is_part: fn(Tok) -> bool| {
+        let goes_on = |&next: &usize| parser.token(next).gap == Gap::None && is_part(parser.token(next).kind);
+        from + (from..).take(limits::NAME_LENGTH).take_while(goes_on).count()
+    };
+    let end = match parser.token(at).kind {
+        Tok::Open(bracket) => {
+            let end = parser.end_of_group_within(at, limits::NAME_LENGTH)?;
+            return Some(if bracket == b'{' { (at + 1..end - 1, end) } else { (at..end, end) })
+                .filter(|s| !s.0.is_empty());
+        }
+        Tok::Digit(_) | Tok::Minus => {
+            let end = joined(at + 1, Tok::is_digit);
+            if parser.token(end).kind == Tok::Stop && joined(end + 1, Tok::is_digit) > end + 1 {
+                joined(end + 1, Tok::is_digit)
+            } else {
+                end
+            }
+        }
+        Tok::Letter(_) | Tok::Greek(_) => joined(at + 1, |kind| matches!(kind, Tok::Letter(_) | Tok::Accent(_))),
+        Tok::End | Tok::Close(_) => return None,
+        _ => at + 1,
+    };
+    Some((at..end, end))
+}
+
+/// Nothing if a token cannot be part of a name.
+pub(in crate::syntax) fn ascii(parser: &Parser, tokens: Range<usize>) -> Option<String> {
+    let (mut text, mut braces) = (String::new(), Vec::new());
+    for kind in parser.tokens[tokens].iter().map(|token| token.kind) {
+        match kind {
+            Tok::Open(b'{') => braces.push(text.len()),
+            Tok::Close(b'{') => {
+                let start = braces.pop()?;
+                if text[..start].ends_with(['_', '^']) && !is_plain(&text[start..]) {
+                    text = format!("{}{{{}}}", &text[..start], &text[start..]);
+                }
+            }
+            Tok::Command(name) => {
+                text.push_str(SYMBOLS.iter().find(|&&symbol| symbol == command_at(parser.sources, name))?)
+            }
+            Tok::Function(function) => text.push_str(function.word()),
+            kind if kind.is_in_name() => super::spell_letter(parser, kind, &mut text),
+            kind => text.push_str(sign(kind)?),
+        }
     }
+    Some(text).filter(|text| !text.is_empty())
 }
 
 fn sign(kind: Tok) -> Option<&'static str> {

@@ -1,6 +1,7 @@
 //! One statement of a display, and the clauses that restrict it.
 
 use super::asides::{IndexList, Word, has_mean, word_at};
+use crate::syntax::names::decorations;
 use crate::syntax::token::{Gap, Tok, Token};
 use crate::syntax::vocabulary::lacking_function;
 use crate::syntax::{Caveat, Function, Listed, Parser, Relation, Sources, Span, words};
@@ -97,7 +98,7 @@ fn first_length(tokens: &[Token]) -> usize {
 
 impl Parser<'_> {
     pub fn listed_values(&mut self, list: &IndexList) -> Option<Listed> {
-        let index = Parser::new(self.sources, self.names, &[list.index], list.index.span).ascii(0..1)?;
+        let index = decorations::ascii(&Parser::new(self.sources, self.names, &[list.index], list.index.span), 0..1)?;
         let ends = [&list.first, &list.last].map(|end| self.part(end, self.notation).ok());
         Some(Listed { index, ends, span: list.index.span })
     }
