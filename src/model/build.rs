@@ -86,7 +86,7 @@ struct Builder<'a> {
     indices: Indices,
     inferred: Inferred<'a>,
     work: Work<'a>,
-    doubts: complex::Doubts,
+    complex_ambiguities: complex::ComplexAmbiguities,
     recursions: recursions::Recursions<'a>,
     /// Whether the statement has a rate, and so may have an infinite sum.
     has_rate: bool,
@@ -96,7 +96,7 @@ struct Builder<'a> {
 
 impl<'a> Builder<'a> {
     fn new(Context { sources, setting, allowance }: Context<'a>) -> Self {
-        let (symbols, bindings, indices, inferred, doubts) = Default::default();
+        let (symbols, bindings, indices, inferred, complex_ambiguities) = Default::default();
         Self {
             setting,
             draft: Draft::new(sources),
@@ -104,7 +104,7 @@ impl<'a> Builder<'a> {
             bindings,
             indices,
             inferred,
-            doubts,
+            complex_ambiguities,
             recursions: Default::default(),
             work: Work::new(allowance),
             has_rate: false,
@@ -114,7 +114,8 @@ impl<'a> Builder<'a> {
 
     /// One with the same values from `where`, whose work leaves no trace in this one.
     fn apart(&self) -> Self {
-        let (mut symbols, mut bindings, indices, inferred, doubts): (Symbols, Bindings, _, _, _) = Default::default();
+        let (mut symbols, mut bindings, indices, inferred, complex_ambiguities): (Symbols, Bindings, _, _, _) =
+            Default::default();
         (symbols.fixed, bindings.free) = (self.symbols.fixed.clone(), bindings::Free::Any);
         let (draft, work) = (Draft::new(self.draft.sources), self.work.clone());
         Self {
@@ -125,7 +126,7 @@ impl<'a> Builder<'a> {
             indices,
             inferred,
             work,
-            doubts,
+            complex_ambiguities,
             recursions: Default::default(),
             has_rate: self.has_rate,
             has_conditions: self.has_conditions,

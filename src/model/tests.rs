@@ -35,9 +35,9 @@ random q1[n], q2[n] ~ Orthonormal
 let Q = X X'";
 
 /// Files by name. A path is its own name.
-struct Shelf<'a>(&'a [(&'a str, &'a str)]);
+struct FilesInMemory<'a>(&'a [(&'a str, &'a str)]);
 
-impl Loader for Shelf<'_> {
+impl Loader for FilesInMemory<'_> {
     fn load(&self, _: &str, path: &str) -> Result<(String, String), String> {
         let file = self.0.iter().find(|file| file.0 == path).ok_or("no such file")?;
         Ok((file.0.into(), file.1.into()))
@@ -46,12 +46,12 @@ impl Loader for Shelf<'_> {
 
 fn setting() -> Scope {
     let mut scope = Scope::new();
-    assert_eq!(scope.read("setting", SETTING, Format::Wick, &Shelf(&[])).errors, []);
+    assert_eq!(scope.read("setting", SETTING, Format::Wick, &FilesInMemory(&[])).errors, []);
     scope.nested()
 }
 
 fn read_as(text: &str, format: Format) -> Document {
-    setting().read("test", text, format, &Shelf(&[]))
+    setting().read("test", text, format, &FilesInMemory(&[]))
 }
 
 fn read(text: &str) -> Document {

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::compile::{Compiler, Inner, Register};
+use super::compile::{Compiler, NestedMeans, Register};
 use super::run::{Draws, Estimate, Estimator};
 use super::stream::Seed;
 use super::{Fallible, MonteCarlo, Sampling, refuse};
@@ -28,7 +28,7 @@ pub(crate) fn simulate(
     budget: &Budget,
 ) -> Result<MonteCarlo, String> {
     let model = &statement.model;
-    let mut compiler = Compiler::new(model, &point.dims, Inner::Refuse, budget);
+    let mut compiler = Compiler::new(model, &point.dims, NestedMeans::Refuse, budget);
     let output = compiler.unbiased(statement.sides[0])?;
     let estimator = Estimator::of_means(compiler.program, &[output], budget)?;
     if let Some(random) =
@@ -68,7 +68,7 @@ pub(crate) fn draws(
     budget: &Budget,
 ) -> Result<Vec<f64>, String> {
     let (model, side) = (&statement.model, statement.sides[0]);
-    let mut compiler = Compiler::new(model, &point.dims, Inner::Refuse, budget);
+    let mut compiler = Compiler::new(model, &point.dims, NestedMeans::Refuse, budget);
     let output = compiler.sampled(side)?;
     if compiler.program.shape(output.re) != (1, 1) {
         return Err("only a scalar has a distribution function, and this is a vector or a matrix".into());
@@ -90,13 +90,13 @@ pub(crate) fn draws(
 
 /// The value of a node without expectations, packed if the model packs its values.
 pub(super) fn value_of(model: &Model, node: NodeId, point: &Point, budget: &Budget) -> Fallible<Array> {
-    let mut compiler = Compiler::new(model, &point.dims, Inner::Refuse, budget);
+    let mut compiler = Compiler::new(model, &point.dims, NestedMeans::Refuse, budget);
     compiler.unbiased(node).and_then(|output| evaluated(compiler, output, point, budget))
 }
 
 /// The same, for one that must be real. Where it is not, it is not a number.
 pub(super) fn real_value_of(model: &Model, node: NodeId, point: &Point, budget: &Budget) -> Fallible<Array> {
-    let mut compiler = Compiler::new(model, &point.dims, Inner::Refuse, budget);
+    let mut compiler = Compiler::new(model, &point.dims, NestedMeans::Refuse, budget);
     compiler.real_value(node).and_then(|output| evaluated(compiler, output, point, budget))
 }
 

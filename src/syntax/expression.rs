@@ -4,7 +4,7 @@ use super::lexer::command_at;
 use super::names::Piece;
 use super::problem::{Ambiguous, Limit, Wanted};
 use super::token::{Gap, MATRIX, Side, Tok, WIDE};
-use super::words::NewWord;
+use super::words::ContextualWord;
 use super::{
     Call, Chain, Expr, Function, Parser, Problem, Reach, Relation, Result, Span, Term, blocks, calculus, calls, counts,
     dots, extrema, limits, marks, names, readings, subscripts, unknown,
@@ -173,7 +173,7 @@ fn primary(parser: &mut Parser) -> Result<Expr> {
         }
         Tok::Command(_) => unknown::past_unknown(parser, parser.expected(Wanted::Formula)),
         Tok::Limit | Tok::Infinity => {
-            let word = if parser.peek() == Tok::Limit { NewWord::Limit } else { NewWord::Infinity };
+            let word = if parser.peek() == Tok::Limit { ContextualWord::Limit } else { ContextualWord::Infinity };
             parser.at += 1;
             named(parser, Piece::Word(word), start)
         }
@@ -238,12 +238,12 @@ pub(super) fn named(parser: &mut Parser, piece: Piece, start: Span) -> Result<Ex
             return named(parser, *of, start).map(|of| subscripts::entry(parser, of, subscripts, start));
         }
         Piece::Function(function) => return calls::call(parser, function, start),
-        Piece::Word(NewWord::Limit) => return calculus::limit(parser, start),
-        Piece::Word(NewWord::Infinity) => Term::Infinity,
-        Piece::Word(NewWord::Pi) => Term::Pi,
-        Piece::Word(NewWord::Exponential) => return marks::exponential(parser, start),
-        Piece::Word(NewWord::Arg) => return extrema::after_arg(parser, start),
-        Piece::Word(NewWord::Remainder(landau)) => Term::Remainder(landau, Box::new(group(parser)?)),
+        Piece::Word(ContextualWord::Limit) => return calculus::limit(parser, start),
+        Piece::Word(ContextualWord::Infinity) => Term::Infinity,
+        Piece::Word(ContextualWord::Pi) => Term::Pi,
+        Piece::Word(ContextualWord::Exponential) => return marks::exponential(parser, start),
+        Piece::Word(ContextualWord::Arg) => return extrema::after_arg(parser, start),
+        Piece::Word(ContextualWord::Remainder(landau)) => Term::Remainder(landau, Box::new(group(parser)?)),
     };
     Ok(parser.expr(start, term))
 }

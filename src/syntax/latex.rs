@@ -320,7 +320,7 @@ impl<'a> Reader<'a> {
                 };
                 let word: String = tokens.iter().map(spelled).collect();
                 let function =
-                    words::find(&words::FUNCTIONS, &word).or_else(|| words::find(&words::LAST_FUNCTIONS, &word));
+                    words::find(&words::FUNCTIONS, &word).or_else(|| words::find(&words::FALLBACK_FUNCTIONS, &word));
                 function.filter(|function| function.is_extremum()).map(|function| (Tok::Function(function), length))
             }
         }

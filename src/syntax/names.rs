@@ -19,7 +19,7 @@ use super::parser::Entries;
 use super::problem::{BadName, Limit, Wanted};
 use super::token::{Gap, Tok, Token};
 use super::vocabulary::{BLACKBOARD, FONTS, UPRIGHT};
-use super::words::NewWord;
+use super::words::ContextualWord;
 use super::{
     Function, Landau, Lexer, Macros, Mark, NewName, Notation, Parser, Problem, Reading, Result, Sources, Subscript,
     counts, extrema, limits, readings, spell, subscripts, words,
@@ -105,8 +105,8 @@ pub(crate) fn without_fonts(spelling: &str) -> Cow<'_, str> {
 
 /// What every spelling of a name has in common: `σ` and `\sigma` give `sigma`, and `W_1` gives `W1`.
 pub(crate) fn canonical_name(text: &str) -> Option<String> {
-    struct Nothing;
-    impl Names for Nothing {
+    struct NoNames;
+    impl Names for NoNames {
         fn declares(&self, _: &str) -> bool {
             false
         }
@@ -122,7 +122,7 @@ pub(crate) fn canonical_name(text: &str) -> Option<String> {
     let mut sources = Sources::default();
     let span = sources.add("", text)?;
     let tokens = spell(&sources, &Macros::default(), Lexer::mathematics(&sources, span)).ok()?;
-    let mut parser = Parser::new(&sources, &Nothing, &tokens, span);
+    let mut parser = Parser::new(&sources, &NoNames, &tokens, span);
     new_name(&mut parser).ok().filter(|_| parser.peek() == Tok::End).map(|name| name.key)
 }
 
@@ -161,7 +161,7 @@ pub(super) enum Piece {
     Delta([Subscript; 2]),
     Entry(Box<Piece>, Vec<Option<Subscript>>),
     Function(Function),
-    Word(NewWord),
+    Word(ContextualWord),
     /// With the mark that stands inside its superscript.
     Marked(Box<Piece>, Mark),
     ImaginaryUnit {
@@ -318,7 +318,7 @@ pub(super) fn new_name(parser: &mut Parser) -> Result<NewName> {
 /// `end` is the token after it.
 fn function(parser: &Parser, spelling: &str, end: usize) -> Option<Piece> {
     let word = without_fonts(spelling);
-    let yielding = || words::find(words::YIELDING_FUNCTIONS, &word).filter(|_| parser.entries == Entries::Now);
+    let yielding = || words::find(words::CONTEXTUAL_FUNCTIONS, &word).filter(|_| parser.entries == Entries::Now);
     words::find(&words::FUNCTIONS, &word)
         .or_else(yielding)
         .or_else(|| complex::unsplit_function(parser, &word, end))
@@ -383,7 +383,7 @@ pub(super) fn next_piece(parser: &mut Parser) -> Result<Piece> {
             return Ok(Piece::Function(part));
         } else if run.text == "arg" && extrema::extremum_at(parser, run.end()).is_some() {
             parser.at = run.end();
-            return Ok(Piece::Word(NewWord::Arg));
+            return Ok(Piece::Word(ContextualWord::Arg));
         }
         let whole = piece(parser, &run.text).or_else(|| function(parser, &run.text, run.end()));
         let whole = whole.or_else(|| functions::operator_name(parser, &run));
@@ -485,10 +485,10 @@ fn fallback(parser: &Parser, run: &Run) -> Option<Vec<(Piece, usize)>> {
     let is_called = matches!(parser.token(run.end()).kind, Tok::Open(b'(' | b'[' | b'{'));
     let piece = match &*without_fonts(&run.text) {
         "V" if is_called && parser.token(parser.at).font == BLACKBOARD => Piece::Function(Function::Variance),
-        "O" if is_called => Piece::Word(NewWord::Remainder(Landau::Big)),
-        "o" if is_called => Piece::Word(NewWord::Remainder(Landau::Little)),
-        word if word.eq_ignore_ascii_case("lim") => Piece::Word(NewWord::Limit),
-        word if word.eq_ignore_ascii_case("infinity") => Piece::Word(NewWord::Infinity),
+        "O" if is_called => Piece::Word(ContextualWord::Remainder(Landau::Big)),
+        "o" if is_called => Piece::Word(ContextualWord::Remainder(Landau::Little)),
+        word if word.eq_ignore_ascii_case("lim") => Piece::Word(ContextualWord::Limit),
+        word if word.eq_ignore_ascii_case("infinity") => Piece::Word(ContextualWord::Infinity),
         _ => {
             let name = &run.text;
             let plain = name.strip_prefix("var").unwrap_or(name);

@@ -4,7 +4,7 @@ mod asides;
 mod row;
 
 pub(crate) use self::asides::IndexList;
-use self::asides::{Carried, Part};
+use self::asides::{LineState, Part};
 pub(crate) use self::row::{Clauses, Link, Row};
 use super::equivalence;
 use super::lexer::command_at;
@@ -106,7 +106,7 @@ struct Draft {
 
 /// `run_together` if the end of a row never ends a statement.
 fn drafts(tokens: &[Token], run_together: bool) -> Result<Vec<Draft>> {
-    let (mut drafts, mut carried) = (Vec::<Draft>::new(), Carried::default());
+    let (mut drafts, mut carried) = (Vec::<Draft>::new(), LineState::default());
     // A clause restricts the statements from this one on: those of its row since the last clause.
     let (mut restricted, mut after_clause) = (0, false);
     // The column of an alignment in which the last statement stands.

@@ -105,7 +105,7 @@ pub(crate) enum PropertyName {
 
 /// A word that is one only where its letters are no name and no product of names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum NewWord {
+pub(super) enum ContextualWord {
     Remainder(super::Landau),
     Limit,
     Infinity,
@@ -170,7 +170,7 @@ pub(super) static FUNCTIONS: List<Function> = LazyLock::new(|| {
 });
 
 /// These are words only where their letters are no name and no product of names.
-pub(super) const YIELDING_FUNCTIONS: Table<Function> = &[
+pub(super) const CONTEXTUAL_FUNCTIONS: Table<Function> = &[
     ("diag", Function::Diagonal),
     ("kron", Function::Kronecker),
     ("vec", Function::Vectorized),
@@ -180,7 +180,7 @@ pub(super) const YIELDING_FUNCTIONS: Table<Function> = &[
 ];
 
 /// These are words only where their letters have no other reading, and what follows fits them.
-pub(super) static LAST_FUNCTIONS: List<Function> = LazyLock::new(|| {
+pub(super) static FALLBACK_FUNCTIONS: List<Function> = LazyLock::new(|| {
     let others = [
         ("trbar", Function::NormalisedTrace),
         ("logdet", Function::LogDeterminant),
@@ -253,7 +253,7 @@ pub(crate) static WORDS: LazyLock<Vec<&str>> = LazyLock::new(|| {
 });
 
 fn functions() -> impl Iterator<Item = &'static (&'static str, Function)> {
-    FUNCTIONS.iter().chain(YIELDING_FUNCTIONS).chain(LAST_FUNCTIONS.iter()).chain(COMPLEX_FUNCTIONS)
+    FUNCTIONS.iter().chain(CONTEXTUAL_FUNCTIONS).chain(FALLBACK_FUNCTIONS.iter()).chain(COMPLEX_FUNCTIONS)
 }
 
 pub(super) fn find<T: Copy>(table: Table<T>, word: &str) -> Option<T> {

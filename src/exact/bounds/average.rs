@@ -123,7 +123,7 @@ impl Average {
                 }
                 sum = checker.algebra.total([sum, product])?;
             }
-            checker.algebra.share(&sum, 1, choices.len() as i64)
+            checker.algebra.times_ratio(&sum, 1, choices.len() as i64)
         };
         let apart = mean(variables.iter().permutations(factors.len()).collect())?;
         let is_pair = self.are_distinct && weight.is_empty() && factors.len() == 2 && variables.len() == 2;

@@ -318,7 +318,7 @@ impl Theorem {
             }
             (&Self::Digamma { is_upper }, [place]) => {
                 let place = scalar(place, Sign::Positive)?;
-                let lag = algebra.share(&algebra.reciprocal(&place)?, -1, if is_upper { 2 } else { 1 })?;
+                let lag = algebra.times_ratio(&algebra.reciprocal(&place)?, -1, if is_upper { 2 } else { 1 })?;
                 let terms = [logarithm(algebra, &place)?, lag];
                 (digamma(algebra, &place)?, algebra.total(terms)?, is_upper, Sign::Positive)
             }
@@ -357,7 +357,8 @@ impl Theorem {
         let (variable, coefficients, is_positive) = match (self, &values[..]) {
             (Self::Discriminant { variable, slope }, [lead, offset, discriminant]) => {
                 let (slope, algebra) = (checker.real(slope)?, &checker.algebra);
-                let terms = [algebra.share(&algebra.product(lead, offset)?, 4, 1)?, algebra.product(&slope, &slope)?];
+                let terms =
+                    [algebra.times_ratio(&algebra.product(lead, offset)?, 4, 1)?, algebra.product(&slope, &slope)?];
                 let expected = algebra.total([terms[0].clone(), terms[1].negated()])?;
                 checker.demand_equal(&expected.into(), &discriminant.clone().into())?;
                 (variable, vec![offset.clone(), slope, lead.clone()], is_strict(2))
@@ -381,7 +382,7 @@ impl Theorem {
                     let Some(step) = has_end.then(|| steps.next().ok_or_else(rejection)).transpose()? else {
                         return Ok(None);
                     };
-                    let end = checker.algebra.total([variable.clone(), checker.algebra.share(step, sign, 1)?])?;
+                    let end = checker.algebra.total([variable.clone(), checker.algebra.times_ratio(step, sign, 1)?])?;
                     end.as_rational().map(Some).ok_or_else(rejection)
                 };
                 let (low, high) = (end(has_end[0], -1)?, end(has_end[1], 1)?);

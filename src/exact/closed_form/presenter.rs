@@ -198,7 +198,7 @@ impl Presenter<'_, '_> {
         let (Some(u), Some(v)) = (u?, v?) else { return Ok(None) };
         // It lies 2 u (v - 1) / (v + u (v - 2)) past the first.
         let [one_less, two_less] = [-1, -2].map(|by| algebra.total([v.clone(), number(by)]));
-        let above = algebra.product(&algebra.share(&u, 2, 1)?, &one_less?)?;
+        let above = algebra.product(&algebra.times_ratio(&u, 2, 1)?, &one_less?)?;
         let below = algebra.total([v, algebra.product(&u, &two_less?)?])?;
         Ok(Some(algebra.total([number(first), algebra.product(&above, &algebra.reciprocal(&below)?)?])?.into()))
     }

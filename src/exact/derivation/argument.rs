@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::{Author, Passage, Phrase, words};
+use super::{Explainer, Passage, Phrase, words};
 use crate::exact::bounds::{Certificate, Checker, Measure, Reduction, Rule, Series, Theorem};
 use crate::exact::facts::Sign;
 use crate::exact::form::{Form, Meaning};
@@ -19,10 +19,11 @@ pub(in crate::exact) fn argument(
 ) -> Exact<Vec<Passage>> {
     // The certificate is written in the checker's letters.
     let own = std::mem::replace(&mut evaluation.algebra, checker.algebra);
-    let author = Author { evaluation, names: Default::default(), used: FxHashSet::default(), passages: Vec::new() };
-    let mut writer = Writer { author, given: checker.given.iter().map(|given| given.node).collect() };
+    let explainer =
+        Explainer { evaluation, names: Default::default(), used: FxHashSet::default(), passages: Vec::new() };
+    let mut writer = Writer { explainer, given: checker.given.iter().map(|given| given.node).collect() };
     let written = writer.state(proof);
-    let passages = writer.author.passages;
+    let passages = writer.explainer.passages;
     evaluation.algebra = own;
     written.map(|_| passages)
 }
@@ -61,19 +62,19 @@ fn name_of(theorem: &Theorem) -> &'static str {
 }
 
 struct Writer<'a, 'm> {
-    author: Author<'a, 'm>,
+    explainer: Explainer<'a, 'm>,
     given: Vec<NodeId>,
 }
 
 impl Writer<'_, '_> {
     fn form(&self, form: &Form) -> Exact<Formula> {
-        self.author.printer().form(form)
+        self.explainer.printer().form(form)
     }
 
     /// Nothing is said twice.
     fn line(&mut self, before: &str, formula: Formula, after: &str) -> Exact<()> {
-        if self.author.is_new(&formula.text()) {
-            self.author.say([words(before), Phrase::Math(formula), words(after)]);
+        if self.explainer.is_new(&formula.text()) {
+            self.explainer.say([words(before), Phrase::Math(formula), words(after)]);
         }
         Ok(())
     }
@@ -83,7 +84,11 @@ impl Writer<'_, '_> {
         let (claim, shown) = (self.form(&proof.claim)?, self.shown(proof)?);
         if shown.text() != claim.text() && !is_multiple(proof) {
             let equation = Formula::Chain(Box::new(claim.clone()), vec![("=", shown)]);
-            self.line(if self.author.passages.is_empty() { "" } else { "Then " }, related(equation, proof.sign), ".")?;
+            self.line(
+                if self.explainer.passages.is_empty() { "" } else { "Then " },
+                related(equation, proof.sign),
+                ".",
+            )?;
         }
         Ok(claim)
     }
@@ -102,7 +107,7 @@ impl Writer<'_, '_> {
             Rule::Trace => Formula::Trace(Box::new(product(parts()?))),
             Rule::Congruence(factor) => {
                 let (inner, written) = (parts()?, self.form(factor)?);
-                let is_real = self.author.evaluation.algebra.alphabet.is_real_form(factor);
+                let is_real = self.explainer.evaluation.algebra.alphabet.is_real_form(factor);
                 let adjoint = if is_real { Formula::Transpose } else { Formula::Adjoint }(Box::new(written.clone()));
                 let is_own = is_real && factor.shape().is_scalar();
                 product(
@@ -121,7 +126,7 @@ impl Writer<'_, '_> {
     }
 
     fn justify(&mut self, proof: &Certificate) -> Exact<()> {
-        let (claim, algebra) = (self.form(&proof.claim)?, &self.author.evaluation.algebra);
+        let (claim, algebra) = (self.form(&proof.claim)?, &self.explainer.evaluation.algebra);
         let inequality = related(claim.clone(), proof.sign);
         match &proof.rule {
             Rule::Evident(form) => {
@@ -135,14 +140,14 @@ impl Writer<'_, '_> {
             }
             Rule::Stated(_) => self.line("By hypothesis, ", inequality, "."),
             Rule::Given(at) => {
-                let written = self.author.evaluation.model().written(self.given[*at]);
+                let written = self.explainer.evaluation.model().written(self.given[*at]);
                 self.line(
                     "By its form, ",
                     related(Formula::Chain(Box::new(written), vec![("=", claim)]), proof.sign),
                     ".",
                 )
             }
-            Rule::Theorem(theorem) if !self.author.used.contains(&inequality.text()) => {
+            Rule::Theorem(theorem) if !self.explainer.used.contains(&inequality.text()) => {
                 // The premise of a remainder is the sign of a power.
                 proof.premises.iter().try_for_each(|premise| self.state(premise).map(drop))?;
                 let mut phrases = vec![words(name_of(theorem))];
@@ -152,21 +157,21 @@ impl Writer<'_, '_> {
                 {
                     phrases.extend([Phrase::Math(self.form(&variable.clone().into())?), words(", ")]);
                 }
-                self.author.is_new(&inequality.text());
-                self.author.say(phrases.into_iter().chain([Phrase::Math(inequality), words(".")]));
+                self.explainer.is_new(&inequality.text());
+                self.explainer.say(phrases.into_iter().chain([Phrase::Math(inequality), words(".")]));
                 Ok(())
             }
-            Rule::Reduced(_, reduction) if !self.author.used.contains(&inequality.text()) => {
+            Rule::Reduced(_, reduction) if !self.explainer.used.contains(&inequality.text()) => {
                 reduction.bounds().iter().try_for_each(|bound| self.state(bound).map(drop))?;
                 for (branch, premise) in proof.premises.iter().enumerate() {
                     // What is said under one assumption is not known under another.
                     self.introduce(reduction, branch, claim.clone(), premise)?;
-                    let outer = self.author.used.clone();
-                    let (before, shown) = (self.author.passages.len(), self.state(premise)?);
-                    if self.author.passages.len() == before {
+                    let outer = self.explainer.used.clone();
+                    let (before, shown) = (self.explainer.passages.len(), self.state(premise)?);
+                    if self.explainer.passages.len() == before {
                         self.line("Here ", related(shown, premise.sign), " term by term.")?;
                     }
-                    self.author.used = outer;
+                    self.explainer.used = outer;
                 }
                 self.line("So ", inequality, ".")
             }
@@ -176,10 +181,10 @@ impl Writer<'_, '_> {
 
     /// Names the variable of this number, if the branch has it.
     fn named(&mut self, number: usize, stems: &[&str]) -> Option<Formula> {
-        let letter = self.author.evaluation.algebra.alphabet.find(&Meaning::Auxiliary(number))?;
+        let letter = self.explainer.evaluation.algebra.alphabet.find(&Meaning::Auxiliary(number))?;
         let numbered = (1..).map(|number| format!("{}{number}", stems[0]));
-        let name = self.author.fresh_name(stems.iter().map(|&stem| stem.to_owned()).chain(numbered));
-        self.author.names.letters.insert(letter, name.clone());
+        let name = self.explainer.fresh_name(stems.iter().map(|&stem| stem.to_owned()).chain(numbered));
+        self.explainer.names.letters.insert(letter, name.clone());
         Some(Formula::Name(name))
     }
 
@@ -206,12 +211,14 @@ impl Writer<'_, '_> {
                         phrases.extend(Itertools::intersperse(names.into_iter().map(Phrase::Math), words(", ")));
                         phrases.extend([words(" of "), Phrase::Math(self.form(&spectrum.0)?)]);
                     }
-                    Measure::Terms(count) => phrases.extend([words(" over indices up to "), self.author.size(count)?]),
+                    Measure::Terms(count) => {
+                        phrases.extend([words(" over indices up to "), self.explainer.size(count)?])
+                    }
                 }
                 phrases.into_iter().chain([words(".")]).collect()
             }
         };
-        self.author.say(phrases);
+        self.explainer.say(phrases);
         Ok(())
     }
 }

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-use super::{Author, Diagram, Passage, Phrase, words};
+use super::{Diagram, Explainer, Passage, Phrase, words};
 use crate::algebra::{Fraction, Monomial};
 use crate::exact::Exact;
 use crate::exact::form::Letter;
@@ -13,7 +13,7 @@ use crate::exact::pairings::{Pairing, Product};
 const MOST_COPIES: i64 = 10;
 const MOST_PRODUCTS: usize = 24;
 
-impl Author<'_, '_> {
+impl Explainer<'_, '_> {
     /// Lists the pairings, unless there are too many to read.
     pub(super) fn pairings(&mut self, letter: Letter, integrand: &Fraction) -> Exact<bool> {
         let algebra = &self.evaluation.algebra;

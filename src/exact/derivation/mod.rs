@@ -59,7 +59,7 @@ fn words(text: impl Into<String>) -> Phrase {
     Phrase::Words(text.into())
 }
 
-struct Author<'a, 'm> {
+struct Explainer<'a, 'm> {
     evaluation: &'a mut Evaluation<'m>,
     names: Names,
     /// Each name that the derivation has brought in, and each explanation that it has given.
@@ -70,10 +70,11 @@ struct Author<'a, 'm> {
 /// Of a context that keeps a journal. If it takes an induction to show that the root equals `other`, that follows.
 pub(crate) fn derivation(evaluation: &mut Evaluation, root: NodeId, other: Option<NodeId>) -> Exact<Vec<Passage>> {
     let (result, model) = (evaluation.form(root)?, evaluation.model());
-    let mut author = Author { evaluation, names: Names::default(), used: FxHashSet::default(), passages: Vec::new() };
-    author.expectations()?;
-    if !matches!(model.node(root).op, Op::Expect { .. }) || author.passages.is_empty() {
-        author.say([words(match model.node(root).op {
+    let mut explainer =
+        Explainer { evaluation, names: Names::default(), used: FxHashSet::default(), passages: Vec::new() };
+    explainer.expectations()?;
+    if !matches!(model.node(root).op, Op::Expect { .. }) || explainer.passages.is_empty() {
+        explainer.say([words(match model.node(root).op {
             Op::Diff { .. } => "Differentiating gives",
             Op::Argmin { .. } | Op::Minimum { .. } => "Setting the derivative to zero gives",
             Op::Solve { .. } => "Solving the equation gives",
@@ -81,21 +82,21 @@ pub(crate) fn derivation(evaluation: &mut Evaluation, root: NodeId, other: Optio
             _ => "Multiplying out and collecting terms gives",
         })]);
         let value = match model.has_bounded() {
-            true => Presenter(author.evaluation).formula(&result, None)?,
-            false => author.printer().form(&result)?,
+            true => Presenter(explainer.evaluation).formula(&result, None)?,
+            false => explainer.printer().form(&result)?,
         };
-        author.passages.push(Passage::Equation(model.written(root), value));
+        explainer.passages.push(Passage::Equation(model.written(root), value));
     }
-    if let Some(Ok(other)) = other.map(|other| author.evaluation.form(other)) {
+    if let Some(Ok(other)) = other.map(|other| explainer.evaluation.form(other)) {
         let difference =
-            author.evaluation.difference(&result, &other).and_then(|gap| author.evaluation.reduced(&gap))?;
-        let induction = (!difference.is_zero()).then(|| author.evaluation.induction(&difference)).transpose()?;
-        induction.into_iter().flatten().try_for_each(|induction| author.induction(induction))?;
+            explainer.evaluation.difference(&result, &other).and_then(|gap| explainer.evaluation.reduced(&gap))?;
+        let induction = (!difference.is_zero()).then(|| explainer.evaluation.induction(&difference)).transpose()?;
+        induction.into_iter().flatten().try_for_each(|induction| explainer.induction(induction))?;
     }
-    Ok(author.passages)
+    Ok(explainer.passages)
 }
 
-impl Author<'_, '_> {
+impl Explainer<'_, '_> {
     fn printer(&self) -> Printer<'_> {
         Printer::new(self.evaluation).with_names(&self.names)
     }
@@ -150,7 +151,7 @@ impl Author<'_, '_> {
     /// Those under a binder come first, in the letters of its context.
     fn expectations(&mut self) -> Exact<()> {
         for evaluation in &mut self.evaluation.inner {
-            let mut inner = Author {
+            let mut inner = Explainer {
                 evaluation,
                 names: Names::default(),
                 used: take(&mut self.used),

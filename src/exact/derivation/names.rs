@@ -1,13 +1,13 @@
 //! Names and explains the symbols that a derivation brings in.
 
-use super::{Author, Phrase, words};
+use super::{Explainer, Phrase, words};
 use crate::algebra::Fraction;
 use crate::exact::Exact;
 use crate::exact::expectation::White;
 use crate::exact::form::{Form, Letter, Meaning};
 use crate::notation::Name;
 
-impl Author<'_, '_> {
+impl Explainer<'_, '_> {
     /// The first candidate that neither the statement nor the derivation has used.
     pub(super) fn fresh_name(&mut self, mut candidates: impl Iterator<Item = String>) -> Name {
         let model = self.evaluation.model();

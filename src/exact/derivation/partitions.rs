@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Author, Passage, Phrase, words};
+use super::{Explainer, Passage, Phrase, words};
 use crate::algebra::{Atom, Monomial};
 use crate::exact::Exact;
 use crate::exact::expectation::PartitionSum;
@@ -12,7 +12,7 @@ use crate::notation::Formula;
 /// A reader follows no more kinds of partition than this.
 const MOST_KINDS: usize = 40;
 
-impl Author<'_, '_> {
+impl Explainer<'_, '_> {
     pub(super) fn partitions(&mut self, sum: &PartitionSum) -> Exact<()> {
         self.explain_members(&sum.integrand)?;
         let names: Vec<_> = sum.letters.iter().map(|known| self.letter(known.0)).try_collect()?;

@@ -1,6 +1,6 @@
 //! The equations of the recursion for one letter.
 
-use super::{Author, Passage, Phrase, words};
+use super::{Explainer, Passage, Phrase, words};
 use crate::algebra::Fraction;
 use crate::exact::Exact;
 use crate::exact::diagram::{Ensemble, steps};
@@ -19,7 +19,7 @@ fn principle(ensemble: &Ensemble) -> &'static str {
     }
 }
 
-impl Author<'_, '_> {
+impl Explainer<'_, '_> {
     pub(super) fn recursion(&mut self, letter: Letter, ensemble: &Ensemble, integrand: &Fraction) -> Exact<()> {
         let (listed, total) = steps(&mut self.evaluation.algebra, integrand, letter, ensemble, MOST_STEPS)?;
         let mut phrases = vec![

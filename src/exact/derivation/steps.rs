@@ -1,6 +1,6 @@
 //! The recurrence of a recursion's moments, and a proof by induction.
 
-use super::{Author, Passage, Phrase, words};
+use super::{Explainer, Passage, Phrase, words};
 use crate::algebra::Fraction;
 use crate::domain::Size;
 use crate::exact::Exact;
@@ -9,7 +9,7 @@ use crate::exact::normal::{advanced, reindexed};
 use crate::exact::steps::Induction;
 use crate::notation::Formula;
 
-impl Author<'_, '_> {
+impl Explainer<'_, '_> {
     pub(super) fn recurrence(&mut self, moments: &[Fraction], steps: &[Fraction], starts: &[Fraction]) -> Exact<()> {
         let time = self.evaluation.algebra.alphabet.counters().time();
         let name = self.size(&Size::dim(time))?;

@@ -169,15 +169,17 @@ impl Expansion<'_, '_> {
         for k in 1..i64::from(self.order) {
             let next = algebra.product(&terms[terms.len() - 1], &small.scalar())?;
             terms.push(match function {
-                Function::Exp => algebra.share(&next, 1, k)?,
+                Function::Exp => algebra.times_ratio(&next, 1, k)?,
                 _ if k == 1 => small.scalar(),
-                _ => algebra.share(&next, 1 - k, k)?,
+                _ => algebra.times_ratio(&next, 1 - k, k)?,
             });
         }
         if degree != 0 {
             let unknown = self.logarithm.map_or_else(|| algebra.auxiliary(Shape::scalar(), Property::General), Ok)?;
             self.unknowns.push(*self.logarithm.insert(unknown));
-            terms.push(algebra.letter(unknown).and_then(|unknown| algebra.share(&unknown.scalar(), degree.into(), 1))?);
+            terms.push(
+                algebra.letter(unknown).and_then(|unknown| algebra.times_ratio(&unknown.scalar(), degree.into(), 1))?,
+            );
         }
         let series = algebra.total(terms)?;
         self.with_rest(letter, series.into(), lost).map(Some)

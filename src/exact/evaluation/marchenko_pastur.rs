@@ -44,10 +44,10 @@ impl MarchenkoPastur {
         let (root, first) = if shift.is_zero() {
             (middle.clone(), algebra.product(&self.size, &algebra.reciprocal(&middle)?)?)
         } else {
-            let outer = algebra.share(&algebra.product(shift, &self.size)?, 4, 1)?;
+            let outer = algebra.times_ratio(&algebra.product(shift, &self.size)?, 4, 1)?;
             let discriminant = algebra.total([algebra.product(&middle, &middle)?, outer])?;
             let root = root_of(algebra, &discriminant.into())?.scalar();
-            let half = algebra.share(&algebra.total([root.clone(), middle.negated()])?, 1, 2)?;
+            let half = algebra.times_ratio(&algebra.total([root.clone(), middle.negated()])?, 1, 2)?;
             (root, algebra.product(&half, &algebra.reciprocal(shift)?)?)
         };
         let mut powers = vec![first];

@@ -64,7 +64,7 @@ impl ChiSquare {
     /// The mean of the power `halves/2`.
     pub fn moment(&self, algebra: &mut Algebra, halves: i64) -> Exact<Fraction> {
         let with = |more: i64, below| {
-            algebra.share(&algebra.total([self.degrees.clone(), Fraction::integer(more)])?, 1, below)
+            algebra.times_ratio(&algebra.total([self.degrees.clone(), Fraction::integer(more)])?, 1, below)
         };
         // From the half power below it if that is negative, so that no pole is passed.
         let start = halves % 2;
@@ -94,7 +94,7 @@ impl ChiSquare {
 
     /// The mean of a real power, for which half the degrees plus the power must be positive.
     pub fn real_moment(&self, algebra: &mut Algebra, power: &Fraction) -> Exact<Fraction> {
-        let half = algebra.share(&self.degrees, 1, 2)?;
+        let half = algebra.times_ratio(&self.degrees, 1, 2)?;
         let moved = algebra.total([half.clone(), power.clone()])?;
         let scale = logarithm(algebra, &Fraction::integer(2 / self.reals))?;
         let (above, below) = (gamma(algebra, &moved)?, gamma(algebra, &half)?);
@@ -103,7 +103,7 @@ impl ChiSquare {
     }
 
     pub fn mean_logarithm(&self, algebra: &mut Algebra) -> Exact<Fraction> {
-        let half = algebra.share(&self.degrees, 1, 2)?;
+        let half = algebra.times_ratio(&self.degrees, 1, 2)?;
         let parts = [digamma(algebra, &half)?, logarithm(algebra, &Fraction::integer(2 / self.reals))?];
         algebra.total(parts)
     }

@@ -122,7 +122,7 @@ fn require_moments(integrator: &mut Integrator, form: &Form, child: SymbolId, ov
         let square = integrator.algebra.letter(letter).and_then(|value| integrator.algebra.squared_norm(&value))?;
         let power: Fraction = square.pow(order.div_ceil(2), &integrator.algebra.budget)?;
         integrator
-            .quietly(|integrator| in_turn(integrator, &power.into(), &[child], over))
+            .unrecorded(|integrator| in_turn(integrator, &power.into(), &[child], over))
             .map_err(Stop::of_one_term)?;
     }
     Ok(())

@@ -93,7 +93,7 @@ pub(crate) struct Mark {
 
 impl Integrator<'_> {
     /// Work that is left out of the record.
-    pub fn quietly<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+    pub fn unrecorded<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         let journal = self.journal.take();
         let result = work(self);
         self.journal = journal;

@@ -46,7 +46,7 @@ pub(super) fn kinked(integrator: &mut Integrator, term: &Term, variables: &[Vari
         // The signs may average away a factor that has no mean.
         if !has_all_moments(integrator.algebra, &polynomial, variables) {
             integrator
-                .quietly(|integrator| integrator.of_scalar(polynomial.clone(), variables))
+                .unrecorded(|integrator| integrator.of_scalar(polynomial.clone(), variables))
                 .map_err(Stop::of_one_term)?;
         }
         let shifted = shifted(integrator, &kinks, polynomial, chosen)?;
@@ -259,7 +259,7 @@ fn of_signs(integrator: &mut Integrator, kinks: &[Kink], shifted: &Shifted, othe
 
 fn two_over_pi(algebra: &mut Algebra) -> Exact<Fraction> {
     let pi = pi(algebra).scalar();
-    algebra.share(&algebra.reciprocal(&pi)?, 2, 1)
+    algebra.times_ratio(&algebra.reciprocal(&pi)?, 2, 1)
 }
 
 /// The mean of the sign's derivative of order `2 k + 1` is `(-1)^k (2 k - 1)!!/variance^k` times that of the first.
@@ -267,7 +267,7 @@ fn of_one_sign(algebra: &mut Algebra, coefficients: &[([i32; 2], Fraction)], var
     let (share, mut terms) = (algebra.reciprocal(variance)?, Vec::new());
     for ([order, _], coefficient) in coefficients {
         let first = algebra.product(coefficient, &share)?;
-        let step = |term, k| algebra.product(&algebra.share(&term, 1 - 2 * k, 1)?, &share);
+        let step = |term, k| algebra.product(&algebra.times_ratio(&term, 1 - 2 * k, 1)?, &share);
         terms.push((1..=i64::from(order / 2)).try_fold(first, step)?);
     }
     let (sum, height) = (algebra.total(terms)?, two_over_pi(algebra)?);
@@ -291,11 +291,11 @@ fn of_two_signs(
         Ok::<_, Stop>(algebra.product(first, second)?.minus(&algebra.product(between, between)?, &algebra.budget)?)
     };
     let (whole, value) = (determinant(formal.each_ref())?, determinant(values)?);
-    let share = algebra.share(&algebra.reciprocal(&whole)?, -1, 2)?;
+    let share = algebra.times_ratio(&algebra.reciprocal(&whole)?, -1, 2)?;
     let slope = |fraction: Fraction, (atom, times): (Atom, i64)| {
         let of_root =
             algebra.product(&algebra.product(&fraction, &share)?, &whole.derivative(atom, &algebra.budget)?)?;
-        algebra.share(&algebra.total([fraction.derivative(atom, &algebra.budget)?, of_root])?, times, 1)
+        algebra.times_ratio(&algebra.total([fraction.derivative(atom, &algebra.budget)?, of_root])?, times, 1)
     };
     let (by, mut terms) = (FxHashMap::from_iter(atoms.into_iter().zip(values.map(Fraction::clone))), Vec::new());
     for (orders, coefficient) in coefficients.iter().filter(|term| term.0 != [0, 0] && !value.is_zero()) {

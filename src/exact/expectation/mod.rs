@@ -259,7 +259,7 @@ impl<'a> Integrator<'a> {
     fn plan(&mut self, scalar: &Fraction, variables: Vec<Variable>) -> Exact<Vec<Planned>> {
         let mut plan = Vec::new();
         for variable in variables {
-            let room = wishart::room_for_moments(self, scalar, &variable)?;
+            let room = wishart::integrability(self, scalar, &variable)?;
             plan.push(Planned { variable, may_diverge: room.as_ref().is_some_and(Condition::is_false) });
             room.into_iter().for_each(|room| self.require_for_moments(room));
         }

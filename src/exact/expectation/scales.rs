@@ -72,8 +72,8 @@ fn scale(algebra: &mut Algebra, functions: &Monomial, unit: &Monomial, variable:
         let Some(argument) = meaning.argument().filter(|form| form.shape().is_scalar()) else { return Ok(None) };
         if let Meaning::Function(Function::Exp, _) = meaning {
             let Some([power, rest]) = in_logarithm(algebra, &argument.scalar(), unit, alone)? else { return Ok(None) };
-            scale.power = algebra.total([scale.power, algebra.share(&power, times.into(), 1)?])?;
-            let factor = exp(algebra, &algebra.share(&rest, times.into(), 1)?)?;
+            scale.power = algebra.total([scale.power, algebra.times_ratio(&power, times.into(), 1)?])?;
+            let factor = exp(algebra, &algebra.times_ratio(&rest, times.into(), 1)?)?;
             scale.factor = algebra.product(&scale.factor, &factor)?;
             continue;
         }
@@ -115,7 +115,7 @@ fn in_logarithm(
 
 /// Requires that the power leaves it finite.
 fn real_moment(integrator: &mut Integrator, law: &ChiSquare, power: &Fraction) -> Exact<Fraction> {
-    let moved = integrator.algebra.total([integrator.algebra.share(&law.degrees, 1, 2)?, power.clone()])?;
+    let moved = integrator.algebra.total([integrator.algebra.times_ratio(&law.degrees, 1, 2)?, power.clone()])?;
     let predicate = Predicate::of_scalar(moved, Is::Positive, &integrator.algebra.alphabet);
     if integrator.algebra.logic().refutes(&predicate) {
         return Err(Stop::MayNotExist(MAY_DIVERGE));
@@ -165,16 +165,17 @@ fn without_length(integrator: &mut Integrator, term: &Term, variable: &Variable)
             }
         }
         let law = length.beside(integrator.algebra, degree)?;
-        let twice = integrator.algebra.total([Fraction::integer(halves), integrator.algebra.share(&power, 2, 1)?])?;
+        let twice =
+            integrator.algebra.total([Fraction::integer(halves), integrator.algebra.times_ratio(&power, 2, 1)?])?;
         let mut moment = match power.is_zero() {
             true => law.moment(integrator.algebra, halves)?,
-            false => real_moment(integrator, &law, &integrator.algebra.share(&twice, 1, 2)?)?,
+            false => real_moment(integrator, &law, &integrator.algebra.times_ratio(&twice, 1, 2)?)?,
         };
         if let Some((shift, times)) = &logarithm {
             let mean = law.with_more(integrator.algebra, twice)?.mean_logarithm(integrator.algebra)?;
             moment = integrator.algebra.product(
                 &moment,
-                &integrator.algebra.total([shift.clone(), integrator.algebra.share(&mean, *times, 1)?])?,
+                &integrator.algebra.total([shift.clone(), integrator.algebra.times_ratio(&mean, *times, 1)?])?,
             )?;
         }
         parts.push(integrator.algebra.product(&part, &moment)?);
@@ -239,7 +240,7 @@ fn without_determinant(integrator: &mut Integrator, term: &Term, variable: &mut 
         let mean = steps::sum(integrator.algebra, row, size, &each.into())?.scalar();
         moment = integrator
             .algebra
-            .product(&moment, &integrator.algebra.total([shift, integrator.algebra.share(&mean, times, 1)?])?)?;
+            .product(&moment, &integrator.algebra.total([shift, integrator.algebra.times_ratio(&mean, times, 1)?])?)?;
     }
     if let Some(more) = more.filter(|_| is_beside) {
         variable.law = White::Wishart { degrees: &degrees + &more };

@@ -38,7 +38,7 @@ pub(super) fn tilted(integrator: &mut Integrator, term: &Term, variables: &[Vari
     let real = integrator.algebra.real_part(&exponent.clone().into())?.scalar();
     let has_phase = real != exponent;
     if has_phase
-        && integrator.quietly(|integrator| weighted(integrator, &real, rest.clone(), variables.to_vec()))?.is_none()
+        && integrator.unrecorded(|integrator| weighted(integrator, &real, rest.clone(), variables.to_vec()))?.is_none()
     {
         return Ok(None);
     }
@@ -96,7 +96,7 @@ fn weighted(
     let value = algebra.add(side.shape(), value).and_then(|value| algebra.oriented(&value, orientation))?;
     let turned = if field == Field::Real { algebra.transpose(&linear)? } else { algebra.adjoint(&linear)? };
     let gain = algebra.multiply(&turned, &mean).and_then(|square| algebra.trace(&square))?;
-    let exponent = algebra.total([constant, algebra.share(&gain, 1, field.alpha())?])?;
+    let exponent = algebra.total([constant, algebra.times_ratio(&gain, 1, field.alpha())?])?;
     let volume = algebra.multiply(&root, &identity).and_then(|root| determinant(algebra, &root))?;
     let volume = power_of_size(algebra, &volume, &(&side.shape().cols * (2 / field.alpha())))?;
     let share = algebra.reciprocal(&volume)?;
@@ -137,7 +137,7 @@ fn quadratic(algebra: &mut Algebra, exponent: &Fraction, variable: &Variable) ->
             Field::Real => Fraction::integer(0),
             Field::Complex => algebra.conjugate(&inner.clone().into())?.scalar(),
         };
-        if algebra.share(&bilinear, 1, field.alpha())? == second && algebra.total([inner, mirrored])? == first {
+        if algebra.times_ratio(&bilinear, 1, field.alpha())? == second && algebra.total([inner, mirrored])? == first {
             let precision = algebra.subtract(&identity, &square)?;
             return Ok(Some(Quadratic { side, orientation, constant, linear, precision }));
         }

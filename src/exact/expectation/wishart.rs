@@ -44,7 +44,7 @@ fn power_in(algebra: &Algebra, scalar: &Fraction, base: Letter, halves: i64) -> 
 }
 
 /// A condition under which the scalar has a mean over this variable, if it needs one.
-pub(super) fn room_for_moments(
+pub(super) fn integrability(
     integrator: &mut Integrator,
     scalar: &Fraction,
     variable: &Variable,
@@ -205,7 +205,7 @@ fn refuse_root(algebra: &Algebra, scalar: &Fraction, letter: Letter) -> Exact<()
 fn chi_square(algebra: &mut Algebra, scalar: &Fraction, letter: Letter, parameter: Atom) -> Exact<Fraction> {
     refuse_root(algebra, scalar, letter)?;
     let (reals, mut terms) = (2 / field_of(algebra, letter).alpha(), Vec::new());
-    let degrees = algebra.total([algebra.share(&Fraction::atom(parameter), reals, 1)?, Fraction::integer(2)])?;
+    let degrees = algebra.total([algebra.times_ratio(&Fraction::atom(parameter), reals, 1)?, Fraction::integer(2)])?;
     let law = ChiSquare { degrees, reals };
     for (monomial, rest) in scalar.numerator().grouped(|atom| algebra.alphabet.word(atom) == [letter]) {
         let moment = law.moment(algebra, 2 * monomial.degree())?;

@@ -19,7 +19,7 @@ pub fn arccosine(algebra: &mut Algebra, cosine: &Fraction) -> Exact<Fraction> {
     let (unsigned, is_negated) = Form::from(cosine.clone()).unsigned();
     let angle = match quarters {
         Some(quarters) if algebra.logic().sign(&unsigned.scalar()) != Sign::Unknown => {
-            algebra.share(&whole, ANGLES[quarters], 12)?
+            algebra.times_ratio(&whole, ANGLES[quarters], 12)?
         }
         _ => opaque(algebra, Function::Arccos, &unsigned.scalar(), Property::Semidefinite)?,
     };

@@ -158,7 +158,7 @@ impl Algebra {
     }
 
     /// The scalar times `above/below`.
-    pub fn share(&self, scalar: &Fraction, above: i64, below: i64) -> Exact<Fraction> {
+    pub fn times_ratio(&self, scalar: &Fraction, above: i64, below: i64) -> Exact<Fraction> {
         self.product(scalar, &Fraction::from(&BigRational::new(above.into(), below.into())))
     }
 

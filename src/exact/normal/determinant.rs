@@ -55,7 +55,7 @@ pub fn adjugate(algebra: &mut Algebra, matrix: &Form) -> Exact<Option<(Form, Fra
     for step in 2..=size {
         adjugate = algebra.scale(&identity, &coefficient).and_then(|shift| algebra.subtract(&product, &shift))?;
         product = algebra.multiply(matrix, &adjugate)?;
-        coefficient = algebra.trace(&product).and_then(|trace| algebra.share(&trace, 1, step))?;
+        coefficient = algebra.trace(&product).and_then(|trace| algebra.times_ratio(&trace, 1, step))?;
     }
     Ok(Some((adjugate, coefficient)))
 }

@@ -40,7 +40,7 @@ fn without_halves(algebra: &mut Algebra, exponent: &Fraction) -> Exact<(Fraction
         let Some(halves) = halves.to_i16().filter(|&halves| halves != 0) else { continue };
         let Some(power) = exp_of_halves(algebra, monomial, halves.into())? else { continue };
         value = algebra.product(&value, &power)?;
-        rest = rest.minus(&algebra.share(&monomial.clone().into(), halves.into(), 2)?, &algebra.budget)?;
+        rest = rest.minus(&algebra.times_ratio(&monomial.clone().into(), halves.into(), 2)?, &algebra.budget)?;
     }
     Ok((value, rest))
 }
@@ -95,7 +95,7 @@ pub fn total_exponent(algebra: &mut Algebra, exponentials: &Monomial) -> Exact<F
     let mut exponents = Vec::new();
     for &(atom, times) in exponentials.powers() {
         let exponent = argument_of(algebra, Function::Exp, atom)?.expect("it is an exponential");
-        exponents.push(algebra.share(&exponent.scalar(), times.into(), 1)?);
+        exponents.push(algebra.times_ratio(&exponent.scalar(), times.into(), 1)?);
     }
     algebra.total(exponents)
 }
@@ -149,7 +149,7 @@ fn of_modulus(algebra: &mut Algebra, base: &Fraction, exponent: i32) -> Exact<Fr
     } else {
         opaque(algebra, Function::Log, &square, Property::General)?
     };
-    algebra.share(&whole, exponent.into(), 2)
+    algebra.times_ratio(&whole, exponent.into(), 2)
 }
 
 /// The logarithms of the factors of known sign, and the powers whose product is the rest.
@@ -166,7 +166,7 @@ fn known_terms(algebra: &mut Algebra, scalar: &Fraction) -> Exact<(Vec<Fraction>
         };
         open.extend((size != piece && exponent % 2 != 0).then(|| (Fraction::integer(-1), 1)));
         let term = of_factor(algebra, &size)?;
-        terms.push(algebra.share(&term, exponent.into(), 1)?);
+        terms.push(algebra.times_ratio(&term, exponent.into(), 1)?);
     }
     Ok((terms, open))
 }
@@ -177,7 +177,7 @@ fn of_factor(algebra: &mut Algebra, factor: &Fraction) -> Exact<Fraction> {
         let mut terms = Vec::new();
         for (prime, exponent) in prime_powers(&number.abs()) {
             let term = opaque(algebra, Function::Log, &Fraction::integer(prime), Property::Positive)?;
-            terms.push(algebra.share(&term, exponent, 1)?);
+            terms.push(algebra.times_ratio(&term, exponent, 1)?);
         }
         return algebra.total(terms);
     }
@@ -201,5 +201,5 @@ fn of_power(algebra: &mut Algebra, atom: Atom) -> Exact<Option<Fraction>> {
         _ => return Ok(None),
     };
     let inner = logarithm(algebra, &base)?;
-    algebra.share(&algebra.product(&inner, &algebra.alphabet.size(&times))?, 1, below).map(Some)
+    algebra.times_ratio(&algebra.product(&inner, &algebra.alphabet.size(&times))?, 1, below).map(Some)
 }

@@ -93,14 +93,14 @@ pub fn calculus(function: Function) -> Calculus {
         },
         Function::Arcsin => new(Cosines, Rough, |algebra, x| {
             let (whole, angle) = (pi(algebra), arccosine(algebra, &x.scalar())?);
-            Ok(algebra.share(&whole.scalar(), 1, 2)?.minus(&angle, &algebra.budget)?)
+            Ok(algebra.times_ratio(&whole.scalar(), 1, 2)?.minus(&angle, &algebra.budget)?)
         }),
         Function::Abs => new(Complex, Continuous, |algebra, x| {
             Ok(algebra.gram(x).and_then(|square| root_of(algebra, &square))?.scalar())
         }),
         Function::Relu => new(Real, Continuous, |algebra, x| {
             let size = applied(algebra, Function::Abs, x)?;
-            algebra.share(&algebra.add(&x.shape, [size, x.clone()])?.scalar(), 1, 2)
+            algebra.times_ratio(&algebra.add(&x.shape, [size, x.clone()])?.scalar(), 1, 2)
         }),
         Function::Sign => Calculus {
             derivative: Some(|_, _, value| Ok(Form::zero(value.shape.clone()))),
@@ -108,7 +108,7 @@ pub fn calculus(function: Function) -> Calculus {
         },
         Function::Step => new(Real, Rough, |algebra, x| {
             let sign = sign_of(algebra, &x.scalar())?;
-            algebra.share(&algebra.total([algebra.product(&sign, &sign)?, sign])?, 1, 2)
+            algebra.times_ratio(&algebra.total([algebra.product(&sign, &sign)?, sign])?, 1, 2)
         }),
         Function::Determinant => Calculus {
             // The transpose of the gradient.

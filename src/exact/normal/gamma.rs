@@ -17,7 +17,7 @@ pub fn gamma(algebra: &mut Algebra, argument: &Fraction) -> Exact<Fraction> {
     if let Some(number) = argument.as_rational() {
         return of_number(algebra, Function::Gamma, &number);
     }
-    let twice = algebra.share(argument, 2, 1)?;
+    let twice = algebra.times_ratio(argument, 2, 1)?;
     let size = algebra.alphabet.as_size(twice.numerator()).filter(|size| algebra.alphabet.size(size) == twice);
     match size.map(|twice| (twice.halved(), (&twice + -1).halved())) {
         Some((Some(whole), _)) if algebra.logic().is_at_least(&whole, &Size::one()) => {
@@ -89,7 +89,7 @@ pub fn stepped(
         match (function, steps > 0) {
             (Function::Gamma, true) => algebra.product(&value, &place),
             (Function::Gamma, false) => algebra.product(&value, &algebra.reciprocal(&place)?),
-            _ => algebra.total([value, algebra.share(&algebra.reciprocal(&place)?, steps.signum(), 1)?]),
+            _ => algebra.total([value, algebra.times_ratio(&algebra.reciprocal(&place)?, steps.signum(), 1)?]),
         }
     })
 }

@@ -28,8 +28,8 @@ pub fn as_powers(algebra: &mut Algebra, scalar: &Fraction, variable: Atom) -> Ex
         let (mut exponents, mut logarithms) = (Vec::new(), Vec::new());
         for &(atom, times) in monomial.powers() {
             let Some([exponent, logarithm]) = as_power(algebra, atom, variable)? else { return Ok(None) };
-            exponents.push(algebra.share(&exponent, times.into(), 1)?);
-            logarithms.push(algebra.share(&logarithm, times.into(), 1)?);
+            exponents.push(algebra.times_ratio(&exponent, times.into(), 1)?);
+            logarithms.push(algebra.times_ratio(&logarithm, times.into(), 1)?);
         }
         let (exponent, factor) = (algebra.total(exponents)?, exp(algebra, &algebra.total(logarithms)?)?);
         let coefficient = algebra.product(&scalar.with_numerator(rest, &algebra.budget)?, &factor)?;
@@ -48,7 +48,7 @@ fn as_power(algebra: &Algebra, atom: Atom, variable: Atom) -> Exact<Option<[Frac
     let letter = alphabet.scalar_letter(atom).filter(|&letter| alphabet.is_real(letter));
     let parts = match letter.map(|letter| alphabet.meaning(letter)) {
         _ if atom == variable => [Fraction::integer(1), zero],
-        Some(Meaning::Root(square)) if *square == itself => [algebra.share(&Fraction::integer(1), 1, 2)?, zero],
+        Some(Meaning::Root(square)) if *square == itself => [algebra.times_ratio(&Fraction::integer(1), 1, 2)?, zero],
         Some(Meaning::Power { base, exponent }) if *base == itself => [alphabet.size(exponent), zero],
         Some(Meaning::Function(Function::Exp, argument)) => {
             let argument = argument.scalar();

@@ -107,10 +107,12 @@ fn root_of_factor(algebra: &mut Algebra, factor: Fraction) -> Exact<Fraction> {
     let letter = atom.and_then(|atom| algebra.alphabet.scalar_letter(atom)).filter(|&it| algebra.alphabet.is_real(it));
     match letter.map(|letter| algebra.alphabet.meaning(letter).clone()) {
         _ if factor.is_one() => Ok(factor),
-        Some(Meaning::Function(Function::Exp, exponent)) => exp(algebra, &algebra.share(&exponent.scalar(), 1, 2)?),
+        Some(Meaning::Function(Function::Exp, exponent)) => {
+            exp(algebra, &algebra.times_ratio(&exponent.scalar(), 1, 2)?)
+        }
         // Beside real powers, a fourth root is one of them.
         Some(Meaning::Root(square)) if algebra.logic().sign(&square.scalar()) == Sign::Positive && has_exp(algebra) => {
-            real_power(algebra, &square.scalar(), &algebra.share(&Fraction::integer(1), 1, 4)?)
+            real_power(algebra, &square.scalar(), &algebra.times_ratio(&Fraction::integer(1), 1, 4)?)
         }
         Some(Meaning::Power { base, exponent }) if algebra.logic().sign(&base.scalar()) != Sign::Unknown => {
             scalar_root(algebra, &base.scalar()).and_then(|root| scalar_power(algebra, &root, &exponent))

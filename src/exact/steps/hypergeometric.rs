@@ -3,7 +3,7 @@
 
 use itertools::Itertools;
 
-use super::summation::Found;
+use super::summation::SumRecurrence;
 use super::{Alignment, aligned};
 use crate::algebra::{Fraction, Monomial};
 use crate::domain::{Condition, DimId, Shape, Size};
@@ -16,7 +16,12 @@ use crate::exact::normal::{Algebra, previous, reindexed};
 const SHIFTS: [(i64, i64); 5] = [(1, 1), (1, 2), (2, 1), (2, 2), (3, 3)];
 
 /// For a count that is one dimension plus a number.
-pub(super) fn recursion(algebra: &mut Algebra, counter: DimId, count: &Size, term: &Fraction) -> Exact<Option<Found>> {
+pub(super) fn recursion(
+    algebra: &mut Algebra,
+    counter: DimId,
+    count: &Size,
+    term: &Fraction,
+) -> Exact<Option<SumRecurrence>> {
     let end = count.dims().next().expect("the count has a dimension");
     let least = algebra.facts.range.bounds(end).0;
     let is_simple = |condition: &Condition| {
@@ -74,7 +79,7 @@ pub(super) fn recursion(algebra: &mut Algebra, counter: DimId, count: &Size, ter
                     .try_collect()?;
                 algebra.add(&Shape::scalar(), terms)
             });
-            return Ok(Some(Found { starts: starts.try_collect()?, updates, offset }));
+            return Ok(Some(SumRecurrence { starts: starts.try_collect()?, updates, offset }));
         }
     }
     Ok(None)

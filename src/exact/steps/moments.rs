@@ -257,7 +257,7 @@ impl<'a, 'b> Moments<'a, 'b> {
     fn directly(&mut self, form: &Form) -> Exact<Form> {
         let (form, over) =
             (unrolled(self.integrator.algebra, form)?, self.over.iter().map(|&symbol| (symbol, None)).collect_vec());
-        self.integrator.quietly(|integrator| integrator.expect(&form, &over)).map_err(Stop::of_one_term)
+        self.integrator.unrecorded(|integrator| integrator.expect(&form, &over)).map_err(Stop::of_one_term)
     }
 
     /// The last member that the terms name by number. It also learns which families they step through.

@@ -81,7 +81,7 @@ fn of_core(algebra: &mut Algebra, counter: DimId, count: &Size, core: &Form) -> 
             None if core.shape().is_scalar() => hypergeometric::recursion(algebra, counter, count, &core.scalar())?,
             found => found,
         };
-        if let Some(Found { starts, updates, offset }) = found {
+        if let Some(SumRecurrence { starts, updates, offset }) = found {
             let oldest = starts.len() - 1;
             let recursion = label(offset, algebra)
                 .and_then(|label| finished(algebra, Recursion { counter, starts, updates, label }))?;
@@ -96,7 +96,7 @@ fn of_core(algebra: &mut Algebra, counter: DimId, count: &Size, core: &Form) -> 
 }
 
 /// A recursion in the dimension at which a sum ends, for a term that depends on it too.
-pub(super) struct Found {
+pub(super) struct SumRecurrence {
     /// The newest sum first.
     pub starts: Vec<Form>,
     pub updates: Vec<Form>,
@@ -117,7 +117,7 @@ fn growth(algebra: &mut Algebra, letter: Letter, dim: DimId) -> Exact<Option<For
 
 /// Of a term such as `L^(t - j) f(j) R^(t - j)` or `f(j) a_(j + 1) ... a_t`: each step multiplies the sum so far, and
 /// adds a term.
-fn convolution(algebra: &mut Algebra, counter: DimId, count: &Size, core: &Form) -> Exact<Option<Found>> {
+fn convolution(algebra: &mut Algebra, counter: DimId, count: &Size, core: &Form) -> Exact<Option<SumRecurrence>> {
     let (Some((word, _)), Some(end)) = (core.only_term(), count.dims().next()) else { return Ok(None) };
     let mut side = |letter: Option<&Letter>, size: &Size| {
         let factor = letter.map(|&letter| growth(algebra, letter, end)).transpose()?;
@@ -142,7 +142,7 @@ fn convolution(algebra: &mut Algebra, counter: DimId, count: &Size, core: &Form)
     let so_far = previous(algebra, counter, 0, core.shape(), !algebra.alphabet.is_real_form(core))?;
     let terms = [algebra.chain(&[&left, &so_far, &right])?, reindexed(algebra, core, &[(end, now)])?];
     let updates = vec![algebra.add(core.shape(), terms)?];
-    Ok(Some(Found { starts: vec![Form::zero(core.shape().clone())], updates, offset: -count.constant() }))
+    Ok(Some(SumRecurrence { starts: vec![Form::zero(core.shape().clone())], updates, offset: -count.constant() }))
 }
 
 /// Of the powers of one matrix `R`, if `I - R` is invertible on a dense set.

@@ -94,7 +94,7 @@ pub(super) fn over_fresh(integrator: &mut Integrator, form: &Form, fresh: &[Targ
     let is_term = |&letter: &Letter| matches!(alphabet.meaning(letter), Meaning::Iterate { .. });
     let terms = alphabet.parts_of(form).into_iter().filter(is_term).collect_vec();
     let (form, mut back) = held(integrator.algebra, form, terms)?;
-    let mean = integrator.quietly(|integrator| integrator.expect(&form, fresh)).map_err(Stop::of_one_term)?;
+    let mean = integrator.unrecorded(|integrator| integrator.expect(&form, fresh)).map_err(Stop::of_one_term)?;
     substitute(integrator.algebra, &mean, &mut back)
 }
 

@@ -151,12 +151,16 @@ fn duplication(algebra: &mut Algebra, form: &Form) -> Exact<Option<(Letter, Frac
 
 /// Legendre's duplication formula, and its logarithmic derivative.
 fn half_further(algebra: &mut Algebra, function: Function, argument: &Form) -> Exact<Fraction> {
-    let twice = algebra.share(&argument.scalar(), 2, 1)?;
+    let twice = algebra.times_ratio(&argument.scalar(), 2, 1)?;
     let (single, double) =
         (applied(algebra, function, argument)?.scalar(), applied(algebra, function, &twice.clone().into())?.scalar());
     let log_two = logarithm(algebra, &Fraction::integer(2))?;
     if function == Function::Digamma {
-        return algebra.total([algebra.share(&double, 2, 1)?, single.negated(), algebra.share(&log_two, -2, 1)?]);
+        return algebra.total([
+            algebra.times_ratio(&double, 2, 1)?,
+            single.negated(),
+            algebra.times_ratio(&log_two, -2, 1)?,
+        ]);
     }
     let exponent = algebra.product(&algebra.total([Fraction::integer(1), twice.negated()])?, &log_two)?;
     let factors = [exp(algebra, &exponent)?, root_of_pi(algebra)?, algebra.reciprocal(&single)?];

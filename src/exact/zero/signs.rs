@@ -46,7 +46,7 @@ fn by_cases(algebra: &mut Algebra, form: &Form, most: usize) -> Exact<bool> {
     }
     let may_vanish = !Genericity { logic, wanted: &|_| Quantifier::All }.is_generic(&subject)?;
     for sign in [1, -1, 0].into_iter().filter(|&sign| sign != 0 || may_vanish) {
-        let (case, signed) = (&mut algebra.clone(), algebra.share(&argument, if sign < 0 { -1 } else { 1 }, 1)?);
+        let (case, signed) = (&mut algebra.clone(), algebra.times_ratio(&argument, if sign < 0 { -1 } else { 1 }, 1)?);
         let predicate =
             Predicate::of_scalar(signed.clone(), if sign == 0 { Is::Zero } else { Is::Positive }, &case.alphabet);
         if !can_be_assumed(case, &predicate)? {

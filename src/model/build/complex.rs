@@ -8,7 +8,7 @@ use crate::syntax::{Expr, Function, Names, Problem, Result, Span, Term};
 
 /// What cannot be judged before the whole statement is read.
 #[derive(Default)]
-pub(super) struct Doubts {
+pub(super) struct ComplexAmbiguities {
     /// The first text that has a second reading if anything is complex.
     unless_real: Option<Box<Problem>>,
     /// The first plain `i` that was taken for the unit.
@@ -20,15 +20,15 @@ pub(super) fn doubt(builder: &mut Builder, span: Span, cause: Ambiguous) -> Resu
     if builder.setting.has_complex() {
         return Err(Problem::new(span, cause));
     }
-    builder.doubts.unless_real.get_or_insert_with(|| Problem::new(span, cause));
+    builder.complex_ambiguities.unless_real.get_or_insert_with(|| Problem::new(span, cause));
     Ok(())
 }
 
-pub(super) fn check_doubts(Builder { doubts, draft, indices, .. }: &mut Builder) -> Result<()> {
-    if let Some(span) = doubts.unit.filter(|_| indices.is_free("i")) {
+pub(super) fn check_doubts(Builder { complex_ambiguities, draft, indices, .. }: &mut Builder) -> Result<()> {
+    if let Some(span) = complex_ambiguities.unit.filter(|_| indices.is_free("i")) {
         return Err(Problem::new(span, Ambiguous::UnitOrIndex));
     }
-    doubts.unless_real.take().filter(|_| draft.has_complex()).map_or(Ok(()), Err)
+    complex_ambiguities.unless_real.take().filter(|_| draft.has_complex()).map_or(Ok(()), Err)
 }
 
 /// `Im z` has been read as `I m z`, or `Re z` as `R e z`.
@@ -53,7 +53,7 @@ pub(super) fn unit(builder: &mut Builder, is_plain: bool, span: Span) -> Result<
         if builder.bindings.index("i").is_some() {
             return Err(Problem::new(span, Ambiguous::UnitOrIndex));
         } else if builder.symbols.open.is_empty() {
-            builder.doubts.unit.get_or_insert(span);
+            builder.complex_ambiguities.unit.get_or_insert(span);
         }
     }
     Ok(builder.draft.scalar(Op::ImaginaryUnit))

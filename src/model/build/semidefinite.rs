@@ -115,7 +115,7 @@ pub(super) fn has_no_negative_entry(draft: &Draft, node: NodeId) -> bool {
             Op::Apply(Function::Abs | Function::Relu | Function::Step, _) => {}
             Op::Symbol(symbol) | Op::Member(symbol, _) if has_no_negative_draw(draft, draft.model.symbol(symbol)) => {}
             Op::Diagonal(matrix) if draft.form(matrix) == Form::Semidefinite => {}
-            Op::Hadamard(left, right) if Turned::of(draft, left) == Turned::of(draft, right).conjugate(draft) => {}
+            Op::Hadamard(left, right) if Oriented::of(draft, left) == Oriented::of(draft, right).conjugate(draft) => {}
             Op::Add(_)
             | Op::Product(_)
             | Op::Divide(..)
@@ -162,15 +162,15 @@ fn form_of_sum(draft: &Draft, terms: &[NodeId]) -> Form {
 fn form_of_product(draft: &Draft, factors: &[NodeId]) -> Form {
     let (scalars, matrices): (Vec<_>, Vec<_>) =
         factors.iter().copied().partition(|&factor| draft.shape(factor).is_scalar());
-    let word = matrices.iter().map(|&matrix| Turned::of(draft, matrix)).collect_vec();
+    let word = matrices.iter().map(|&matrix| Oriented::of(draft, matrix)).collect_vec();
     let opened = opened_word(draft, &word).map_or(Form::Unknown, |(word, sign)| form_of_word(draft, &word).min(sign));
     form_of_scalars(draft, &scalars).min(form_of_word(draft, &word).max(opened))
 }
 
 /// That of their product. Each pairs with its conjugate, which for a real one is itself.
 fn form_of_scalars(draft: &Draft, scalars: &[NodeId]) -> Form {
-    let counts = scalars.iter().map(|&scalar| Turned::of(draft, scalar)).counts();
-    let form = |(scalar, count): (&Turned, &usize)| match draft.form(scalar.node) {
+    let counts = scalars.iter().map(|&scalar| Oriented::of(draft, scalar)).counts();
+    let form = |(scalar, count): (&Oriented, &usize)| match draft.form(scalar.node) {
         Form::Unknown if counts.get(&scalar.conjugate(draft)) == Some(count) => Form::Semidefinite,
         Form::Symmetric if count.is_multiple_of(2) => Form::Semidefinite,
         form => form,
@@ -180,14 +180,14 @@ fn form_of_scalars(draft: &Draft, scalars: &[NodeId]) -> Form {
 
 /// A node with the marks on it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Turned {
+struct Oriented {
     node: NodeId,
     is_transposed: bool,
     /// Never of a real one.
     is_conjugated: bool,
 }
 
-impl Turned {
+impl Oriented {
     fn of(draft: &Draft, node: NodeId) -> Self {
         Self { node, is_transposed: false, is_conjugated: false }.on(draft, node)
     }
@@ -218,12 +218,12 @@ impl Turned {
 
 /// Of two different nodes, by their marks alone.
 fn are_adjoints(draft: &Draft, one: NodeId, other: NodeId) -> bool {
-    one != other && Turned::of(draft, one) == Turned::of(draft, other).adjoint(draft)
+    one != other && Oriented::of(draft, one) == Oriented::of(draft, other).adjoint(draft)
 }
 
 /// The matrices of a product with inner products and quotients opened. The form is that of the scalars that were
 /// left out.
-fn opened_word(draft: &Draft, matrices: &[Turned]) -> Option<(Vec<Turned>, Form)> {
+fn opened_word(draft: &Draft, matrices: &[Oriented]) -> Option<(Vec<Oriented>, Form)> {
     let mut pending = matrices.iter().rev().copied().collect_vec();
     let (mut word, mut sign) = (Vec::new(), Form::Semidefinite);
     for _ in 0..MOST_FACTORS {
@@ -241,7 +241,7 @@ fn opened_word(draft: &Draft, matrices: &[Turned]) -> Option<(Vec<Turned>, Form)
 }
 
 /// `A M A'` has the form of `M`.
-fn form_of_word(draft: &Draft, mut word: &[Turned]) -> Form {
+fn form_of_word(draft: &Draft, mut word: &[Oriented]) -> Form {
     while let [first, inner @ .., last] = word {
         if *first != last.adjoint(draft) && (first != last || draft.form(first.node) < Form::Symmetric) {
             return Form::Unknown;

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::errors::check;
-use super::{Shelf, marked, read, read_as, reading, readings, setting, statement, table};
+use super::{FilesInMemory, marked, read, read_as, reading, readings, setting, statement, table};
 use crate::model::{Landau, Sense};
 use crate::syntax::Format;
 
@@ -122,7 +122,8 @@ fn a_let_defines_by_its_first_link_and_claims_the_others() {
     assert_eq!(readings(&document), ["n + n = 2 n = n * 2", "n + n = 3", "(n + n) + (n + n)"]);
     assert_eq!(document.statements[0].links.iter().flat_map(|link| link.step).collect_vec(), [2, 3]);
     assert_eq!((document.statements[1].links[0].step, document.statements[0].range_is_stated), (Some(2), true));
-    let used = setting().read("main", "use \"other\"; derive a", Format::Wick, &Shelf(&[("other", "let a = 1 = 2")]));
+    let used =
+        setting().read("main", "use \"other\"; derive a", Format::Wick, &FilesInMemory(&[("other", "let a = 1 = 2")]));
     assert_eq!(readings(&used), ["1"]);
 }
 

@@ -1,6 +1,6 @@
 //! Adjoints, conjugates and complex laws: their spellings, their errors, and printing that reads back.
 
-use super::{Shelf, marked, read, readings, setting, table};
+use super::{FilesInMemory, marked, read, readings, setting, table};
 use crate::model::{Property, Scope, SymbolId};
 use crate::syntax::Format;
 
@@ -15,7 +15,11 @@ random h_k[n] ~ CN for k in 1..N";
 /// The usual setting, with complex symbols and these statements.
 pub(super) fn scope(more: &str) -> Scope {
     let mut scope = setting();
-    assert_eq!(scope.read("complex", &format!("{COMPLEX}\n{more}"), Format::Wick, &Shelf(&[])).errors, [], "in {more}");
+    assert_eq!(
+        scope.read("complex", &format!("{COMPLEX}\n{more}"), Format::Wick, &FilesInMemory(&[])).errors,
+        [],
+        "in {more}"
+    );
     scope.nested()
 }
 
@@ -47,7 +51,7 @@ fn spellings_are_read_and_their_readings_read_back() {
         derive E_{y \sim \mathcal{N}_{\mathbb{C}}(a, P)}[y] ==> E_{y[n] ~ ComplexNormal(a, P)}[y]";
     for [text, expected] in table(cases) {
         let mut scope = scope("");
-        let document = scope.read("test", text, Format::Wick, &Shelf(&[]));
+        let document = scope.read("test", text, Format::Wick, &FilesInMemory(&[]));
         assert_eq!((&document.errors[..], readings(&document)), (&[][..], vec![expected.to_owned()]), "{text}");
         for printed in [expected, &document.statements[0].as_read().0.latex()] {
             let again = scope.expression("test", printed).unwrap_or_else(|error| panic!("{printed}: {error:?}"));
@@ -103,7 +107,7 @@ fn what_could_be_misread_is_refused() {
         matrix G[n, n] complex symmetric positive ==> symmetric ==> cannot be combined
         matrix G[n, n] skew-hermitian ==> hermitian ==> cannot be combined";
     for [text, place, words] in table(cases) {
-        let errors = scope("").read("test", text, Format::Wick, &Shelf(&[])).errors;
+        let errors = scope("").read("test", text, Format::Wick, &FilesInMemory(&[])).errors;
         assert!(
             errors.first().is_some_and(|e| marked(e) == place && e.message().contains(words)),
             "{text}: {errors:?}"
@@ -115,7 +119,7 @@ fn what_could_be_misread_is_refused() {
 fn covariances_are_semidefinite_with_the_adjoint() {
     let is_accepted = |covariance: &&str| {
         scope("")
-            .read("test", &format!("random y[n] ~ CN(0, {covariance})"), Format::Wick, &Shelf(&[]))
+            .read("test", &format!("random y[n] ~ CN(0, {covariance})"), Format::Wick, &FilesInMemory(&[]))
             .errors
             .is_empty()
     };

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::errors::check;
-use super::{Shelf, read_as, reading, readings, setting, statement, table};
+use super::{FilesInMemory, read_as, reading, readings, setting, statement, table};
 use crate::model::Statement;
 use crate::syntax::Format;
 
@@ -21,7 +21,7 @@ pub(super) fn check_readings(cases: &str) {
     for [text, expected] in table(cases) {
         let (declarations, formula) = text.rsplit_once("; ").unwrap_or(("", text));
         let mut scope = setting();
-        assert_eq!(scope.read("test", declarations, Format::Wick, &Shelf(&[])).errors, [], "in {text}");
+        assert_eq!(scope.read("test", declarations, Format::Wick, &FilesInMemory(&[])).errors, [], "in {text}");
         let read =
             |formula: &str| scope.expression("test", formula).unwrap_or_else(|error| panic!("{formula}: {error:?}"));
         let statement = read(formula);
@@ -29,7 +29,7 @@ pub(super) fn check_readings(cases: &str) {
         assert_eq!(read(&statement.reading()).reading(), statement.reading(), "for {text}");
         let keyword = if statement.links.is_empty() { "derive" } else { "claim" };
         let typeset = format!("% wick: {keyword}\n\\[ {} \\]", statement.as_read().0.latex());
-        let document = scope.clone().read("test", &typeset, Format::Tex, &Shelf(&[]));
+        let document = scope.clone().read("test", &typeset, Format::Tex, &FilesInMemory(&[]));
         assert_eq!((readings(&document), document.errors), (vec![statement.reading()], vec![]), "for {typeset}");
     }
 }

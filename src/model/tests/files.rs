@@ -1,12 +1,12 @@
 //! `use` and `\input`.
 
-use super::{Shelf, readings};
+use super::{FilesInMemory, readings};
 use crate::model::Scope;
 use crate::model::reader::Document;
 use crate::syntax::Format;
 
 pub(super) fn read_first(files: &[(&str, &str)], format: Format) -> Document {
-    Scope::new().read(files[0].0, files[0].1, format, &Shelf(files))
+    Scope::new().read(files[0].0, files[0].1, format, &FilesInMemory(files))
 }
 
 #[test]

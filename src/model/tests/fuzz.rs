@@ -8,7 +8,7 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use walkdir::WalkDir;
 
-use super::{Shelf, marked, setting};
+use super::{FilesInMemory, marked, setting};
 use crate::api::Error;
 use crate::domain::Shape;
 use crate::model::{Layout, NodeId, Op, Scope, Statement};
@@ -174,13 +174,14 @@ fn check_shapes(statement: &Statement) {
 }
 
 fn with_symbols(mut scope: Scope) -> Scope {
-    assert_eq!(scope.read("symbols", SYMBOLS, Format::Wick, &Shelf(&[])).errors, []);
+    assert_eq!(scope.read("symbols", SYMBOLS, Format::Wick, &FilesInMemory(&[])).errors, []);
     scope.nested()
 }
 
 /// Reads a file as an editor does, and asks about some of its bytes. Tells how many statements are well formed.
 fn read(scope: &Scope, text: &str, format: Format, paper: &str, bytes: [usize; 2]) -> usize {
-    let (document, outline) = scope.clone().read_outlined("test", text, format, &Shelf(&[("paper.tex", paper)]));
+    let (document, outline) =
+        scope.clone().read_outlined("test", text, format, &FilesInMemory(&[("paper.tex", paper)]));
     for error in document.errors {
         assert!(error.column >= 1 && !Error::new(error.clone()).to_string().is_empty());
         assert!(error.file != "test" || text.contains(marked(&error)) || paper.contains(marked(&error)));
@@ -199,7 +200,7 @@ fn read(scope: &Scope, text: &str, format: Format, paper: &str, bytes: [usize; 2
 /// Tells how many statements `wick scan` guesses.
 fn scan(paper: &str) -> usize {
     let mut scope = Scope::new();
-    let mut document = scope.read("paper.tex", paper, Format::Tex, &Shelf(&[]));
+    let mut document = scope.read("paper.tex", paper, Format::Tex, &FilesInMemory(&[]));
     crate::scan::scan(&scope, document.manuscripts.remove(0)).guesses.len()
 }
 
@@ -224,7 +225,8 @@ fn files(first: &str, second: &str) -> [(String, Format, String); 6] {
 #[test]
 fn the_corpus_has_each_form_and_the_spellings_of_the_reader() {
     let scope = with_symbols(setting());
-    let errors = FORMS.lines().flat_map(|form| scope.clone().read("test", form, Format::Wick, &Shelf(&[])).errors);
+    let errors =
+        FORMS.lines().flat_map(|form| scope.clone().read("test", form, Format::Wick, &FilesInMemory(&[])).errors);
     assert_eq!(errors.map(|error| Error::new(error).to_string()).join("\n"), "");
     let spellings = Corpus::of_formulas().spellings;
     for spelling in [" trbar ", " hermitian ", "≳", "⊗", "\\gtrsim ", "\\xrightarrow ", "\\braket "] {

@@ -6,7 +6,7 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::{Shelf, reading, table};
+use super::{FilesInMemory, reading, table};
 use crate::model::{Model, NodeId, Op, Scope};
 use crate::notation::{Formula, Name};
 use crate::syntax::Format;
@@ -97,7 +97,7 @@ proptest! {
     fn text_latex_and_displays_parse_back(formula in formulas()) {
         let (text, latex, display) = (formula.text(), formula.latex(), formula.latex_display());
         let manuscript = format!("% wick: scalar {}; derive {text}; derive {latex}; derive\n{display}", NAMES.join(", "));
-        let document = Scope::new().read("test", &manuscript, Format::Tex, &Shelf(&[]));
+        let document = Scope::new().read("test", &manuscript, Format::Tex, &FilesInMemory(&[]));
         prop_assert_eq!(document.errors, []);
         let values: Vec<_> = document.statements.iter().map(|s| of_node(&s.model, s.sides[0])).collect();
         prop_assert_eq!(values, [of_formula(&formula); 3], "{}", manuscript);

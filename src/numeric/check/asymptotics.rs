@@ -6,7 +6,7 @@ use itertools::Itertools;
 use crate::budget::Budget;
 use crate::domain::{DimId, Size};
 use crate::model::{Array, Function, Model, NodeId, Op, Point, Statement};
-use crate::numeric::compile::{Compiler, Inner};
+use crate::numeric::compile::{Compiler, NestedMeans};
 use crate::numeric::points::dependent_dims;
 use crate::numeric::run::{Estimate, Estimator};
 use crate::numeric::stream::Seed;
@@ -130,7 +130,7 @@ impl<'a> Sequence<'a> {
     }
 
     fn estimator(&self, node: NodeId, point: &Point) -> Fallible<Estimator> {
-        let mut compiler = Compiler::new(self.model, &point.dims, Inner::Refuse, self.budget);
+        let mut compiler = Compiler::new(self.model, &point.dims, NestedMeans::Refuse, self.budget);
         compiler.most_steps = MOST_STEPS;
         let output = compiler.unbiased(node)?;
         let estimator = Estimator::of_means(compiler.program, &[output], self.budget)?;

@@ -3,7 +3,7 @@
 
 use crate::budget::Budget;
 use crate::model::{Array, Model, NodeId, Op, Point, Relation, Statement, SymbolId};
-use crate::numeric::compile::{Compiler, Inner, Register};
+use crate::numeric::compile::{Compiler, NestedMeans, Register};
 use crate::numeric::monte_carlo::numbers;
 use crate::numeric::run::Estimator;
 use crate::numeric::simulate::integer_value;
@@ -47,7 +47,7 @@ struct Evaluator<'a> {
 impl Evaluator<'_> {
     fn cause(&self, node: NodeId) -> Fallible<Option<&'static str>> {
         let model = &self.statement.model;
-        let mut compiler = Compiler::new(model, &self.point.dims, Inner::Refuse, self.budget);
+        let mut compiler = Compiler::new(model, &self.point.dims, NestedMeans::Refuse, self.budget);
         let is_scalar = |node| model.node(node).shape.is_scalar();
         Ok(match model.node(node).op {
             Op::Sqrt(a) if is_scalar(a) && self.is_stated(a, None) => {

@@ -6,8 +6,8 @@ use super::Established;
 use super::comparison::{Comparison, Outcome};
 use crate::budget::Budget;
 use crate::model::{NodeId, Op, Point, Statement};
-use crate::numeric::compile::{Compiler, Inner};
-use crate::numeric::points::{Floor, Setting, distinct_sizes};
+use crate::numeric::compile::{Compiler, NestedMeans};
+use crate::numeric::points::{LeastSizes, Setting, distinct_sizes};
 use crate::numeric::run::{Estimate, Estimator};
 use crate::numeric::stream::Seed;
 use crate::numeric::{Agreement, Fallible, MonteCarlo, Sampling, attempted, refuse};
@@ -16,7 +16,8 @@ use crate::numeric::{Agreement, Fallible, MonteCarlo, Sampling, attempted, refus
 const STATEMENT_COST: f64 = 1.2e9;
 const CHEAP: f64 = 1.5e7;
 /// The least dimension at each point that is tried. Small is cheap, but large is less noisy.
-const FLOORS: [Floor; 4] = [Floor::of_size(3), Floor::of_size(5), Floor::of_size(8), Floor { size: 14, steps: 2 }];
+const FLOORS: [LeastSizes; 4] =
+    [LeastSizes::of_size(3), LeastSizes::of_size(5), LeastSizes::of_size(8), LeastSizes { size: 14, steps: 2 }];
 /// Scalars shrink by this at the later points of a statement with steps, since a long step makes the iterates explode.
 const SHORT_STEP: f64 = 0.25;
 const PILOT: f64 = 4096.0;
@@ -54,7 +55,7 @@ pub(super) fn check(
 /// The outermost expectations from left to right, or the sum, product or term around one that names its index.
 fn targets(statement: &Statement, budget: &Budget) -> Vec<NodeId> {
     let model = &statement.model;
-    let mut compiler = Compiler::new(model, &[], Inner::Refuse, budget);
+    let mut compiler = Compiler::new(model, &[], NestedMeans::Refuse, budget);
     let (mut seen, mut targets) = (vec![false; model.node_count()], Vec::new());
     let mut pending = statement.sides.iter().rev().copied().collect_vec();
     while let Some(node) = pending.pop() {
@@ -199,7 +200,7 @@ impl Check<'_> {
 
     fn trial(&self, target: NodeId, point: Point, seed: Seed) -> Fallible<Option<Trial>> {
         let Some(exact) = (self.established.exact)(target, &point) else { return Ok(None) };
-        let mut compiler = Compiler::new(&self.statement.model, &point.dims, Inner::Refuse, self.budget);
+        let mut compiler = Compiler::new(&self.statement.model, &point.dims, NestedMeans::Refuse, self.budget);
         let output = compiler.unbiased(target)?;
         let estimator = Estimator::of_means(compiler.program, &[output], self.budget)?;
         if estimator.sample_cost() * 256.0 > STATEMENT_COST && self.sampling.samples.is_none() {

@@ -4,9 +4,9 @@
 use crate::budget::Budget;
 use crate::domain::{DimId, Range};
 use crate::model::{Array, NodeId, Op, Point, Rate, Statement, Tendency};
-use crate::numeric::compile::{Compiler, Inner};
+use crate::numeric::compile::{Compiler, NestedMeans};
 use crate::numeric::monte_carlo::numbers;
-use crate::numeric::points::{Floor, Setting, dependent_dims, distinct_sizes};
+use crate::numeric::points::{LeastSizes, Setting, dependent_dims, distinct_sizes};
 use crate::numeric::run::Estimator;
 use crate::numeric::stream::Seed;
 use crate::numeric::{Agreement, Fallible, MonteCarlo, Sampling, refuse};
@@ -76,7 +76,7 @@ fn measurements(
     budget: &Budget,
 ) -> Fallible<(Measurement, Measurement)> {
     let (model, setting) = (&statement.model, Setting::new(statement, range, budget));
-    let base = setting.typical_point(&distinct_sizes(statement, &setting.range, Floor::of_size(3)), 0, seed)?;
+    let base = setting.typical_point(&distinct_sizes(statement, &setting.range, LeastSizes::of_size(3)), 0, seed)?;
     let grows = |dim: DimId| tendency == Tendency::Dim(dim) || model.dims[dim.0].value.is_some();
     let has_long_parts = model.step_dims(&sides).into_iter().any(grows)
         || model.needed(&sides).into_iter().map(|node| model.node(node)).any(|node| {
@@ -118,7 +118,7 @@ fn measure(
 ) -> Fallible<Measurement> {
     let (model, mut most_samples) = (&statement.model, 0);
     let mut value = |side: NodeId| {
-        let mut compiler = Compiler::new(model, &point.dims, Inner::Refuse, budget);
+        let mut compiler = Compiler::new(model, &point.dims, NestedMeans::Refuse, budget);
         compiler.most_steps = MOST_INSTRUCTIONS;
         let output = compiler.unbiased(side)?;
         let estimator = Estimator::of_means(compiler.program, &[output], budget)?;

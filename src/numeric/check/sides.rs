@@ -11,7 +11,7 @@ use super::comparison::{Comparison, Outcome};
 use super::{Established, asymptotics, existence};
 use crate::budget::Budget;
 use crate::model::{Array, NodeId, Op, Point, Statement};
-use crate::numeric::compile::{Compiler, Inner};
+use crate::numeric::compile::{Compiler, NestedMeans};
 use crate::numeric::points::{Setting, Site, sites};
 use crate::numeric::run::{Estimate, Estimator};
 use crate::numeric::stream::Seed;
@@ -211,7 +211,7 @@ impl Check<'_> {
             return Ok(estimator.clone());
         }
         let Statement { model, sides, .. } = self.statement;
-        let mut compiler = Compiler::new(model, dims, Inner::Refuse, self.budget);
+        let mut compiler = Compiler::new(model, dims, NestedMeans::Refuse, self.budget);
         (compiler.most_steps, compiler.extrapolated) = (MOST_STEPS + 8 * model.node_count(), &self.limits);
         let sides: Fallible<Vec<_>> = sides.iter().map(|&side| compiler.unbiased(side)).collect();
         let mut program = compiler.program;

@@ -5,7 +5,7 @@
 //! branches, while terms of a sum share theirs, so that their noise cancels. Elsewhere a true average is needed.
 
 use super::lower::Context;
-use super::{Compiler, Inner, Instruction, Pair, Register, complex};
+use super::{Compiler, Instruction, NestedMeans, Pair, Register, complex};
 use crate::model::{Averaged, Comparison, NodeId, Relation};
 use crate::numeric::{Fallible, refuse};
 
@@ -68,7 +68,7 @@ pub(super) fn averaged<'a>(
     if !depends_on_outer_draws(compiler, single, context) {
         return Ok(complex::mean_of_pair(&mut compiler.program, single));
     }
-    let Inner::Average(count) = compiler.inner else {
+    let NestedMeans::Average(count) = compiler.inner else {
         return refuse("an inner expectation that is still random enters non-polynomially, so sampling is biased");
     };
     compiler.biased = true;

@@ -24,7 +24,7 @@ const HEAVY_TAILED_EXPONENT: u32 = 8;
 
 /// What to do with an expectation that depends on an outer draw and enters non-polynomially.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Inner {
+pub(crate) enum NestedMeans {
     Refuse,
     /// Average this many draws within each sample, which leaves a bias.
     Average(usize),
@@ -104,7 +104,7 @@ impl Contents {
 
 pub(crate) struct Compiler<'a> {
     pub program: Program,
-    /// Whether `Inner::Average` was used.
+    /// Whether `NestedMeans::Average` was used.
     pub biased: bool,
     /// Whether an event that changes with the inner draws counts extra, so that their share can be measured.
     pub counts_ambiguous: bool,
@@ -121,7 +121,7 @@ pub(crate) struct Compiler<'a> {
     /// What stands for some draws under a conditional mean.
     pub(super) pinned: FxHashMap<Instruction, Register>,
     pub(super) model: &'a Model,
-    pub(super) inner: Inner,
+    pub(super) inner: NestedMeans,
     pub(super) branches: FxHashMap<(usize, usize), usize>,
     pub(super) runs: IndexMap<(&'a Recursion, Context), Terms, FxBuildHasher>,
     pub(super) dims: &'a [i64],
@@ -131,7 +131,7 @@ pub(crate) struct Compiler<'a> {
 }
 
 impl<'a> Compiler<'a> {
-    pub fn new(model: &'a Model, dims: &'a [i64], inner: Inner, budget: &'a Budget) -> Self {
+    pub fn new(model: &'a Model, dims: &'a [i64], inner: NestedMeans, budget: &'a Budget) -> Self {
         let (program, branches, runs, lowered) = Default::default();
         Self {
             program,

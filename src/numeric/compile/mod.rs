@@ -24,6 +24,6 @@ pub(super) use complex::Pair;
 pub(super) use facts::{Facts, Rank};
 pub(super) use instruction::{Function, Instruction, Register, Source, Variate};
 pub(super) use laws::frame_of;
-pub(super) use lower::{Compiler, Inner};
+pub(super) use lower::{Compiler, NestedMeans};
 pub(super) use open_laws::OpenLaw;
 pub(super) use program::Program;

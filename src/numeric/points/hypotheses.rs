@@ -6,7 +6,7 @@ use itertools::Itertools;
 use super::parameters::Parameters;
 use super::{Placement, Setting};
 use crate::model::{Array, Comparison, NodeId, Op, Point, Relation};
-use crate::numeric::compile::{Compiler, Inner};
+use crate::numeric::compile::{Compiler, NestedMeans};
 use crate::numeric::run::Estimator;
 use crate::numeric::stream::Seed;
 use crate::numeric::{Fallible, refuse};
@@ -122,7 +122,7 @@ impl Setting<'_> {
         if hypotheses.is_empty() && dims.is_empty() {
             return Ok(());
         }
-        let mut compiler = Compiler::new(model, &point.dims, Inner::Refuse, self.budget);
+        let mut compiler = Compiler::new(model, &point.dims, NestedMeans::Refuse, self.budget);
         let (mut outputs, mut ordered) = (Vec::new(), Vec::new());
         for &Comparison { left, relation, right } in hypotheses {
             for side in [left, right] {

@@ -19,5 +19,5 @@ pub(crate) use seeded::seeded_point;
 pub(crate) use setting::dependent_size;
 pub(super) use setting::{Part, Placement, Setting, dependent_dims};
 pub(super) use sites::{Site, sites};
-pub(super) use sizes::{Floor, distinct_sizes};
+pub(super) use sizes::{LeastSizes, distinct_sizes};
 pub(super) use values::{has_property, orthonormal_columns, projection, symmetrized};

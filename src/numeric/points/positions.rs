@@ -6,7 +6,7 @@ use rand::seq::SliceRandom;
 
 use super::Setting;
 use crate::model::{Array, Comparison, Op, Point, Property, SymbolId};
-use crate::numeric::compile::{Compiler, Inner, Source};
+use crate::numeric::compile::{Compiler, NestedMeans, Source};
 use crate::numeric::run::{Estimator, indicator};
 use crate::numeric::stream::Seed;
 use crate::numeric::{Fallible, refuse};
@@ -42,7 +42,7 @@ impl Setting<'_> {
         if hypotheses.is_empty() {
             return Ok(());
         }
-        let mut compiler = Compiler::new(model, &point.dims, Inner::Refuse, self.budget);
+        let mut compiler = Compiler::new(model, &point.dims, NestedMeans::Refuse, self.budget);
         let sides = hypotheses.iter().flat_map(|hypothesis| [hypothesis.left, hypothesis.right]);
         let outputs: Vec<_> = sides.map(|side| compiler.real_value(side)).try_collect()?;
         let sides = Estimator::of_means(compiler.program, &outputs, self.budget)?;

@@ -3,10 +3,10 @@
 use itertools::Itertools;
 use rand::seq::IndexedRandom;
 
-use super::{Floor, Setting, distinct_sizes};
+use super::{LeastSizes, Setting, distinct_sizes};
 use crate::budget::Budget;
 use crate::model::{Array, Point, Statement};
-use crate::numeric::compile::{Compiler, Inner, Instruction};
+use crate::numeric::compile::{Compiler, Instruction, NestedMeans};
 use crate::numeric::run::{Draws, Estimator};
 use crate::numeric::stream::Seed;
 use crate::numeric::{Fallible, attempted, refuse};
@@ -44,7 +44,7 @@ fn candidates(setting: &Setting) -> Vec<Vec<i64>> {
     };
     let spread = (0..CANDIDATES).filter_map(|_| setting.range.point(model.dims.len(), &mut wish));
     let spread = spread.sorted_by_key(|dims| (dims.iter().sum::<i64>(), dims.clone()));
-    distinct_sizes(setting.statement, &setting.range, Floor::of_size(SIZES[0]))
+    distinct_sizes(setting.statement, &setting.range, LeastSizes::of_size(SIZES[0]))
         .into_iter()
         .take(1)
         .chain(spread)
@@ -54,7 +54,7 @@ fn candidates(setting: &Setting) -> Vec<Vec<i64>> {
 
 /// The worst condition number among a few draws of each matrix that is inverted.
 fn condition(setting: &Setting, point: &Point) -> Fallible<f64> {
-    let mut compiler = Compiler::new(&setting.statement.model, &point.dims, Inner::Average(2), setting.budget);
+    let mut compiler = Compiler::new(&setting.statement.model, &point.dims, NestedMeans::Average(2), setting.budget);
     let sides: Vec<_> = setting.statement.sides.iter().map(|&side| compiler.unbiased(side)).try_collect()?;
     let program = compiler.program;
     let inverted = program.needed(&sides, |_| false).into_iter().filter_map(|step| match program.instruction(step) {

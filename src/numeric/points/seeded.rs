@@ -4,7 +4,7 @@ use itertools::Itertools;
 use rand::RngExt;
 
 use super::values::{projection, typical, typical_scalar};
-use super::{Floor, Part, Placement, Setting, Site, distinct_sizes};
+use super::{LeastSizes, Part, Placement, Setting, Site, distinct_sizes};
 use crate::budget::Budget;
 use crate::domain::Range;
 use crate::model::{Array, Law, NodeId, Op, Parts, Point, Property, Statement, Symbol};
@@ -35,7 +35,7 @@ pub(crate) fn seeded_point(
 ) -> Result<Point, String> {
     let mut setting = Setting::new(statement, range, budget);
     setting.give(given)?;
-    Ok(setting.typical_point(&distinct_sizes(statement, &setting.range, Floor::of_size(3)), 0, Seed(seed))?)
+    Ok(setting.typical_point(&distinct_sizes(statement, &setting.range, LeastSizes::of_size(3)), 0, Seed(seed))?)
 }
 
 impl Setting<'_> {

@@ -10,7 +10,7 @@ use super::values::join_basis;
 use crate::budget::Budget;
 use crate::domain::{Range, Size};
 use crate::model::{Array, Dim, Law, Model, NodeId, Op, Point, Property, Statement, Symbol, SymbolId};
-use crate::numeric::compile::{Compiler, Inner, Source, frame_of};
+use crate::numeric::compile::{Compiler, NestedMeans, Source, frame_of};
 use crate::numeric::run::{Draws, Estimator};
 use crate::numeric::simulate::{real_value_of, value_of};
 use crate::numeric::stream::Seed;
@@ -82,7 +82,7 @@ impl<'a> Setting<'a> {
     }
 
     /// For programs that run at these points.
-    pub fn compiler<'c>(&'c self, dims: &'c [i64], inner: Inner) -> Compiler<'c> {
+    pub fn compiler<'c>(&'c self, dims: &'c [i64], inner: NestedMeans) -> Compiler<'c> {
         let mut compiler = Compiler::new(&self.statement.model, dims, inner, self.budget);
         compiler.varies_laws = self.varies_laws;
         compiler
@@ -179,7 +179,7 @@ impl<'a> Setting<'a> {
     /// The value of an argument of a member's law, unless it is random or has none.
     pub(super) fn argument(&self, point: &Point, source: Source, node: NodeId) -> Fallible<Option<Array>> {
         let model = &self.statement.model;
-        let mut compiler = Compiler::new(model, &point.dims, Inner::Refuse, self.budget);
+        let mut compiler = Compiler::new(model, &point.dims, NestedMeans::Refuse, self.budget);
         let Ok(output) = attempted(compiler.argument(source, node))? else { return Ok(None) };
         let estimator = Estimator::of_means(compiler.program, &[output], self.budget)?;
         if estimator.is_sampled() || estimator.sources().any(|source| model.symbol(source.symbol).law.is_some()) {
@@ -263,7 +263,7 @@ impl<'a> Setting<'a> {
 
     fn drawn(&self, id: SymbolId, point: &Point, placement: Placement) -> Fallible<Vec<Array>> {
         let symbol = self.statement.model.symbol(id);
-        let mut compiler = self.compiler(&point.dims, Inner::Refuse);
+        let mut compiler = self.compiler(&point.dims, NestedMeans::Refuse);
         let outputs: Vec<_> = self.distinct_laws(id, point).map(|source| compiler.draw(source)).try_collect()?;
         let count = point.symbols[id.0].len() / outputs.len();
         let estimator = Estimator::new(compiler.program, outputs, self.budget)?;

@@ -11,20 +11,20 @@ const ATTEMPTS: i64 = 40;
 
 /// Where dimensions start. A larger array is often less noisy, but each further step makes the tails heavier.
 #[derive(Clone, Copy)]
-pub(crate) struct Floor {
+pub(crate) struct LeastSizes {
     pub size: i64,
     /// For a dimension that counts steps, terms or factors, and is the size of no array.
     pub steps: i64,
 }
 
-impl Floor {
+impl LeastSizes {
     pub const fn of_size(size: i64) -> Self {
         Self { size, steps: 3 }
     }
 }
 
 /// Points of the range with dimensions from the floor up, best first: distinct, above 1, and small.
-pub(crate) fn distinct_sizes(statement: &Statement, range: &Range, floor: Floor) -> Vec<Vec<i64>> {
+pub(crate) fn distinct_sizes(statement: &Statement, range: &Range, floor: LeastSizes) -> Vec<Vec<i64>> {
     let (model, mut stream) = (&statement.model, Seed(0).stream());
     let (count, mut steps) = (model.dims.len(), model.step_dims(&statement.sides));
     let shapes = model.symbols.iter().flat_map(|symbol| [&symbol.shape.rows, &symbol.shape.cols]);

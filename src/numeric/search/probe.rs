@@ -12,7 +12,7 @@ use super::order::check_hermitian;
 use super::witness::{rounded, shown};
 use crate::model::Function;
 use crate::model::{Array, Law, Op, Point, Relation, Statement};
-use crate::numeric::compile::{Inner, Source};
+use crate::numeric::compile::{NestedMeans, Source};
 use crate::numeric::points::{Placement, Setting};
 use crate::numeric::run::{Estimate, Estimator};
 use crate::numeric::special::{Growth, growth};
@@ -92,7 +92,7 @@ impl<'a> Prober<'a> {
             return Ok(compiled.clone());
         }
         let Setting { statement, budget, .. } = *self.setting;
-        let mut compiler = self.setting.compiler(dims, Inner::Average(inner));
+        let mut compiler = self.setting.compiler(dims, NestedMeans::Average(inner));
         compiler.most_steps =
             (STEPS_PER_INNER_DRAW * inner + 8 * statement.model.node_count()) << u8::from(counts_ambiguous);
         (compiler.counts_ambiguous, compiler.may_scan) = (counts_ambiguous, false);

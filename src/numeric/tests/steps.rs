@@ -6,7 +6,7 @@ use super::proofs::check_where;
 use super::{array, point, seeded, statement_in};
 use crate::budget::Budget;
 use crate::model::Statement;
-use crate::numeric::compile::{Compiler, Inner};
+use crate::numeric::compile::{Compiler, NestedMeans};
 use crate::numeric::simulate::value_of;
 use crate::numeric::{Agreement, Sampling, Search, search, seeded_point, simulate};
 
@@ -83,7 +83,7 @@ fn the_program_is_linear_in_the_steps_up_to_a_limit() {
     let (statement, budget) = (statement("derive sum(s in 1..t, E[w_s' w_s])"), Budget::ample());
     let length = |steps| {
         let dims = [20, steps];
-        let mut compiler = Compiler::new(&statement.model, &dims, Inner::Refuse, &budget);
+        let mut compiler = Compiler::new(&statement.model, &dims, NestedMeans::Refuse, &budget);
         compiler.unbiased(statement.sides[0]).map(|_| compiler.program.length()).map_err(String::from)
     };
     assert!(length(10_000).unwrap() <= 100 * length(100).unwrap());

@@ -3,7 +3,7 @@
 use super::{Piece, Run, decorations, family_key, split, without_fonts};
 use crate::syntax::token::{Gap, Tok};
 use crate::syntax::vocabulary::UPRIGHT;
-use crate::syntax::words::{self, NewWord};
+use crate::syntax::words::{self, ContextualWord};
 use crate::syntax::{Function, Parser, marks};
 
 /// The pieces of a run up to such a word. Names may stand before a word that is one letter, as in `xe^s`,
@@ -47,12 +47,12 @@ pub(in crate::syntax) fn word_between(
     // A bold letter is a vector or a matrix that was not declared.
     let is_plain = matches!(font, 0 | UPRIGHT) && !parser.names.declares(&family_key(spelling));
     let piece = match &*word {
-        "pi" if is_plain && ends_number(parser, end) => Piece::Word(NewWord::Pi),
-        "e" if is_plain && has_exponent(parser, end) => Piece::Word(NewWord::Exponential),
+        "pi" if is_plain && ends_number(parser, end) => Piece::Word(ContextualWord::Pi),
+        "e" if is_plain && has_exponent(parser, end) => Piece::Word(ContextualWord::Exponential),
         "gamma" => return None,
         "Gamma" if !matches!(font, 0 | UPRIGHT) => return None,
         word => {
-            let function = words::find(&words::LAST_FUNCTIONS, word)?;
+            let function = words::find(&words::FALLBACK_FUNCTIONS, word)?;
             let may_be_bare = function.may_be_bare() && (function != Function::SIGN || font == UPRIGHT);
             let fits = match parser.token(end).kind {
                 Tok::Underscore => function.is_extremum() || function == Function::Gradient,

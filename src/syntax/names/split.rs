@@ -24,7 +24,7 @@ pub(super) fn split(parser: &Parser, run: &Run) -> Result<Option<Vec<(Piece, usi
         limits::NAME_LENGTH
     };
     // Two ways to reach each cut are enough to show an ambiguity.
-    let mut ways: Vec<Vec<Way>> = vec![vec![Vec::new()]];
+    let mut ways: Vec<Vec<Segmentation>> = vec![vec![Vec::new()]];
     let (mut ending_in_function, mut complete) = (Vec::new(), Vec::new());
     for &(stop, end) in &run.cuts {
         let (mut here, at_end) = (Vec::new(), stop == run.text.len());
@@ -62,8 +62,9 @@ pub(super) fn split(parser: &Parser, run: &Run) -> Result<Option<Vec<(Piece, usi
     only_way(parser, run, if ending_in_function.is_empty() { &complete } else { &ending_in_function })
 }
 
-fn only_way(parser: &Parser, run: &Run, ways: &[Way]) -> Result<Option<Vec<(Piece, usize)>>> {
-    let spaced = |way: &Way| way.iter().map(|&(start, stop, _)| without_fonts(&run.text[start..stop])).join(" ");
+fn only_way(parser: &Parser, run: &Run, ways: &[Segmentation]) -> Result<Option<Vec<(Piece, usize)>>> {
+    let spaced =
+        |way: &Segmentation| way.iter().map(|&(start, stop, _)| without_fonts(&run.text[start..stop])).join(" ");
     match ways {
         [] => Ok(None),
         [way] => {
@@ -171,4 +172,4 @@ fn first_unknown<'r>(parser: &Parser, run: &'r Run) -> Option<&'r str> {
 }
 
 /// The pieces of a run: the first and last byte of each, and the token after it.
-type Way = Vec<(usize, usize, usize)>;
+type Segmentation = Vec<(usize, usize, usize)>;

@@ -57,12 +57,12 @@ struct Separator<'t> {
 
 /// What is carried from one line to the next.
 #[derive(Default)]
-pub(super) struct Carried {
+pub(super) struct LineState {
     depth: isize,
     is_open: bool,
 }
 
-impl Carried {
+impl LineState {
     /// Whether the line ended with an operator, or inside brackets.
     pub fn is_unfinished(&self) -> bool {
         self.is_open || self.depth > 0
@@ -94,7 +94,7 @@ struct Line<'t> {
     has_wide_product: bool,
 }
 
-pub(super) fn parts(line: &[Token], carried: &mut Carried) -> Result<Vec<Part>> {
+pub(super) fn parts(line: &[Token], carried: &mut LineState) -> Result<Vec<Part>> {
     let is_ending = |token: &&Token| matches!(token.kind, Tok::Label | Tok::Row);
     let tokens: Vec<_> = line.iter().filter(|token| !is_ending(token)).copied().collect();
     let related = carried.is_open || carried.depth > 0 || content(&tokens).next().is_some_and(Tok::is_operator);

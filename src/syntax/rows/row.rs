@@ -250,7 +250,7 @@ impl Row {
         let is_apart = self.tokens.get(word.len().max(1)).is_none_or(|next| !next.kind.is_letter());
         self.tokens[0].kind.is_letter()
             && words::find(&words::FUNCTIONS, &word).is_none()
-            && words::find(&words::LAST_FUNCTIONS, &word).is_none_or(Function::is_common_name)
+            && words::find(&words::FALLBACK_FUNCTIONS, &word).is_none_or(Function::is_common_name)
             && lacking_function(&word, false).is_none()
             && (word.len() < 2 || is_set_as_word || is_acronym)
             && (is_apart || sources.text(self.span).starts_with("\\Delta"))

@@ -17,10 +17,10 @@ use crate::model::{Law, Property, SymbolId};
 use crate::verdict::evidence::ExactPoint;
 
 /// The least and the greatest entry.
-pub(super) type Spread = (i64, i64);
+pub(super) type EntryRange = (i64, i64);
 
 /// The plainest first. The last is wide enough to be generic.
-pub(super) const SPREADS: [Spread; 4] = [(0, 1), (-1, 1), (-2, 2), (-9, 9)];
+pub(super) const ENTRY_RANGES: [EntryRange; 4] = [(0, 1), (-1, 1), (-2, 2), (-9, 9)];
 
 /// Exact arithmetic on a dense matrix takes about this much for each entry.
 const ENTRY_BYTES: usize = 2048;
@@ -28,18 +28,18 @@ const ENTRY_BYTES: usize = 2048;
 pub(super) struct Sampler<'a> {
     pub budget: &'a Budget,
     pub rng: Xoshiro256PlusPlus,
-    spread: Spread,
+    spread: EntryRange,
     /// Whether entries are Gaussian integers.
     pub is_complex: bool,
 }
 
 impl<'a> Sampler<'a> {
-    pub fn new(budget: &'a Budget, spread: Spread, seed: u64, stream: u64) -> Self {
+    pub fn new(budget: &'a Budget, spread: EntryRange, seed: u64, stream: u64) -> Self {
         Self { budget, rng: Xoshiro256PlusPlus::seed_from_u64(seed ^ (stream << 32)), spread, is_complex: false }
     }
 
     pub fn is_generic(&self) -> bool {
-        self.spread == SPREADS[SPREADS.len() - 1]
+        self.spread == ENTRY_RANGES[ENTRY_RANGES.len() - 1]
     }
 
     /// The widest spread reaches between the integers too.
@@ -172,12 +172,12 @@ impl<'a> Sampler<'a> {
     }
 }
 
-pub(super) fn fixed_symbols(search: &Search, dims: Vec<i64>, spread: Spread, seed: u64) -> Option<ExactPoint> {
+pub(super) fn fixed_symbols(search: &Search, dims: Vec<i64>, spread: EntryRange, seed: u64) -> Option<ExactPoint> {
     let point = Valuation { dims, symbols: vec![Vec::new(); search.trial.statement.model.symbols.len()] };
     with_symbols(search, point, false, spread, seed)
 }
 
-pub(super) fn random_symbols(search: &Search, point: ExactPoint, spread: Spread, seed: u64) -> Option<ExactPoint> {
+pub(super) fn random_symbols(search: &Search, point: ExactPoint, spread: EntryRange, seed: u64) -> Option<ExactPoint> {
     with_symbols(search, point, true, spread, seed)
 }
 
@@ -185,7 +185,7 @@ fn with_symbols(
     search: &Search,
     mut point: ExactPoint,
     are_random: bool,
-    spread: Spread,
+    spread: EntryRange,
     seed: u64,
 ) -> Option<ExactPoint> {
     for &id in search.wanted.iter().filter(|&&id| search.trial.statement.model.symbol(id).law.is_some() == are_random) {
@@ -195,7 +195,13 @@ fn with_symbols(
 }
 
 /// Each symbol has its own stream, but the symbols of a frame share one, and so one orthogonal matrix.
-fn members(search: &Search, id: SymbolId, point: &ExactPoint, spread: Spread, seed: u64) -> Option<Vec<Matrix<Surd>>> {
+fn members(
+    search: &Search,
+    id: SymbolId,
+    point: &ExactPoint,
+    spread: EntryRange,
+    seed: u64,
+) -> Option<Vec<Matrix<Surd>>> {
     let (model, budget) = (&search.trial.statement.model, &search.trial.budget);
     let (symbol, count) =
         (model.symbol(id), |size: &Size| usize::try_from(size.at(&point.dims)).ok().filter(|&count| count > 0));

@@ -13,7 +13,7 @@ use super::trial::Trial;
 use crate::domain::{DimId, Range};
 use crate::exact::{Form, Is, Predicate, Stop};
 use crate::model::{Law, SymbolId};
-use draw::{SPREADS, Spread};
+use draw::{ENTRY_RANGES, EntryRange};
 
 /// No matrix with more rows than this is drawn only to show that a formula is defined.
 const LARGEST_DRAWN: i64 = 24;
@@ -105,7 +105,8 @@ pub(super) fn samples(trial: &Trial, margin: &Form) -> Vec<ExactPoint> {
     let search = Search::new(trial, &[margin], trial.conditions(false), true);
     let generic = search.generic_points(trial.evaluation.inner_range(), Effort::QUICK).collect_vec();
     let sizes = generic.iter().map(|point| point.dims.clone()).dedup().take(MOST_PLAIN_SIZES).collect_vec();
-    let plain = sizes.iter().cartesian_product(0..6).filter_map(|(dims, seed)| search.point(dims, SPREADS[2], seed));
+    let plain =
+        sizes.iter().cartesian_product(0..6).filter_map(|(dims, seed)| search.point(dims, ENTRY_RANGES[2], seed));
     generic.into_iter().chain(plain).collect()
 }
 
@@ -231,7 +232,7 @@ impl<'a> Search<'a> {
         let starts = range.points(count, 3).take(MOST_PLAIN_SIZES).cartesian_product(0..MOST_STARTS);
         let mut moves = starts.cartesian_product((0..count).map(DimId)).take_while(|_| may_go_on());
         moves.find_map(|((dims, seed), dim)| {
-            let spread = SPREADS[if seed % 2 == 0 { 0 } else { SPREADS.len() - 1 }];
+            let spread = ENTRY_RANGES[if seed % 2 == 0 { 0 } else { ENTRY_RANGES.len() - 1 }];
             let places = self.trial.at(&self.point(&dims, spread, seed)?).turning_points(margin, dim);
             places.into_iter().filter(|place| (1..=furthest(dim)).contains(place)).find_map(|place| {
                 let moved = range.point(count, |other, _| if other == dim { place } else { dims[other.0] })?;
@@ -245,7 +246,7 @@ impl<'a> Search<'a> {
     /// The plainest first.
     fn plain_points<'b>(&'b self, dims: &'b [i64]) -> impl Iterator<Item = ExactPoint> + 'b {
         let may_go_on = self.trial.budget.allowance(Effort::QUICK.steps);
-        let draws = SPREADS[..SPREADS.len() - 1].iter().cartesian_product(0..PLAINER_DRAWS);
+        let draws = ENTRY_RANGES[..ENTRY_RANGES.len() - 1].iter().cartesian_product(0..PLAINER_DRAWS);
         draws.take_while(move |_| may_go_on()).filter_map(|(&spread, seed)| self.point(dims, spread, seed))
     }
 
@@ -287,12 +288,12 @@ impl<'a> Search<'a> {
                 as u64;
         let may_go_on = self.trial.budget.allowance(effort.steps);
         let tries = all.into_iter().cartesian_product(0..draws).zip(0..).take_while(move |_| may_go_on());
-        tries.filter_map(|((dims, _), seed)| self.point(&dims, SPREADS[SPREADS.len() - 1], seed))
+        tries.filter_map(|((dims, _), seed)| self.point(&dims, ENTRY_RANGES[ENTRY_RANGES.len() - 1], seed))
     }
 
     /// Nothing if this draw misses a goal. A dependent dimension comes out as its value, and the others as multiples
     /// of `dims` if that makes it whole.
-    fn point(&self, dims: &[i64], spread: Spread, seed: u64) -> Option<ExactPoint> {
+    fn point(&self, dims: &[i64], spread: EntryRange, seed: u64) -> Option<ExactPoint> {
         let (model, mut dims) = (&self.trial.statement.model, dims.to_vec());
         let signs = self.signs.iter().zip(0..32).map(|(sign, bit)| sign.with(seed >> bit & 1 == 1, Is::Positive));
         let goals =

@@ -1,14 +1,14 @@
 //! Moves the symbols that stand for moments until a real law has them.
 
 use super::Search;
-use super::draw::{Sampler, Spread};
+use super::draw::{EntryRange, Sampler};
 use crate::algebra::{Matrix, Number, Surd};
 use crate::exact::{NextMoment, next_moment};
 use crate::model::{Law, Op, Property, SymbolId};
 use crate::verdict::evidence::ExactPoint;
 
 /// The given moments that are plain symbols. They come before the hypotheses are met.
-pub(super) fn fit_given(search: &Search, mut point: ExactPoint, spread: Spread, seed: u64) -> ExactPoint {
+pub(super) fn fit_given(search: &Search, mut point: ExactPoint, spread: EntryRange, seed: u64) -> ExactPoint {
     let model = &search.trial.statement.model;
     for (id, symbol) in model.symbols.iter().enumerate() {
         let Some(Law::Noise { moments, .. }) = &symbol.law else { continue };
@@ -24,7 +24,7 @@ pub(super) fn fit_given(search: &Search, mut point: ExactPoint, spread: Spread, 
 }
 
 /// What the laws leave open. It comes after the hypotheses, which say nothing of it.
-pub(super) fn fit_unknown(search: &Search, mut point: ExactPoint, spread: Spread, seed: u64) -> Option<ExactPoint> {
+pub(super) fn fit_unknown(search: &Search, mut point: ExactPoint, spread: EntryRange, seed: u64) -> Option<ExactPoint> {
     let (model, budget) = (&search.trial.statement.model, &search.trial.budget);
     for (id, symbol) in model.symbols.iter().enumerate() {
         match &symbol.law {
@@ -63,7 +63,7 @@ fn fit(
     point: &mut ExactPoint,
     moment: SymbolId,
     before: &[Surd],
-    spread: Spread,
+    spread: EntryRange,
     seed: u64,
 ) -> Option<Surd> {
     let (budget, drawn) = (&search.trial.budget, point.symbols[moment.0].first()?.trace());

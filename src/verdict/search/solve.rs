@@ -4,7 +4,7 @@ use itertools::Itertools;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
-use super::draw::{Sampler, Spread};
+use super::draw::{EntryRange, Sampler};
 use super::line::along;
 use crate::algebra::{Matrix, Number, Surd};
 use crate::exact::{Is, Predicate};
@@ -21,7 +21,7 @@ pub(super) fn solved(
     trial: &Trial,
     mut point: ExactPoint,
     goals: &[Predicate],
-    spread: Spread,
+    spread: EntryRange,
     seed: u64,
 ) -> Option<ExactPoint> {
     let model = &trial.statement.model;

@@ -141,7 +141,7 @@ fn from_one_end(
     aim: Aim,
 ) -> Option<Proof> {
     let (algebra, distance) = (&search.checker.algebra, end.claim.scalar());
-    let start = search.minus(variable, &algebra.share(&distance, sign, 1).ok()?)?;
+    let start = search.minus(variable, &algebra.times_ratio(&distance, sign, 1).ok()?)?;
     let mut shifted = terms.to_vec();
     for at in (0..terms.len() - 1).flat_map(|done| (done..terms.len() - 1).rev()) {
         shifted[at] = algebra.total([shifted[at].clone(), search.times(&start, &shifted[at + 1])?]).ok()?;

@@ -99,7 +99,7 @@ fn completed(
         let Some((_, slope)) = rest.numerator().coefficients(other).into_iter().find(|it| it.0 == 1) else { continue };
         // A complex mixed term comes with its conjugate.
         let share = if algebra.logic().is_real_atom(other) { 2 } else { 1 };
-        mixed.push((partner, algebra.share(&slope.into(), 1, share).ok()?));
+        mixed.push((partner, algebra.times_ratio(&slope.into(), 1, share).ok()?));
     }
     mixed.first()?;
     // A square in the leading coefficient may be zero, so it stays inside.

@@ -170,7 +170,8 @@ impl Expander<'_, '_> {
         }
         let algebra = &mut self.context.algebra;
         let turn = pi(algebra).scalar();
-        let turn = logarithm(algebra, &algebra.share(&turn, 2, 1)?).and_then(|it| algebra.share(&it, 1, 2))?;
+        let turn =
+            logarithm(algebra, &algebra.times_ratio(&turn, 2, 1)?).and_then(|it| algebra.times_ratio(&it, 1, 2))?;
         let rest = Series { terms: Vec::new(), rests: vec![order.times(&number(-2, 1), algebra)?] };
         let (log, inverse) = (self.logarithm(x.clone())?, self.inverse(x.clone())?);
         let lowered = self.sum([x.clone(), Series::constant(number(-1, 2))])?;
@@ -192,7 +193,8 @@ impl Expander<'_, '_> {
             Some(half) => {
                 let (half, pi) = (algebra.alphabet.size(&half), pi(algebra).scalar());
                 let (log_two, log_pi) = (logarithm(algebra, &number(2, 1))?, logarithm(algebra, &pi)?);
-                let factor = algebra.total([algebra.product(&half, &log_two)?, algebra.share(&log_pi, -1, 2)?])?;
+                let factor =
+                    algebra.total([algebra.product(&half, &log_two)?, algebra.times_ratio(&log_pi, -1, 2)?])?;
                 (algebra.total([half, number(1, 2)])?, factor)
             }
             None => return Err(Stop::unsupported("the rate of a double factorial depends on its parity")),

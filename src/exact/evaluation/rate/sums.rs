@@ -209,10 +209,14 @@ impl Expander<'_, '_> {
             // Euler's `(k + 1/2) zeta(2 k) = sum(i in 1..k - 1, zeta(2 i) zeta(2 k - 2 i))`.
             Some(even) if *order == Order::power(0) && start.is_one() => {
                 let pi = pi(algebra).scalar();
-                let mut zetas = vec![algebra.share(&algebra.product(&pi, &pi)?, 1, 6)?];
+                let mut zetas = vec![algebra.times_ratio(&algebra.product(&pi, &pi)?, 1, 6)?];
                 for k in 2..=even / 2 {
                     let products = zetas.iter().zip(zetas.iter().rev()).map(|(a, b)| algebra.product(a, b));
-                    zetas.push(algebra.share(&algebra.total(products.collect::<Exact<Vec<_>>>()?)?, 2, 2 * k + 1)?);
+                    zetas.push(algebra.times_ratio(
+                        &algebra.total(products.collect::<Exact<Vec<_>>>()?)?,
+                        2,
+                        2 * k + 1,
+                    )?);
                 }
                 zetas.swap_remove(zetas.len() - 1)
             }
@@ -227,9 +231,9 @@ impl Expander<'_, '_> {
         let [first, second, ..] = ruling else { return Ok(None) };
         let (rise, m, algebra) = (self.slope(exponent, first)?, ruling.len() as i64 - 1, &mut self.context.algebra);
         let d = second.exponent.minus(&first.exponent, &algebra.budget)?;
-        let k = algebra.share(&algebra.product(&second.lead, &algebra.reciprocal(&first.lead)?)?, 1, m)?;
+        let k = algebra.times_ratio(&algebra.product(&second.lead, &algebra.reciprocal(&first.lead)?)?, 1, m)?;
         for (i, (lower, upper)) in (1..).zip(ruling.iter().tuple_windows()) {
-            let binomial = algebra.share(&algebra.product(&lower.lead, &k)?, m + 1 - i, i)?;
+            let binomial = algebra.times_ratio(&algebra.product(&lower.lead, &k)?, m + 1 - i, i)?;
             if upper.exponent.minus(&lower.exponent, &algebra.budget)? != d || upper.lead != binomial {
                 return Ok(None);
             }
