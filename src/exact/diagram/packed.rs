@@ -188,6 +188,7 @@ mod tests {
 
     #[test]
     fn a_long_coefficient_counts_as_memory() {
-        assert!(Adder::new().packed(&Polynomial::constant(BigInt::from(1) << 8000)).bytes() > 1000);
+        let long = BigInt::from(1) << 8000;
+        assert!(PackedPolynomial::new(&Polynomial::constant(1), &long, &mut Monomials::new()).bytes() > 1000);
     }
 }
