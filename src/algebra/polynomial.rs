@@ -1,6 +1,7 @@
 //! Laurent polynomials with integer coefficients.
 
 use std::collections::BTreeMap;
+use std::collections::hash_map::Entry;
 use std::rc::Rc;
 
 use indexmap::{IndexMap, IndexSet};
@@ -156,8 +157,8 @@ impl Polynomial {
         Ok(sums.into_iter().collect())
     }
 
-    /// The sum of the products of each pair. A second factor's monomial is multiplied in once, after all that has it as a
-    /// factor is added up, so the products are never held side by side.
+    /// The sum of the products of each pair. All that one monomial of the second factors multiplies is added up first,
+    /// by position, so the products are never held side by side.
     pub(super) fn sum_of_products(pairs: &[(Self, Self)], budget: &Budget) -> Result<Self, Exhausted> {
         let (mut monomials, mut places, mut rests) = (IndexSet::<_, FxBuildHasher>::default(), Vec::new(), Vec::new());
         let mut bytes = TERM_BYTES;
@@ -167,7 +168,9 @@ impl Polynomial {
             rests.extend(right.0.iter().map(|(monomial, value)| (monomial, pair, value)));
         }
         rests.sort_by(|a, b| b.0.cmp(a.0));
-        let (mut sums, mut touched, mut terms) = (vec![BigInt::ZERO; monomials.len()], Vec::new(), Vec::new());
+        let (mut sums, mut touched) = (vec![BigInt::ZERO; monomials.len()], Vec::new());
+        let mut terms = FxHashMap::<Monomial, BigInt>::default();
+        terms.reserve(monomials.len());
         for alike in rests.chunk_by(|a, b| a.0 == b.0) {
             for &(_, pair, factor) in alike {
                 let (left, right) = &pairs[pair];
@@ -180,8 +183,13 @@ impl Polynomial {
                 }
             }
             let before = terms.len();
-            let sums = touched.drain(..).map(|place| (place, std::mem::take(&mut sums[place])));
-            terms.extend(sums.map(|(place, sum)| (monomials[place].times(alike[0].0), sum)));
+            for place in touched.drain(..) {
+                let (monomial, sum) = (monomials[place].times(alike[0].0), std::mem::take(&mut sums[place]));
+                match terms.entry(monomial) {
+                    Entry::Occupied(mut known) => *known.get_mut() += sum,
+                    Entry::Vacant(new) => _ = new.insert(sum),
+                }
+            }
             if terms.len() / FEW_TERMS > before / FEW_TERMS {
                 budget.admit(terms.len() * bytes)?;
             }
