@@ -230,8 +230,24 @@ fn bearing_on(inner: &Evaluation, forms: &[Form], large: Atom) -> Vec<(Form, Is)
     };
     let stated = inner.hypotheses.predicates.iter().filter(|predicate| predicate.is() != Is::Regular);
     let mut others = stated.map(|predicate| (predicate.form(alphabet), predicate.is())).collect_vec();
+    // A matrix that grows may need as much rank, so that the inner sizes of its products grow too.
+    let sizes = |form: &Form| {
+        let has_dim = |size, dim| alphabet.size(size).atoms().contains(&dim);
+        let parts = if has_dim(&form.shape().rows, large) { alphabet.parts_of(form) } else { Vec::new() };
+        let is_inner =
+            |dim| parts.iter().any(|&part| has_dim(alphabet.rows(part), dim) || has_dim(alphabet.cols(part), dim));
+        alphabet
+            .dims()
+            .map(Alphabet::dim_atom)
+            .filter(|&dim| dim != large && is_inner(dim))
+            .map(Either::Left)
+            .collect_vec()
+    };
     let (mut reached, mut found) = (forms.iter().flat_map(names).collect_vec(), Vec::new());
-    while let Some(at) = others.iter().position(|other| names(&other.0).iter().any(|name| reached.contains(name))) {
+    while let Some(at) = others
+        .iter()
+        .position(|other| names(&other.0).iter().chain(&sizes(&other.0)).any(|name| reached.contains(name)))
+    {
         reached.extend(names(&others[at].0));
         found.push(others.remove(at));
     }

@@ -182,6 +182,8 @@ fn sums_of_entries_and_powers_grow_as_traces_do() {
         refute \"open\": limit(tr(S)/n, n) = 0 if 2 opnorm(S - I) <= 1
         refute limit(tr(U^t (U^t)')/n, n) = 0
         refute \"open\": limit(tr(F F')/n, n) = 0 if F F' >= I
+        refute \"open\": limit(k/n, n) = 0 if F F' >= I
+        claim limit(k/n, n) = 0 if F F' <= I
         refute limit(tr(A^(t - 1))/n, n) = 0
         claim limit(tr(A^(t - 1))/n, n) = 0 if t >= 2
         claim limit(ones' S ones/n, n) = 0
