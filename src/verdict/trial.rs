@@ -124,6 +124,10 @@ impl<'s> Trial<'s> {
                 (_, Standing::Negligible) => {}
                 _ if let Some(conditions) = predicate.conditions() => extent.range = extent.range.and(conditions),
                 (Predicate::Size(size, _), _) => extent.avoided.push(size.clone()),
+                // Where it fails, the side may well be defined.
+                (_, Standing::Doubtful { is_local: false }) if requirement.role == Role::Valid => {
+                    provisos.push(predicate.clone())
+                }
                 (_, Standing::Doubtful { .. })
                     if requirement.role == Role::Divisor || self.audit().is_random(predicate) =>
                 {

@@ -10,7 +10,7 @@ use super::stationary::without_decay;
 use super::{Audit, Binder, Evaluation, NormalisedTraces, Remark, rate};
 use crate::algebra::{Atom, Fraction, Monomial};
 use crate::domain::{DimId, Shape};
-use crate::exact::facts::{Is, Predicate, Regularity};
+use crate::exact::facts::{Is, Predicate, Quantifier, Regularity};
 use crate::exact::form::{Alphabet, Form, Letter, Meaning};
 use crate::exact::law::Distribution;
 use crate::exact::normal::{Algebra, as_exponential, flattened};
@@ -277,7 +277,11 @@ pub(super) fn when_large(inner: &mut Evaluation, requirement: Requirement, large
     // What stands for a normalised trace or for a rest does not range freely.
     let is_free = parts.iter().all(|&part| !matches!(alphabet.meaning(part), Meaning::Auxiliary(_)));
     if is_generic && is_free && Audit::new(inner, &[]).regularity(&form)? == Regularity::Generic {
-        inner.remarks.extend((*role == Role::Rank && !is_random).then_some(Remark::Holds(requirement.predicate)));
+        let is_printed = match role {
+            Role::Valid => !Audit::new(inner, &[]).is_regular_throughout(&form, Quantifier::All)?,
+            role => *role == Role::Rank && !is_random,
+        };
+        inner.remarks.extend(is_printed.then_some(Remark::Holds(requirement.predicate)));
         return Ok(Vec::new());
     } else if !is_plain_scalar || predicate.is() == Is::Zero {
         return Err(Stop::unsupported("the expression is not known to exist for all large values of the dimension"));

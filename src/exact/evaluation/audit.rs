@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::Evaluation;
+use super::{Evaluation, averages};
 use crate::algebra::Fraction;
 use crate::domain::{Condition, DimId, Size};
 use crate::exact::expectation::holds_almost_surely;
@@ -101,7 +101,36 @@ impl<'a> Audit<'a> {
     }
 
     fn holds_in_law(&self, form: &Form, is: Is) -> Exact<bool> {
-        holds_almost_surely(&self.context.algebra, &self.facts, form, is, &self.stated)
+        let values = |id| if self.stated.contains(&id) { Quantifier::AlmostAll } else { Quantifier::Some };
+        holds_almost_surely(&self.context.algebra, &self.facts, form, is, &values)
+    }
+
+    /// Whether a random form is regular almost surely at all values of the stated symbols, and at these of the others.
+    pub(super) fn is_regular_throughout(&self, form: &Form, others: Quantifier) -> Exact<bool> {
+        let wanted = |letter| if self.is_stated(letter) { Quantifier::All } else { others };
+        let values = |id| if self.stated.contains(&id) { Quantifier::All } else { others };
+        Ok(Genericity { logic: self.logic(), wanted: &wanted }.is_generic(form)?
+            || holds_almost_surely(&self.context.algebra, &self.facts, form, Is::Regular, &values)?)
+    }
+
+    /// Of a random form that is regular at generic values of the fixed symbols, where a side has another value if it is not.
+    /// At special ones it may be singular almost surely, as `b' x` is at `b = 0`.
+    fn at_special_values(&self, form: &Form) -> Exact<Standing> {
+        Ok(if self.is_regular_throughout(form, Quantifier::All)? || self.has_mean_square(form)? {
+            Standing::Negligible
+        } else if self.is_regular_throughout(form, Quantifier::Some)? {
+            Standing::Printed
+        } else {
+            Standing::Doubtful { is_local: false }
+        })
+    }
+
+    /// Whether the form is zero with probability 0 or 1, and the context has required a mean square that is not zero.
+    fn has_mean_square(&self, form: &Form) -> Exact<bool> {
+        let mut algebra = self.context.algebra.clone();
+        let Some(square) = averages::mean_square(&mut algebra, form)? else { return Ok(false) };
+        Ok(self.with(Quantifier::All, |genericity| genericity.has_one_law(form))
+            && algebra.logic().simplified(&Predicate::of(square, Is::Regular, &algebra.alphabet))?.is_empty())
     }
 
     /// Whether the predicate's subject is zero at special values only.
@@ -169,6 +198,7 @@ impl<'a> Audit<'a> {
             });
         }
         Ok(match self.regularity(form)? {
+            Regularity::Generic if is_random && *role == Role::Valid => self.at_special_values(form)?,
             Regularity::Generic if is_random || *role == Role::Divisor => Standing::Negligible,
             Regularity::Generic => Standing::Printed,
             Regularity::Doubtful => doubtful,

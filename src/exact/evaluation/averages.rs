@@ -13,6 +13,7 @@ use crate::exact::{Exact, Predicate, Requirement, Role, Stop, zero};
 use crate::model::{Averaged, NodeId, SymbolId};
 
 const PARTING_STEPS: i64 = 2_000_000;
+const SQUARING_STEPS: i64 = 200_000;
 
 /// The integrand's own conditions stay as they are. One that names a random letter is meant almost surely.
 pub(super) fn expect(context: &mut Evaluation, id: NodeId, body: &Form, over: &[Averaged]) -> Exact<Form> {
@@ -148,6 +149,25 @@ pub(super) fn cumulant(
         moments.push(expect(context, id, &power, over)?.scalar());
     }
     Ok(from_moments(&context.algebra, &moments)?.pop().expect("the order is at least 1").into())
+}
+
+/// Of a random scalar, if that is quickly found and needs no condition. If it is not, the algebra is left as it was.
+pub(super) fn mean_square(algebra: &mut Algebra, form: &Form) -> Exact<Option<Form>> {
+    let is_random = |part| algebra.law_of(part).is_some();
+    if !form.shape().is_scalar() || !algebra.alphabet.parts_of(form).into_iter().any(is_random) {
+        return Ok(None);
+    }
+    let over: Vec<_> = algebra.laws.distributions.keys().map(|&symbol| (symbol, None)).collect();
+    let mean_in = |algebra: &mut Algebra| {
+        let square = algebra.squared_norm(form)?;
+        let mut integrator = Integrator::new(algebra, None);
+        let mean = integrator.expect(&square.into(), &over)?;
+        Ok((integrator.requirements.is_empty() && integrator.finite.is_empty()).then_some(mean))
+    };
+    match algebra.clone().attempt(SQUARING_STEPS, mean_in)?.flatten() {
+        Some(_) => mean_in(algebra),
+        None => Ok(None),
+    }
 }
 
 /// Whether a form is zero almost surely because its discrete variables take few values: its square then has mean zero.

@@ -143,7 +143,10 @@ fn on_flat_floor(outer: &mut Evaluation, normal: &Linear) -> Exact<Option<Form>>
         let split = |rank| Err(Stop::Split { reason: OPEN, on: Box::new(rank), is_usual: true });
         return open.into_iter().next().map_or(Ok(None), split);
     }
+    let known = outer.requirements.len();
     let (left, right) = (pseudo_inverse(outer, left)?, pseudo_inverse(outer, right)?);
+    // The statement has no `pinv`, so special values count: at a lower rank the least value is another.
+    outer.requirements[known..].iter_mut().for_each(|requirement| requirement.role = Role::Valid);
     let proposal = outer.algebra.chain(&[&left, &normal.constant.negated(), &right])?;
     let image = normal.applied(&mut outer.algebra, &proposal)?;
     let slope = outer.difference(&image, &normal.constant.negated())?;

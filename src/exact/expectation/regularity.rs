@@ -14,8 +14,11 @@ use crate::model::SymbolId;
 
 const STEPS: i64 = 4_000_000;
 
-/// Under these facts, for almost all values of the `stated` symbols and for some of the others. True only if it is shown.
-pub fn holds_almost_surely(algebra: &Algebra, facts: &Facts, form: &Form, is: Is, stated: &[SymbolId]) -> Exact<bool> {
+/// For which values of each fixed symbol.
+type Values<'a> = &'a dyn Fn(SymbolId) -> Quantifier;
+
+/// Under these facts. True only if it is shown.
+pub fn holds_almost_surely(algebra: &Algebra, facts: &Facts, form: &Form, is: Is, values: Values) -> Exact<bool> {
     let is_normal =
         |part| matches!(algebra.law_of(part), Some(Distribution::Normal { .. } | Distribution::Wishart { .. }));
     let is_asked = is == Is::Regular || (is == Is::NonNegative && form.shape().is_scalar());
@@ -24,10 +27,10 @@ pub fn holds_almost_surely(algebra: &Algebra, facts: &Facts, form: &Form, is: Is
     }
     let mut copy = algebra.clone();
     (copy.facts, copy.keeps_random_sums) = (facts.clone(), true);
-    Ok(copy.attempt(STEPS, |copy| shows(&mut Integrator::new(copy, None), form, is, stated))?.unwrap_or(false))
+    Ok(copy.attempt(STEPS, |copy| shows(&mut Integrator::new(copy, None), form, is, values))?.unwrap_or(false))
 }
 
-fn shows(integrator: &mut Integrator, form: &Form, is: Is, stated: &[SymbolId]) -> Exact<bool> {
+fn shows(integrator: &mut Integrator, form: &Form, is: Is, values: Values) -> Exact<bool> {
     let Some((inverse, mut variables)) =
         inverse_of(integrator.algebra, form).and_then(|inverse| in_white_letters(integrator, inverse))?
     else {
@@ -36,8 +39,9 @@ fn shows(integrator: &mut Integrator, form: &Form, is: Is, stated: &[SymbolId]) 
     let inverse = changes::made_polynomial(integrator, inverse, &mut variables)?;
     let (logic, alphabet) = (integrator.algebra.logic(), &integrator.algebra.alphabet);
     let wanted = |letter: Letter| match alphabet.meaning(letter).owner() {
-        Some(owner) if stated.contains(&owner) || alphabet.is_point(letter) => Quantifier::AlmostAll,
-        _ => Quantifier::Some,
+        Some(owner) if alphabet.is_point(letter) => values(owner).max(Quantifier::AlmostAll),
+        Some(owner) => values(owner),
+        None => Quantifier::Some,
     };
     let is_plain = |letter: Letter| {
         !mentions(integrator.algebra, &alphabet.parts(letter)[1..], &variables)

@@ -65,7 +65,7 @@ impl Genericity<'_> {
     }
 
     /// Whether all that is random in the form, or in the laws of its letters, has one piece.
-    fn has_one_law(&self, form: &Form) -> bool {
+    pub fn has_one_law(&self, form: &Form) -> bool {
         let Logic { alphabet, laws, .. } = self.logic;
         let is_random = |letter| laws.of(alphabet, letter).is_some();
         alphabet.parts_of(form).into_iter().filter(|&part| alphabet.mentions(&[part], is_random)).all(|part| {

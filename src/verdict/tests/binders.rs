@@ -210,3 +210,30 @@ fn a_range_that_is_judged_in_parts_keeps_its_proviso() {
 fn a_dimension_that_grows_passes_any_fixed_scalar() {
     hold("scalar s\nclaim limit((abs(n - s) - n + s) 2^n, n) = 0");
 }
+
+#[test]
+fn special_values_can_make_a_random_form_singular() {
+    let setting = "scalar s, a; scalar q semidefinite; vector v[n], u[n]; matrix R[n, n] semidefinite
+        matrix S[n, n] positive; random g ~ Normal; random z ~ Normal(0, q); random x[n], w[n], y[N] ~ Normal
+        random X[N, n] ~ Normal(0, I, R); random Y[N, n] ~ Normal(0, I, S)\n";
+    hold(&format!(
+        "{setting}
+        refute \"open\": E[min((a v' x - 1)^2, a)] = 0 if v' v <= 1
+        claim E[min((a v' x - 1)^2, a)] = 0 if v' v = 1
+        claim min((v' u - 1)^2, u) = 0 if n > 1, v' v = 1
+        refute \"open\": E[g | z g, z] = g if q <= 1
+        claim E[g | z g, z] = g if q > 0
+        refute \"open\": tr(Var[w | X w, X]) = n - N if N <= n, tr(R) <= 1
+        claim tr(Var[w | Y w, Y]) = n - N if N <= n, tr(S) <= 1"
+    ));
+    let claimed = |claim: &str| judged(&format!("{setting}claim {claim}"));
+    assert_ne!(claimed("min((v' u - 1)^2, u) = 0 if n > 1, v' v <= 1").verdict, super::Verdict::Proved);
+    let condition = |claim: &str| claimed(claim).condition.unwrap_or_default();
+    assert_eq!(condition("min((a s g - 1)^2, a) = 0"), "s != 0");
+    assert_eq!(condition("E[g | z g, z] = g"), "q > 0");
+    assert_eq!(condition("E[min(norm(y - Y u)^2, u)] = N - n if N > n"), "N > n");
+    assert!(condition("E[min(norm(y - X u)^2, u)] = N - n if N > n").contains('X'));
+    assert!(condition("min(norm(y - X u)^2, u) = 0 if N < n").contains('X'));
+    assert_eq!(condition("min(norm(y - Y u)^2, u) = 0 if N < n"), "n > N");
+    hold("matrix F[N, n]; vector y[N], w[n]\nclaim min(norm(y - F w)^2, w) = 0 if N < n");
+}
