@@ -165,3 +165,14 @@ fn a_bounded_spectrum_may_come_close_to_zero() {
         claim limit(trbar(S + u I), n) asymp 1 as u -> 0"#,
     );
 }
+
+#[test]
+fn a_side_that_is_zero_at_some_indices_bounds_nothing_there() {
+    super::hold(
+        "dim n, t; matrix D[n, n] diagonal positive
+        refute t D_{1,k} gtrsim t as t -> infinity
+        refute t asymp t (I_n)_{1,k} as t -> infinity
+        claim t D_{1,k} lesssim t as t -> infinity
+        claim (t + 1) D_{1,k} asymp t D_{1,k} as t -> infinity",
+    );
+}

@@ -104,6 +104,10 @@ fn in_lowest_terms(expander: &mut Expander, left: &Fraction, right: &Fraction) -
     let clearing = ratio.numerator().content().0.meet(&Monomial::one()).inverse();
     let parts = [ratio.numerator().clone(), ratio.denominator(&algebra.budget)?];
     let [above, below] = parts.map(|part| Fraction::from(part.scaled(&clearing, &1.into())));
+    // A quotient may count on its divisor not being zero, as that by a delta does.
+    if !algebra.product(left, &below)?.minus(&algebra.product(right, &above)?, &algebra.budget)?.is_zero() {
+        return Err(Stop::DivisionByZero);
+    }
     expander.lead_of(&below)?.map(|_| [above, below]).ok_or(Stop::DivisionByZero)
 }
 
@@ -148,6 +152,7 @@ fn in_the_limit(
     let (region, singled_out) = (outer.region.clone(), outer.singled_out.clone());
     let mut inner = Evaluation::open(outer.statement, region, binders, singled_out, false, &outer.algebra.budget)?;
     inner.infinite_sums = Some(Vec::new());
+    inner.has_bound_step_divisor = outer.has_bound_step_divisor.clone();
     let large = inner.algebra.facts.large[0].dim;
     let sides = evaluated(&mut inner, sides, dim, large);
     let moving = inner.requirements.iter().filter(|&it| is_expanded(&inner, it, large)).cloned().collect_vec();
