@@ -37,13 +37,17 @@ pub(super) fn learn(context: &mut Evaluation, id: SymbolId) -> Exact<()> {
     if symbol.members.is_none() { learn_values(context, id, &distribution) } else { Ok(()) }
 }
 
-/// A point must give a real law to a symbol that is known by its moments, even if that stands only under a binder.
-pub(super) fn learn_moments(context: &mut Evaluation) -> Exact<()> {
+/// Even if a symbol stands only under a binder, a point must give it a real law where it is known by its moments, and
+/// a value that it can take where it is still random.
+pub(super) fn learn_for_points(context: &mut Evaluation, roots: &[NodeId]) -> Exact<()> {
+    let shown = context.model().free_variables(roots);
     for (id, symbol) in
         context.model().symbols.iter().enumerate().filter(|_| context.hypotheses.obstacle.is_none()).collect_vec()
     {
         if symbol.law.as_ref().is_some_and(|law| {
-            !law.unknowns().is_empty() || matches!(law, Law::Noise { moments, .. } if moments.len() > 1)
+            !law.unknowns().is_empty()
+                || matches!(law, Law::Noise { moments, .. } if moments.len() > 1)
+                || matches!(law, Law::Independent(..) | Law::Permutation) && shown.contains(&SymbolId(id))
         }) {
             match learn(context, SymbolId(id)) {
                 Err(stop @ Stop::Exhausted(_)) => return Err(stop),

@@ -156,7 +156,7 @@ impl<'s> Evaluation<'s> {
             recorded,
             budget,
         )?;
-        laws::learn_moments(&mut context)?;
+        laws::learn_for_points(&mut context, roots)?;
         Ok(context)
     }
 

@@ -240,3 +240,12 @@ fn a_sum_over_two_families_of_scalars_is_printed_with_both() {
     let by_hand = "[[a_1, 0], [sum(i in 1..N, p_i a_i)/sum(i in 1..N, p_i), 1]] inv(D H D + I)";
     hold(&format!("{symbols}; claim {printed} = {by_hand}"));
 }
+
+#[test]
+fn a_witness_gives_a_sign_a_value_that_it_can_take() {
+    let claim = "dim n; scalar s; matrix D[n, n] diagonal positive; random R[n, n] ~ Rademacher
+        claim diff(s^2 norm(sum(i in 1..n, D' .* R))^2, s) = (101/100) (2 s D^2) where n = 1";
+    let witness = judged(claim).witness.unwrap();
+    let sign = &witness.at.iter().find(|given| given.0 == "R").unwrap().1;
+    assert!(["1", "-1"].map(|text| super::super::Value::Scalar(text.into())).contains(sign), "{witness:?}");
+}
