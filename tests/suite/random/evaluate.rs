@@ -165,10 +165,10 @@ impl<'a> Scope<'a> {
     pub fn member(&self, stem: &str, member: usize) -> Found<Matrix> {
         let given = || {
             let name = if member == 0 { stem.into() } else { format!("{stem}_{member}") };
-            self.point.values.get(&name).unwrap_or_else(|| panic!("`{name}` has no value")).clone()
+            self.point.values.get(&name).cloned().ok_or(Gap::Beyond)
         };
         let Some((at, symbol)) = self.point.symbols.iter().find_position(|symbol| symbol.name == stem) else {
-            return Ok(given());
+            return Ok(given().unwrap_or_else(|_| panic!("`{stem}` is not declared")));
         };
         if symbol.members.is_some_and(|count| self.size(count).is_ok_and(|count| member > count)) {
             return Err(Gap::Beyond);
@@ -182,9 +182,9 @@ impl<'a> Scope<'a> {
             let entry = |i, j| unknown(Entry { draw, row: i as u8, col: (j + shift) as u8, is_conjugated });
             return Ok(Matrix::new(rows, cols, entry));
         } else if !self.is_sampling {
-            return Ok(given());
+            return given();
         }
-        if symbol.is_random() { Err(Gap::Beyond) } else { self.grown(symbol, given(), rows, cols) }
+        if symbol.is_random() { Err(Gap::Beyond) } else { self.grown(symbol, given()?, rows, cols) }
     }
 
     fn power(&self, base: &'a Formula, exponent: Number) -> Found<Matrix> {

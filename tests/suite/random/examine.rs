@@ -133,6 +133,8 @@ impl<'a> Examination<'a> {
             Answer::OutOfTime => Ok(None),
             Answer::Refused(message) => {
                 let clash = CLASHES.iter().any(|cause| message.contains(cause));
+                // Beside a scalar, nothing gives a unit vector its size.
+                let clash = clash || message.contains("e_{") && self.problem.fixed.iter().any(|fixed| fixed.1 == "1");
                 if clash && self.log.is_first() { Ok(None) } else { Err((Fault::Refusal, message)) }
             }
         }
