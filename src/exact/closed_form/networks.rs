@@ -265,7 +265,7 @@ impl<'a, 'p> Reduction<'a, 'p> {
             let (Vertex { leaves, loops, .. }, links) =
                 (&reduction.vertices[at], reduction.links.iter().filter(|link| link.0.contains(&at)));
             match links.clone().count() {
-                _ if !is_scalar => links.map(|link| link.0[0] + link.0[1]).unique().count() <= 2,
+                _ if !is_scalar => matches!(links.map(|link| link.0[0] + link.0[1]).unique().count(), 1 | 2),
                 1 => leaves.len() + loops.len() <= 1,
                 count => count == 2 && leaves.is_empty() && loops.len() <= 1,
             }

@@ -249,3 +249,11 @@ fn a_witness_gives_a_sign_a_value_that_it_can_take() {
     let sign = &witness.at.iter().find(|given| given.0 == "R").unwrap().1;
     assert!(["1", "-1"].map(|text| super::super::Value::Scalar(text.into())).contains(sign), "{witness:?}");
 }
+
+#[test]
+fn a_sum_is_printed_where_no_matrix_leads_from_one_of_its_indices() {
+    let symbols = "dim N; matrix A[3, 3]; random R[3, 3] ~ Haar; random D[3, 3] ~ Bernoulli(1/2)
+        random k_i ~ Uniform(1..3) for i in 1..N";
+    let sum = "(sum(i in 1..N, A sum(j in 1..N, R' (R ones) (R .* D)_{k_j,:})))_{k_1,l}";
+    assert_eq!(judged(&format!("{symbols}; derive {sum}")).verdict, Verdict::Derived);
+}
