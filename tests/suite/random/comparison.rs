@@ -12,6 +12,7 @@ use super::growth::Growth;
 use super::log::{Checked, Fault};
 use super::number::Number;
 use super::point::{Entries, Point};
+use super::symbol::{Kind, Marginal};
 
 /// The dimensions `n` and `N` at which a proof is tried, each with small entries and with larger ones.
 const DIMS: [[usize; 2]; 4] = [[1, 1], [2, 1], [1, 3], [2, 2]];
@@ -94,10 +95,16 @@ impl Examination<'_> {
         let mut is_checked = false;
         // Below its generic rank, `pinv` is outside the claim.
         let has_pinv = mentions(&self.log.statement, "pinv");
+        // A Poisson law has a rate of 0 only in the limit, and a claim need not hold there.
+        let rates = self.problem.symbols.iter().filter_map(|symbol| match &symbol.kind {
+            Kind::Independent(Marginal::Poisson, rate) => Some(format!(", {} > 0", rate[0])),
+            _ => None,
+        });
+        let hypotheses = self.hypotheses() + &rates.collect::<String>();
         for (at, [n, large]) in DIMS.into_iter().chain(DIMS).enumerate() {
             let entries = if at < DIMS.len() && !has_pinv { Entries::Small } else { Entries::Spread };
             let point = self.blank.at_dims([n, large, 5]).with_symbols(entries, &mut self.rng);
-            let Some(point) = point.filter(|point| point.meets(&self.hypotheses()) && point.meets(condition)) else {
+            let Some(point) = point.filter(|point| point.meets(&hypotheses) && point.meets(condition)) else {
                 continue;
             };
             match truth(&point) {

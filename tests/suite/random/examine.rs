@@ -174,6 +174,10 @@ impl<'a> Examination<'a> {
                 }
                 Ok(found) if !found.differs(&expected) => {}
                 Err(Gap::Beyond) => {}
+                // A small value may be a zero of one of the form's own divisors.
+                Err(Gap::Pole)
+                    if point.clone().with_generic_symbols(&mut self.rng).is_some_and(|own| own.value(form).is_ok()) => {
+                }
                 _ => return Err((Fault::WrongForm, format!("{form} at {point}"))),
             }
         }

@@ -69,7 +69,8 @@ impl Kind {
     pub fn range(&self) -> Option<String> {
         Some(match self {
             Self::Independent(Marginal::Bernoulli, p) => format!("{0} >= 0, {0} <= 1", p[0]),
-            Self::Independent(Marginal::Exponential | Marginal::Poisson, rate) => format!("{} > 0", rate[0]),
+            Self::Independent(Marginal::Exponential, rate) => format!("{} > 0", rate[0]),
+            Self::Independent(Marginal::Poisson, rate) => format!("{} >= 0", rate[0]),
             Self::Noise(m) if m.len() > 2 => format!("({0}) ({2}) >= ({1})^2 + ({0})^3", m[0], m[1], m[2]),
             _ => return None,
         })
