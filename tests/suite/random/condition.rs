@@ -18,7 +18,8 @@ pub fn is_about_dims(text: &str) -> bool {
 
 /// Whether it has an index that no sum binds.
 fn is_about_each_member(clause: &str) -> bool {
-    ["i", "j"].iter().any(|index| mentions(clause, index) && !clause.contains(&format!("sum({index} in")))
+    let has = |index: &str| mentions(clause, index) || mentions(clause, &index.repeat(2));
+    ["i", "j"].iter().any(|index| has(index) && !clause.contains(&format!("sum({index} in")))
 }
 
 /// A comma inside brackets parts no clauses.
