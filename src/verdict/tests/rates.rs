@@ -176,3 +176,15 @@ fn a_side_that_is_zero_at_some_indices_bounds_nothing_there() {
         claim (t + 1) D_{1,k} asymp t D_{1,k} as t -> infinity",
     );
 }
+
+#[test]
+fn a_term_that_is_inverted_alone_must_have_full_rank() {
+    let condition = |side: &str| {
+        let claim = format!("dim n, t; vector b[n]; matrix B[n, n]; claim {side} lesssim 1 as t -> infinity");
+        super::judged(&claim).condition
+    };
+    for side in ["tr(inv(B - b b'/t))", "tr([[t, b'], [b, B]]^-1)"] {
+        assert_eq!(condition(side).as_deref(), Some("B has full rank"), "{side}");
+    }
+    assert_eq!(condition("tr(inv(B))"), None);
+}

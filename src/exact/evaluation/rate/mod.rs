@@ -226,6 +226,15 @@ fn evaluated(inner: &mut Evaluation, sides: &[NodeId], dim: DimId, large: Atom) 
         }
     }
     refuse_structure(algebra, &all, large)?;
+    // The inverse of a sum may have been written through that of one term, which is a constant only where it exists.
+    let inverted =
+        algebra.alphabet.parts_of(&all).into_iter().filter_map(|part| match algebra.alphabet.meaning(part) {
+            Meaning::Inverse(matrix) if !expander::moves(inner, matrix, large) => Some(Form::clone(matrix)),
+            _ => None,
+        });
+    for matrix in inverted.collect_vec() {
+        inner.require_form(&matrix, Is::Regular, Role::Valid, "the leading term of a matrix is singular")?;
+    }
     hold_traces(inner, &all, dim, large).map(|()| scalars)
 }
 
