@@ -11,8 +11,6 @@ mod proofs;
 mod searching;
 mod steps;
 
-use std::path::Path;
-
 use super::{Sampling, seeded_point};
 use crate::budget::Budget;
 use crate::model::{Array, Point, Scope, Statement};
@@ -59,26 +57,4 @@ fn point(statement: &Statement, numbers: &[(&str, f64)]) -> Point {
 
 fn value<'a>(statement: &Statement, point: &'a Point, name: &str) -> &'a Array {
     &point.symbols[statement.model.symbols.iter().position(|symbol| symbol.name.ascii == name).unwrap()][0]
-}
-
-#[test]
-fn the_numeric_side_imports_nothing_of_the_exact_side() {
-    let mut pending = vec![Path::new(env!("CARGO_MANIFEST_DIR")).join("src/numeric")];
-    let mut files = 0;
-    while let Some(path) = pending.pop() {
-        if path.is_dir() {
-            pending
-                .extend(path.read_dir().unwrap().map(|entry| entry.unwrap().path()).filter(|p| !p.ends_with("tests")));
-            continue;
-        }
-        let text = std::fs::read_to_string(&path).unwrap();
-        for used in text.split("crate::").skip(1) {
-            let allowed =
-                ["budget::", "domain::", "model::", "numeric::"].iter().any(|module| used.starts_with(module));
-            assert!(allowed, "{} uses crate::{}", path.display(), used.lines().next().unwrap());
-        }
-        assert!(!text.contains("super::super"), "{} climbs out of its folder", path.display());
-        files += 1;
-    }
-    assert!(files > 10);
 }

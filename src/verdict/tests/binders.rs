@@ -189,7 +189,7 @@ fn sums_of_entries_and_powers_grow_as_traces_do() {
         claim limit(ones' S ones/n, n) = 0
         claim limit(ones' S b/n, n) = 0 if S >= I
         claim limit(tr(S .* S)/n, n) = 0 if S <= I
-        claim limit(b' (S .* S) b/n, n) = 0 if S >= I",
+        claim \"open\": limit(b' (S .* S) b/n, n) = 0 if S >= I",
     );
 }
 

@@ -246,3 +246,20 @@ fn a_term_must_exist_where_its_index_meets_a_named_one() {
     let judgement = judged(&format!("{SYMBOLS}claim sum(i in 1..n, (b_i - b_1 + N - 1)/(b_i - b_1 + N - 1)) = n"));
     assert_eq!((judgement.verdict, judgement.condition.as_deref()), (Verdict::Proved, Some("N >= 2")));
 }
+
+#[test]
+fn a_witness_gives_a_sign_a_value_that_it_can_take() {
+    let claim = "dim n; scalar s; matrix D[n, n] diagonal positive; random R[n, n] ~ Rademacher
+        claim diff(s^2 norm(sum(i in 1..n, D' .* R))^2, s) = (101/100) (2 s D^2) where n = 1";
+    let witness = judged(claim).witness.unwrap();
+    let sign = &witness.at.iter().find(|given| given.0 == "R").unwrap().1;
+    assert!(["1", "-1"].map(|text| super::super::Value::Scalar(text.into())).contains(sign), "{witness:?}");
+}
+
+#[test]
+fn a_sum_is_printed_where_no_matrix_leads_from_one_of_its_indices() {
+    let symbols = "dim N; matrix A[3, 3]; random R[3, 3] ~ Haar; random D[3, 3] ~ Bernoulli(1/2)
+        random k_i ~ Uniform(1..3) for i in 1..N";
+    let sum = "(sum(i in 1..N, A sum(j in 1..N, R' (R ones) (R .* D)_{k_j,:})))_{k_1,l}";
+    assert_eq!(judged(&format!("{symbols}; derive {sum}")).verdict, Verdict::Derived);
+}

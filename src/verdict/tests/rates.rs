@@ -165,3 +165,26 @@ fn a_bounded_spectrum_may_come_close_to_zero() {
         claim limit(trbar(S + u I), n) asymp 1 as u -> 0"#,
     );
 }
+
+#[test]
+fn a_side_that_is_zero_at_some_indices_bounds_nothing_there() {
+    super::hold(
+        "dim n, t; matrix D[n, n] diagonal positive
+        refute t D_{1,k} gtrsim t as t -> infinity
+        refute t asymp t (I_n)_{1,k} as t -> infinity
+        claim t D_{1,k} lesssim t as t -> infinity
+        claim (t + 1) D_{1,k} asymp t D_{1,k} as t -> infinity",
+    );
+}
+
+#[test]
+fn a_term_that_is_inverted_alone_must_have_full_rank() {
+    let condition = |side: &str| {
+        let claim = format!("dim n, t; vector b[n]; matrix B[n, n]; claim {side} lesssim 1 as t -> infinity");
+        super::judged(&claim).condition
+    };
+    for side in ["tr(inv(B - b b'/t))", "tr([[t, b'], [b, B]]^-1)"] {
+        assert_eq!(condition(side).as_deref(), Some("B has full rank"), "{side}");
+    }
+    assert_eq!(condition("tr(inv(B))"), None);
+}

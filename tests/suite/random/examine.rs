@@ -133,6 +133,8 @@ impl<'a> Examination<'a> {
             Answer::OutOfTime => Ok(None),
             Answer::Refused(message) => {
                 let clash = CLASHES.iter().any(|cause| message.contains(cause));
+                // Beside a scalar, nothing gives a unit vector its size.
+                let clash = clash || message.contains("e_{") && self.problem.fixed.iter().any(|fixed| fixed.1 == "1");
                 if clash && self.log.is_first() { Ok(None) } else { Err((Fault::Refusal, message)) }
             }
         }
@@ -172,6 +174,10 @@ impl<'a> Examination<'a> {
                 }
                 Ok(found) if !found.differs(&expected) => {}
                 Err(Gap::Beyond) => {}
+                // A small value may be a zero of one of the form's own divisors.
+                Err(Gap::Pole)
+                    if point.clone().with_generic_symbols(&mut self.rng).is_some_and(|own| own.value(form).is_ok()) => {
+                }
                 _ => return Err((Fault::WrongForm, format!("{form} at {point}"))),
             }
         }

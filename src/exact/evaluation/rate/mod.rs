@@ -128,6 +128,10 @@ fn in_lowest_terms(expander: &mut Expander, left: &Fraction, right: &Fraction) -
     let clearing = ratio.numerator().content().0.meet(&Monomial::one()).inverse();
     let parts = [ratio.numerator().clone(), ratio.denominator(&algebra.budget)?];
     let [above, below] = parts.map(|part| Fraction::from(part.scaled(&clearing, &1.into())));
+    // A quotient may count on its divisor not being zero, as that by a delta does.
+    if !algebra.product(left, &below)?.minus(&algebra.product(right, &above)?, &algebra.budget)?.is_zero() {
+        return Err(Stop::DivisionByZero);
+    }
     expander.lead_of(&below)?.map(|_| [above, below]).ok_or(Stop::DivisionByZero)
 }
 
@@ -172,6 +176,7 @@ fn in_the_limit(
     let (region, singled_out) = (outer.region.clone(), outer.singled_out.clone());
     let mut inner = Evaluation::open(outer.statement, region, binders, singled_out, false, &outer.algebra.budget)?;
     inner.infinite_sums = Some(Vec::new());
+    inner.has_bound_step_divisor = outer.has_bound_step_divisor.clone();
     let large = inner.algebra.facts.large[0].dim;
     let mut sides = evaluated(&mut inner, sides, dim, large);
     if matches!(sides, Err(Stop::Undefined { .. })) {
@@ -248,6 +253,15 @@ fn evaluated(inner: &mut Evaluation, sides: &[NodeId], dim: DimId, large: Atom) 
         }
     }
     refuse_structure(algebra, &all, large)?;
+    // The inverse of a sum may have been written through that of one term, which is a constant only where it exists.
+    let inverted =
+        algebra.alphabet.parts_of(&all).into_iter().filter_map(|part| match algebra.alphabet.meaning(part) {
+            Meaning::Inverse(matrix) if !expander::moves(inner, matrix, large) => Some(Form::clone(matrix)),
+            _ => None,
+        });
+    for matrix in inverted.collect_vec() {
+        inner.require_form(&matrix, Is::Regular, Role::Valid, "the leading term of a matrix is singular")?;
+    }
     hold_traces(inner, &all, dim, large).map(|()| scalars)
 }
 
