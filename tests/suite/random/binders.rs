@@ -170,7 +170,15 @@ impl<'a> Scope<'a> {
                 return Err(Gap::Missing);
             }
         }
-        spanned(&directions, &curvature.inverse()?.times(&slope)?.scaled(-Number::ONE))
+        let mut least = spanned(&directions, &curvature.inverse()?.times(&slope)?.scaled(-Number::ONE))?;
+        // A parabola whose vertex lies beyond a stated bound is least at that bound.
+        for (_, side, bound) in self.point.bounds.iter().filter(|bound| bound.0 == name) {
+            let bound = self.value(bound)?;
+            if self.sign(&least.minus(&bound))? == *side {
+                least = bound;
+            }
+        }
+        Ok(least)
     }
 
     /// The one value at which the body is zero, if it is affine.

@@ -1,5 +1,6 @@
 //! Values for the dimensions and symbols: generic ones, small ones, or those of a witness.
 
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::rc::Rc;
@@ -28,6 +29,8 @@ pub struct Point {
     pub sequences: Rc<[Sequence]>,
     /// What `where` says. A binder's variable may occur in it, so it is evaluated at each use.
     pub fixed: Rc<[(String, Formula)]>,
+    /// The stated bounds that a scalar may reach: its name, the side of it on which they lie, and their values.
+    pub bounds: Rc<[(String, Ordering, Formula)]>,
     /// By name. A member of a family is named with its number.
     pub values: BTreeMap<String, Matrix>,
     /// Each positive symbol's value, and the root that it was made from.
@@ -68,6 +71,16 @@ impl Point {
     pub fn new(symbols: &[Symbol], fixed: &[(String, String)]) -> Self {
         let fixed = fixed.iter().map(|(name, text)| (name.clone(), read(text))).collect();
         Self { symbols: symbols.into(), fixed, ..Self::default() }
+    }
+
+    pub fn bounded_by(self, hypotheses: &str) -> Self {
+        let bound = |clause: &str| {
+            let sides = [(" >= ", Ordering::Less), (" <= ", Ordering::Greater)];
+            sides.into_iter().find_map(|(relation, side)| {
+                clause.split_once(relation).map(|(name, value)| (name.into(), side, read(value)))
+            })
+        };
+        Self { bounds: super::condition::clauses(hypotheses).filter_map(bound).collect(), ..self }
     }
 
     /// The dimensions alone.

@@ -108,7 +108,7 @@ impl<'a> Trial<'a> {
     }
 
     fn oracle<'s>(&'s mut self, statement: &'s Statement, right: &str) -> Oracle<'s> {
-        let blank = Point::new(&self.symbols(statement), &self.problem.fixed);
+        let blank = Point::new(&self.symbols(statement), &self.problem.fixed).bounded_by(&statement.range.text());
         Oracle::new([&statement.left, right], &statement.range, blank, &mut self.rng, self.log)
     }
 
