@@ -7,7 +7,7 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use wickcheck::{Outcome, Verdict};
 
-use super::formula::mentions;
+use super::formula::{mentions, words};
 use super::gap::{Gap, both, is_undefined};
 use super::log::{Answer, Checked, Fault, Log, where_clause};
 use super::nested::{Problem, binds, symbols, symbols_in};
@@ -239,6 +239,11 @@ impl<'a> Trial<'a> {
         // A closed form has lost a variable that `where` fixes, and a binder around it needs that.
         let is_bound = self.problem.fixed.iter().any(|fixed| binds(left, &fixed.0));
         let Some((part, size)) = parts.choose(&mut self.rng).filter(|_| !is_bound) else { return Ok(()) };
+        // The part is derived with no range, and a range confines the variable of a minimiser.
+        let range = claim.statement.range.text();
+        if mentions(part, "argmin") && words(&range).any(|name| binds(part, name)) {
+            return Ok(());
+        }
         let Some(derived) = self.judge(Statement::new(part, None, &Range::default())) else { return Ok(()) };
         let Some(form) = derived.outcome.value() else { return Ok(()) };
         // A bare `I` or `0` would lose its size.
