@@ -218,7 +218,13 @@ impl<'a> Reader<'a> {
     fn blocks(&mut self) -> Formula {
         let mut rows = Vec::new();
         while rows.is_empty() || self.eat(",") {
-            rows.push(if self.eat("[") { self.list("]") } else { vec![self.terms()] });
+            let start = self.0;
+            // A bracket with more after it starts a block, and is no row.
+            let row = self.eat("[").then(|| self.list("]")).filter(|_| self.0.trim_start().starts_with([',', ']']));
+            rows.push(row.unwrap_or_else(|| {
+                self.0 = start;
+                vec![self.terms()]
+            }));
         }
         self.expect("]");
         Formula::Blocks(rows)
