@@ -41,6 +41,7 @@ mod fixture;
 mod model;
 mod notation;
 mod numeric;
+mod parallel;
 #[cfg(target_family = "wasm")]
 mod playground;
 #[cfg(feature = "python")]

@@ -30,7 +30,7 @@ impl Polynomial {
         let Some(&main) = atoms.iter().find(may_occur) else { return Ok(Self::constant(1)) };
         if atoms != others {
             let parts = [&left, &right].into_iter().flat_map(|whole| whole.grouped(|atom| !is_shared(&atom)));
-            return common_factor(parts.map(|part| part.1), budget);
+            return common_factor(parts.map(|part| part.1).collect(), budget);
         }
         let mut contents = Vec::new();
         for polynomial in [&mut left, &mut right] {
@@ -39,16 +39,16 @@ impl Polynomial {
         while right.powers().any(|power| power.0 == main) {
             (left, right) = (right.clone(), left.remainder(&right, main, budget)?.primitive());
             if right.is_zero() {
-                return common_factor(contents.into_iter(), budget)?.times(&left, budget);
+                return common_factor(contents, budget)?.times(&left, budget);
             }
             right.remove_content(main, budget)?;
         }
-        common_factor(contents.into_iter(), budget)
+        common_factor(contents, budget)
     }
 
     /// Divides by the factor that is free of `main`, and returns it.
     fn remove_content(&mut self, main: Atom, budget: &Budget) -> Spent<Self> {
-        let content = common_factor(self.coefficients(main).into_iter().map(|group| group.1), budget)?;
+        let content = common_factor(self.coefficients(main).into_iter().map(|group| group.1).collect(), budget)?;
         *self = self.divided(&content, budget)?.expect("the content divides each coefficient");
         Ok(content)
     }
@@ -108,8 +108,8 @@ impl Polynomial {
     }
 }
 
-fn common_factor(polynomials: impl Iterator<Item = Polynomial>, budget: &Budget) -> Spent<Polynomial> {
-    let mut shortest_first = polynomials.sorted_by_key(|polynomial| polynomial.terms().len());
+fn common_factor(polynomials: Vec<Polynomial>, budget: &Budget) -> Spent<Polynomial> {
+    let mut shortest_first = polynomials.into_iter().sorted_by_key(|polynomial| polynomial.terms().len());
     let first = shortest_first.next().expect("a polynomial that is not zero has a coefficient").primitive();
     shortest_first
         .try_fold(first, |common, next| if common.terms().len() < 2 { Ok(common) } else { common.gcd(&next, budget) })

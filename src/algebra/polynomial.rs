@@ -29,7 +29,13 @@ pub(crate) struct Polynomial(Rc<[(Monomial, BigInt)]>);
 /// Adds up the terms.
 impl FromIterator<(Monomial, BigInt)> for Polynomial {
     fn from_iter<I: IntoIterator<Item = (Monomial, BigInt)>>(terms: I) -> Self {
-        let mut terms = terms.into_iter().collect_vec();
+        Self::sum_of_terms(terms.into_iter().collect())
+    }
+}
+
+impl Polynomial {
+    /// It is not generic, so that the sort is compiled once.
+    fn sum_of_terms(mut terms: Vec<(Monomial, BigInt)>) -> Self {
         // The stable sort is the faster one on sorted runs, which sums of polynomials are.
         terms.sort_by(|a, b| b.0.cmp(&a.0));
         terms.dedup_by(|next, kept| {
@@ -42,9 +48,7 @@ impl FromIterator<(Monomial, BigInt)> for Polynomial {
         terms.retain(|term| !term.1.is_zero());
         Self(terms.into())
     }
-}
 
-impl Polynomial {
     pub fn term(monomial: Monomial, coefficient: impl Into<BigInt>) -> Self {
         let coefficient = coefficient.into();
         if coefficient.is_zero() { Self::default() } else { Self([(monomial, coefficient)].into()) }
@@ -235,6 +239,11 @@ impl Polynomial {
 
     /// The coefficient of each monomial in the chosen atoms.
     pub fn grouped(&self, mut chosen: impl FnMut(Atom) -> bool) -> Vec<(Monomial, Polynomial)> {
+        self.grouped_by(&mut chosen)
+    }
+
+    /// It is not generic, so that it is compiled once.
+    fn grouped_by(&self, mut chosen: &mut dyn FnMut(Atom) -> bool) -> Vec<(Monomial, Polynomial)> {
         if let [(monomial, value)] = self.terms() {
             let (key, rest) = monomial.split(chosen);
             return vec![(key, Self::term(rest, value.clone()))];

@@ -51,7 +51,7 @@ fn each_module_uses_only_earlier_ones_that_the_manual_names() {
 
 #[test]
 fn the_numeric_side_shares_no_algebra_with_the_exact_side() {
-    assert_eq!(used_by("numeric"), ["budget", "domain", "model"].map(String::from).into());
+    assert_eq!(used_by("numeric"), ["budget", "parallel", "domain", "model"].map(String::from).into());
     assert!(!used_by("exact").contains("numeric"));
     assert_eq!(naming(&["super::super"], &["numeric"]), Vec::<String>::new(), "this could climb out of the module");
 }

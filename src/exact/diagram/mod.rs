@@ -10,7 +10,6 @@ mod lists;
 mod monomials;
 mod moves;
 mod packed;
-mod parallel;
 mod states;
 mod surgery;
 mod transfer;

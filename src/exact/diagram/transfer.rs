@@ -4,9 +4,9 @@ use std::sync::{Arc, Mutex};
 
 use super::monomials::{MonomialId, Monomials, ONE};
 use super::packed::{Adder, PackedPolynomial};
-use super::parallel::in_parts;
 use crate::budget::Budget;
 use crate::exact::Exact;
+use crate::parallel::{Share, in_parts};
 
 /// About how many bytes of coefficients are added up between two looks at the budget. Another thread can take such a part.
 const PART_BYTES: usize = 1 << 19;
@@ -115,12 +115,12 @@ impl Transfer {
         }
         let (held, count) = (held + monomials.bytes() + 2 * size_of_val(&products[..]), monomials.len());
         let (transfer, adders, cuts) = (self.clone(), adders.clone(), self.cuts(&rows));
-        let (parts, mut sums) = (cuts.len() - 1, Row { coefficients: Vec::with_capacity(self.bounds.len()), bytes: 0 });
-        let add_up = move |part: usize| {
+        let parts = cuts.len() as u64 - 1;
+        let add_up = move |share: Share<Row>| {
             let idle = || adders.lock().expect("nothing panics under this lock");
             let mut adder = idle().pop().unwrap_or_default();
             adder.make_room(count);
-            let sums = transfer.bounds[cuts[part]..=cuts[part + 1]].windows(2).map(|bounds| {
+            let mut sum = |bounds: &[usize]| {
                 for arrival in &transfer.arrivals[bounds[0]..bounds[1]] {
                     if let Some(source) = rows[arrival.origin as usize].coefficients.get(arrival.from as usize) {
                         let own = source.monomials();
@@ -129,15 +129,16 @@ impl Transfer {
                     }
                 }
                 adder.take()
-            });
-            let sums: Row = sums.collect();
+            };
+            let states = |part: u64| cuts[part as usize]..=cuts[part as usize + 1];
+            share.each(|part| transfer.bounds[states(part)].windows(2).map(&mut sum).collect());
             idle().push(adder);
-            sums
         };
-        in_parts(parts, add_up, |part| {
+        let mut sums = Row { coefficients: Vec::with_capacity(self.bounds.len()), bytes: 0 };
+        in_parts(parts, parts, add_up, |part| {
             sums.bytes += part.bytes;
             sums.coefficients.extend(part.coefficients);
-            Ok(budget.admit(held + sums.bytes)?)
+            budget.admit(held + sums.bytes)
         })?;
         Ok(sums)
     }
