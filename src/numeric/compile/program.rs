@@ -124,6 +124,8 @@ impl Program {
 
     pub(super) fn add(&mut self, a: Register, b: Register) -> Register {
         let instruction = match (self.instruction(a), self.instruction(b)) {
+            // A product with a tail of its own stays a step, so that this is measured.
+            _ if self.facts(a).heavy_tailed || self.facts(b).heavy_tailed => Instruction::Add(a, b),
             (_, Instruction::Scale(factor, b)) if self.is_random(b) => Instruction::ScaleAdd(factor, b, a),
             (Instruction::Scale(factor, a), _) if self.is_random(a) => Instruction::ScaleAdd(factor, a, b),
             _ => Instruction::Add(a, b),

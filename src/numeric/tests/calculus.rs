@@ -145,6 +145,7 @@ fn heavy_tails_and_rare_steps_contradict_nothing() {
     let texts = [
         "E[exp(49 z^2/100)] = sqrt(50)",
         "E[exp(7 z)] = exp(49/2)",
+        "E[step(z) step(x_1 - 10^5 z)] = 1/4 - arcsin(10^5/sqrt(1 + 10^10))/(2 pi)",
         "E[step(z) step(x_1 - 10^9 z)] = 1/4 - arcsin(10^9/sqrt(1 + 10^18))/(2 pi)",
         "E[1/(x' x)] = 1 where n = 3",
     ];
