@@ -13,7 +13,7 @@ pub(crate) enum Role {
     Sufficient,
     /// Where it fails the formula may have another closed form.
     Valid,
-    /// The full rank at which a `pinv` is taken. Special values do not count.
+    /// The full rank at which a `pinv` is taken, or an equation solved. Special values do not count.
     Rank,
 }
 

@@ -271,6 +271,19 @@ impl Op {
         }
     }
 
+    /// The variable of an `argmin` or `min`.
+    pub fn minimised(&self) -> Option<SymbolId> {
+        match *self {
+            Op::Argmin { variable, .. } | Op::Minimum { variable, .. } => Some(variable),
+            _ => None,
+        }
+    }
+
+    /// That, or the variable of a `solve`.
+    pub fn unknown(&self) -> Option<SymbolId> {
+        if let Op::Solve { variable, .. } = *self { Some(variable) } else { self.minimised() }
+    }
+
     /// Whether it may have a value that is not real, going by its form alone: `x' x` may. Roots, logarithms, minimisers
     /// and inequalities are defined only where their operands are real, or Hermitian.
     pub fn is_complex(&self, symbol: impl Fn(SymbolId) -> bool, operand: impl Fn(NodeId) -> bool) -> bool {
@@ -575,8 +588,17 @@ impl Model {
 
     /// Whether the symbol is in the node, or in the law of one that is.
     pub fn names(&self, node: NodeId, symbol: SymbolId) -> bool {
+        self.is_among(self.needed(&[node]), symbol)
+    }
+
+    /// The same, outside each `argmin`, `min` and `solve` that varies it.
+    pub fn names_freely(&self, node: NodeId, symbol: SymbolId) -> bool {
+        self.is_among(self.reached(&[node], |op| op.unknown() != Some(symbol)), symbol)
+    }
+
+    fn is_among(&self, nodes: Vec<NodeId>, symbol: SymbolId) -> bool {
         let is_it = |op: &Op| matches!(*op, Op::Symbol(named) | Op::Where { variable: named, .. } if named == symbol);
-        self.needed(&[node]).into_iter().any(|part| is_it(&self.node(part).op))
+        nodes.into_iter().any(|part| is_it(&self.node(part).op))
     }
 
     /// The value that `where` gives a scalar, if it is still a symbol because something varies it.

@@ -8,12 +8,7 @@ use crate::model::{Comparison, NodeId, Op, Property, Relation, Statement};
 
 pub(super) fn with_positive_variables(statement: &Statement) -> Result<Cow<'_, Statement>, &'static str> {
     let (model, mut signed) = (&statement.model, Cow::Borrowed(statement));
-    for node in (0..model.node_count()).map(NodeId) {
-        let (Op::Argmin { variable, .. } | Op::Minimum { variable, .. } | Op::Solve { variable, .. }) =
-            model.node(node).op
-        else {
-            continue;
-        };
+    for variable in (0..model.node_count()).filter_map(|node| model.node(NodeId(node)).op.unknown()) {
         for &Comparison { left, relation, right } in &statement.hypotheses {
             let (larger, smaller) =
                 if matches!(relation, Relation::Less | Relation::AtMost) { (right, left) } else { (left, right) };
@@ -36,7 +31,7 @@ pub(super) fn with_positive_variables(statement: &Statement) -> Result<Cow<'_, S
 pub(super) fn for_cross_check(statement: &Statement) -> Result<Cow<'_, Statement>, &'static str> {
     let model = &statement.model;
     let has_closed_bound = |node: NodeId| {
-        let (Op::Argmin { variable, .. } | Op::Minimum { variable, .. }) = model.node(node).op else { return false };
+        let Some(variable) = model.node(node).op.minimised() else { return false };
         let mut closed = statement.hypotheses.iter().filter(|hypothesis| is_closed(hypothesis.relation));
         closed.any(|bound| model.names(bound.left, variable) || model.names(bound.right, variable))
     };

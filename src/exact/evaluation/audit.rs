@@ -29,6 +29,16 @@ pub(crate) enum Standing {
     Uncertain,
 }
 
+/// Special values of the stated symbols count for a requirement of this role, and those of the others if the side may
+/// have another value there. Nothing if none do.
+pub(super) fn values_that_count(context: &Evaluation, role: Role) -> Option<Quantifier> {
+    match role {
+        Role::Valid => Some(Quantifier::All),
+        Role::Domain | Role::Sufficient if !context.statement.hypotheses.is_empty() => Some(Quantifier::Some),
+        _ => None,
+    }
+}
+
 /// Reasons from the hypotheses alone, since the context has assumed its requirements.
 pub(crate) struct Audit<'a> {
     context: &'a Evaluation<'a>,
@@ -113,10 +123,10 @@ impl<'a> Audit<'a> {
             || holds_almost_surely(&self.context.algebra, &self.facts, form, Is::Regular, &values)?)
     }
 
-    /// Of a random form that is regular at generic values of the fixed symbols, where a side has another value if it is not.
+    /// Of a random form that is regular at generic values of the fixed symbols.
     /// At special ones it may be singular almost surely, as `b' x` is at `b = 0`.
-    fn at_special_values(&self, form: &Form) -> Exact<Standing> {
-        Ok(if self.is_regular_throughout(form, Quantifier::All)? || self.has_mean_square(form)? {
+    fn at_special_values(&self, form: &Form, others: Quantifier) -> Exact<Standing> {
+        Ok(if self.is_regular_throughout(form, others)? || self.has_mean_square(form)? {
             Standing::Negligible
         } else if self.is_regular_throughout(form, Quantifier::Some)? {
             Standing::Printed
@@ -198,7 +208,9 @@ impl<'a> Audit<'a> {
             });
         }
         Ok(match self.regularity(form)? {
-            Regularity::Generic if is_random && *role == Role::Valid => self.at_special_values(form)?,
+            Regularity::Generic if is_random && let Some(others) = values_that_count(self.context, *role) => {
+                self.at_special_values(form, others)?
+            }
             Regularity::Generic if is_random || *role == Role::Divisor => Standing::Negligible,
             Regularity::Generic => Standing::Printed,
             Regularity::Doubtful => doubtful,

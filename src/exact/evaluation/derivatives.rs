@@ -176,7 +176,18 @@ pub(super) fn varies(algebra: &Algebra, predicate: &Predicate, variable: Letter)
     matches!(predicate, Predicate::Form(form, _) if algebra.alphabet.parts_of(form).contains(&variable))
 }
 
+/// At any remove.
 pub(super) fn has_law_with(algebra: &Algebra, form: &Form, variable: Letter) -> bool {
-    let laws = algebra.alphabet.parts_of(form).into_iter().filter_map(|part| algebra.law_of(part));
-    laws.flat_map(Distribution::arguments).any(|argument| algebra.alphabet.parts_of(&argument).contains(&variable))
+    let parents = |part: Letter| {
+        let arguments = algebra.law_of(part).into_iter().flat_map(Distribution::arguments);
+        arguments.flat_map(|argument| algebra.alphabet.parts_of(&argument))
+    };
+    let mut generation = algebra.alphabet.parts_of(form);
+    while !generation.is_empty() {
+        generation = generation.into_iter().flat_map(parents).unique().collect();
+        if generation.contains(&variable) {
+            return true;
+        }
+    }
+    false
 }

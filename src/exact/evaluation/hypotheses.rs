@@ -139,12 +139,7 @@ fn is_in_force(context: &Evaluation, names: impl Fn(SymbolId) -> bool, is_open: 
 
 /// The variables of each `argmin`, `min` and `solve` in the body of one, but for its own.
 pub(super) fn inner_unknowns(model: &Model, body: NodeId, own: SymbolId) -> impl Iterator<Item = SymbolId> {
-    model.needed(&[body]).into_iter().filter_map(move |node| match model.node(node).op {
-        Op::Argmin { variable, .. } | Op::Minimum { variable, .. } | Op::Solve { variable, .. } => {
-            (variable != own).then_some(variable)
-        }
-        _ => None,
-    })
+    model.needed(&[body]).into_iter().filter_map(|node| model.node(node).op.unknown()).filter(move |&it| it != own)
 }
 
 fn assume_stated(context: &mut Evaluation) -> Exact<()> {
@@ -163,7 +158,9 @@ fn assume_stated(context: &mut Evaluation) -> Exact<()> {
         let (larger, smaller) =
             if matches!(relation, Relation::Less | Relation::AtMost) { (right, left) } else { (left, right) };
         let names = |symbol| model.names(left, symbol) || model.names(right, symbol);
-        if !is_in_force(context, names, is_open(model, hypothesis), is != Is::Zero) {
+        let has_unknown =
+            || model.needed(&[left, right]).into_iter().any(|node| model.node(node).op.unknown().is_some());
+        if !is_in_force(context, names, is_open(model, hypothesis), is != Is::Zero && !has_unknown()) {
             context.hypotheses.set_aside.extend((0..model.symbols.len()).map(SymbolId).filter(|&symbol| names(symbol)));
             continue;
         }

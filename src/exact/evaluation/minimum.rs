@@ -13,7 +13,7 @@ use crate::exact::facts::{Is, Predicate, Sign};
 use crate::exact::form::Form;
 use crate::exact::normal::gradient;
 use crate::exact::{Exact, Role, Stop};
-use crate::model::{NodeId, Op, Property, Relation, SymbolId};
+use crate::model::{NodeId, Op, Property, SymbolId};
 
 const NO_MINIMUM: &str = "the leading coefficient under `argmin` is not positive, so there is no minimum";
 const NO_MINIMISER: &str = "the Hessian under `argmin` is not positive definite, so no single point is least";
@@ -37,13 +37,8 @@ pub(super) fn minimum(outer: &mut Evaluation, body: NodeId, variable: SymbolId) 
 fn least(outer: &mut Evaluation, body: NodeId, variable: SymbolId, wanted: Wanted) -> Exact<Form> {
     let (model, word) = (outer.model(), if wanted == Wanted::Point { "argmin" } else { "min" });
     let (symbol, refuse) = (model.symbol(variable), |cause: &str| Stop::Unsupported(format!("`{word}` {cause}")));
-    let mut equations = outer.statement.hypotheses.iter().filter(|hypothesis| hypothesis.relation == Relation::Equal);
     if symbol.is_complex {
         return Err(refuse("is taken in a real variable only"));
-    } else if !symbol.shape.is_scalar()
-        && equations.any(|equation| model.names(equation.left, variable) || model.names(equation.right, variable))
-    {
-        return Err(refuse("is not taken under an equation on its variable"));
     }
     let mut unknown = Unknown::new(outer, body, variable, word)?;
     unknown.inner.require_real(&unknown.body, &format!("`{word}` needs a real function"))?;

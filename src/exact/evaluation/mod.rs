@@ -44,7 +44,7 @@ pub(crate) use audit::{Audit, Standing};
 pub(super) use bounded::NormalisedTraces;
 
 use super::expectation::Event;
-use super::facts::{Facts, Is, Predicate, Quantifier};
+use super::facts::{Facts, Is, Predicate};
 use super::form::{Alphabet, Form, Letter, Meaning, Slot};
 use super::normal::{Algebra, unrolled, with_merged_exponentials};
 use super::steps::{ALIGNMENT_STEPS, Induction, aligned, by_induction, with_means_iterated};
@@ -430,9 +430,7 @@ impl<'s> Evaluation<'s> {
             } else if self.algebra.logic().refutes(&part) || (role == Role::Valid && self.picks_a_piece(&part)?) {
                 return Err(role.stop(reason));
             }
-            if role == Role::Valid {
-                self.require_mean_square(&part, reason)?;
-            }
+            self.require_mean_square(&part, role, reason)?;
             self.algebra.assume(&part);
             self.requirements.push(Requirement { predicate: part, role, reason });
         }
@@ -440,15 +438,18 @@ impl<'s> Evaluation<'s> {
     }
 
     /// Special values of the fixed symbols may make a random scalar zero almost surely. Its mean square says which.
-    fn require_mean_square(&mut self, predicate: &Predicate, reason: &'static str) -> Exact<()> {
-        let Predicate::Form(form, Is::Regular) = predicate else { return Ok(()) };
+    fn require_mean_square(&mut self, predicate: &Predicate, role: Role, reason: &'static str) -> Exact<()> {
+        let (Predicate::Form(form, Is::Regular), Some(others)) = (predicate, audit::values_that_count(self, role))
+        else {
+            return Ok(());
+        };
         let is_random =
             self.algebra.alphabet.parts_of(form).into_iter().any(|part| self.algebra.law_of(part).is_some());
-        if !is_random || Audit::new(self, &[]).is_regular_throughout(form, Quantifier::All)? {
+        if !is_random || Audit::new(self, &[]).is_regular_throughout(form, others)? {
             return Ok(());
         }
         let square = averages::mean_square(&mut self.algebra, form)?;
-        square.map_or(Ok(()), |square| self.require_form(&square, Is::Regular, Role::Valid, reason))
+        square.map_or(Ok(()), |square| self.require_form(&square, Is::Regular, role, reason))
     }
 
     /// Whether a matrix may be regular on some pieces only of the projections or frames in it. A calculation that needs

@@ -3,8 +3,9 @@
 use super::Evaluation;
 use super::linear::Linear;
 use super::unknown::Unknown;
+use crate::exact::facts::{Is, Logic, Predicate};
 use crate::exact::form::Form;
-use crate::exact::{Exact, Role, Stop};
+use crate::exact::{Exact, Requirement, Role, Stop};
 use crate::model::{NodeId, Property, SymbolId};
 
 const NOT_UNIQUE: &str = "the equation under `solve` has no solution, or more than one";
@@ -31,7 +32,27 @@ pub(super) fn solve(outer: &mut Evaluation, body: NodeId, variable: SymbolId) ->
         || !(outer.algebra.alphabet.is_real_form(&whole) || unknown.symbol.is_complex);
     let role = if is_narrowed { Role::Sufficient } else { Role::Divisor };
     let linear = Linear::of(outer, &equation, letter)?.ok_or_else(not_linear)?;
-    let value = linear.solution(outer, role, NOT_UNIQUE).and_then(|entries| unknown.value(outer, &entries))?;
+    let (known, mut shown) = (outer.requirements.len(), outer.algebra.facts.clone());
+    let value = match linear.solution(outer, role, NOT_UNIQUE) {
+        Err(Stop::Undefined { .. }) => Err(Role::Domain.stop(NOT_UNIQUE)),
+        entries => unknown.value(outer, &entries?),
+    }?;
+    // A singular equation is left out as a pole only where the solution shows one. With several terms, a singular step
+    // need not make the equation so, and its condition is printed.
+    let logic = outer.algebra.logic();
+    for divisor in logic.alphabet.divisors(&value) {
+        let parts =
+            Logic { facts: &shown, ..logic }.simplified(&Predicate::of(divisor, Is::Regular, logic.alphabet))?;
+        for part in parts {
+            shown.assume(&part, logic.alphabet, logic.laws, logic.budget);
+        }
+    }
+    let logic = Logic { facts: &shown, ..logic };
+    for Requirement { predicate, role, .. } in &mut outer.requirements[known..] {
+        if *role == Role::Divisor && matches!(predicate, Predicate::Form(..)) && !logic.entails(predicate) {
+            *role = if linear.factors().is_some() { Role::Domain } else { Role::Rank };
+        }
+    }
     unknown.admit(outer, &value, Role::Valid)?;
     Ok(value)
 }

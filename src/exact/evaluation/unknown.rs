@@ -1,5 +1,6 @@
 //! The variable of `argmin`, `min` and `solve`: the context of their body, and the values that the variable may take.
 
+use itertools::Itertools;
 use num_traits::Signed;
 
 use super::derivatives::{has_law_with, is_of_kind, require_fixed_laws, require_movable, varies};
@@ -8,13 +9,15 @@ use super::import::Import;
 use super::{Binder, Evaluation, symbols};
 use crate::algebra::Fraction;
 use crate::exact::facts::{Is, Predicate, Sign};
-use crate::exact::form::{Form, Kind, Letter, Meaning, Word};
+use crate::exact::form::{Form, Kind, Letter, Meaning, Slot, Word};
 use crate::exact::normal::entrywise::{diagonal, diagonal_matrix};
 use crate::exact::normal::{Algebra, Substitution, inverse_of};
 use crate::exact::{Exact, Requirement, Role, Stop};
-use crate::model::{Comparison, NodeId, Property, Symbol, SymbolId};
+use crate::model::{Comparison, NodeId, Op, Property, Relation, Symbol, SymbolId};
 
 const OUTSIDE: &str = "the value that was found for a variable is not among those that it takes";
+const UNMET: &str = "the conditions put an equation on the variable of `argmin`, `min` or `solve`, which the free \
+                     result may not meet; `where` gives the variable a value afterwards";
 
 pub(super) struct Unknown<'s> {
     pub inner: Evaluation<'s>,
@@ -24,6 +27,9 @@ pub(super) struct Unknown<'s> {
     pub body: Form,
     /// What the body requires of the variable, and its stated bounds.
     pub conditions: Vec<Requirement>,
+    /// What the stated equations on the variable set to zero. They may constrain it, or only speak of its value outside,
+    /// and the two readings agree if the free result meets them.
+    equations: Vec<Form>,
     /// The symbol's, until a value is known to have it.
     pub property: Property,
 }
@@ -43,6 +49,8 @@ impl<'s> Unknown<'s> {
             outer.statement.hypotheses.iter().any(|hypothesis| names(hypothesis, id) && names(hypothesis, other))
         };
         let tied: Vec<_> = inner_unknowns(model, body, id).filter(is_tied).collect();
+        let equations = equations_on(&mut inner, body, id)?;
+        let has_gaps = model.needed(&[body]).into_iter().any(|node| matches!(model.node(node).op, Op::When { .. }));
         let (letter, body) = (symbols::letter(&inner, id), inner.form(body));
         let algebra = &inner.algebra;
         if body.as_ref().is_ok_and(|body| algebra.alphabet.symbols_of(body).into_iter().any(|it| tied.contains(&it))) {
@@ -52,10 +60,20 @@ impl<'s> Unknown<'s> {
         let (mut conditions, fixed): (Vec<_>, Vec<_>) = inner.requirements.iter().cloned().partition(is_moving);
         let in_law =
             |requirement: &Requirement| has_law_with(algebra, &requirement.predicate.form(&algebra.alphabet), letter);
+        // Such a condition stands for one at each draw or index, or for none if the sum is empty.
+        let is_many = |requirement: &Requirement| {
+            let parts = algebra.alphabet.parts_of(&requirement.predicate.form(&algebra.alphabet));
+            let is_summed = |part| matches!(algebra.alphabet.meaning(part).slot(), Some(Slot::Free(_)));
+            has_gaps || parts.into_iter().any(|part| algebra.law_of(part).is_some() || is_summed(part))
+        };
         if inner.requirements.iter().any(in_law) {
             return Err(refuse("varies the law of a divisor, which may be zero at the value that it finds"));
-        } else if conditions.iter().any(|requirement| matches!(requirement.role, Role::Valid | Role::Rank)) {
+        } else if conditions.iter().any(|requirement| !requirement.role.is_necessary()) {
             return Err(refuse("has a body with another closed form at some values of its variable"));
+        } else if conditions.iter().any(is_many)
+            || inner.step_divisors.iter().any(|divisor| varies(algebra, &divisor.predicate, letter))
+        {
+            return Err(refuse("has a body whose domain depends on a random variable or on the terms of a sum"));
         }
         let stated = inner.hypotheses().map_err(Stop::clone)?.iter().cloned();
         conditions.extend(
@@ -69,12 +87,16 @@ impl<'s> Unknown<'s> {
             body => body.or_else(|stop| import.result(Err(stop))),
         }?;
         require_fixed_laws(algebra, &body, letter)?;
-        Ok(Self { inner, symbol, letter, body, conditions, property: symbol.property })
+        Ok(Self { inner, symbol, letter, body, conditions, equations, property: symbol.property })
     }
 
     /// Whether a bound holds the variable back, and not only the poles of the body.
     pub fn is_bounded(&self) -> bool {
-        self.conditions.iter().any(|requirement| requirement.role != Role::Divisor)
+        // A divisor with a `sign` in it may vanish on an open interval.
+        let is_pole = |Requirement { predicate, role, .. }: &Requirement| {
+            *role == Role::Divisor && self.is_polynomial(&predicate.form(&self.inner.algebra.alphabet))
+        };
+        !(self.equations.is_empty() && self.conditions.iter().all(is_pole))
     }
 
     /// Whether it ranges over a whole vector space, but for those poles.
@@ -136,6 +158,11 @@ impl<'s> Unknown<'s> {
         if !fits || !is_of_kind(outer, value, self.symbol)? {
             return Err(Stop::unsupported(OUTSIDE));
         }
+        for equation in &self.equations {
+            if !self.at(outer, equation, value, Role::Valid).and_then(|gap| outer.reduced(&gap))?.is_zero() {
+                return Err(Stop::unsupported(UNMET));
+            }
+        }
         match self.property {
             Property::Positive => require_positive(outer, value, role, OUTSIDE)?,
             // A condition that is printed must leave room, which the edge of the cone alone does not.
@@ -156,6 +183,31 @@ impl<'s> Unknown<'s> {
         outer.keep(self.inner);
         Ok(())
     }
+}
+
+/// For each stated equation on the variable, the difference of its sides. A condition on this very minimiser or solution
+/// is no constraint on it.
+fn equations_on(inner: &mut Evaluation, body: NodeId, id: SymbolId) -> Exact<Vec<Form>> {
+    let (model, mut gaps) = (inner.model(), Vec::new());
+    for &Comparison { left, relation, right } in &inner.statement.hypotheses {
+        let ops = model.needed(&[left, right]).into_iter().map(|node| &model.node(node).op);
+        let binders = ops.filter(|op| op.unknown().is_some()).collect_vec();
+        let is_own = |op: &&Op| op.unknown() == Some(id) && op.operands() == [body];
+        if binders.iter().any(is_own) || !(model.names_freely(left, id) || model.names_freely(right, id)) {
+            continue;
+        } else if !binders.is_empty() {
+            return Err(Stop::unsupported(
+                "a condition ties the variable of one `argmin`, `min` or `solve` to another",
+            ));
+        } else if relation == Relation::Equal {
+            let gap =
+                inner.form(left).and_then(|left| inner.form(right).and_then(|right| inner.difference(&left, &right)));
+            gaps.push(
+                gap.map_err(|stop| if matches!(stop, Stop::Exhausted(_)) { stop } else { Stop::unsupported(UNMET) })?,
+            );
+        }
+    }
+    Ok(gaps)
 }
 
 /// A zero is judged on its own: the side does not exist there, but the other may divide by the same. No range is parted

@@ -177,7 +177,9 @@ fn is_nowhere_zero(algebra: &Algebra, scalar: &Fraction, variables: &[Variable])
         let word = alphabet.word(atom);
         !word.is_empty() && word.iter().all(|letter| is_white(letter.upright()))
     };
-    scalar.numerator().grouped(is_bare).into_iter().exactly_one().is_ok_and(|(_, factor)| {
-        !depends(algebra, &factor.clone().into(), variables) && algebra.logic().is_not_zero(&factor)
-    })
+    // A divisor may decay where the weight only just fails to.
+    is_polynomial_in(algebra, scalar, variables)
+        && scalar.numerator().grouped(is_bare).into_iter().exactly_one().is_ok_and(|(_, factor)| {
+            !depends(algebra, &factor.clone().into(), variables) && algebra.logic().is_not_zero(&factor)
+        })
 }

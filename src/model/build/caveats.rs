@@ -162,17 +162,16 @@ pub(super) fn check_calculus(draft: &mut Draft, sides: &[NodeId], has_unread_sid
         }
         _ => false,
     };
-    let minimised = |op: &Op| match *op {
-        Op::Argmin { variable, .. } | Op::Minimum { variable, .. } => Some(variable),
-        _ => None,
-    };
     let is_free_in = |side: NodeId, variable: SymbolId| {
         draft.model.names(side, variable)
-            && draft.model.needed(&[side]).into_iter().all(|node| minimised(draft.op(node)) != Some(variable))
+            && draft.model.needed(&[side]).into_iter().all(|node| draft.op(node).minimised() != Some(variable))
     };
     let caveat = if (has_unread_side || ops().any(may_be_solved)) && sides.iter().any(is_zero) {
         Some(Caveat::EquationToSolve)
-    } else if ops().filter_map(minimised).unique().any(|variable| sides.iter().any(|&side| is_free_in(side, variable)))
+    } else if ops()
+        .filter_map(Op::minimised)
+        .unique()
+        .any(|variable| sides.iter().any(|&side| is_free_in(side, variable)))
     {
         Some(Caveat::PosedMinimum)
     } else {

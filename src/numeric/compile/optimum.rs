@@ -104,6 +104,14 @@ fn chart(compiler: &mut Compiler, body: NodeId, variable: SymbolId, most: usize)
             "the variable of `argmin`, `min` or `solve` stands under `abs`, an activation, a root, a norm or `Pr`",
         );
     }
+    // These jump where a matrix loses its rank, which no fit through a few values would see.
+    let may_jump = |node: NodeId| match &compiler.model.node(node).op {
+        op if op.minimised() == Some(variable) => false,
+        op => matches!(op, Op::Minimum { .. } | Op::Conditional { .. } | Op::PseudoInverse(_)),
+    };
+    if compiler.model.needed(&[body]).into_iter().any(|node| may_jump(node) && compiler.model.names(node, variable)) {
+        return refuse("the variable of `argmin`, `min` or `solve` stands under `min`, `pinv` or a conditional mean");
+    }
     let basis = coordinates::basis(compiler, variable, most)?;
     let origin = if is_bounded_below(compiler, variable) || basis.shape == (1, 1) {
         let identity = compiler.program.push(Instruction::Identity, basis.shape);

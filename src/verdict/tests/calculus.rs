@@ -221,3 +221,71 @@ fn a_printed_condition_leaves_more_than_one_projection_or_one_point() {
         refute min((z + a^2)^2, z) = 0",
     );
 }
+
+#[test]
+fn an_equation_on_the_variable_must_hold_at_the_free_result() {
+    hold(
+        r#"scalar a, s; vector w[n]; matrix S[n, n] positive
+        refute "open": argmin((s + 2)^2, s) = -2 if s = 1
+        claim "open": argmin(-s^2, s) = 1 if s = 1
+        refute "open": solve(w = b, w) = b if w' w = 1
+        refute "open": argmin(norm(A - C)^2, A) = C if A + 5 I > 0
+        claim argmin((s + 2)^2, s) = -2 where s = 1
+        claim solve(2 s = a, s) = s if 2 s = a
+        claim argmin(w' S w - 2 b' w, w) = w if S w = b"#,
+    );
+}
+
+#[test]
+fn a_condition_on_a_minimiser_does_not_confine_it() {
+    hold(
+        r#"scalar a, s, u
+        claim argmin((s - 2 a)^2, s) > 0 if argmin((s - a)^2, s) > 0
+        claim min((s - a)^2 + 1, s) = (s - a)^2 + 1 if s = argmin((s - a)^2 + 1, s)
+        refute "open": argmin((s + 1)^2, s) = -1 if s >= argmin((u - 1)^2, u)"#,
+    );
+}
+
+#[test]
+fn the_domain_of_a_body_is_known_in_full() {
+    hold(
+        r#"scalar s, u; random v ~ Uniform(0, 1); random g ~ Normal(s, 1); random h ~ Normal(g, 1)
+        claim "open": argmin(E[sqrt(s - v)^2] + s^2, s) = 1
+        refute argmin((s + 1)^2 + 0 sum(i in 1..n, sum(j in 1..n if j != i, sqrt(s))), s) = 0
+        refute "open": solve(s + 0 sum(j in 1..N, 1/(s - j)) = 1, s) = 1
+        refute "open": argmin((s - 1)^2 + 100 sign(Gamma(s)), s) = 1
+        refute "open": argmin((s - 1)^2 - diff(abs(u - s^2) - abs(u + s^2), u), s) = 1 where u = 0
+        claim "open": argmin((s + 1)^2 + 0/(1 - step(-s)), s) = 0 if n >= 1
+        refute "open": argmin((s - h)^2, s) = h + 1
+        claim argmin(sqrt(s - 1)^2 + s^2, s) = 1"#,
+    );
+    let leaking = judged("scalar s; derive argmin(sum(i in 1..n, sqrt(s - b_i)^2) + s^2, s)");
+    assert_eq!(leaking.verdict, super::Verdict::Undecided);
+}
+
+#[test]
+fn a_singular_equation_is_a_pole_only_if_its_solution_has_one() {
+    hold(
+        "scalar s, t; vector w[n]
+        claim solve(t s = 1, s) = 1/t if t >= 0
+        claim solve(A w = b, w) = inv(A) b if tr(A) > 0
+        refute solve(t s = t, s) = 1 if t >= 0
+        refute solve((t^2 - 1) s = t - 1, s) = 1/(t + 1) if t > 0",
+    );
+    let condition = |statement: &str| judged(statement).condition.unwrap_or_default();
+    assert_eq!(condition("vector w[n]; claim solve(A w = 0, w) = 0"), "A has full rank");
+    assert!(condition("scalar t; claim solve(A = t A', A) = 0 if t > 0").contains("!= 0"));
+}
+
+#[test]
+fn a_stated_value_that_makes_a_random_argument_zero_is_judged() {
+    hold(
+        "scalar s; scalar q semidefinite; random z ~ Normal(0, q)
+        refute argmin(z^2 (s - 1)^2, s) = 1 if q <= 1
+        claim argmin(z^2 (s - 1)^2, s) = 1 if q > 0
+        refute exp(log((b' x)^2)) = (b' x)^2 if b' b <= 1
+        claim exp(log((b' x)^2)) = (b' x)^2 if b' b = 1
+        refute \"open\": diff(abs(z + s), s)^2 = 1 where s = 0 if q <= 1
+        claim z/z = 1 if q <= 1",
+    );
+}

@@ -237,3 +237,17 @@ fn an_orthogonal_matrix_is_regular_without_a_condition() {
     let judgement = judged(&format!("{SYMBOLS}claim diff(det(O + s I), s) = det(O) tr(O) where s = 0"));
     assert_eq!((judgement.verdict, judgement.condition), (super::Verdict::Proved, None));
 }
+
+#[test]
+fn a_divisor_can_give_an_exponential_a_mean() {
+    holds(
+        "claim \"open\": E[exp(z^2/2)/(1 + z^2)] = sqrt(pi/2) if n >= 1
+        claim \"open\": E[exp(z^2)/(1 + exp(z^2))] = 1 - E[1/(1 + exp(z^2))] if n >= 1
+        refute E[z^2 exp(z^2/2)] = 1 if n >= 1",
+    );
+}
+
+#[test]
+fn no_sample_refutes_a_minimum_that_jumps() {
+    holds("claim \"open\": min((s - 1)^2 - 5 min((s t - 1)^2, t), s) <= -4");
+}
