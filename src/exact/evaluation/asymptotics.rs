@@ -1,12 +1,13 @@
 //! The rule by which `limit` and `series` leave the context of their body, whose conditions must hold for all large sizes.
 
-use itertools::{Either, Itertools};
+use itertools::Itertools;
 
 use super::bounded::is_bounded_and_grows;
 use super::expansion::{Wanted, expanded};
 use super::import::Import;
-use super::padding::{growing_symbols, require_padding};
+use super::padding::require_padding;
 use super::stationary::without_decay;
+use super::ties::bearing_on;
 use super::{Audit, Binder, Evaluation, NormalisedTraces, Remark, rate};
 use crate::algebra::{Atom, Fraction, Monomial};
 use crate::domain::{DimId, Shape};
@@ -111,7 +112,7 @@ fn law_may_move(algebra: &Algebra, letter: Letter, large: Atom) -> bool {
 }
 
 /// What counts positions or sums quotients is no constant as its size grows, whatever the symbols do.
-pub(super) fn refuse_structure(algebra: &Algebra, body: &Form, large: Atom) -> Exact<()> {
+fn refuse_structure(algebra: &Algebra, body: &Form, large: Atom) -> Exact<()> {
     let alphabet = &algebra.alphabet;
     let counts = |part: Letter| match alphabet.meaning(part) {
         Meaning::Tensor(_) | Meaning::Precedence(_) | Meaning::Injection { .. } => true,
@@ -157,9 +158,10 @@ pub(super) fn hold_traces(inner: &mut Evaluation, body: &Form, dim: DimId, large
             "`limit` and `series` hold traces fixed, so they need an expectation around all that is random",
         ));
     }
-    let forms = compared_with_size(inner, large).into_iter().chain([body.clone()]).collect_vec();
+    let forms = in_conditions(inner, large).into_iter().chain([body.clone()]).collect_vec();
+    forms.iter().try_for_each(|form| refuse_structure(algebra, form, large))?;
     let (scaled, steady): (Vec<_>, Vec<_>) =
-        bearing_on(inner, &forms, large).into_iter().partition(|hypothesis| alphabet.has_atom(&hypothesis.0, large));
+        bearing_on(inner, &forms, large)?.into_iter().partition(|hypothesis| alphabet.has_atom(&hypothesis.0, large));
     let subjects = steady.iter().map(|hypothesis| &hypothesis.0).chain(&forms);
     let tied = subjects.clone().flat_map(|form| alphabet.parts_of(form)).unique().collect_vec();
     // A sum is held as a whole.
@@ -184,74 +186,32 @@ pub(super) fn hold_traces(inner: &mut Evaluation, body: &Form, dim: DimId, large
     let pieces = parts.iter().filter_map(inside).chain([body]).flat_map(|form| form.terms().keys());
     let pieces = pieces.flat_map(|word| word.split_inclusive(|&letter| stays(alphabet.cols(letter))));
     let is_held = |piece: &&[Letter]| {
-        piece.len() > 1 && stays(alphabet.rows(piece[0])) && stays(alphabet.cols(piece[piece.len() - 1]))
+        piece.iter().copied().any(is_growing)
+            && stays(alphabet.rows(piece[0]))
+            && stays(alphabet.cols(piece[piece.len() - 1]))
     };
     let products = pieces.filter(is_held).map(|piece| Form::of_word(alphabet.shape(piece), piece)).collect_vec();
-    let subjects = subjects.collect_vec();
-    let scaled = scaled.iter().flat_map(|hypothesis| alphabet.parts_of(&hypothesis.0)).collect_vec();
-    let scaled = growing_symbols(alphabet, &scaled, large);
-    let growing = growing_symbols(alphabet, &tied, large);
-    if growing.iter().any(|symbol| inner.hypotheses.set_aside.contains(symbol)) {
-        return Err(Stop::unsupported(
-            "`limit` and `series` hold traces fixed, but a condition with what is varied around them may make these grow",
-        ));
-    } else if growing.iter().any(|symbol| scaled.contains(symbol)) {
-        return Err(Stop::unsupported(
-            "`limit` and `series` hold traces fixed, but a condition makes a trace of the same matrix grow",
-        ));
-    }
-    require_padding(inner, &subjects, &steady, large)?;
+    require_padding(inner, &subjects.collect_vec(), &steady, &scaled, large)?;
     let held = held.into_iter().map(|atom| Fraction::atom(atom).into()).chain(products);
     inner.remarks.extend(held.map(|form| Remark::HeldFixed(form, dim)));
     Ok(())
 }
 
-/// The traces that a sign or a condition sets against the dimension. They are held too, though the body may not show them.
-fn compared_with_size(inner: &Evaluation, large: Atom) -> Vec<Form> {
+/// The traces that are bounded or set against the dimension by a condition or a sign. They are held too, though the
+/// body may not show them.
+fn in_conditions(inner: &Evaluation, large: Atom) -> Vec<Form> {
     let (algebra, alphabet) = (&inner.algebra, &inner.algebra.alphabet);
-    let conditions = inner.requirements.iter().map(|requirement| requirement.predicate.form(alphabet));
-    let moving = conditions.filter(|form| form.shape().is_scalar() && alphabet.has_atom(form, large));
+    let conditions = inner.requirements.iter().map(|it| (it.predicate.form(alphabet), it.predicate.is()));
+    let conditions = conditions
+        .filter(|(form, is)| form.shape().is_scalar() && (*is != Is::Regular || alphabet.has_atom(form, large)));
     let settled = algebra.facts.large.iter().filter(|it| it.dim == large).flat_map(|it| it.held.borrow().clone());
     // What is random or bounded has rules of its own.
     let is_apart = |part: Letter| algebra.law_of(part).is_some() || is_bounded_and_grows(inner, part, large);
-    let atoms = moving.flat_map(|form| form.scalar().atoms()).chain(settled).unique().filter(|&atom| {
+    let atoms = conditions.flat_map(|it| it.0.scalar().atoms()).chain(settled).unique().filter(|&atom| {
         let word = alphabet.word(atom);
         alphabet.mentions(word, |part| grows(alphabet, part, large)) && !alphabet.mentions(word, is_apart)
     });
     atoms.map(|atom| Fraction::atom(atom).into()).collect()
-}
-
-/// The equations and bounds that share a symbol or a fixed dimension with the forms, or with one that does.
-fn bearing_on(inner: &Evaluation, forms: &[Form], large: Atom) -> Vec<(Form, Is)> {
-    let alphabet = &inner.algebra.alphabet;
-    let names = |form: &Form| {
-        let dims = alphabet.dims().map(Alphabet::dim_atom).filter(|&dim| dim != large && alphabet.has_atom(form, dim));
-        dims.map(Either::Left).chain(alphabet.symbols_of(form).into_iter().map(Either::Right)).collect_vec()
-    };
-    let stated = inner.hypotheses.predicates.iter().filter(|predicate| predicate.is() != Is::Regular);
-    let mut others = stated.map(|predicate| (predicate.form(alphabet), predicate.is())).collect_vec();
-    // A matrix that grows may need as much rank, so that the inner sizes of its products grow too.
-    let sizes = |form: &Form| {
-        let has_dim = |size, dim| alphabet.size(size).atoms().contains(&dim);
-        let parts = if has_dim(&form.shape().rows, large) { alphabet.parts_of(form) } else { Vec::new() };
-        let is_inner =
-            |dim| parts.iter().any(|&part| has_dim(alphabet.rows(part), dim) || has_dim(alphabet.cols(part), dim));
-        alphabet
-            .dims()
-            .map(Alphabet::dim_atom)
-            .filter(|&dim| dim != large && is_inner(dim))
-            .map(Either::Left)
-            .collect_vec()
-    };
-    let (mut reached, mut found) = (forms.iter().flat_map(names).collect_vec(), Vec::new());
-    while let Some(at) = others
-        .iter()
-        .position(|other| names(&other.0).iter().chain(&sizes(&other.0)).any(|name| reached.contains(name)))
-    {
-        reached.extend(names(&others[at].0));
-        found.push(others.remove(at));
-    }
-    found
 }
 
 /// Conditions without the dimension under which this one holds for all its large values.

@@ -22,8 +22,8 @@ pub(super) struct Hypotheses {
     pub predicates: Vec<Predicate>,
     /// The equations among them that leave their symbols dependent on each other.
     binding: Vec<Form>,
-    /// The symbols in those that a binder puts out of force. They still hold outside it.
-    pub set_aside: Vec<SymbolId>,
+    /// The sides of those that a binder puts out of force, or that have no closed form. They hold all the same.
+    pub set_aside: Vec<NodeId>,
     /// What they come to, before any requirement.
     pub facts: Facts,
     /// Why one of them has no closed form.
@@ -164,13 +164,16 @@ fn assume_stated(context: &mut Evaluation) -> Exact<()> {
             if matches!(relation, Relation::Less | Relation::AtMost) { (right, left) } else { (left, right) };
         let names = |symbol| model.names(left, symbol) || model.names(right, symbol);
         if !is_in_force(context, names, is_open(model, hypothesis), is != Is::Zero) {
-            context.hypotheses.set_aside.extend((0..model.symbols.len()).map(SymbolId).filter(|&symbol| names(symbol)));
+            context.hypotheses.set_aside.extend([left, right]);
             continue;
         }
         match margins(context, larger, smaller, is) {
             Ok(margins) => margins.iter().try_for_each(|margin| suppose_throughout(context, margin))?,
             Err(stop @ (Stop::Exhausted(_) | Stop::Split { .. } | Stop::Contradiction)) => return Err(stop),
-            Err(stop) => context.hypotheses.unknown = Some(stop),
+            Err(stop) => {
+                context.hypotheses.unknown = Some(stop);
+                context.hypotheses.set_aside.extend([left, right]);
+            }
         }
     }
     Ok(())

@@ -31,6 +31,7 @@ mod stationary;
 mod steps;
 mod structure;
 mod symbols;
+mod ties;
 mod unknown;
 mod valley;
 

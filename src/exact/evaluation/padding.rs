@@ -1,13 +1,14 @@
 //! Whether traces can be held fixed while their matrices grow. They can if each matrix may grow by a diagonal block that
 //! adds next to nothing to them and keeps the hypotheses true: a small multiple of the identity, a large one for a
 //! matrix that they only invert, and a generic one for an orthogonal matrix. Vectors grow by zeros.
+//! A hypothesis is accepted only in a form that is known to survive this, or to survive repeating its matrices.
 
 use itertools::Itertools;
 
 use super::Evaluation;
 use super::asymptotics::grows;
 use super::hypotheses::is_plain;
-use crate::algebra::{Atom, Fraction};
+use crate::algebra::{Atom, Fraction, Monomial};
 use crate::domain::Size;
 use crate::exact::facts::{Is, Predicate, Sign};
 use crate::exact::form::{Alphabet, Form, Letter, Meaning, Slot};
@@ -18,6 +19,17 @@ const AMBIGUOUS: &str = "`limit` and `series` hold traces fixed, and that is amb
                          product that grows: tr(S inv(S + I)) and tr(inv(S + I)) add up to the size";
 const MAY_GROW: &str = "`limit` and `series` hold traces fixed, but these may have to grow with the size: \
                         tr(S) does if S >= I, and so does tr(S) tr(inv(S))";
+const MADE_TO_GROW: &str =
+    "`limit` and `series` hold traces fixed, but a condition makes a trace of the same matrix grow";
+const TIED_TO_SIZE: &str = "a limit holds the other symbols fixed, but an equation may tie them to the size";
+
+/// A multiple of the identity.
+#[derive(Clone, Copy, PartialEq)]
+enum Block {
+    Small,
+    Zero,
+    Identity,
+}
 
 /// The blocks that the symbols need. The members of a family go together, since two indices may be equal.
 struct Padding<'a, 's> {
@@ -28,21 +40,19 @@ struct Padding<'a, 's> {
     inverted: Vec<SymbolId>,
 }
 
-/// Stops unless all that the forms hold can stay as it is under the hypotheses.
+/// Stops unless all that the forms hold can stay as it is under the hypotheses. The `scaled` ones have the dimension in them.
 pub(super) fn require_padding(
     context: &Evaluation,
     forms: &[&Form],
-    hypotheses: &[(Form, Is)],
+    steady: &[(Form, Is)],
+    scaled: &[(Form, Is)],
     large: Atom,
 ) -> Exact<()> {
     let alphabet = &context.algebra.alphabet;
     let mut padding = Padding { context, alphabet, large, small: Vec::new(), inverted: Vec::new() };
     let parts = forms.iter().flat_map(|form| alphabet.parts_of(form)).unique().collect_vec();
-    let arguments = parts.iter().filter_map(|&part| alphabet.meaning(part).argument());
-    let forms = forms.iter().copied().chain(arguments).collect_vec();
-    let traces = forms.iter().flat_map(|form| form.terms().values()).flat_map(Fraction::atoms).unique();
-    let traces = traces.map(|atom| alphabet.word(atom)).filter(|word| padding.is_growing(word)).collect_vec();
-    for word in &traces {
+    padding.keeps_scaled(scaled, &growing_symbols(alphabet, &parts, large))?;
+    for word in forms.iter().flat_map(|form| padding.traces(form)).unique().collect_vec() {
         match padding.stays_large(word) {
             true => padding.shrink(word)?,
             false => padding.shrink_between_ones(word)?,
@@ -53,10 +63,9 @@ pub(super) fn require_padding(
     let is_entrywise = |part: Letter| {
         padding.is_ones(part) || (grows(alphabet, part, large) && matches!(alphabet.meaning(part), Meaning::Sum { .. }))
     };
-    demand(traces.is_empty() || !hypotheses.iter().flat_map(|it| alphabet.parts_of(&it.0)).any(is_entrywise))?;
-    // One that has no closed form here may say anything.
-    demand(traces.is_empty() || context.hypotheses.unknown.is_none())?;
-    padding.keeps(hypotheses)
+    demand(!steady.iter().flat_map(|it| alphabet.parts_of(&it.0)).any(is_entrywise))?;
+    padding.keeps_blocks(steady)?;
+    padding.keeps_exactly(steady)
 }
 
 fn demand(is_met: bool) -> Exact<()> {
@@ -64,13 +73,13 @@ fn demand(is_met: bool) -> Exact<()> {
 }
 
 /// The symbols that gain entries or members.
-pub(super) fn growing_symbols(alphabet: &Alphabet, parts: &[Letter], large: Atom) -> Vec<SymbolId> {
+fn growing_symbols(alphabet: &Alphabet, parts: &[Letter], large: Atom) -> Vec<SymbolId> {
     let gains = |part: Letter| grows(alphabet, part, large) || matches!(alphabet.meaning(part), Meaning::Member(..));
     let inside = parts.iter().filter(|&&part| grows(alphabet, part, large)).flat_map(|&part| alphabet.parts(part));
     inside.filter(|&&part| gains(part)).filter_map(|&part| alphabet.meaning(part).owner()).collect()
 }
 
-impl Padding<'_, '_> {
+impl<'a> Padding<'a, '_> {
     fn is_large(&self, size: &Size) -> bool {
         self.alphabet.size(size).atoms().contains(&self.large)
     }
@@ -81,6 +90,24 @@ impl Padding<'_, '_> {
 
     fn is_growing(&self, word: &[Letter]) -> bool {
         self.alphabet.mentions(word, |part| grows(self.alphabet, part, self.large))
+    }
+
+    /// Those that have something that grows, at any depth.
+    fn traces(&self, form: &Form) -> Vec<&'a [Letter]> {
+        let alphabet = self.alphabet;
+        let arguments = alphabet.parts_of(form).into_iter().filter_map(|part| alphabet.meaning(part).argument());
+        let forms = [form].into_iter().chain(arguments);
+        let atoms = forms.flat_map(|form| form.terms().values()).flat_map(Fraction::atoms);
+        atoms.map(|atom| alphabet.word(atom)).filter(|word| self.is_growing(word)).collect()
+    }
+
+    fn is_among(&self, letter: Letter, symbols: &[SymbolId]) -> bool {
+        self.alphabet.meaning(letter).owner().is_some_and(|owner| symbols.contains(&owner))
+    }
+
+    /// Whether a trace sees the block of this symbol.
+    fn is_traced(&self, letter: Letter) -> bool {
+        self.is_among(letter, &self.small) || self.is_among(letter, &self.inverted)
     }
 
     /// A product that passes through a fixed size does not see the blocks.
@@ -137,47 +164,180 @@ impl Padding<'_, '_> {
     fn look_inside(&mut self, letter: Letter) -> Exact<()> {
         let alphabet = self.alphabet;
         match alphabet.meaning(letter) {
+            Meaning::Symbol(_) | Meaning::Member(..) | Meaning::Family(_) | Meaning::Selector(..) => Ok(()),
             // Its term is a polynomial in entries, or in members.
-            Meaning::Sum { counts, .. } if counts.iter().any(|count| self.is_large(count)) => {
-                self.small.extend(growing_symbols(alphabet, &[letter], self.large));
+            Meaning::Sum { counts, .. } => {
+                if counts.iter().any(|count| self.is_large(count)) {
+                    self.small.extend(growing_symbols(alphabet, &[letter], self.large));
+                }
                 Ok(())
             }
             // A determinant or a norm is held by no block that is small or large.
             Meaning::Function(_, matrix) => demand(!self.has_block(matrix)),
-            Meaning::Iterate { .. } | Meaning::Mean { .. } => demand(!self.is_growing(&[letter])),
-            _ => Ok(()),
+            // A function of a matrix with ones in it mixes the block with the rest.
+            meaning if meaning.argument().is_some() => {
+                demand(!grows(alphabet, letter, self.large) || !alphabet.mentions(&[letter], |part| self.is_ones(part)))
+            }
+            _ => demand(!self.is_growing(&[letter])),
         }
     }
 
-    fn keeps(&self, hypotheses: &[(Form, Is)]) -> Exact<()> {
-        let Self { context, alphabet, small, inverted, .. } = self;
-        let is_among = |letter, symbols: &[_]| alphabet.meaning(letter).owner().is_some_and(|it| symbols.contains(&it));
+    /// The letters of the growing matrices that must be regular.
+    fn inverted_parts(&self) -> Vec<Letter> {
+        let needed =
+            self.context.requirements.iter().map(|it| &it.predicate).chain(&self.context.hypotheses.predicates);
+        let regular = needed.filter(|it| it.is() == Is::Regular).map(|predicate| predicate.form(self.alphabet));
+        regular.filter(|form| self.has_block(form)).flat_map(|form| self.alphabet.parts_of(&form)).collect()
+    }
+
+    /// The hypotheses between growing matrices must hold of the blocks too.
+    fn keeps_blocks(&self, hypotheses: &[(Form, Is)]) -> Exact<()> {
+        let Self { alphabet, small, inverted, .. } = self;
         // A regular projection is the identity.
-        let needed = context.requirements.iter().map(|it| &it.predicate).chain(&context.hypotheses.predicates);
-        let regular = needed.filter(|it| it.is() == Is::Regular).map(|predicate| predicate.form(alphabet));
-        let mut whole = regular.filter(|form| self.has_block(form)).flat_map(|form| alphabet.parts_of(&form));
-        let is_traced = |letter| is_among(letter, small) || is_among(letter, inverted);
-        demand(!whole.any(|letter| alphabet.property(letter) == Property::Projection && is_traced(letter)))?;
+        let is_projection = |letter| alphabet.property(letter) == Property::Projection && self.is_traced(letter);
+        demand(!self.inverted_parts().into_iter().any(is_projection))?;
         demand(!small.iter().any(|symbol| inverted.contains(symbol)))?;
-        let logic = context.algebra.logic();
-        for (form, is) in hypotheses.iter().filter(|hypothesis| self.has_block(&hypothesis.0)) {
-            let terms = form.terms().iter().filter(|term| self.stays_large(term.0));
-            // Where no trace sees the blocks, any that meet the hypothesis will do.
-            if small.is_empty() && inverted.is_empty() && terms.clone().any(|term| !term.0.is_empty()) {
-                continue;
+        let hypotheses = hypotheses.iter().filter(|hypothesis| self.has_block(&hypothesis.0));
+        // Matrices that no trace sees can be their own blocks, if all their sides grow in proportion.
+        let is_multiple =
+            |size| self.is_large(size) && alphabet.size(size).numerator().coefficients(self.large).len() == 1;
+        let is_repeated = |part: Letter| {
+            !grows(alphabet, part, self.large)
+                || (!self.is_traced(part) && is_multiple(alphabet.rows(part)) && is_multiple(alphabet.cols(part)))
+        };
+        let mut letters = hypotheses.clone().flat_map(|hypothesis| hypothesis.0.terms().keys().flatten());
+        if letters.all(|&letter| alphabet.parts(letter).iter().copied().all(is_repeated)) {
+            return Ok(());
+        }
+        let hypotheses = hypotheses.collect_vec();
+        let found = [Block::Small, Block::Zero, Block::Identity].into_iter().map(|it| self.hold_of(it, &hypotheses));
+        demand(found.process_results(|mut found| found.any(|holds| holds))?)
+    }
+
+    /// Whether all matrices in the hypotheses can have that block, and these then hold of it.
+    fn hold_of(&self, block: Block, hypotheses: &[&(Form, Is)]) -> Exact<bool> {
+        let (alphabet, logic, regular) = (self.alphabet, self.context.algebra.logic(), self.inverted_parts());
+        let regular = growing_symbols(alphabet, &regular, self.large);
+        let can_have = |&letter: &Letter| {
+            let is_square = alphabet.meaning(letter).owner().is_some() && alphabet.shape(&[letter]).is_square();
+            match block {
+                Block::Small => is_square && is_plain(alphabet, letter) && !self.is_among(letter, &self.inverted),
+                Block::Zero => self.can_be_zero(letter, &regular),
+                Block::Identity => is_square && !self.is_traced(letter) && alphabet.property(letter) != Property::Skew,
             }
-            let can_be_small = |&letter: &Letter| {
-                is_plain(alphabet, letter) && alphabet.shape(&[letter]).is_square() && !is_among(letter, inverted)
-            };
-            let by_degree = terms.clone().map(|(word, scalar)| (word.len(), scalar.clone())).into_group_map();
+        };
+        for (form, is) in hypotheses {
+            let terms = form.terms().iter().filter(|term| self.stays_large(term.0));
+            let left = terms.clone().filter(|term| block != Block::Zero || term.0.is_empty());
+            let degree = |word: &[Letter]| if block == Block::Small { word.len() } else { 0 };
+            let by_degree = left.map(|(word, scalar)| (degree(word), scalar.clone())).into_group_map();
             let sums =
                 by_degree.into_iter().sorted_by_key(|group| group.0).map(|group| Fraction::sum(group.1, logic.budget));
             let holds = match sums.filter_ok(|sum| !sum.is_zero()).next().transpose()? {
                 Some(lowest) => *is != Is::Zero && logic.sign(&lowest) == Sign::Positive,
                 None => *is != Is::Positive,
             };
-            demand(holds && terms.flat_map(|term| term.0.iter()).all(can_be_small))?;
+            if !holds || !terms.flat_map(|term| term.0.iter()).all(can_have) {
+                return Ok(false);
+            }
         }
-        Ok(())
+        Ok(true)
+    }
+
+    /// Whether it is a symbol that can have a block of zeros, and is none of those that are `filled`.
+    fn can_be_zero(&self, letter: Letter, filled: &[SymbolId]) -> bool {
+        let property = self.alphabet.property(letter);
+        self.alphabet.meaning(letter).owner().is_some_and(|owner| !filled.contains(&owner))
+            && !self.is_among(letter, &self.inverted)
+            && (property == Property::Projection || (property.is_cone() && property != Property::Positive))
+    }
+
+    /// A block that cannot be zero moves a trace a little, and a hypothesis that is not strict may have no room for
+    /// that. So scaling one symbol must bring the trace back, and disturb nothing else.
+    fn keeps_exactly(&self, hypotheses: &[(Form, Is)]) -> Exact<()> {
+        let alphabet = self.alphabet;
+        let blocks = hypotheses.iter().filter(|it| self.has_block(&it.0)).flat_map(|it| alphabet.parts_of(&it.0));
+        let filled = growing_symbols(alphabet, &blocks.chain(self.inverted_parts()).collect_vec(), self.large);
+        let is_zeroed = |&letter: &Letter| self.can_be_zero(letter, &filled);
+        let tight = hypotheses.iter().filter(|it| it.1 != Is::Positive).map(|it| &it.0);
+        let traces = tight.clone().flat_map(|form| self.traces(form));
+        let traces = traces.filter(|word| word.iter().any(|&letter| grows(alphabet, letter, self.large)));
+        let traces = traces.unique().collect_vec();
+        let symbols = |word: &[Letter]| growing_symbols(alphabet, word, self.large);
+        let in_words = |form: &Form| form.terms().keys().flat_map(|word| symbols(word)).collect_vec();
+        let is_apart = |symbol: SymbolId| {
+            self.context.model().symbol(symbol).property.is_cone()
+                && traces.iter().filter(|word| symbols(word).contains(&symbol)).count() == 1
+                && tight.clone().map(in_words).all(|all| !all.contains(&symbol) || all.iter().all_equal())
+        };
+        let mut moved = traces.iter().filter(|word| self.stays_large(word) && !word.iter().any(is_zeroed));
+        demand(moved.all(|word| symbols(word).into_iter().any(is_apart)))
+    }
+
+    /// Equations with the dimension in them must all survive repeating their symbols, as `b' b = c n` does, or all
+    /// survive blocks that are the identity, as `tr(P) = n - k` does. A single one such as `tr(S) = c n^2` is met
+    /// by scaling. Either way, no symbol of theirs can be `held`.
+    fn keeps_scaled(&self, equations: &[(Form, Is)], held: &[SymbolId]) -> Exact<()> {
+        let (model, alphabet) = (self.context.model(), self.alphabet);
+        let (mut repeats, mut extends) = (true, true);
+        for (form, _) in equations {
+            let symbols = growing_symbols(alphabet, &alphabet.parts_of(form), self.large);
+            if symbols.iter().any(|symbol| held.contains(symbol)) {
+                return Err(Stop::unsupported(MADE_TO_GROW));
+            }
+            // Bounded matrices have a rule of their own.
+            if symbols.is_empty() || !symbols.iter().all(|&symbol| model.symbol(symbol).is_bounded) {
+                let degrees = self.degrees(form);
+                let is_cone = |&symbol: &SymbolId| model.symbol(symbol).property.is_cone();
+                let has_one_trace = form.shape().is_scalar() && self.traces(form).len() == 1;
+                let is_alone = equations.len() == 1 && has_one_trace && symbols.iter().all(is_cone);
+                if is_alone && degrees.as_ref().is_some_and(|degrees| degrees.len() == 2) {
+                    return Ok(());
+                }
+                repeats &= degrees.as_ref().is_some_and(|degrees| degrees.iter().all_equal());
+                extends &=
+                    degrees.is_some_and(|all| all.iter().all(|it| matches!(it, 0 | 1))) && self.is_balanced(form)?;
+            }
+        }
+        (repeats || extends).then_some(()).ok_or_else(|| Stop::unsupported(TIED_TO_SIZE))
+    }
+
+    /// Whether a scalar that is linear in the dimension and in traces stays as it is when each of them gains 1.
+    fn is_balanced(&self, form: &Form) -> Exact<bool> {
+        if !form.shape().is_scalar() || !self.traces(form).into_iter().all(|word| self.stays_large(word)) {
+            return Ok(false);
+        }
+        let is_moving = |atom| atom == self.large || self.is_growing(self.alphabet.word(atom));
+        let slopes = form.scalar().numerator().grouped(is_moving).into_iter().filter(|group| !group.0.is_one());
+        Ok(Fraction::sum(slopes.map(|group| group.1.into()), &self.context.algebra.budget)?.is_zero())
+    }
+
+    /// That of each term under repetition, if the form has a fixed shape and is a polynomial in what can be repeated.
+    fn degrees(&self, form: &Form) -> Option<Vec<i32>> {
+        let alphabet = self.alphabet;
+        let can_repeat = |part: Letter| {
+            let is_symbol = alphabet.meaning(part).owner().is_some() && !alphabet.is_point(part);
+            let is_free = alphabet.property(part).is_cone() || alphabet.shape(&[part]).is_square();
+            !alphabet.has_inside(part, self.large)
+                && (!self.is_growing(&[part]) || self.is_ones(part) || (is_symbol && is_free))
+        };
+        let is_polynomial = alphabet.parts_of(form).into_iter().all(can_repeat)
+            && form.terms().values().all(|scalar| scalar.factors().is_empty());
+        let degrees = form.terms().iter().flat_map(|(word, scalar)| {
+            scalar.numerator().terms().iter().map(|term| self.order(word) + self.degree(&term.0))
+        });
+        (is_polynomial && !self.is_large(&form.shape().rows) && !self.is_large(&form.shape().cols))
+            .then(|| degrees.collect())
+    }
+
+    /// Repeating each symbol `m` times multiplies a product by this power of `m`.
+    fn order(&self, word: &[Letter]) -> i32 {
+        let enters = |&&it: &&Letter| !self.is_large(self.alphabet.rows(it)) && self.is_large(self.alphabet.cols(it));
+        (word.iter().filter(enters).count() as i32).max(self.is_growing(word).into())
+    }
+
+    fn degree(&self, monomial: &Monomial) -> i32 {
+        let order = |atom| if atom == self.large { 1 } else { self.order(self.alphabet.word(atom)) };
+        monomial.powers().iter().map(|&(atom, exponent)| order(atom) * exponent).sum()
     }
 }

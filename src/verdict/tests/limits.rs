@@ -77,6 +77,57 @@ fn traces_are_held_only_where_they_can_be() {
     ));
 }
 
+const TIED: &str = "dim n, k, N, t; scalar c, x; vector b[n], v[n], u[k]; matrix A[n, n], F[n, k]
+    matrix S[n, n] positive; matrix P[n, n] projection; matrix M[n, n] positive bounded; matrix Z[k, k] positive
+    matrix G_i[k, k] positive for i in 1..n\n";
+
+#[test]
+fn a_hypothesis_must_survive_growth() {
+    hold(&format!(
+        r#"{TIED}
+        claim limit(tr(S^2)/n, n) = 0 if c tr(S) <= 1, c S <= I
+        claim limit((b' S b + tr(A))/n, n) = 0 if 2 I <= S, S <= 3 I
+        claim limit(b' S b/n, n) = 0 if S = I + v v'
+        claim limit(b' A b/n, n) = 0 if A = b v'
+        claim limit(k tr(P)/n, n) = k if tr(P) = n - k
+        claim limit(F' F/n, n) = Z if F' F = n Z
+        claim limit(tr(S)/n^2, n) = c if tr(S) = c n^2
+        refute "open": limit(k/n, n) = 0 if F F' = S
+        refute "open": limit(tr(Z)/n, n) = 0 if F F' >= I, Z >= I
+        refute "open": limit(N/n, n) = 0 if F F' >= I, N >= k
+        refute "open": limit(F' F/n, n) = 0 if F u = ones
+        refute "open": limit(sum(i in 1..n, G_i)/n, n) = 0 if sum(i in 1..n, inv(G_i)) = I
+        refute "open": limit(tr(P)/n, n) = 0 if tr(P S) = tr(S)
+        refute "open": limit(tr(S)/n, n) = 0 if tr(S^2) >= tr(S), S <= I
+        refute "open": limit(c/n, n) = 0 if c tr(P) = n^2
+        refute "open": limit(c/n, n) = 0 if tr(S) = n^2, tr(S^2) = c n"#
+    ));
+}
+
+#[test]
+fn a_hypothesis_that_is_not_assumed_may_not_move() {
+    hold(&format!(
+        r#"{TIED}
+        claim limit(tr(Z)/n, n) = 0 if opnorm(Z) >= 1
+        refute "open": limit(Z/n, n) = 0 if opnorm(Z) >= n
+        claim "open": tr(Z) lesssim x if opnorm(Z) = x as x -> 0
+        claim "open": limit(tr(M)/n, n) = 0 if opnorm(M) = 1/n
+        refute "open": diff(limit(c^2/n, n), c) = 0 if c >= tr(Z), Z >= tr(S) I, S >= I"#
+    ));
+}
+
+#[test]
+fn the_size_may_hide_in_a_function_or_a_domain() {
+    hold(&format!(
+        r#"{TIED}
+        refute limit(b' (I + ones ones')^t b/n, n) = 0
+        refute "open": limit(sqrt(c - tr(S))^2 + tr(S), n) = c if S >= I
+        refute "open": sqrt(9 - tr(M))^2 + tr(M) asymp 1 as n -> infinity"#
+    ));
+    let judgement = judged(&format!("{TIED} claim limit(sum(i in 1..n, G_i)/n, n) = 0"));
+    assert_eq!(judgement.condition.unwrap(), "sum(i in 1..n, G_i) held fixed as n grows");
+}
+
 #[test]
 fn a_condition_on_what_is_varied_still_binds_held_traces() {
     hold(

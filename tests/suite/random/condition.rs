@@ -16,10 +16,10 @@ pub fn is_about_dims(text: &str) -> bool {
     words(text).all(|word| DIMS.contains(&word))
 }
 
-/// Whether it has an index that no sum binds.
+/// Whether it has an index that no sum binds. One that a sum binds may be numbered, as `i3` is.
 fn is_about_each_member(clause: &str) -> bool {
     let has = |index: &str| mentions(clause, index) || mentions(clause, &index.repeat(2));
-    ["i", "j"].iter().any(|index| has(index) && !clause.contains(&format!("sum({index} in")))
+    ["i", "j"].iter().any(|index| has(index) && !clause.contains(&format!("sum({index}")))
 }
 
 /// A comma inside brackets parts no clauses.

@@ -17,7 +17,7 @@ use self::expander::{Expander, with_enough_terms};
 use self::order::Order;
 use self::series::Series;
 pub(super) use self::sums::{InfiniteSum, infinite_sum};
-use super::asymptotics::{grows, hold_traces, refuse_structure, when_large};
+use super::asymptotics::{grows, hold_traces, when_large};
 use super::bounded::is_bounded_and_grows;
 use super::hypotheses::BOUNDED;
 use super::import::Import;
@@ -30,6 +30,7 @@ use crate::exact::normal::{Substitution, exp, flattened, logarithm, unrolled};
 use crate::exact::{Exact, Requirement, Role, Stop};
 use crate::model::{Function, NodeId, Property, Rate, Tendency};
 
+const GROWING_TRACES: &str = "a rate holds traces fixed, and those of this matrix grow with its size";
 const UNBOUNDED: &str = "there is no finite limit: the expression grows with the dimension";
 
 /// 1 if the relation holds. Else 0, or for `~` the limit of the ratio.
@@ -245,14 +246,18 @@ fn evaluated(inner: &mut Evaluation, sides: &[NodeId], dim: DimId, large: Atom) 
         if algebra.law_of(part).is_some() {
             return Err(Stop::unsupported("a rate needs an expectation around all that is random"));
         } else if algebra.facts.large[0].varying.contains(&part.upright()) || is_bounded_and_grows(inner, part, large) {
-            return Err(Stop::unsupported("a rate holds traces fixed, and those of this matrix grow with its size"));
+            return Err(Stop::unsupported(GROWING_TRACES));
         } else if let Meaning::Function(Function::Determinant, matrix) = algebra.alphabet.meaning(part)
             && algebra.alphabet.size(&matrix.shape().rows).atoms().contains(&large)
         {
             return Err(Stop::unsupported("a rate cannot expand the determinant of a matrix that grows"));
         }
     }
-    refuse_structure(algebra, &all, large)?;
+    let domains = inner.requirements.iter().filter(|it| it.role != Role::Valid && it.predicate.is() != Is::Regular);
+    let mut parts = domains.flat_map(|it| algebra.alphabet.parts_of(&it.predicate.form(&algebra.alphabet)));
+    if parts.any(|part| is_bounded_and_grows(inner, part, large)) {
+        return Err(Stop::unsupported(GROWING_TRACES));
+    }
     // The inverse of a sum may have been written through that of one term, which is a constant only where it exists.
     let inverted =
         algebra.alphabet.parts_of(&all).into_iter().filter_map(|part| match algebra.alphabet.meaning(part) {
