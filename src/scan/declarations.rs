@@ -44,7 +44,7 @@ fn covariance_of(symbol: &Symbol) -> Option<&[Atom]> {
 /// Draws the conclusions: a law gives sizes to its parameters, and takes them from these.
 pub(super) fn complete(facts: &mut Facts, used: &FxHashSet<String>) {
     for symbol in facts.symbols.values_mut() {
-        symbol.covariance.clone().into_iter().for_each(|line| symbol.set_property("positive", &line));
+        symbol.covariance.clone().into_iter().for_each(|line| symbol.set_property("semidefinite", &line));
     }
     for _round in 0..2 {
         for at in 0..facts.symbols.len() {
@@ -96,7 +96,7 @@ fn complete_law(facts: &mut Facts, symbol: &Symbol, line: &Line) -> Option<()> {
     let sizes = facts.of(&symbol.name).sizes.clone().unwrap_or_default();
     let size = if *parts == Parts::Rows { sizes.get(1) } else { sizes.first() };
     if let [only] = &named[..] {
-        facts.of(only).set_property("positive", line);
+        facts.of(only).set_property("semidefinite", line);
         size.into_iter().for_each(|size| facts.set_sizes(only, vec![size.clone(); 2], line));
     }
     for name in Name::all(covariance).iter().filter(|name| !named.contains(name)) {

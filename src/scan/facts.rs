@@ -66,7 +66,7 @@ pub(super) struct Symbol {
     /// Other sizes that the text gives it later.
     pub other_sizes: Option<(Vec<Vec<Atom>>, Line)>,
     pub property: Option<&'static str>,
-    /// Where it is called a covariance. That is taken as positive, unless the text says semidefinite.
+    /// Where it is called a covariance. That is only semidefinite, unless the text says more.
     pub covariance: Option<Line>,
     /// As far as the text says it.
     pub field: Option<Field>,

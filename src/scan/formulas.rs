@@ -33,7 +33,7 @@ pub(super) fn is_defining(relation: &str) -> bool {
     is_in(r"= := \triangleq \coloneqq \equiv", relation)
 }
 
-/// `is_special` after a word such as "if", where a formula is no general fact.
+/// `is_special` if the formula is no general fact.
 pub(super) fn read(facts: &mut Facts, formula: &Formula, is_special: bool) {
     let statements = statements(&formula.atoms);
     for &(mut left, relation, mut right) in &statements {

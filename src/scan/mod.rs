@@ -49,9 +49,9 @@ pub(crate) struct Scan {
 pub(crate) fn scan(scope: &Scope, manuscript: Manuscript) -> Scan {
     let (items, mut facts) = (text::items(&manuscript), Facts::default());
     for (at, formula) in items.iter().enumerate().filter_map(|(at, item)| Some((at, item.formula()?))) {
-        let is_special = prose::is_special(&items, at) || sentences::follows_a_case(&items, at);
+        let is_special = sentences::is_special(&items, at);
         formulas::read(&mut facts, formula, is_special);
-        prose::read(&mut facts, &items, at);
+        prose::read(&mut facts, &items, at, is_special);
     }
     let formulas = items.iter().filter_map(Item::formula).collect_vec();
     formulas

@@ -12,7 +12,7 @@ const LONGEST: usize = 30;
 
 /// What follows a symbol describes it if it starts with one of these.
 const LINKS: &str = "be is are has have having with whose denote denotes drawn sampled independently iid from contain \
-    contains consists consisting follow follows fixed deterministic";
+    contains consists consisting follow follows commute commutes fixed deterministic";
 /// The words before a symbol describe it back to one of these, and those after it up to one.
 const BEFORE: &str =
     ", and let where with given by for to in on of that is be are then a an the any some each from if as fix";
@@ -20,9 +20,10 @@ const AFTER: &str = "let where so then if we which such suppose assume while but
 /// After one of these, a noun or an adjective is about something else.
 const PREPOSITIONS: &str = "of with for in on to from whose by onto between";
 /// Properties that are not guessed. Without them, a true formula could be refuted.
-const LACKING: &str = "diagonal triangular toeplitz circulant permutation sparse correlation";
+const LACKING: &str =
+    "diagonal triangular toeplitz circulant permutation sparse correlation commute commutes commuting";
 /// With one of these, the symbol does not have the property that is named.
-const HEDGING: &str = "almost nearly approximately part cross";
+const HEDGING: &str = "almost nearly approximately part cross possibly often usually typically sometimes or";
 /// With one of these, the symbol does not have the law that is named.
 const ALTERING: &str =
     "scaled rescaled divided multiplied normalized normalised truncated conditioned radius identical";
@@ -70,12 +71,6 @@ fn sizes_around(rows: Option<&Item>, columns: Option<&Item>) -> Option<Vec<Vec<A
     facts::sizes(&[&rows?.formula()?.atoms[..], &["\\times".into()], &columns?.formula()?.atoms].concat())
 }
 
-/// Whether the formula at this place follows a word such as "if", and so is no general fact.
-pub(super) fn is_special(items: &[Item], at: usize) -> bool {
-    let clause = items[..at].iter().rev().take(6).take_while(|item| !item.is_stop() && !is_in(", then", item.word()));
-    clause.map(Item::word).any(|word| is_in("if when whenever unless case taking setting", word))
-}
-
 /// The names that a formula is about, if it only names them or gives their space or law.
 fn names_of(atoms: &[Atom]) -> Option<(Vec<Name>, Option<Vec<Atom>>)> {
     match statements(atoms)[..] {
@@ -85,8 +80,8 @@ fn names_of(atoms: &[Atom]) -> Option<(Vec<Name>, Option<Vec<Atom>>)> {
     }
 }
 
-/// Reads what is said of the formula at this place.
-pub(super) fn read(facts: &mut Facts, items: &[Item], at: usize) -> Option<()> {
+/// Reads what is said of the formula at this place. `is_special` if that is no general fact.
+pub(super) fn read(facts: &mut Facts, items: &[Item], at: usize, is_special: bool) -> Option<()> {
     let formula = items[at].formula()?;
     if let Some((name, [caret, two])) = Name::read(&formula.atoms)
         && (&**caret, &**two) == ("^", "2")
@@ -118,7 +113,9 @@ pub(super) fn read(facts: &mut Facts, items: &[Item], at: usize) -> Option<()> {
     let mut description = Description::default();
     description.read_before(&items[at.saturating_sub(LONGEST)..at]);
     let follows_let = items[..at].last().is_some_and(|last| last.word() == "let");
-    description.read_after(&items[at + 1..items.len().min(at + LONGEST)], follows_let);
+    if description.parts != Parts::Whole || !(is_in("is are has have", next(1)) && is_object(&items[..at])) {
+        description.read_after(&items[at + 1..items.len().min(at + LONGEST)], follows_let);
+    }
     // In "for symmetric $A$", a symbol that is known already is restricted for one formula.
     let is_known =
         Name::whole(&formula.atoms).and_then(|name| facts.get(&name)).is_some_and(|symbol| symbol.sizes.is_some());
@@ -128,7 +125,7 @@ pub(super) fn read(facts: &mut Facts, items: &[Item], at: usize) -> Option<()> {
         .take(4)
         .take_while(|item| matches!(item, Item::Word(_)))
         .any(|item| item.word() == "for");
-    if is_special(items, at) || (is_known && follows_for) {
+    if is_special || (is_known && follows_for) {
         description.words.retain(|word| is_in("matrix vector scalar", word));
         description.rank = None;
     }
@@ -148,6 +145,14 @@ pub(super) fn read(facts: &mut Facts, items: &[Item], at: usize) -> Option<()> {
         );
     }
     Some(())
+}
+
+/// Whether a verb after the next formula is about another noun, as in "the product of $A$ and $B$ is symmetric".
+fn is_object(before: &[Item]) -> bool {
+    let words = before.iter().rev().take(LONGEST).take_while(|item| !item.is_stop()).map(Item::word);
+    let mut words = words.skip_while(|word| word.is_empty() || *word == "and");
+    words.next() == Some("of")
+        && words.next().is_some_and(|noun| !is_in("each both all", noun) && parts_named(noun).is_none())
 }
 
 /// Whether the formula at this place is a law in a sentence that ties several variables, or members, together.

@@ -13,7 +13,7 @@ use crate::model::Manuscript;
 
 const POSED: &str = "the text poses it as an equation, not as an identity";
 /// Words that restrict a matrix, with the properties of a declaration that say as much.
-const PROPERTIES: [(&str, &str); 8] = [
+const PROPERTIES: [(&str, &str); 9] = [
     ("symmetric", "symmetric positive semidefinite projection"),
     ("hermitian", "hermitian positive semidefinite projection"),
     ("unitary", "unitary"),
@@ -22,6 +22,7 @@ const PROPERTIES: [(&str, &str); 8] = [
     ("orthogonal orthonormal", "orthogonal orthonormal projection"),
     ("idempotent projection", "projection"),
     ("diagonal triangular unit", "orthonormal"),
+    ("identity square eigenvector inverse zero skew singular constant equal", ""),
 ];
 /// Assumptions that are kept in mind at a time.
 const MOST_ASSUMED: usize = 8;
@@ -58,7 +59,7 @@ pub(super) fn of_displays(draft: &Draft, items: &[Item], manuscript: &Manuscript
                 }
             }
             Item::Formula(formula) => {
-                let is_stated = is_constraint(formula) && !sentences::is_supposed(items, at);
+                let is_stated = is_constraint(formula) && !sentences::is_special(items, at);
                 assumed.add(draft, formula, is_stated || sentences::is_assumed(items, at));
             }
             _ => {}
@@ -106,7 +107,16 @@ impl Provisos {
         let redefined = self.redefined.iter().find(|(name, _)| needed.contains(&name.key()));
         let redefined = redefined.map(|(name, line)| format!("line {line} seems to define {name} anew"));
         let null = sentences::is_under_null(items, at).then(|| "the text states it under a null hypothesis".into());
-        if let Some(reason) = posed.or(null).or(special).or(redefined).or_else(|| change(draft, display, &needed)) {
+        let qualifier = sentences::qualifier(items, at, !conditions.is_empty()).map(String::from);
+        let is_heeded = |formula: &Formula| {
+            let mut heeded = conditions.iter().map(|condition| condition.0).chain(assumed.equations.iter().copied());
+            heeded.any(|other| std::ptr::eq(other, formula) && clause(draft, formula).is_some())
+        };
+        let tie = sentences::formulas_beside(items, at).find(|it| is_tie(draft, it, &needed) && !is_heeded(it));
+        let qualified = qualifier.or(tie.map(|tie| tie.latex.replace('"', "")));
+        let qualified = qualified.map(|text| format!("its sentence says {}", text.split_whitespace().join(" ")));
+        let reason = posed.or(null).or(special).or(redefined).or_else(|| change(draft, display, &needed));
+        if let Some(reason) = reason.or(qualified) {
             return self.skipped.push((number, reason));
         }
         let own = conditions.iter().map(|condition| condition.0).collect_vec();
@@ -138,6 +148,16 @@ fn is_constraint(formula: &Formula) -> bool {
     let Some((left, right)) = split(&formula.atoms, "=").collect_tuple() else { return false };
     let is_constant = right == ["0"] || Name::whole(right).is_some_and(|name| name.stem == "I");
     is_constant && Name::all(left).len() > 1 && split(left, formula::RELATIONS).count() == 1
+}
+
+/// Such as `A = I`, `\tr A = n` and `b \perp c`, about free symbols that a display needs.
+fn is_tie(draft: &Draft, formula: &Formula, needed: &FxHashSet<String>) -> bool {
+    let Some((left, right)) = split(&formula.atoms, r"= \perp").collect_tuple() else { return false };
+    // With one name on both sides, it is a property such as `A = A^T`, or an identity.
+    let is_on_one = !Name::all(right).is_empty() && Name::all(&formula.atoms).iter().all_equal();
+    is_about_fixed(draft, left)
+        && Name::all(left).iter().all(|name| needed.contains(&name.key()))
+        && !(is_on_one || formula.has_mean() || is_full_rank(draft, left, right))
 }
 
 /// Whether it says that a matrix has full rank, as an inverse assumes anyway.

@@ -13,6 +13,13 @@ const BRIEF: usize = 8;
 
 /// A formula after one of these is a condition.
 const CONDITIONAL: &str = "if when whenever provided assuming suppose case for setting taking";
+/// With one of these, a sentence only considers a case.
+const SUPPOSING: &str = "if iff when whenever unless provided whether case taking";
+/// With one of these, a sentence does not simply state or assume its formulas.
+const DENYING: &str = "not never except unless even false";
+/// With one of these, a display need not hold as it stands.
+const WEAKENING: &str =
+    "approximately roughly leading ignoring neglecting dropping omitting false think commute commuting";
 const CONCLUDING: &str = "then we where since gives yields";
 const ASSUMING: &str = "let assume suppose consider take set fix throughout satisfy satisfies satisfying";
 const POSING: &str = "solve solves solving subject constraint constraints";
@@ -62,10 +69,15 @@ pub(super) fn conditions(items: &[Item], at: usize) -> Vec<(&Formula, Vec<&str>)
                         !word.is_empty() && *word != "," && !is_in(CONDITIONAL, word) && !is_in(CONCLUDING, word)
                     };
                     let before = sentence[..at].iter().rev().map(Item::word).take_while(is_near);
-                    found.push((
-                        formula,
-                        before.chain(sentence[at + 1..].iter().map(Item::word).take_while(is_near)).collect(),
-                    ));
+                    // In "$A$ and $B$ are symmetric", the words are about both.
+                    let mut after = &sentence[at + 1..];
+                    while let [and, Item::Formula(_), rest @ ..] = after
+                        && is_in(", and", and.word())
+                        && rest.first().is_some_and(|next| is_in(", and are", next.word()))
+                    {
+                        after = rest;
+                    }
+                    found.push((formula, before.chain(after.iter().map(Item::word).take_while(is_near)).collect()));
                 }
                 Item::Word(word) if is_in(CONDITIONAL, word) => is_open = true,
                 Item::Word(word) if word == "," => {
@@ -127,22 +139,62 @@ pub(super) fn is_under_null(items: &[Item], at: usize) -> bool {
     lead(items, at).iter().skip_while(|item| item.word() != "under").take(3).any(is_null)
 }
 
-/// Whether the sentence of the inline formula at this place only considers a case.
-pub(super) fn is_supposed(items: &[Item], at: usize) -> bool {
-    let sentence = items[..at].iter().rev().take(LONGEST).take_while(|item| !item.is_stop());
-    sentence.map(Item::word).any(|word| is_in("if iff when whenever unless case", word))
+/// What stands before and after the formula at this place, as far as its sentence goes without another display.
+fn sentence(items: &[Item], at: usize) -> [&[Item]; 2] {
+    let ends = |item: &Item| item.is_stop() || is_display(item);
+    let is_last = items[at].formula().is_some_and(|formula| formula.display.is_some() && formula.ends_sentence);
+    let after = &items[at + 1..if is_last { at + 1 } else { items.len().min(at + LONGEST) }];
+    [items[at.saturating_sub(LONGEST)..at].rsplit(ends).next(), after.split(ends).next()].map(Option::unwrap_or_default)
 }
 
-/// Whether the sentence has given a symbol a special value before this place, as in "for $a = 1$, ...".
-pub(super) fn follows_a_case(items: &[Item], at: usize) -> bool {
-    let sentence = items[at.saturating_sub(LONGEST)..at].rsplit(|item| item.is_stop() || is_display(item)).next();
-    sentence.unwrap_or_default().iter().tuple_windows().any(|(word, item)| {
-        let is_case = |formula: &Formula| match statements(&formula.atoms)[..] {
-            [(_, "=", value)] if !formula.atoms.iter().any(|atom| formula::is_dots(atom)) => {
-                word.word() != "for" || Name::all(value).iter().all(|name| name.stem == "I")
-            }
-            _ => false,
-        };
-        is_in("if when whenever case for", word.word()) && item.formula().is_some_and(is_case)
+/// Whether the formula at this place is no general fact, since its sentence considers a case or denies it.
+pub(super) fn is_special(items: &[Item], at: usize) -> bool {
+    let [before, after] = sentence(items, at);
+    // The "for $a = 1$" of a case, and not the "for $i = 1, \dots, n$" of a list.
+    let is_value = |formula: &Formula| match statements(&formula.atoms)[..] {
+        [(_, "=", value)] => {
+            !value.iter().any(|atom| formula::is_dots(atom)) && Name::all(value).iter().all(|name| name.stem == "I")
+        }
+        _ => false,
+    };
+    let mut clause = after.iter().map(Item::word).take_while(|word| !is_in(", and then", word));
+    let mut pairs = before.iter().tuple_windows();
+    // In "if ..., then the mean $m = ...$ is normal", the formula only defines a name.
+    let is_apposition = matches!(before, [.., noun] if !is_in(", and then", noun.word()))
+        && before.iter().map(Item::word).skip_while(|word| *word != "then").any(|word| word == "the")
+        && items[at].formula().is_some_and(
+            |formula| matches!(statements(&formula.atoms)[..], [(left, "=", _)] if Name::whole(left).is_some()),
+        );
+    (!is_apposition && before.iter().any(|item| is_in(SUPPOSING, item.word())))
+        || clause.any(|word| is_in("if iff when whenever unless provided", word))
+        || pairs.any(|(first, second)| match (first.word(), second.word()) {
+            ("for", _) => second.formula().is_some_and(is_value),
+            ("setting", next) => next != ",",
+            ("long", "as") | ("it", "true") => true,
+            (first, second) => is_in(DENYING, first) && is_in("assume assuming require requiring true need", second),
+        })
+}
+
+/// The inline formulas of the sentence of the display at this place.
+pub(super) fn formulas_beside(items: &[Item], at: usize) -> impl Iterator<Item = &Formula> {
+    let lead = lead(items, at).rsplit(is_display).next().unwrap_or_default();
+    lead.iter().chain(sentence(items, at)[1]).filter_map(Item::formula)
+}
+
+/// A word by which the display at this place is no plain identity, or its conditions are not all assumed.
+pub(super) fn qualifier(items: &[Item], at: usize, has_conditions: bool) -> Option<&str> {
+    let lead = lead(items, at).rsplit(is_display).next().unwrap_or_default();
+    let verdict = sentence(items, at)[1].iter().take(2).filter(|item| item.word() == "false");
+    let words = lead.iter().chain(verdict).map(Item::word).chain([""]);
+    let says_up = lead.iter().any(|item| item.word() == "up");
+    words.tuple_windows().find_map(|(word, next)| {
+        let is_property = |word| is_in("symmetric orthogonal orthonormal diagonal", word);
+        match (word, next) {
+            ("to", _) if is_in("a an constant constants terms", next) && says_up => Some("up to"),
+            ("for" | "sufficiently", "large") => Some("large"),
+            ("for", _) if is_property(next) && !has_conditions => Some(next),
+            (_, "case") if is_property(word) => Some(word),
+            _ => (is_in(WEAKENING, word) || (has_conditions && (word == "or" || is_in(DENYING, word)))).then_some(word),
+        }
     })
 }

@@ -31,25 +31,30 @@ fn symbols_are_declared_as_the_text_introduces_them() {
         An $n$-by-$p$ matrix $A$; $B$ is a $p$ by $n$ matrix, and so is $C_{p \times n}$. ==> dim n; dim p; matrix A[n, p]; matrix B[p, n]; matrix C[p, n]
         Let $U \in \R^{n \times k}$ have orthonormal columns. ==> dim n; dim k; matrix U[n, k] orthonormal
         If $A \in \R^{n \times n}$ is symmetric, more holds. ==> dim n; matrix A[n, n]
-        Take $x \sim \mathcal{N}(\mu, \Sigma)$ with $\Sigma \in \R^{d \times d}$. ==> dim d; vector \mu[d]; matrix \Sigma[d, d] positive; random x[d] ~ Normal(\mu, \Sigma)
+        Take $x \sim \mathcal{N}(\mu, \Sigma)$ with $\Sigma \in \R^{d \times d}$. ==> dim d; vector \mu[d]; matrix \Sigma[d, d] semidefinite; random x[d] ~ Normal(\mu, \Sigma)
         Noise $\varepsilon \sim N(0, \sigma^2 I_n)$. ==> dim n; scalar \sigma positive; random \varepsilon[n] ~ Normal(0, \sigma^2 I_n)
-        Draw $x_1, \dots, x_n \in \R^p$ independently from $N(0, \Sigma)$. ==> dim n; dim p; matrix \Sigma[p, p] positive; random x_i[p] ~ Normal(0, \Sigma) for i in 1..n
+        Draw $x_1, \dots, x_n \in \R^p$ independently from $N(0, \Sigma)$. ==> dim n; dim p; matrix \Sigma[p, p] semidefinite; random x_i[p] ~ Normal(0, \Sigma) for i in 1..n
         $g_i \overset{\text{iid}}{\sim} N(0, I_d)$ for $i = 1, \ldots, m$. ==> dim d; dim m; random g_i[d] ~ Normal for i in 1..m
         The design $X \in \R^{n \times p}$ has i.i.d.\ standard normal entries, the noise has variance $v$. ==> dim n; dim p; random X[n, p] ~ Normal
         The entries of the sketch $S \in \R^{k \times n}$ are independent $N(0, 1/k)$. ==> dim k; dim n; random S[k, n] ~ Normal(0, (1/k) I)
         $G \in \R^{m \times n}$, with $G_{ij} \sim N(0, 1)$. ==> dim m; dim n; random G[m, n] ~ Normal
-        $X \in \R^{n \times p}$ has rows $x_i \sim N(0, \Sigma)$. ==> dim n; dim p; matrix \Sigma[p, p] positive; random X[n, p] ~ Normal(0, I, \Sigma)
+        $X \in \R^{n \times p}$ has rows $x_i \sim N(0, \Sigma)$. ==> dim n; dim p; matrix \Sigma[p, p] semidefinite; random X[n, p] ~ Normal(0, I, \Sigma)
         Stack the $x_i \sim N(0, I_p)$ in $X \in \R^{p \times n}$. ==> dim p; dim n; random X[p, n] ~ Normal
         $z \in \R^n$ has iid entries with mean zero and variance $\sigma^2$. ==> dim n; scalar \sigma positive; random z[n] ~ Noise(\sigma^2)
         $z \in \R^n$, $\E[z] = 0$ and $\mathrm{Cov}(z) = \tau I$. ==> dim n; scalar \tau positive; random z[n] ~ Any(0, \tau I)
         $z \in \R^n$ has independent entries, $\E[z] = 0$ and $\mathrm{Cov}(z) = \tau I$. ==> dim n; scalar \tau positive; random z[n] ~ Noise(\tau)
-        $z \in \R^n$ has mean zero and covariance $S$. ==> dim n; matrix S[n, n] positive; random z[n] ~ Any(0, S)
+        $z \in \R^n$ has mean zero and covariance $S$. ==> dim n; matrix S[n, n] semidefinite; random z[n] ~ Any(0, S)
         $M \in \R^{d \times d}$ is symmetric and positive semi-definite, $\lambda \geq 0$. ==> dim d; scalar \lambda semidefinite; matrix M[d, d] semidefinite
         $M \in \R^{d \times d}$ is non-negative definite; $P \in \mathbb{S}^d_+$; $K \in \mathbb{S}^d_{++}$. ==> dim d; matrix M[d, d] semidefinite; matrix P[d, d] semidefinite; matrix K[d, d] positive
         $S \in \R^{d \times d}$ is a covariance matrix, and so is $T$. Mind that $S \succeq 0$. ==> dim d; matrix S[d, d] semidefinite
+        $S \in \R^{d \times d}$ is a covariance matrix, $T \in \R^{d \times d}$ is a positive definite covariance. ==> dim d; matrix S[d, d] semidefinite; matrix T[d, d] positive
+        $A \in \R^{n \times n}$. If, in addition, $A$ is symmetric, all is well. $A$ is orthogonal when we say so. ==> dim n; matrix A[n, n]
+        $A \in \R^{n \times n}$. We do not assume that $A$ is symmetric. The square of $A$ is symmetric. ==> dim n; matrix A[n, n]
+        $A \in \R^{n \times n}$. In this setting, $A$ is symmetric. ==> dim n; matrix A[n, n] symmetric
+        $v \in \R^n$. If all is well, then the mean $m = v/n$ is small. \[ 2m = m + m \] ==> dim n; vector v[n]; let m = v/n
         Let $a > 0$ and $t > 0$. For $a = 1$, $g = t^2$. In general \[ g = a t^2 \] \[ 2g = g + g \] ==> scalar a positive; scalar t positive
         Let $X \in \R^{n \times d}$ the random matrix of the inputs. ==> dim n; dim d
-        $W \sim \mathcal{W}_p(\Sigma, n)$, $u \sim \mathrm{Unif}(\mathbb{S}^{p-1})$ ==> dim p; dim n; matrix \Sigma[p, p] positive; random W[p, p] ~ Wishart(n, \Sigma); random u[p] ~ Sphere
+        $W \sim \mathcal{W}_p(\Sigma, n)$, $u \sim \mathrm{Unif}(\mathbb{S}^{p-1})$ ==> dim p; dim n; matrix \Sigma[p, p] semidefinite; random W[p, p] ~ Wishart(n, \Sigma); random u[p] ~ Sphere
         The sketch $S$ is $k \times n$ with independent entries of variance $1/k$. ==> dim k; dim n
         $y \in \R^n$: \[ 2y = y + y \] \[ y = U v \] ==> dim n; vector y[n]
         $y \in \R^n$: \[ 2y = y + y \] \[ y = v + \epsilon \] ==> dim n; let \ref{2}
@@ -66,12 +71,12 @@ fn symbols_are_declared_as_the_text_introduces_them() {
         $z \sim N(0, I_n)$ and $u = 2z$, so $u \sim N(0, 4 I_n)$. \[ \E[u^T z] = 2n \] ==> dim n; random z[n] ~ Normal; let u = 2z
         Model 1 is $y = a$, and model 2 is $y = a + b$. $y \in \R^n$ \[ 2y = y + y \] ==> dim n
         $X \in \R^{n \times p}$: \[ X = \begin{pmatrix} a \\ b \end{pmatrix} \] ==> dim n; dim p; matrix X[n, p]
-        Let $g$ be a Gaussian vector in $\R^d$ with mean $\mu$ and covariance $\Sigma$. ==> dim d; vector \mu[d]; matrix \Sigma[d, d] positive; random g[d] ~ Normal(\mu, \Sigma)
+        Let $g$ be a Gaussian vector in $\R^d$ with mean $\mu$ and covariance $\Sigma$. ==> dim d; vector \mu[d]; matrix \Sigma[d, d] semidefinite; random g[d] ~ Normal(\mu, \Sigma)
         A Haar orthogonal matrix $Q \in \R^{n \times n}$; $G \sim \operatorname{Gaussian}(n, n)$. ==> dim n; random Q[n, n] ~ Haar; random G[n, n] ~ Normal
         Let $H \in \mathbb{C}^{m \times k}$, $z \in \mathbb C$ and $b \in \R^k$. ==> dim m; dim k; scalar z complex; vector b[k]; matrix H[m, k] complex
         $A$ is a Hermitian $n \times n$ matrix; $U \in \mathbb{C}^{n \times n}$ is unitary. \[ U^\dagger U = I \] ==> convention dagger = adjoint; dim n; matrix A[n, n] hermitian; matrix U[n, n] unitary
         $A \in \mathbb{C}^{n \times n}$ is skew-Hermitian. ==> dim n
-        $h \sim \mathcal{CN}(0, R)$ with $R \in \mathbb{C}^{m \times m}$, $g \sim \mathcal{N}_{\mathbb{C}}(0, I_m)$ ==> dim m; matrix R[m, m] complex positive; random h[m] ~ ComplexNormal(0, R); random g[m] ~ ComplexNormal
+        $h \sim \mathcal{CN}(0, R)$ with $R \in \mathbb{C}^{m \times m}$, $g \sim \mathcal{N}_{\mathbb{C}}(0, I_m)$ ==> dim m; matrix R[m, m] complex semidefinite; random h[m] ~ ComplexNormal(0, R); random g[m] ~ ComplexNormal
         $G \in \mathbb{C}^{m \times n}$ has iid $\mathcal{C}\mathcal{N}(0, 1)$ entries. ==> dim m; dim n; random G[m, n] ~ ComplexNormal
         $y \in ℂ^n$ ==> dim n; vector y[n] complex
         $x \in \mathbb{C}^n$, $x \sim N(0, I_n)$ ==> dim n
@@ -150,6 +155,11 @@ fn what_the_text_says_around_a_display_restricts_or_skips_it() {
         \[ v = Xb. \] \[ v = 2Xb. \] \[ v = AXb. \] \[ 2v = v. \] \[ 3b = b \] ==> 4: line 1 seems to define v; 5: line 1 seems
         For symmetric $A$, \[ 2A = A \] ==> restrict \ref{2} if A^\top = A
         If $A$ is diagonal, \[ 2A = A \] ==> 2: the text states it only where A is diagonal
+        Choosing $A = I$, \[ 2A = A \] ==> 2: its sentence says A = I
+        \[ 2A = A \] holds only if $\tr A = n$. ==> 2: its sentence says
+        Except when $A = I$, \[ 2A = A \] ==> 2: its sentence says except
+        Up to a constant, \[ 2A = A \] ==> 2: its sentence says up to
+        If $A$ is the identity, \[ 2A = A \] ==> 2: the text states it only where A is identity
         Now let $A = I$. \[ 2b = b. \] \[ 2A = A. \] \section{More} \[ 3A = A \] ==> restrict \ref{3} where A = I
         Mostly $p > n$. Thus \[ 2X = X. \] \[ X X^+ = I \] ==> restrict \ref{3} if p > n
         We solve \[ X^T X b = 0 \] or \[ X b = 0. \] And \[ \E[z] = 0 \] ==> 2: the text poses; 3: the text poses
