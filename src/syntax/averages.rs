@@ -143,10 +143,18 @@ pub(super) fn conditioned<'a, T>(
         }
         parser.at += 1;
         *given = parser.list(|parser| {
-            match parser.peek().is_letter() && readings::reading_at(parser, parser.at).is_none() {
-                true if let Some(family) = whole_family(parser)? => Ok(family),
-                _ => expression::expression(parser),
+            let (start, indices) = (parser.at, parser.family_indices.len());
+            if parser.peek().is_letter()
+                && readings::reading_at(parser, start).is_none()
+                && let Some(family) = whole_family(parser)?
+                && matches!(parser.peek(), Tok::Comma | Tok::Close(_))
+            {
+                return Ok(family);
             }
+            // In a formula, `x_i` is one member.
+            parser.at = start;
+            parser.family_indices.truncate(indices);
+            expression::expression(parser)
         })?;
         Ok(arguments)
     })
