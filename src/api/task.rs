@@ -23,7 +23,8 @@ impl Task {
         // Of its origin, a verdict asks only whether it is a manuscript.
         let origin = Origin { source: statement.origin.source.as_ref().map(|_| "".into()), ..Origin::default() };
         let (label, file, line, spans, written) = Default::default();
-        let meaning = model::Statement { label, file, line, spans, written, origin, ..statement.clone() };
+        let ambiguous = vec![Default::default(); statement.ambiguous.len()];
+        let meaning = model::Statement { ambiguous, label, file, line, spans, written, origin, ..statement.clone() };
         Self { key: format!("{meaning:?}").into(), statement: Statement::new(statement) }
     }
 

@@ -1,6 +1,7 @@
 //! Turns the tree of one statement into its graph: names are looked up, `let`s expanded and shapes checked.
 
 mod allowance;
+mod alternatives;
 mod ambiguity;
 mod averages;
 mod bindings;
@@ -64,7 +65,7 @@ use super::scope::Setting;
 use super::{NodeId, Op};
 use crate::domain::Size;
 use crate::syntax::problem::{Ambiguous, BadIndex, BadStatement, Hint, Role};
-use crate::syntax::{Expr, NormKind, Problem, Result, Sources, Term};
+use crate::syntax::{Expr, NormKind, Problem, Result, Sources, Span, Term};
 
 /// Those of the factors of a product.
 type Values = smallvec::SmallVec<[Value; 8]>;
@@ -75,11 +76,14 @@ pub(super) struct Context<'a> {
     pub sources: &'a Sources,
     pub setting: &'a Setting,
     pub allowance: &'a Allowance,
+    /// The places that get their other reading.
+    pub chosen: &'a [Span],
 }
 
 /// Walks a tree, and hands the values of its parts to the rule for each form.
 struct Builder<'a> {
     setting: &'a Setting,
+    chosen: &'a [Span],
     draft: Draft<'a>,
     symbols: Symbols<'a>,
     bindings: Bindings<'a>,
@@ -95,10 +99,11 @@ struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    fn new(Context { sources, setting, allowance }: Context<'a>) -> Self {
+    fn new(Context { sources, setting, allowance, chosen }: Context<'a>) -> Self {
         let (symbols, bindings, indices, inferred, complex_ambiguities) = Default::default();
         Self {
             setting,
+            chosen,
             draft: Draft::new(sources),
             symbols,
             bindings,
@@ -120,6 +125,7 @@ impl<'a> Builder<'a> {
         let (draft, work) = (Draft::new(self.draft.sources), self.work.clone());
         Self {
             setting: self.setting,
+            chosen: self.chosen,
             draft,
             symbols,
             bindings,
@@ -144,10 +150,14 @@ impl<'a> Builder<'a> {
     /// What a mean lists may also be a random index.
     fn operand_or_index(&mut self, expr: &Expr) -> Result<Operand> {
         self.work.enter(self.draft.size(), expr.span)?;
-        let value = stacker::maybe_grow(128 << 10, 2 << 20, || self.term(expr));
+        let value = stacker::maybe_grow(128 << 10, 2 << 20, || {
+            let other = alternatives::chosen(self, expr);
+            self.term(other.as_ref().unwrap_or(expr))
+        });
         self.work.leave();
         let operand = Operand { value: value?, span: expr.span };
         caveats::check(self, expr, operand.value);
+        alternatives::list(self, expr, operand.value);
         operand.value.node().map_or(Ok(()), |node| self.draft.check_limits(node, expr.span))?;
         Ok(operand)
     }
@@ -260,7 +270,6 @@ impl<'a> Builder<'a> {
                 None => right,
             });
         }
-        caveats::check_divisors(self, factors, &values);
         complex::check_split_parts(self, factors)?;
         ambiguity::check_product(self, factors, &values).map(|()| whole.expect("a product has a factor").value)
     }

@@ -188,7 +188,7 @@ impl Outline {
             restrictions: clauses.map(|clauses| clauses.restrictions.clone()).unwrap_or_default(),
             lists: Vec::new(),
         };
-        let context = Context { sources: &self.sources, setting, allowance: &Allowance::default() };
+        let context = Context { sources: &self.sources, setting, allowance: &Allowance::default(), chosen: &[] };
         let (statement, problems) = build::statement(context, None, &assertion, expr.span);
         statement.filter(|statement| problems.is_empty() && statement.kind == Kind::Derive)
     }

@@ -168,7 +168,7 @@ impl<'a> Reader<'a> {
     }
 
     fn context(&self) -> Context<'_> {
-        Context { sources: &self.scope.sources, setting: &self.scope.setting, allowance: &self.allowance }
+        Context { sources: &self.scope.sources, setting: &self.scope.setting, allowance: &self.allowance, chosen: &[] }
     }
 
     fn statements(&mut self, lines: &[Span], mode: Mode) -> Flow {

@@ -119,6 +119,8 @@ pub(super) struct Setting {
     pub assumptions: Vec<Arc<Chain>>,
     /// The first `assume`, `convention` or `read` that has an error. No statement is judged without it.
     pub unread_premise: Option<(&'static str, Span)>,
+    /// The keys of the names whose definition a page may mean in another way, or has replaced.
+    pub doubtful: rpds::RedBlackTreeSetSync<String>,
     pub notation: Notation,
     /// The notes for the `convention`s that `wick scan` has guessed.
     pub guessed_conventions: rpds::VectorSync<String>,

@@ -131,6 +131,8 @@ pub(crate) struct Statement {
     pub notes: Vec<String>,
     /// Why a manuscript may be right even if this is false.
     pub caveat: Option<Caveat>,
+    /// The places that a page may mean in another way.
+    pub ambiguous: Vec<Span>,
     /// It has a `\neq` among its links, and so at best undecided.
     pub is_partial: bool,
 }

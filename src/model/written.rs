@@ -5,15 +5,20 @@ mod spelling;
 
 use std::sync::{Arc, OnceLock};
 
+use itertools::Itertools;
+
 pub(crate) use self::passage::{Content, Part, Passage, Slot};
 use super::build::{self, Allowance, Context};
 use super::scope::Setting;
 use super::{Kind, Relation, Sense, Statement};
 use crate::notation::Formula;
-use crate::syntax::{Assertion, Expr, Macros, Moment, Parser, Sign, Sources, Span, formula_tokens};
+use crate::syntax::{Assertion, Expr, Macros, Moment, Parser, Problem, Sign, Sources, Span, formula_tokens};
 
 /// In bytes. The tree of a longer statement is not kept.
 const LONGEST: u32 = 20_000;
+
+/// Other readings that are tried for one link, beside the one that differs in all places.
+const MOST_READINGS: usize = 64;
 
 /// The files and macros, once a statement is final. A copy for each one of a manuscript would take quadratic memory.
 pub(super) type Texts = Arc<OnceLock<(Sources, Macros)>>;
@@ -45,6 +50,17 @@ impl Written {
         (length <= LONGEST)
             .then(|| Arc::new(Self { assertion, setting: setting.clone(), texts: texts.clone(), moment, place }))
     }
+
+    fn built(
+        &self,
+        sources: &Sources,
+        kind: Kind,
+        assertion: &Assertion,
+        chosen: &[Span],
+    ) -> (Option<Statement>, Vec<Problem>) {
+        let context = Context { sources, setting: &self.setting, allowance: &Allowance::default(), chosen };
+        build::statement(context, Some(kind), assertion, self.place)
+    }
 }
 
 /// A formula that has been parsed in the scope of a statement.
@@ -65,6 +81,34 @@ impl Statement {
         let (sources, macros) = written.texts.get()?;
         let macros = macros.at(self.origin.typeset.unwrap_or(written.moment));
         Some(Rereader { statement: self, written, sources: sources.clone(), macros })
+    }
+
+    /// What else a page may mean by this one link. Those that differ in the fewest places come first.
+    pub fn other_readings(&self) -> impl Iterator<Item = Statement> {
+        let step = self.links[0].step;
+        let written = self.written.as_deref().filter(|_| self.origin.typeset.is_some());
+        let readings =
+            written.and_then(|written| Some((written, &written.texts.get()?.0))).map(|(written, sources)| {
+                let Assertion { sides, first_step, .. } = &written.assertion;
+                let (before, after) = sides.split_at(step.map_or(0, |step| step - first_step));
+                let others = before.iter().chain(after.iter().skip(1).filter(|side| side.is_ok()).skip(1)).flatten();
+                let is_own = |place: &Span| others.clone().all(|side| !side.span.contains(place.start));
+                let places = self.ambiguous.iter().copied().filter(is_own).collect_vec();
+                let faults = if places.is_empty() {
+                    0
+                } else {
+                    written.built(sources, self.kind, &written.assertion, &[]).1.len()
+                };
+                let choices = places.clone().into_iter().powerset().take(MOST_READINGS).chain([places]);
+                choices.filter(|chosen| !chosen.is_empty()).filter_map(move |chosen| {
+                    let (other, problems) = written.built(sources, self.kind, &written.assertion, &chosen);
+                    let other = other.filter(|_| problems.len() <= faults)?;
+                    let at = other.links.iter().position(|link| link.step == step)?;
+                    let (sides, links) = (other.sides[at..at + 2].to_vec(), vec![other.links[at]]);
+                    Some(Statement { sides, links, range_is_stated: self.range_is_stated, ..other })
+                })
+            });
+        readings.into_iter().flatten()
     }
 
     /// The left side of a link with the names of its `let`s, and an equation for each value that `where` gives.
@@ -159,9 +203,7 @@ impl Rereader<'_> {
     }
 
     fn built(&self, kind: Kind, assertion: &Assertion) -> Option<Statement> {
-        let context =
-            Context { sources: &self.sources, setting: &self.written.setting, allowance: &Allowance::default() };
-        let (statement, problems) = build::statement(context, Some(kind), assertion, self.written.place);
+        let (statement, problems) = self.written.built(&self.sources, kind, assertion, &[]);
         statement.filter(|_| problems.is_empty())
     }
 }

@@ -88,7 +88,7 @@ fn at_end_of_side(parser: &Parser) -> bool {
 
 /// Passes over a side that cannot be read, unless a relation or a condition could hide in it.
 fn skip_side(parser: &mut Parser, start: usize) -> bool {
-    let (mut depth, mut after_factor) = (0, false);
+    let (mut depth, mut after_factor, mut in_bars) = (0, false, false);
     parser.at = start;
     while parser.peek() != Tok::End && (depth > 0 || !at_end_of_side(parser)) {
         let token = parser.token(parser.at);
@@ -96,15 +96,18 @@ fn skip_side(parser: &mut Parser, start: usize) -> bool {
             Tok::Command(name) => after_factor && !lists(OPERATIONS, command_at(parser.sources, name)),
             Tok::Comma => !parser.ahead(1).is_relation() && parser.ahead(1) != Tok::End,
             Tok::Stray(_) | Tok::In | Tok::Follows | Tok::Colon | Tok::Quoted => true,
+            Tok::Stop => !parser.ahead(1).is_digit() && parser.ahead(1) != Tok::End && !parser.ahead(1).is_relation(),
+            Tok::Dots => after_factor && !parser.ahead(1).is_operator(),
             _ => token.space >= WIDE,
         };
         if (depth == 0 && is_doubtful) || depth + token.kind.nesting() < 0 {
             return false;
         }
         (depth, after_factor) = (depth + token.kind.nesting(), !token.kind.is_operator());
+        in_bars ^= depth == 0 && matches!(token.kind, Tok::Bar(_));
         parser.at += parser.word_length().max(1);
     }
-    depth == 0 && parser.at > start
+    depth == 0 && !in_bars && parser.at > start
 }
 
 fn sign(parser: &mut Parser) -> Option<Sign> {

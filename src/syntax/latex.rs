@@ -97,6 +97,11 @@ impl<'a> Reader<'a> {
         Some(token)
     }
 
+    /// From there to the last token that was taken.
+    fn since(&self, start: Span) -> Span {
+        self.all.len().checked_sub(self.rest.len() + 1).map_or(start, |last| start.to(self.all[last].span))
+    }
+
     fn peek(&self) -> Tok {
         self.rest.first().map_or(Tok::End, |token| token.kind)
     }
@@ -180,7 +185,11 @@ impl<'a> Reader<'a> {
             Command::Space(width) => self.space(width),
             Command::Measured => self.measured(span)?,
             Command::Phantom => self.argument(span).map(|_| self.space(WIDE))?,
-            Command::Intertext => return self.argument(span).and_then(|_| self.emit(Tok::Row, span)),
+            Command::Intertext => {
+                let words = self.argument(span)?;
+                self.note_text(words, span);
+                return self.emit(Tok::Row, span);
+            }
             Command::Size(side) => return self.sized(side),
             Command::Wrap(wrap) => self.wrap(wrap, span),
             Command::Switch(font) => {
@@ -197,7 +206,10 @@ impl<'a> Reader<'a> {
                 }
             }
             Command::Aside => {
-                self.argument(span)?;
+                let words = self.argument(span)?;
+                if name == "tag" {
+                    self.note_text(words, span);
+                }
                 self.gap = Gap::Space;
             }
             Command::Kern => self.kern(span)?,
@@ -297,7 +309,7 @@ impl<'a> Reader<'a> {
             }
             Some(Command::Token(kind)) if kind.is_relation() || kind == Tok::Follows => {
                 if kind.is_relation() {
-                    self.note_caveat(stacked, false, span.to(self.all[self.all.len() - self.rest.len() - 1].span));
+                    self.note_caveat(stacked, false, self.since(span));
                 }
                 self.emit(kind, span)
             }

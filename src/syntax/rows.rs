@@ -1,10 +1,13 @@
 //! Takes the layout out of a formula, and parts an alignment into its statements.
 
 mod asides;
+mod cases;
 mod row;
 
 pub(crate) use self::asides::IndexList;
+pub(super) use self::asides::has_mean;
 use self::asides::{LineState, Part};
+use self::cases::Cases;
 pub(crate) use self::row::{Clauses, Link, Row};
 use super::equivalence;
 use super::lexer::command_at;
@@ -59,18 +62,21 @@ fn check_one_statement(tokens: &[Token]) -> Result<()> {
 
 /// The statements of a manuscript's formula. In a `multline` the rows are one.
 pub(crate) fn rows(sources: &Sources, macros: &Macros, mathematics: &Mathematics) -> Result<Vec<Row>> {
-    let tokens = mathematics.tokens(sources, macros)?;
-    check_no_delimiters(sources, &tokens)?;
-    let (mut tokens, words) = latex::typeset(sources, tokens)?;
+    let written = mathematics.tokens(sources, macros)?;
+    check_no_delimiters(sources, &written)?;
+    let (mut tokens, words) = latex::typeset(sources, written.clone())?;
     equivalence::mark(&mut tokens, true);
     let mut drafts = drafts(&tokens, mathematics.multline)?;
     for draft in &mut drafts {
         let words = words.map(|span| Caveat::Words { text: sources.excerpt(span) });
-        draft.clauses.caveat =
-            words.or_else(|| asides::may_end_in_condition(&draft.tokens).then_some(Caveat::NarrowSpace));
+        let shares_bounds = draft.clauses.parts.windows(2).any(|pair| asides::may_share_bounds(&pair[0].1, &pair[1].1));
+        draft.clauses.caveat = words
+            .or_else(|| asides::may_be_two(&draft.tokens).then_some(Caveat::NarrowSpace))
+            .or(shares_bounds.then_some(Caveat::SharedBounds));
     }
     drafts.iter_mut().try_for_each(|draft| spacing::settle(&mut draft.tokens, false))?;
-    Ok(drafts.into_iter().filter_map(|draft| row(sources, draft)).flat_map(Row::with_name_first).collect())
+    let rows = drafts.into_iter().filter_map(|draft| row(sources, draft)).flat_map(Row::with_name_first).collect();
+    Ok(Cases { sources, written: &written, is_typeset: true }.parted(rows))
 }
 
 /// The statements of a display that was pasted into a statement. Nothing if there is only a formula and its clauses.
@@ -86,15 +92,16 @@ pub(crate) fn pasted_rows(sources: &Sources, macros: &Macros, tokens: &[Token]) 
     if !formula.any(may_part) || (spacing::starts_with_any(tokens, &["as"]) && has_arrow()) {
         return Ok(None);
     }
-    let mut tokens = latex::translate(sources, macros.expand(sources, tokens.to_vec())?)?;
+    let written = macros.expand(sources, tokens.to_vec())?;
+    let mut tokens = latex::translate(sources, written.clone())?;
     equivalence::mark(&mut tokens, false);
     let mut drafts = drafts(&tokens, true)?;
     for draft in &mut drafts {
         check_one_statement(&draft.tokens)?;
         spacing::settle(&mut draft.tokens, true)?;
     }
-    Ok(Some(drafts.into_iter().filter_map(|draft| row(sources, draft)).collect::<Vec<_>>())
-        .filter(|rows| !rows.is_empty()))
+    let rows = drafts.into_iter().filter_map(|draft| row(sources, draft)).collect();
+    Ok(Some(Cases { sources, written: &written, is_typeset: false }.parted(rows)).filter(|rows| !rows.is_empty()))
 }
 
 /// A statement that still has its layout.

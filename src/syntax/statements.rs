@@ -157,7 +157,7 @@ fn definition(parser: &mut Parser) -> Result<Definition> {
     let (start, mut depth, mut relations, mut has_clause) = (parser.at, 0, Vec::new(), false);
     // The bars of a norm hold no comma, so only brackets count.
     while parser.peek() != Tok::End && (depth > 0 || !at_next_definition(parser)) {
-        if depth == 0 && !relations.is_empty() && parser.gap(0) != Gap::None && parser.at_clause() {
+        if depth == 0 && parser.gap(0) != Gap::None && parser.at_clause() {
             (parser.at, has_clause) = (parser.tokens.len(), true);
             break;
         }

@@ -65,6 +65,14 @@ fn judge_with(statement: &Statement, checker: &Checker) -> Judgement {
     judgement
 }
 
+/// Why a manuscript may be right in a link that is false as it is read.
+fn caveat(link: &Statement, checker: &Checker) -> Option<String> {
+    let checker = Checker { is_wanted: false, is_brief: true, ..*checker };
+    let may_hold = |other: &Statement| judge_link(other, false, &checker).verdict != Verdict::Refuted;
+    let caveat = link.origin.source.as_ref().and_then(|_| link.caveat_of_link()).map(|caveat| caveat.to_string());
+    caveat.or_else(|| link.other_readings().find(may_hold).map(|other| format!("it may mean `{}`", other.reading())))
+}
+
 /// A statement of one link.
 fn judge_link(statement: &Statement, with_hint: bool, checker: &Checker) -> Judgement {
     let (link, budget) = (statement.links[0], checker.budget);
@@ -101,9 +109,7 @@ fn judge_link(statement: &Statement, with_hint: bool, checker: &Checker) -> Judg
             Judgement { verdict: Verdict::Tested, reason: Some("it is proved".into()), ..judgement }
         }
         // Outside a manuscript, the language says what a formula means.
-        (Kind::Claim | Kind::Test, Verdict::Refuted)
-            if let (Some(caveat), Some(_)) = (statement.caveat_of_link(), &statement.origin.source) =>
-        {
+        (Kind::Claim | Kind::Test, Verdict::Refuted) if let Some(caveat) = caveat(statement, checker) => {
             let Judgement { value, difference, monte_carlo, .. } = judgement;
             let reason = format!("it is false as it is read, but {caveat}");
             Judgement { value, difference, monte_carlo, ..Judgement::undecided(reason) }

@@ -128,7 +128,7 @@ fn notation_with_a_second_meaning_is_not_refuted() {
     hold(
         "a.tex",
         r"
-        \[ \E(g + 1)^2 = 2 \] \[ \E[g + 1]^2 = 2 \] \[ (\E(g + 1))^2 = 2 \] ==> undecided refuted refuted
+        \[ \E(g + 1)^2 = 2 \] \[ \E[g + 1]^2 = 2 \] \[ (\E(g + 1))^2 = 2 \] ==> undecided undecided refuted
         \[ \E[g g'] = 0 \] \[ (s^2)' = 2s \] \[ \E[x' x] = 0 \] ==> undecided undecided refuted
         \[ s/2 t = \frac{s}{2t} \] \[ s/2 \cdot t = \frac{s}{2t} \] ==> undecided refuted
         \[ \frac{1}{3} = 0.333 \] ==> undecided
@@ -145,6 +145,88 @@ fn notation_with_a_second_meaning_is_not_refuted() {
         \[ (s^2)^+ = s^2 \] \[ (s^2)^\dagger = s^2 \] ==> undecided refuted
         \[ L(w) = \E[w^T w] \] \[ L(z) = 2n \] ==> refuted",
     );
+}
+
+#[test]
+fn a_formula_is_refuted_only_if_its_other_readings_are_false_too() {
+    hold(
+        "a.tex",
+        r"
+        \[ \tr(A A^T)^2 = \|A A^T\|_F^2 \] \[ \tr(A A^T)^2 = 2\|A A^T\|_F^2 \] \[ \tr(A)^2 = \tr(A^2) \] ==> undecided refuted refuted
+        \[ \Var(2g)^2 = 32 \] \[ \Var(2g)^2 = 16 \] \[ \Var(2g)^2 = 8 \] ==> undecided proved refuted
+        \[ m = \E(g + 1)^2 \] \[ 2m = 4 \] \[ 2m = 6 \] ==> undecided refuted
+        \[ 1/2 \, \E(g + 1)^2 = 1 \] \[ 4 = 2 + 2 = 2\E(g + 1)^2 \] \[ 5 = 2 + 2 = 2\E(g + 1)^2 \] ==> undecided undecided refuted
+        \[ s / (n + 1) (n + 2) = \frac{s}{(n + 1)(n + 2)} \] ==> undecided
+        \[ 1/n \tr(A) = \frac{\tr A}{n} \] \[ 1/n \tr(A) = \tr A \] ==> proved refuted
+        \[ \E g^2 + g = 1 \] \[ \sum_{i=1}^n b_i^2 + b_i^2 = 2\|b\|^2 \] \[ \sum_{i=1}^n b_i^2 + s = \|b\|^2 + ns \] ==> undecided undecided refuted
+        \[ \|[A \; A]\|_F^2 = 2\|A\|_F^2 \] \[ \|[A \; A]\|_F^2 = 3\|A\|_F^2 \] ==> undecided refuted
+        \[ [A, A^2] = 0 \] \[ [A, A^T] = 0 \] \[ b^\dagger b = \|b\|^2 \] ==> undecided refuted undecided
+        \[ \tr A = A_{ii} \] \[ A_{ij} + A_{ji} = 2A_{ij} \] ==> undecided refuted
+        % wick: claim tr(A A')^2 = tr((A A')^2) ==> refuted",
+    );
+    let result = &report("a.tex", r"\[ \tr(2A)^2 = 4\tr(A^2) \]")["results"][0];
+    assert_eq!(result["reason"], "it is false as it is read, but it may mean `tr((2 A)^2) = 4 tr(A^2)`");
+}
+
+#[test]
+fn what_stands_beside_a_formula_is_not_taken_for_a_part_of_it() {
+    hold(
+        "a.tex",
+        r"
+        \[ \E[g^2] = 1 \; \E[g^4] = 3 \] \[ \E[g^2] = 2 \; \E[g^4] \] ==> undecided refuted
+        \begin{multline} \E[g] = 0 \\ \E[g^2] = 1 \end{multline} ==> undecided
+        \[ \E[g] = 0. \E[g^2] = 1 \] \[ \E[x^T x] = 1 \mid n = 2 \] ==> unchecked unchecked
+        \[ \E[g^4] = 3 \; (2) \] \[ I = \E[g^4] \] ==> undecided undecided
+        \[ |st| = st \quad s, t > 0 \] \[ st \le 1, \quad 0 < s, t < 1 \] ==> undecided unchecked
+        \[ b^T b = 1, \quad \E[(b^T x)^2] = 1 \] ==> undecided undecided
+        \begin{align} \E[x^T x] &= 1 \\ n &= 1 \end{align} ==> undecided undecided
+        \[ \E[x^T x] = 1 \tag{$n = 1$} \] \[ \E[x^T x] = 1 \tag{bias} \] ==> undecided refuted
+        \begin{align} \E[x^T x] &= n \intertext{and if $n$ is one,} &= 1 \end{align} ==> undecided
+        \[ \underbrace{b^T b}_{=1} s = s \] \[ \underbrace{\E[g^2]}_{=0} s = 0 \] ==> undecided refuted
+        \[ g \overset{(d)}{=} -g \] \[ s + 1 \overset{+}{=} s \] \[ g \overset{(c)}{=} g \overset{(d)}{=} -g \] ==> undecided undecided refuted
+        \[ \E[g^4] = 3 \] and its square \[ = 9 \] ==> proved undecided",
+    );
+}
+
+#[test]
+fn a_name_may_mean_something_else_than_it_was_taken_for() {
+    hold(
+        "a.tex",
+        r"
+        \[ k = s \text{ if } n = 1 \] \[ 2k = 2 \] ==> unchecked unchecked
+        \[ k = s \] \[ + t \] \[ 2k = 2s + 2t \] ==> undecided unchecked
+        \[ k = s \] \[ 2k = 4s \] \[ k := 2s \] \[ 2k = 4s \] ==> refuted undecided undecided
+        \[ \E[g(n)^2] = 1 \] \[ \E[(gn)^2] = 1 \] ==> undecided refuted
+        \[ A' = 2A \] \[ A^{n+1} = A^n - sA \] \[ A^{-1} = 2A \] ==> undecided undecided refuted
+        \[ \lim_{n \to \infty} \frac{1}{n} = s \] \[ \lim_{n \to \infty} \frac{1}{n} = 1 \] ==> undecided refuted",
+    );
+}
+
+#[test]
+fn each_case_is_a_statement_or_is_listed_as_unchecked() {
+    hold(
+        "a.tex",
+        r"
+        \[ \E[x_i x_j] = \begin{cases} 1 & \text{if } i = j \\ 0 & \text{otherwise} \end{cases} \] ==> proved proved
+        \[ \E[x_i^2 x_j^2] = \begin{cases} 1, & i \ne j, \\[2pt] 2, & \text{else.} \\ \end{cases} \] ==> proved refuted
+        \[ \E[x_j x_i] = \E[x_i x_j] = \begin{cases} 0 & i = j \\ 0 & \text{for $i \neq j$} \end{cases}. \] ==> proved refuted proved
+        \[ |s| = \begin{cases} s & s > 0 \\ s & \text{otherwise} \end{cases} \] ==> proved refuted
+        \[ |s| = \begin{cases} s & s > 1 \\ -s & s < 0 \\ s & \text{otherwise} \end{cases} \] ==> proved proved unchecked
+        \[ 2n = \begin{cases} 2 & n = 1 \\ n + n & n \text{ even} \\ n \end{cases} \] ==> proved unchecked
+        \[ 2A = \begin{cases} A + A & A \succ 0 \\ A + A & \text{otherwise} \end{cases} \] ==> proved unchecked
+        \[ m = \begin{cases} 1 & n = 1 \\ 2 & n > 1 \end{cases} \] \[ 2m = 2 \] ==> unchecked unchecked
+        \[ A_{ij} = \begin{cases} 1 & i = j \\ 0 & i \ne j \end{cases} \] ==> undecided undecided
+        \[ \operatorname{sign}(s) = \begin{cases} 0 & s = 0 \\ 1 & s \ge 0 \end{cases} \] ==> proved undecided
+        \[ |s| = \begin{cases} 2s & s \ge 0 \\ - s \end{cases} \] ==> undecided unchecked
+        \[ |s| = 2 \begin{cases} s & s > 0 \\ -s & s \le 0 \end{cases} \] ==> unchecked",
+    );
+}
+
+#[test]
+fn a_formula_in_members_may_follow_the_bar() {
+    let claims =
+        "% wick: random y_i[n] ~ Normal for i in 1..n¶\\[ \\E[y_i | y_i - y_j] = (y_i - y_j)/2, \\quad i \\ne j \\]";
+    hold("a.tex", &format!("{claims} ==> proved"));
 }
 
 #[test]

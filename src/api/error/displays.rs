@@ -7,6 +7,8 @@ pub(super) fn words(kind: &BadDisplay) -> Words {
     match kind {
         BadDisplay::CommentInCode => say("this `wick:` comment stands in code, and is not read"),
         BadDisplay::ConditionFirst => say("a condition stands before the formula that it restricts"),
+        BadDisplay::Case => say("this case is not one value with a condition that is understood")
+            .hint("\"otherwise\" is read only as the second case, after one comparison of scalars or indices"),
         BadDisplay::OutsideManuscript => {
             say("this stands only in a comment of a manuscript").hint("in a referee's file, write skip \\ref{4}")
         }

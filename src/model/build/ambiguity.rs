@@ -163,7 +163,7 @@ fn check_application(builder: &mut Builder, pair: &[Expr], values: &[Value]) -> 
     };
     let is_single = matches!(inner, Term::Name(_) | Term::Member(_) | Term::Integer(_)) || matches!(&**head, "O" | "o");
     if is_single || (matches!(inner, Term::Product(_)) && !is_marked && is_scalar(values[0])) {
-        if is_let && matches!(inner, Term::Integer(_)) {
+        if is_single {
             let text = draft.excerpt(span);
             draft.caveat.get_or_insert(Caveat::Call { text });
         }

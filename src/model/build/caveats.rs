@@ -8,7 +8,7 @@ use super::Builder;
 use super::draft::Draft;
 use super::value::{Operand, Value};
 use crate::model::{self, Layout, NodeId, Op, Property, SymbolId};
-use crate::syntax::{Caveat, Expr, Function, Mark, Span, Term};
+use crate::syntax::{Assertion, Caveat, Expr, Mark, Span, Term};
 
 /// The random variables of the function that is being read, apart from those that its arguments bring.
 #[derive(Default)]
@@ -34,13 +34,10 @@ pub(super) fn check(builder: &mut Builder, expr: &Expr, value: Value) {
         return;
     }
     let (text, excerpt) = (|span| draft.sources.text(span), |span| draft.sources.excerpt(span));
-    draft.caveat = match (&expr.term, value) {
-        (Term::Power(parts), _)
-            if is_mean_of_compound(&parts[0])
-                && text(parts[0].span).ends_with(')')
-                && !text(parts[0].span).trim_start_matches("\\left").starts_with('(') =>
-        {
-            Some(Caveat::PowerOfMean { text: excerpt(parts[0].span) })
+    let name = if let Term::Apply(call) = &expr.term { &call.0 } else { expr };
+    draft.caveat = match (&name.term, value) {
+        (Term::Name(key), _) if builder.setting.doubtful.contains(&**key) => {
+            Some(Caveat::Definition { text: excerpt(name.span) })
         }
         (Term::Product(factors), _)
             if let Some(pair) = factors.windows(2).find(|pair| is_mixed_number(draft, pair)) =>
@@ -52,6 +49,9 @@ pub(super) fn check(builder: &mut Builder, expr: &Expr, value: Value) {
         // A derivative, an independent copy or a power.
         (Term::Marked(_, mark), Value::Sized(node)) if !draft.has_matrix(node) && is_idle(draft, *mark, node) => {
             Some(Caveat::MarkOnScalar { text: excerpt(expr.span) })
+        }
+        (Term::Integer(1..) | Term::Identity(None), _) if text(expr.span).starts_with(['(', '[']) => {
+            Some(Caveat::Label { text: excerpt(expr.span) })
         }
         (Term::Number(_), _) if text(expr.span).split_once('.').is_some_and(|parts| parts.1.len() > 1) => {
             Some(Caveat::Rounded { text: excerpt(expr.span) })
@@ -77,30 +77,6 @@ fn is_mixed_number(draft: &Draft, pair: &[Expr]) -> bool {
     matches!((&parts[0].term, &parts[1].term), (Term::Integer(above), Term::Integer(below)) if above < below)
         && !["\\cdot", "\\times", "*", "·", "×"].iter().any(|sign| between.contains(sign))
         && !pair.iter().any(|factor| draft.sources.text(factor.span).contains(['(', '[']))
-}
-
-/// Statisticians write `E(x - m)^2` for a variance, but `E(x)^2` for the square of a mean.
-fn is_mean_of_compound(base: &Expr) -> bool {
-    matches!(&base.term, Term::Call(call) if call.function == Function::Expect
-        && call.given.is_empty()
-        && matches!(call.arguments[0].term, Term::Add(_) | Term::Product(_)))
-}
-
-/// TeX prints `s/2 t` as it prints `s/2t`.
-pub(super) fn check_divisors(builder: &mut Builder, factors: &[Expr], values: &[Value]) {
-    let draft = &mut builder.draft;
-    for (pair, value) in factors.windows(2).zip(&values[1..]) {
-        let base = if let Term::Power(parts) = &pair[1].term { &parts[0] } else { &pair[1] };
-        let is_parameter =
-            matches!(*value, Value::Sized(node) if !draft.has_matrix(node) && draft.random(node).is_empty());
-        if matches!((&pair[0].term, &base.term), (Term::Divisor(_), Term::Name(_)))
-            && is_parameter
-            && draft.sources.around(pair[0].span).1.trim_start().starts_with(draft.sources.text(pair[1].span))
-        {
-            let text = draft.excerpt(pair[1].span);
-            draft.caveat.get_or_insert(Caveat::EndOfDivisor { text });
-        }
-    }
 }
 
 /// With `L(w) = E[(x' w)^2]`, an author's `L(z)` is mostly still random in `z`, though `E` covers all.
@@ -133,6 +109,23 @@ pub(super) fn note_call(draft: &mut Draft, value: Value, arguments: &[Operand], 
     } else if averages_argument && has_other {
         draft.averaged_calls.push((node, span));
     }
+}
+
+/// A page may call a scalar `I`, assume that `n/N` tends to `gamma`, and sum over an index without a sign.
+pub(super) fn check_sides(builder: &mut Builder, assertion: &Assertion, sides: &[NodeId]) {
+    let (draft, first) = (&mut builder.draft, assertion.sides[0].as_ref().ok());
+    let is_one_sided =
+        |position: NodeId| !sides.iter().map(|&side| draft.model.needed(&[side]).contains(&position)).all_equal();
+    let is_scalar = sides.iter().all(|&side| draft.shape(side).is_scalar());
+    let caveat = match first.filter(|first| is_scalar && matches!(first.term, Term::Identity(_))) {
+        Some(first) => Some(Caveat::Label { text: draft.excerpt(first.span) }),
+        None if draft.model.symbols.iter().any(|symbol| symbol.law.is_some()) => None,
+        None if matches!(sides, &[left, right] if matches!((draft.op(left), draft.op(right)), (Op::Limit { .. }, Op::Symbol(_)))) => {
+            Some(Caveat::Assumption)
+        }
+        None => builder.indices.free_positions().any(is_one_sided).then_some(Caveat::OneSidedIndex),
+    };
+    draft.caveat = draft.caveat.take().or(caveat);
 }
 
 /// The number comes with a function or a root. Alone, the letter is rather a probability.

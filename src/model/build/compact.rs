@@ -31,7 +31,7 @@ pub(super) struct Used {
 
 /// `ranks` orders the dimensions and the symbols.
 pub(super) fn statement(draft: Draft, ranks: &[Vec<usize>; 2], parts: Parts, place: Span) -> Result<Statement> {
-    let Draft { sources, mut model, notes, open_sizes, caveat, .. } = draft;
+    let Draft { sources, mut model, notes, open_sizes, caveat, ambiguous, .. } = draft;
     let used = used(&model, &parts);
     if let Some(span) = used.dims.iter().positions(|&used| used).find_map(|dim| open_sizes.borrow().span(DimId(dim))) {
         return Err(Problem::new(span, BadShape::Unsized { text: sources.excerpt(span) }));
@@ -60,6 +60,7 @@ pub(super) fn statement(draft: Draft, ranks: &[Vec<usize>; 2], parts: Parts, pla
         range_is_stated: parts.range_is_stated,
         notes,
         caveat,
+        ambiguous,
         is_partial: false,
     })
 }

@@ -56,6 +56,8 @@ pub(super) struct Draft<'a> {
     pub notes: Vec<String>,
     pub open_sizes: RefCell<OpenSizes>,
     pub caveat: Option<Caveat>,
+    /// The places that have another reading.
+    pub ambiguous: Vec<Span>,
     /// The calls whose mean has averaged a random argument along with other variables.
     pub averaged_calls: Vec<(NodeId, Span)>,
     pub own: super::caveats::OwnVariables,
@@ -69,7 +71,7 @@ impl<'a> Draft<'a> {
     pub fn new(sources: &'a Sources) -> Self {
         let (model, facts, operands, required, numerical, notes, caveat, averaged_calls, open_sizes, own) =
             Default::default();
-        let (has_complex, counters, places) = Default::default();
+        let (has_complex, counters, places, ambiguous) = Default::default();
         Self {
             sources,
             has_complex,
@@ -82,6 +84,7 @@ impl<'a> Draft<'a> {
             numerical,
             notes,
             caveat,
+            ambiguous,
             averaged_calls,
             open_sizes,
             own,

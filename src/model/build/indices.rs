@@ -84,6 +84,10 @@ impl Indices {
         self.free.get(letter)?.as_ref().map(|known| &known.0)
     }
 
+    pub fn free_positions(&self) -> impl Iterator<Item = NodeId> {
+        self.free.values().filter_map(|known| known.as_ref()?.1)
+    }
+
     pub fn wrongly_summed(&self) -> impl Iterator<Item = &String> {
         self.seconds.intersection(&self.written)
     }

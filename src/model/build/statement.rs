@@ -145,6 +145,7 @@ fn parts<'a>(
     indices::check_families(builder)?;
     assertion.lists.iter().try_for_each(|list| restrictions::check_list(builder, list))?;
     caveats::check_calls(&mut builder.draft, &chain.sides);
+    caveats::check_sides(builder, assertion, &chain.sides);
     caveats::check_pi(&mut builder.draft);
     caveats::check_calculus(&mut builder.draft, &chain.sides, chain.sides.len() < assertion.sides.len());
     let is_sampled = kind == Kind::Test || inequality.is_some() || (kind == Kind::Derive && stated.is_none());

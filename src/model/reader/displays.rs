@@ -266,6 +266,12 @@ impl Reader<'_> {
             }
         }
         self.document.statements.extend(statements.into_iter().filter(|_| !definitions_only));
+        if is_second_half
+            && let Ok(first_half) = self.last_row(shown, 1)
+            && matches!(self.display(Shown { at: shown.at - 1, ..shown }).fate, Fate::Defines)
+        {
+            self.doubt_definition(&first_half);
+        }
         if let Some(at) = shown.at.checked_sub(1)
             && is_second_half
             && matches!(self.display(Shown { at, ..shown }).fate, Fate::Claimed)
@@ -346,11 +352,13 @@ impl Reader<'_> {
         Ok(rows)
     }
 
-    /// Whether a sentence starts, or a formula stands, between this display and the one before.
+    /// Whether a sentence starts, or a formula or a noun stands, between this display and the one before.
     fn follows_new_sentence(&self, shown: Shown) -> bool {
         self.text_before(shown).is_none_or(|text| {
             let mut printed = text.lines().map(|line| line.split("wick:").next().unwrap_or_default());
+            let mut words = text.split_whitespace().take_while(|word| !matches!(*word, "by" | "using"));
             printed.any(|line| line.contains(|c: char| c.is_uppercase() || c == '$') || line.contains("\\("))
+                || words.any(|word| matches!(word, "the" | "its" | "their" | "whose"))
         })
     }
 

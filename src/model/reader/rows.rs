@@ -6,10 +6,11 @@ use rustc_hash::FxHashSet;
 
 use super::{Reader, kind};
 use crate::model::scope::{Entry, Meaning, base_of_mark};
-use crate::model::{Implication, Kind, Op, Origin, Statement};
+use crate::model::{Implication, Kind, Op, Origin, Relation, Statement};
 use crate::syntax::problem::{Ambiguous, BadDisplay, Cause};
 use crate::syntax::{
-    Caveat, Clauses, Definition, Diagnostic, Head, Keyword, Link, Names, NewName, Problem, Result, Row, Subscript, Term,
+    Caveat, Clauses, Definition, Diagnostic, Head, Keyword, Link, Names, NewName, Problem, Result, Row, Span,
+    Subscript, Term, Token,
 };
 
 /// Each statement of a longer display has only its own lines as its source.
@@ -48,6 +49,9 @@ impl Reader<'_> {
         rows.iter_mut().for_each(|row| self.bound_dimensions(row));
         if compares && origin.source.is_some() && self.has_distant_premise(&rows) {
             rows.iter_mut().for_each(|row| _ = row.clauses.caveat.get_or_insert(Caveat::Neighbour));
+        }
+        if compares && origin.source.is_some() {
+            self.doubt_neighbours(&mut rows);
         }
         let groups: Vec<_> = rows.chunk_by(|_, next| next.link == Link::Beside).collect();
         for (at, group) in groups.iter().enumerate() {
@@ -93,7 +97,10 @@ impl Reader<'_> {
                 self.report(Err(problem));
                 claims.clear();
             }
-            let mut beside = claims.iter().filter(|row| row.link == Link::Beside).chain(&recalled[first_recalled..]);
+            let mut beside = claims
+                .iter()
+                .filter(|row| row.link == Link::Beside || claims.len() > 1)
+                .chain(&recalled[first_recalled..]);
             if compares && !is_premise && origin.source.is_some() && beside.any(|row| self.may_be_constraint(row)) {
                 for row in claims.iter_mut().chain(&mut recalled[first_recalled..]) {
                     row.clauses.caveat.get_or_insert(Caveat::Neighbour);
@@ -118,6 +125,32 @@ impl Reader<'_> {
             has_claim = true;
         }
         has_claim
+    }
+
+    /// A row such as `N = n`, `N > n` or `b' b = 1` may be a condition of all the others, wherever it stands.
+    /// A row with no relation may belong to the one above it.
+    fn doubt_neighbours(&self, rows: &mut [Row]) {
+        if rows.len() < 2 || rows.iter().any(|row| row.link == Link::Implied) {
+            return;
+        }
+        let is_condition = |row: &Row| {
+            let both = || self.assertion(Some(Kind::Claim), &row.tokens, row.span);
+            !row.has_mean()
+                && row.clauses.is_empty()
+                && both().is_ok_and(|both| {
+                    let is_on_sizes = both.model.symbols.is_empty() && both.is_inequality();
+                    !both.is_random() && (is_on_sizes || self.may_be_condition(row) || self.may_be_constraint(row))
+                })
+        };
+        let conditions: Vec<_> = (0..rows.len()).filter(|&at| is_condition(&rows[at])).take(2).collect();
+        let has_mean = rows.iter().any(Row::has_mean);
+        for at in 0..rows.len() {
+            if conditions.iter().any(|&other| other != at || has_mean) {
+                rows[at].clauses.caveat.get_or_insert(Caveat::Neighbour);
+            } else if rows.get(at + 1).is_some_and(|next| !next.has_relation()) && !rows[at].is_closed() {
+                rows[at].clauses.caveat.get_or_insert(Caveat::LooseRow);
+            }
+        }
     }
 
     /// Whether a condition or an equation follows the row, which may confine the variable of its minimum.
@@ -251,11 +284,17 @@ impl Reader<'_> {
     }
 
     fn state(&mut self, taker: Taker, row: &Row) {
+        if let Some(fault) = &row.clauses.fault {
+            return self.report(Err(fault.clone()));
+        }
         let label = taker.head.label.clone().or_else(|| row.labels.first().cloned());
         let first = self.document.statements.len();
         let result =
             self.with_formula(&Head { label, ..taker.head.clone() }, &row.spelled(), &row.clauses.lists, row.span);
-        self.report(result);
+        let is_of_negation = |problem: &Problem| Some(problem.span) == row.clauses.negated;
+        self.report(
+            result.map_err(|it| if is_of_negation(&it) { Problem::new(row.span, BadDisplay::Case) } else { it }),
+        );
         let captured = self.document.statements[first..].iter().find_map(|statement| match &statement.caveat {
             Some(Caveat::CapturedArgument { text }) if taker.origin.source.is_some() => Some(text.clone()),
             _ => None,
@@ -264,15 +303,47 @@ impl Reader<'_> {
             self.document.statements.truncate(first);
             self.report(Err(Problem::new(row.span, Ambiguous::CapturedArgument { text })));
         }
+        // Of two matrices, neither need be the greater.
+        let orders_matrices = |statement: &Statement| {
+            let mut orders = statement.hypotheses.iter().filter(|it| it.relation != Relation::Equal);
+            orders.any(|it| !statement.model.node(it.left).shape.is_scalar())
+        };
+        if row.clauses.negated.is_some() && self.document.statements[first..].iter().any(orders_matrices) {
+            self.document.statements.truncate(first);
+            self.report(Err(Problem::new(row.span, BadDisplay::Case)));
+        }
         let mut origin = Origin { row: row.span, ..taker.origin.clone() };
         if origin.source.as_ref().is_some_and(|source| source.len() > LONGEST_SHARED_SOURCE) {
             origin.source = Some(self.scope.sources.text(row.span.to(row.tokens[row.tokens.len() - 1].span())).into());
         }
         let may_assign = origin.is_of_all && taker.head.keyword != Keyword::Let && row.link != Link::Implied;
+        let is_unsure = matches!(row.clauses.caveat, Some(Caveat::NarrowSpace | Caveat::LooseRow));
+        if (taker.head.keyword == Keyword::Let && is_unsure)
+            || (may_assign && row.assigns() && row.left_side().is_some_and(|left| self.is_name(left)))
+        {
+            self.doubt_definition(row);
+        }
+        let is_iterate = may_assign
+            && row.marked_name().is_some_and(|name| {
+                self.assertion(Some(Kind::Derive), name, row.span).is_ok_and(|name| is_free(&name))
+            });
         for statement in &mut self.document.statements[first..] {
-            let assigns = may_assign && (row.assigns() || (is_free(statement) && !statement.is_random()));
+            let assigns =
+                may_assign && (row.assigns() || ((is_iterate || is_free(statement)) && !statement.is_random()));
             let own = statement.caveat.take().or(assigns.then_some(Caveat::Assignment));
             (statement.origin, statement.caveat) = (origin.clone(), row.clauses.caveat.clone().or(own));
+        }
+    }
+
+    fn is_name(&self, tokens: &[Token]) -> bool {
+        let formula = self.parser(tokens, Span::default()).whole_expression();
+        formula.is_ok_and(|formula| matches!(formula.term, Term::Name(_) | Term::Apply(_)))
+    }
+
+    /// No later formula that has the name on the left of this row is refuted.
+    pub(super) fn doubt_definition(&mut self, row: &Row) {
+        if let Some(name) = self.parser(&row.tokens, row.span).intended_names().into_iter().next() {
+            self.scope.setting.doubtful.insert_mut(name.key);
         }
     }
 

@@ -82,7 +82,7 @@ impl Reader<'_> {
         match group.wrap {
             None => self.finish_braces(&group, end)?,
             Some(Wrap::Accent(accent)) => self.accent(accent, group.start, span)?,
-            Some(Wrap::Brace) if self.eat(Tok::Underscore) || self.eat(Tok::Caret) => self.remark(span)?,
+            Some(Wrap::Brace) if self.eat(Tok::Underscore) || self.eat(Tok::Caret) => self.remark(group.start, span)?,
             Some(wrap) => {
                 let function = match (wrap, self.word(group.start).as_str()) {
                     (Wrap::Blackboard, "P") => Some(Function::Probability),
@@ -104,11 +104,13 @@ impl Reader<'_> {
     }
 
     /// Skips the script of a brace: a group, or a command with its group.
-    fn remark(&mut self, span: Span) -> Result<()> {
+    fn remark(&mut self, start: usize, span: Span) -> Result<()> {
         if let Some(Command::Wrap(_)) = self.meaning(self.peek()) {
             self.argument(span)?;
         }
-        self.argument(span).map(drop)
+        let script = self.argument(span)?;
+        self.note_script(script, start, self.since(span));
+        Ok(())
     }
 
     /// Makes the spans of a command's tokens reach over the command itself.

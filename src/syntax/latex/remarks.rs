@@ -204,7 +204,14 @@ impl<'a> Reader<'a> {
         }
         let hides_equation = kinds(tail).any(Tok::is_relation) && prose.words.len() > 2;
         let may_restrict = !is_reason && (prose.has_any(QUALIFYING) || !relations.is_empty());
-        if prose.has_any(RESTRICTING) || may_restrict || hides_equation || (is_bound && !lists("by using", first)) {
+        // The first name of `\text{as } n, N \to \infty` is no reason.
+        let is_list = first == "as" && relations.is_empty() && is_plain && tail.len() < 3;
+        if is_list
+            || prose.has_any(RESTRICTING)
+            || may_restrict
+            || hides_equation
+            || (is_bound && !lists("by using", first))
+        {
             return Err(remark(prose.span));
         }
         self.note_caveat(&[prose.opening, prose.inner, tail].concat(), is_reason, prose.span);

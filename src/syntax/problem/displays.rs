@@ -4,6 +4,7 @@
 pub(crate) enum BadDisplay {
     CommentInCode,
     ConditionFirst,
+    Case,
     OutsideManuscript,
     NoManuscript,
     RepeatedLabel { first: usize, second: usize },

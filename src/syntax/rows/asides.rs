@@ -161,17 +161,35 @@ fn is_bound(kind: Tok) -> bool {
     matches!(kind, Tok::Relation(Less | AtMost | AtLeast | Greater) | Tok::Stray('≠') | Tok::Unequal)
 }
 
-/// In `a = b \; N > n`, the space is too narrow to part a condition from the formula, and too wide for a product.
-pub(super) fn may_end_in_condition(tokens: &[Token]) -> bool {
-    let mut spaced = widths(tokens, 0).into_iter().zip(tokens).filter(|(_, token)| !token.kind.is_layout());
-    let (mut last, mut is_parted) = (Tok::Plus, false);
-    spaced.any(|(width, token)| {
-        let is_condition = is_parted && is_bound(token.kind);
-        is_parted |= width >= THICK && !last.is_operator() && !token.kind.is_operator();
-        is_parted &= !token.kind.is_relation();
-        last = token.kind;
-        is_condition
+/// In `a = b \; N > n` and `a = b \; c = d`, the space is too narrow to part two formulas, and too wide for a product.
+/// So is the end of a row, where rows run together.
+pub(super) fn may_be_two(tokens: &[Token]) -> bool {
+    let (mut last, mut depth, mut related) = (Tok::Plus, 0, false);
+    let (mut is_broken, mut is_parted, mut in_this_row) = (false, false, false);
+    widths(tokens, 0).into_iter().zip(tokens).any(|(width, &Token { kind, .. })| {
+        is_broken |= kind == Tok::Row;
+        in_this_row &= kind != Tok::Row;
+        if kind.is_layout() {
+            return false;
+        }
+        let starts_second = is_parted && (is_bound(kind) || (in_this_row && kind.is_relation()));
+        if (std::mem::take(&mut is_broken) || width >= THICK) && !last.is_operator() && !kind.is_operator() {
+            is_parted |= width >= THICK || depth == 0;
+            in_this_row |= related && depth == 0;
+        }
+        (is_parted, in_this_row) = (is_parted && !kind.is_relation(), in_this_row && !kind.is_relation());
+        (last, depth, related) = (kind, depth + kind.nesting(), related || kind.is_relation());
+        starts_second
     })
+}
+
+/// `0 < s, t < 1`
+pub(super) fn may_share_bounds(first: &[Token], second: &[Token]) -> bool {
+    let is_bound = |token: &Token| is_bound(token.kind);
+    let names = [first.rsplit(is_bound).next(), second.split(is_bound).next()];
+    [first, second].iter().all(|part| part.iter().any(is_bound))
+        && names.into_iter().flatten().all(is_name)
+        && !first[0].kind.is_letter()
 }
 
 /// The relations that stand outside all brackets.
@@ -188,7 +206,7 @@ fn has_law(tokens: &[Token]) -> bool {
     content(tokens).take_while(|kind| !matches!(kind, Tok::Open(b'(' | b'['))).any(|kind| kind == Tok::Follows)
 }
 
-pub(super) fn has_mean(tokens: &[Token]) -> bool {
+pub(in crate::syntax) fn has_mean(tokens: &[Token]) -> bool {
     use Function::{Covariance, Expect, Probability, Variance};
     let kinds: Vec<_> = content(tokens).collect();
     let spells =
@@ -198,7 +216,7 @@ pub(super) fn has_mean(tokens: &[Token]) -> bool {
 }
 
 /// One letter, perhaps with an accent and a subscript.
-fn is_name(tokens: &[Token]) -> bool {
+pub(super) fn is_name(tokens: &[Token]) -> bool {
     let [first, rest @ ..] = tokens else { return false };
     let rest = &rest[usize::from(matches!(rest, [Token { kind: Tok::Accent(_), .. }, ..]))..];
     let is_subscript = |(mark, script): (&Token, &[Token])| {
@@ -378,18 +396,19 @@ impl<'t> Line<'t> {
     /// The `x` of "for all x", or `x \in \mathbb{R}^n`, which say nothing that its declaration does not.
     fn is_quantified(&self, core: &[Token], has_formula: bool) -> bool {
         let is_for = matches!(self.clause, Some((Word::For, _)));
-        let shares_bound = || {
-            content(&self.tokens[self.at..])
-                .take(8)
-                .take_while(|kind| *kind == Tok::Comma || kind.is_in_name() || is_bound(*kind))
-                .any(is_bound)
-        };
         let is_described =
             self.tokens.get(self.next_content(self.at)).is_some_and(|next| next.kind == Tok::Stray(REMARK));
         match without_space(core) {
             Some(name) => is_name(name) && (has_formula || is_for),
-            None => is_for && is_name(core) && !shares_bound() && !is_described,
+            None => is_for && is_name(core) && !self.shares_bound() && !is_described,
         }
+    }
+
+    /// Whether the name that was just read is the `s` of `s, t > 0` or `s, t \to 0`.
+    fn shares_bound(&self) -> bool {
+        let mut list = content(&self.tokens[self.at..]).take(8);
+        list.find(|&kind| kind != Tok::Comma && !kind.is_in_name())
+            .is_some_and(|kind| is_bound(kind) || kind == Tok::Arrow)
     }
 
     fn starts_equation(&self, separator: &Separator, core: &[Token], is_explicit: bool) -> bool {
@@ -447,7 +466,9 @@ impl<'t> Line<'t> {
             return Ok(());
         } else if is_statement {
             Link::Beside
-        } else if self.interrupted && starts_anew {
+        } else if (self.interrupted && starts_anew)
+            || (self.related && is_parted && is_name(core) && self.shares_bound())
+        {
             return Err(remark(core[0].span));
         } else {
             self.has_wide_product |= starts_anew;

@@ -2,9 +2,9 @@
 
 use super::asides::{IndexList, Word, has_mean, word_at};
 use crate::syntax::names::decorations;
-use crate::syntax::token::{Gap, Tok, Token};
+use crate::syntax::token::{Gap, Tok, Token, argument_length};
 use crate::syntax::vocabulary::lacking_function;
-use crate::syntax::{Caveat, Function, Listed, Parser, Relation, Sources, Span, words};
+use crate::syntax::{Caveat, Function, Listed, Parser, Problem, Relation, Sources, Span, words};
 
 /// How a statement stands to the one before it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,6 +30,10 @@ pub(crate) struct Clauses {
     pub lists: Vec<IndexList>,
     /// What may restrict it further, in a way that is not understood.
     pub caveat: Option<Caveat>,
+    /// The relation that was turned round for "otherwise".
+    pub negated: Option<Span>,
+    /// Why a case cannot be read.
+    pub fault: Option<Box<Problem>>,
 }
 
 #[derive(Clone, Debug)]
@@ -142,7 +146,7 @@ impl Row {
     }
 
     /// The places of the relations that stand outside all brackets.
-    fn relations(&self) -> impl Iterator<Item = usize> {
+    pub(super) fn relations(&self) -> impl Iterator<Item = usize> {
         let mut depth = 0;
         (0..self.tokens.len()).filter(move |&at| {
             depth += self.tokens[at].kind.nesting();
@@ -201,6 +205,21 @@ impl Row {
     pub fn left_side(&self) -> Option<&[Token]> {
         let at = self.relations().next()?;
         matches!(self.tokens[at].kind, Tok::Defines | Tok::Relation(Relation::Equal)).then_some(&self.tokens[..at])
+    }
+
+    /// The `A` of a left side `A'` or `A^{t+1}`, which may be a further matrix.
+    pub fn marked_name(&self) -> Option<&[Token]> {
+        let (name, mark) = self.left_side()?.split_at_checked(1)?;
+        let is_counter = |script: &[Token]| {
+            argument_length(script) == Some(script.len())
+                && script.iter().any(|token| matches!(token.kind, Tok::Plus | Tok::Digit(b'0')))
+                && script.iter().any(|token| token.kind.is_in_name())
+        };
+        match mark {
+            [Token { kind: Tok::Prime, .. }] => Some(name),
+            [Token { kind: Tok::Caret, .. }, script @ ..] => is_counter(script).then_some(name),
+            _ => None,
+        }
     }
 
     /// Makes this row, which starts with a relation, go on from the last side of another.
