@@ -29,6 +29,10 @@ pub(super) fn words(kind: &Ambiguous) -> Words {
             .hint("write \\lbrace and \\rbrace"),
         Ambiguous::BracedTerm => say("this is ambiguous: a factor, or as it is printed, a further term")
             .hint("write round brackets for a factor, and no braces for a term"),
+        Ambiguous::LeftScript => {
+            say("it is ambiguous whether this superscript belongs to the factor before it or after it")
+                .hint("write it right after its factor, as in A^T")
+        }
         Ambiguous::MarkOnEntry => say("it is ambiguous whether this mark belongs to the entry or to the matrix")
             .hint("write (A^-1)_{ij} for an entry of the inverse, or (A_{ij})^-1, and likewise for other marks"),
         Ambiguous::EntryOrColumn => say("this is ambiguous: an entry, or a product with a column")

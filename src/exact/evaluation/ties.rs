@@ -1,4 +1,5 @@
-//! Which hypotheses bear on what a limit holds fixed: those that share a name with it, or with one that does.
+//! Which hypotheses bear on what a limit holds fixed: those between growing matrices, and those that share a name
+//! with it or with another such hypothesis.
 
 use itertools::Itertools;
 
@@ -37,7 +38,11 @@ pub(super) fn bearing_on(context: &Evaluation, forms: &[Form], large: Atom) -> E
     let valued = fixed.iter().map(|&dim| [vec![Name::Dim(dim)], names(&value(dim))].concat());
     ties.extend(linear.chain(valued).chain([set_aside(context)?]).map(|names| (names, None)));
     let (mut reached, mut found) = (forms.iter().flat_map(names).collect_vec(), Vec::new());
-    while let Some(at) = ties.iter().position(|tie| tie.0.iter().any(|name| reached.contains(name))) {
+    // One between growing matrices may bound the dimension itself, as `b b' > 0` does.
+    let grows = |(form, _): &(Form, Is)| alphabet.has_atom(&alphabet.size(&form.shape().rows).into(), large);
+    while let Some(at) =
+        ties.iter().position(|tie| tie.1.as_ref().is_some_and(grows) || tie.0.iter().any(|name| reached.contains(name)))
+    {
         let (names, hypothesis) = ties.remove(at);
         reached.extend(names);
         found.extend(hypothesis);

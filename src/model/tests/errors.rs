@@ -55,6 +55,7 @@ fn ambiguities_are_refused() {
         claim n = n \;\; -N = -N ==> - ==> another equation
         claim n = n \\ N = N ==> N ==> another equation
         derive n {- 1} ==> {- 1} ==> a further term
+        derive A \, {}^T B ==> {} ==> before it or after it
         derive n {{} + 1} ==> {{} + 1} ==> a further term
         derive n \\{N + 1\\} ==> {N + 1\\} ==> Markdown
         derive \tr{\bf AB}^2 ==> \tr{\bf AB}^2 ==> also covers

@@ -102,6 +102,7 @@ fn spellings_read_like_their_ascii_twins() {
         n \\ [n + 1] ==> n (n + 1)
         \left. n{+}1 \right. \overset{(a)}{=} \underbrace{n}_{\text{size}} + \textcolor{red}{1}, ==> n + 1 = n + 1
         1/n\,(n~+~2) ==> 1/n (n + 2)
+        A{}^T b_1{}^2 ==> A' b_1^2
         nN {\color{red} + 1} {\bf - n} \color{red}{- 2} ==> n N + 1 - n - 2
         N - {\displaystyle n + 1} ==> N - n + 1
         {\bf AA}^T + {\bf bb}^T ==> A A' + b b'

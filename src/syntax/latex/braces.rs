@@ -70,6 +70,8 @@ impl Reader<'_> {
         let start = group.start;
         if self.follows_script(start) {
             self.finish_script(start, end);
+        } else if self.is_before_left_script(start) {
+            return Err(Problem::new(group.span.to(end), Ambiguous::LeftScript));
         } else if self.vanishes(group) {
             let opening = self.output.remove(start);
             let (gap, space) = match self.output.get_mut(start) {
@@ -85,6 +87,12 @@ impl Reader<'_> {
             self.push(Tok::Close(b'{'), end);
         }
         Ok(())
+    }
+
+    /// `C \, {}^T A` is how some write `C A^T`, but `x_i{}^T` only moves a script to the right.
+    fn is_before_left_script(&self, start: usize) -> bool {
+        let is_apart = |opening: &Token| opening.space > 0 || (self.is_typeset && opening.gap == Gap::Space);
+        self.peek() == Tok::Caret && matches!(&self.output[start..], [opening] if is_apart(opening))
     }
 
     fn finish_script(&mut self, start: usize, end: Span) {

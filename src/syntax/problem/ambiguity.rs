@@ -15,6 +15,7 @@ pub(crate) enum Ambiguous {
     EndOfRoot,
     EscapedBrace,
     BracedTerm,
+    LeftScript,
     MarkOnEntry,
     EntryOrColumn,
     SizeOrShape,

@@ -93,6 +93,7 @@ fn a_hypothesis_must_survive_growth() {
         claim limit(F' F/n, n) = Z if F' F = n Z
         claim limit(tr(S)/n^2, n) = c if tr(S) = c n^2
         refute "open": limit(k/n, n) = 0 if F F' = S
+        refute "open": limit(1/n, n) = 0 if b b' > 0
         refute "open": limit(tr(Z)/n, n) = 0 if F F' >= I, Z >= I
         refute "open": limit(N/n, n) = 0 if F F' >= I, N >= k
         refute "open": limit(F' F/n, n) = 0 if F u = ones
