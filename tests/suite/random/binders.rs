@@ -75,10 +75,8 @@ impl<'a> Scope<'a> {
             }
             "diff" => self.derivative(body, name),
             "solve" => self.solution(body, name),
-            // A mean square has a least value even where it has no one minimiser.
-            "min" if is_mean_square(body) => self.at(body, name, self.minimiser(body, name).map_err(|_| Gap::Beyond)?),
-            "min" => self.at(body, name, self.minimiser(body, name)?),
-            _ => self.minimiser(body, name),
+            "min" => self.at(body, name, self.minimiser(body, name, false)?),
+            _ => self.minimiser(body, name, true),
         }
     }
 
@@ -145,7 +143,7 @@ impl<'a> Scope<'a> {
     }
 
     /// The vertex of the quadratic through some values of the body, if a generic value lies on that too.
-    fn minimiser(&self, body: &'a Formula, name: &'a str) -> Found<Matrix> {
+    fn minimiser(&self, body: &'a Formula, name: &'a str, must_be_single: bool) -> Found<Matrix> {
         let directions = self.directions(name)?;
         let (count, generic) = (directions.len(), self.generic_coordinates(directions.len()));
         let control = self.at(body, name, spanned(&directions, &generic)?)?;
@@ -156,11 +154,18 @@ impl<'a> Scope<'a> {
         let mixed =
             |(j, k): (usize, usize)| Ok(change(directions[j].plus(&directions[k]))?.minus(&ahead[j]).minus(&ahead[k]));
         let mixed: Vec<_> = (0..count).cartesian_product(0..count).map(mixed).collect::<Found<_>>()?;
-        let curvature = Matrix::new(count, count, |j, k| mixed[j * count + k].at(0, 0).clone());
+        let mut curvature = Matrix::new(count, count, |j, k| mixed[j * count + k].at(0, 0).clone());
         let half = curvature.scaled(Number::fraction(1, 2));
         let slope = Matrix::new(count, 1, |j, _| ahead[j].minus(&half.rows(j, 1).columns(j, 1)).at(0, 0).clone());
         if generic.transposed().times(&half.times(&generic)?.plus(&slope))?.plus(&constant).differs(&control) {
             return Err(Gap::Beyond);
+        }
+        // Along a level valley all points are as low. Bending it upwards picks one of them.
+        if !must_be_single && curvature.rank()? < count {
+            let valley = Matrix::identity(count).minus(&curvature.pseudoinverse()?.0.times(&curvature)?);
+            if valley.times(&slope)?.is_zero() {
+                curvature = curvature.plus(&valley);
+            }
         }
         // The last entry of the inverse of a leading block has the sign of a pivot.
         for size in 1..=count {

@@ -176,6 +176,11 @@ impl Point {
                 let column = match **other {
                     Kind::Projection => among([0, 1]),
                     Kind::General => free,
+                    Kind::Positive => {
+                        let lengths = free.hadamard(&free.conjugate()).ok()?;
+                        let root = lengths.plus(&Matrix::new(rows, cols, |_, _| Number::fraction(1, 2)));
+                        root.hadamard(&root).ok()?
+                    }
                     _ => free.hadamard(&free.conjugate()).ok()?,
                 };
                 Some(Matrix::diagonal(&column.columns(0, 1).entries))
