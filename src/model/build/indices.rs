@@ -194,7 +194,8 @@ pub(super) fn common_size(builder: &mut Builder, selectors: &[Selector], span: S
         Selector::Free(at) => builder.indices.free[at].as_ref().map(|known| known.0.clone()),
         Selector::Random(node) => Some(builder.draft.shape(node).rows.clone()),
     };
-    selectors.iter().find_map(size).map_or_else(|| inference::open_size(builder, span), Ok)
+    let own = selectors.iter().find_map(size);
+    inference::size_of_index(builder, own, span)
 }
 
 /// Notes that a selector chooses from this size.

@@ -6,6 +6,7 @@ use num_traits::One;
 use rustc_hash::FxHashMap;
 
 use super::open_sizes::Site;
+use super::symbols::Symbols;
 use super::{Builder, Context, names, sizes};
 use crate::domain::{DimId, Shape, Size};
 use crate::model::scope::Entry;
@@ -14,11 +15,17 @@ use crate::notation::Name;
 use crate::syntax::problem::{BadShape, Limit};
 use crate::syntax::{Names, Problem, Result, Span, Term, limits};
 
+/// A size, each term with the declarations of its dimensions, since each reading numbers those anew.
+type Terms<'a> = Vec<(i64, Vec<&'a Entry>)>;
+
 /// What earlier readings have found.
 #[derive(Default)]
 pub(super) struct Inferred<'a> {
-    /// Each term with the declarations of its dimensions, since each reading numbers those anew.
-    sizes: FxHashMap<Site, Vec<(i64, Vec<&'a Entry>)>>,
+    sizes: FxHashMap<Site, Terms<'a>>,
+    /// The size that the indices at a text have in this reading. Nothing, if they have none or several.
+    index_sizes: FxHashMap<Span, Option<Size>>,
+    /// The same without the `where`.
+    declared_sizes: FxHashMap<Span, Terms<'a>>,
     /// The free indices that were taken for the second index of a sum.
     pub free: BTreeSet<String>,
     /// How many open sizes this reading has met at each text.
@@ -41,6 +48,12 @@ pub(super) fn settled<'a, T>(
     loop {
         let mut builder = Builder { inferred, ..Builder::new(context) };
         let result = read(&mut builder);
+        let index_sizes = std::mem::take(&mut builder.inferred.index_sizes);
+        if builder.inferred.ignores_values && result.is_ok() {
+            let known =
+                index_sizes.into_iter().filter_map(|(span, size)| Some((span, terms(&builder.symbols, &size?))));
+            builder.inferred.declared_sizes = known.collect();
+        }
         let needs_declared = builder.inferred.wants_declared || builder.draft.open_sizes.get_mut().count() > 0;
         if needs_declared && std::mem::take(&mut has_values) {
             builder.inferred.ignores_values = true;
@@ -64,10 +77,14 @@ fn learn(Builder { draft, symbols, indices, inferred, .. }: &mut Builder) -> boo
     }
     let known = inferred.sizes.len();
     for (site, size) in draft.open_sizes.get_mut().decided() {
-        let terms = size.terms().iter().map(|&(dims, c)| (c, dims.iter().filter_map(|dim| symbols.dim(dim)).collect()));
-        inferred.sizes.insert(site, terms.chain([(size.constant(), Vec::new())]).collect());
+        inferred.sizes.insert(site, terms(symbols, size));
     }
     inferred.sizes.len() > known
+}
+
+fn terms<'a>(symbols: &Symbols<'a>, size: &Size) -> Terms<'a> {
+    let terms = size.terms().iter().map(|&(dims, c)| (c, dims.iter().filter_map(|dim| symbols.dim(dim)).collect()));
+    terms.chain([(size.constant(), Vec::new())]).collect()
 }
 
 /// Whether what stands at `span` is a scalar, and no vector to which `where` has left one entry.
@@ -104,7 +121,23 @@ pub(super) fn open_size(builder: &mut Builder, span: Span) -> Result<Size> {
     size_at(builder, span, false)
 }
 
-/// The same for the height or the width of a `0` among blocks.
+/// That of the indices at `span`, if they have none of their `own`. A `where` can make their sum a few numbers, which
+/// give no size, so it is then the one that they have without it.
+pub(super) fn size_of_index(builder: &mut Builder, own: Option<Size>, span: Span) -> Result<Size> {
+    let Builder { draft, inferred, .. } = builder;
+    if inferred.ignores_values {
+        let is_closed = |size: &Size| size.dims().all(|dim| draft.open_sizes.borrow().span(dim).is_none());
+        let known = inferred.index_sizes.entry(span).or_insert_with(|| own.clone());
+        known.take_if(|earlier| own.as_ref() != Some(&*earlier) || !is_closed(earlier));
+    }
+    match (own, inferred.declared_sizes.get(&span).filter(|_| !inferred.ignores_values).cloned()) {
+        (Some(size), _) => Ok(size),
+        (None, Some(terms)) => builder.unbound(|builder| known_size(builder, &terms, span)),
+        (None, None) => open_size(builder, span),
+    }
+}
+
+/// The height or the width of a `0` among blocks.
 pub(super) fn size_of_zero(builder: &mut Builder, span: Span) -> Result<Size> {
     size_at(builder, span, true)
 }
