@@ -105,6 +105,11 @@ impl Distribution {
         self.may_have_atoms() || (matches!(self, Self::Haar) && rows.is_one())
     }
 
+    /// Whether such a value may depend on its arguments.
+    pub fn may_have_moving_atoms(&self) -> bool {
+        matches!(self, Self::Noise { .. } | Self::Any { .. })
+    }
+
     /// The matrices that must be invertible for the law to reach all values.
     pub fn covariances(&self) -> Vec<Form> {
         match self {

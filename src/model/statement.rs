@@ -125,6 +125,8 @@ pub(crate) struct Statement {
     pub range: Range,
     /// The other conditions of `if` and `assume`, in fixed symbols. Between matrices, an inequality is the Loewner order.
     pub hypotheses: Vec<Comparison>,
+    /// The places among them of those that only give the ranges of the arguments of laws.
+    pub of_laws: std::ops::Range<usize>,
     /// Whether an `if` or `assume` is in force. The range is then part of the claim.
     pub range_is_stated: bool,
     /// Remarks on the reading, where the author may have meant something else.
@@ -136,6 +138,13 @@ pub(crate) struct Statement {
 }
 
 impl Statement {
+    /// The hypotheses whose symbols are gone through case by case. In a stated range a case in which a side does not
+    /// exist refutes, so there the range of a law's argument is not among them.
+    pub fn judged_ranges(&self) -> impl Iterator<Item = &Comparison> {
+        let is_judged = |at: &usize| !self.range_is_stated || !self.of_laws.contains(at);
+        (0..self.hypotheses.len()).filter(is_judged).map(|at| &self.hypotheses[at])
+    }
+
     /// Whether it is a chain with an inequality in it, and no limit, rate or approximation.
     pub(crate) fn is_inequality(&self) -> bool {
         self.links.iter().all(|link| link.sense == Sense::Exact)

@@ -142,7 +142,7 @@ impl Decision<'_, '_> {
                 Some(lead) if cause == Cause::Divergence => self.where_divergent(index, lead, reason)?,
                 Some(_) => Finding::Open(reason),
             },
-            _ => match self.search(|effort| search::point_of_no_value(trial, effort)) {
+            _ => match self.search(|effort| search::point_of_no_value(trial, &self.trials[..index], effort)) {
                 Some(witness) => Finding::False { witness, reason: Some(reason), trial: index },
                 None => self.piecemeal(
                     &self.inner(index),
@@ -161,7 +161,7 @@ impl Decision<'_, '_> {
     /// A side diverges unless `lead` is zero, so only those values are left to judge. They are too few for a proof.
     fn where_divergent(&mut self, index: usize, lead: &Form, reason: String) -> Exact<Finding> {
         if self.divergence.is_none() {
-            let witness = self.search(|effort| search::point_of_no_value(&self.trials[index], effort));
+            let witness = self.search(|effort| search::point_of_no_value(&self.trials[index], &[], effort));
             self.divergence =
                 witness.map(|witness| Finding::False { witness, reason: Some(reason.clone()), trial: index });
         }
@@ -307,9 +307,9 @@ impl Decision<'_, '_> {
         let all = doubts.iter().chain(trial.evaluation.hypotheses().unwrap_or_default());
         let dims = all.clone().flat_map(|predicate| audit.dims(predicate));
         let least = dims.map(|dim| Condition::at_least(&Size::literal(range.bounds(dim).0), &Size::dim(dim)));
-        (case.is_one_point()
-            || all.clone().all(|predicate| audit.survives_padding(predicate))
-            || all.clone().all(|predicate| audit.survives_repeating(predicate)))
+        let ways = [Audit::survives_padding, Audit::survives_padding_by_ones, Audit::survives_repeating];
+        (case.is_one_point() || ways.iter().any(|survives| all.clone().all(|predicate| survives(&audit, predicate))))
+            && doubts.iter().all(|doubt| audit.survives_permuting(doubt))
             && self.has_point_in(trial, &range.and(least))
     }
 

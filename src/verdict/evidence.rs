@@ -6,7 +6,7 @@ use super::trial::Trial;
 use super::{Value, Witness};
 use crate::algebra::{Enclosure, Matrix, Number, Surd};
 use crate::domain::DimId;
-use crate::exact::{Evaluator, Form, Is, Predicate, Standing, Stop, Valuation};
+use crate::exact::{Evaluator, Form, Is, Predicate, Role, Standing, Stop, Valuation};
 use crate::model::{Model, NodeId, Property, Relation, SymbolId};
 
 pub(super) type ExactPoint = Valuation<Surd>;
@@ -180,6 +180,23 @@ impl Trial<'_> {
         });
         (sides.contains(&Some(Value::undefined())) && self.admits(point, self.conditions(false)))
             .then(|| self.witness(point, sides.map(|side| side.unwrap_or_else(Value::unknown))))
+    }
+
+    /// Whether a divisor vanishes at the point whose zeros are left out, unless the range allows no other value.
+    /// No value of an index is ever left out.
+    pub fn has_isolated_pole_at(&self, point: &ExactPoint) -> bool {
+        let is_index = |&id: &SymbolId| self.statement.model.symbol(id).property == Property::Position;
+        self.evaluation.covers(&point.dims)
+            && self.requirements().any(|(requirement, standing)| {
+                requirement.role == Role::Divisor
+                    && matches!(standing, Standing::Negligible | Standing::Doubtful { is_local: true })
+                    && !self
+                        .evaluation
+                        .symbols_of(&self.evaluation.subject(&requirement.predicate))
+                        .iter()
+                        .any(is_index)
+                    && self.at(point).holds(&requirement.predicate) == Some(false)
+            })
     }
 
     /// A witness, if one requirement on random symbols fails with positive probability: it does at the point, where

@@ -47,7 +47,7 @@ impl<'a> Audit<'a> {
                 facts.assume(predicate, logic.alphabet, logic.laws, logic.budget);
             }
         }
-        let compared = context.statement.hypotheses.iter().flat_map(|hypothesis| [hypothesis.left, hypothesis.right]);
+        let compared = context.statement.judged_ranges().flat_map(|hypothesis| [hypothesis.left, hypothesis.right]);
         let stated = model.needed(&compared.collect_vec()).into_iter().filter_map(|node| match model.node(node).op {
             Op::Symbol(symbol) | Op::Member(symbol, _) => Some(symbol),
             _ => None,
@@ -143,9 +143,12 @@ impl<'a> Audit<'a> {
     pub fn standings(&self) -> Exact<Vec<Standing>> {
         let (requirements, alphabet) = (&self.context.requirements, self.logic().alphabet);
         let bounds = requirements.iter().map(|requirement| &requirement.predicate);
-        let open =
-            bounds.filter(|bound| bound.is() == Is::NonNegative && !self.is_on_stated(bound) && !self.is_random(bound));
-        let goals = open
+        let is_open = |bound: &&Predicate| !self.is_on_stated(bound) && !self.is_random(bound);
+        // The values must lie in the ranges of the laws too.
+        let of_laws =
+            self.context.hypotheses.predicates.iter().filter(|it| matches!(it.is(), Is::NonNegative | Is::Positive));
+        let goals = (bounds.filter(|bound| bound.is() == Is::NonNegative).chain(of_laws))
+            .filter(is_open)
             .map(|bound| bound.form(alphabet))
             .filter(|form| form.shape().is_scalar())
             .map(|form| form.scalar().numerator().clone());
@@ -227,7 +230,11 @@ impl<'a> Audit<'a> {
     pub fn is_discrete(&self, form: &Form) -> bool {
         let algebra = &self.context.algebra;
         let is_discrete = |letter: Letter| match algebra.law_of(letter) {
-            Some(law) => law.may_be_discrete(algebra.alphabet.rows(letter)) && algebra.alphabet.is_real(letter),
+            Some(law) => {
+                law.may_be_discrete(algebra.alphabet.rows(letter))
+                    && algebra.alphabet.is_real(letter)
+                    && (!law.may_have_moving_atoms() || law.arguments().iter().all(|it| self.is_discrete(it)))
+            }
             None => true,
         };
         self.symbols(form).into_iter().all(is_discrete)
@@ -253,6 +260,21 @@ impl<'a> Audit<'a> {
             })
             .filter(|size| size.as_literal().is_none())
             .collect()
+    }
+
+    /// Whether a point that meets the predicate at one value of its free indices speaks for their other values. It does
+    /// unless something sets positions apart other than by a unit vector of a given number.
+    pub fn survives_permuting(&self, predicate: &Predicate) -> bool {
+        let alphabet = self.logic().alphabet;
+        let parts = alphabet.parts_of(&predicate.form(alphabet));
+        let is_free = |&part: &Letter| matches!(alphabet.place(part), Some(Slot::At(_)));
+        let sets_apart = |&part: &Letter| match alphabet.meaning(part) {
+            Meaning::Member(_, slot) => matches!(slot, Slot::Named(_) | Slot::Step(_)),
+            Meaning::Selector(_, slot) => matches!(slot, Slot::Step(_)),
+            Meaning::Tensor(_) | Meaning::Injection { .. } | Meaning::Precedence(_) => true,
+            meaning => matches!(meaning, Meaning::Iterate { .. } | Meaning::Mean { .. }),
+        };
+        !(parts.iter().any(is_free) && parts.iter().any(sets_apart))
     }
 
     /// Whether a point of size 1 that meets the predicate still does once its matrices are repeated along the diagonal.
@@ -282,9 +304,23 @@ impl<'a> Audit<'a> {
         let is_zeroed = |letter: &Letter| {
             !is_literal(letter) && !is_index(letter) && alphabet.property(*letter) != Property::Positive
         };
+        let keeps_zero = |part: Letter| match alphabet.meaning(part) {
+            Meaning::Root(square) if square.shape().is_scalar() && square.scalar().as_term().is_some() => true,
+            Meaning::Sum { .. } => true,
+            meaning => meaning.argument().is_none() || !alphabet.parts(part).iter().any(is_index),
+        };
         let can_pad = |letter: &Letter| match alphabet.meaning(*letter) {
             // The new terms of a sum are zero, if each of its traces is.
-            Meaning::Sum { body, .. } => alphabet.divisors(body).is_empty(),
+            Meaning::Sum { body, counts, .. } => {
+                alphabet.divisors(body).is_empty()
+                    && (counts.iter().all(|count| count.as_literal().is_some())
+                        || alphabet.parts_of(body).into_iter().all(keeps_zero))
+            }
+            // The new eigenvalues are the multiple of the identity in it. A determinant needs 1, and a norm 0.
+            Meaning::Function(function, matrix) if matrix.shape().rows.as_literal().is_none() => {
+                let shift = matrix.terms().iter().find(|term| term.0.is_empty());
+                if *function == Function::Determinant { shift.is_some_and(|it| it.1.is_one()) } else { shift.is_none() }
+            }
             Meaning::Member(_, Slot::Bound(_) | Slot::Step(_)) => false,
             meaning if meaning.is_sequence() => false,
             _ if is_literal(letter) => true,
@@ -301,16 +337,37 @@ impl<'a> Audit<'a> {
         let has_literal_shape = form.shape().rows.as_literal().and(form.shape().cols.as_literal()).is_some();
         parts.iter().all(can_pad)
             && laws.count() == 0
-            && self
-                .sizes(predicate)
-                .iter()
-                .all(|size| !alphabet.is_dependent(size) && size.terms().iter().all(|term| term.1 > 0))
+            && self.has_growing_sizes(predicate)
             && (has_literal_shape || (predicate.is() == Is::Zero && form.terms().keys().all(|word| !word.is_empty())))
             && forms.all(|form| {
                 let mut atoms = form.terms().values().flat_map(|scalar| scalar.atoms());
                 form.terms().keys().all(|word| stays(word) || word.iter().all(is_index))
                     && atoms.all(|atom| alphabet.dim(atom).is_none() && stays(alphabet.word(atom)))
             })
+    }
+
+    /// The same if all matrices are padded with the identity, which keeps their determinants and nothing else.
+    pub fn survives_padding_by_ones(&self, predicate: &Predicate) -> bool {
+        let (alphabet, form) = (self.logic().alphabet, predicate.form(self.logic().alphabet));
+        let is_of_letters = |form: &Form| {
+            form.shape().is_scalar() && form.scalar().atoms().into_iter().all(|it| alphabet.scalar_letter(it).is_some())
+        };
+        let can_pad = |letter: Letter| match alphabet.meaning(letter) {
+            Meaning::Symbol(_) => {
+                alphabet.shape(&[letter]).is_square()
+                    && alphabet.property(letter) != Property::Skew
+                    && self.context.algebra.law_of(letter).is_none()
+            }
+            Meaning::Function(Function::Determinant, matrix) => matrix.only_term().is_some_and(|term| term.1.is_one()),
+            Meaning::Function(_, argument) | Meaning::Root(argument) => is_of_letters(argument),
+            _ => false,
+        };
+        is_of_letters(&form) && alphabet.parts_of(&form).into_iter().all(can_pad) && self.has_growing_sizes(predicate)
+    }
+
+    fn has_growing_sizes(&self, predicate: &Predicate) -> bool {
+        let grows = |size: &Size| !self.logic().alphabet.is_dependent(size) && size.terms().iter().all(|it| it.1 > 0);
+        self.sizes(predicate).iter().all(grows)
     }
 
     /// For each `sign` in the form, the predicate that it is zero.

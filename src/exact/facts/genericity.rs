@@ -13,7 +13,7 @@ use crate::exact::Exact;
 use crate::exact::form::{Form, Letter, Meaning, Slot};
 use crate::exact::law::Distribution;
 use crate::exact::normal::{Smoothness, calculus};
-use crate::model::Property;
+use crate::model::{Property, SymbolId};
 
 /// How many terms are tried as the one that outgrows the others.
 const MOST_CANDIDATES: usize = 64;
@@ -83,9 +83,7 @@ impl Genericity<'_> {
         if self.logic.entails(&Predicate::Form(form.clone(), Is::Regular)) {
             return Ok(true);
         }
-        if self.may_have_one_member_twice(form) {
-            return Ok(false);
-        } else if form.shape().is_scalar() && self.is_generic_in_power(form.scalar().numerator())? {
+        if form.shape().is_scalar() && self.is_generic_in_power(form.scalar().numerator())? {
             return Ok(true);
         }
         let (terms, size) = (self.terms(form)?, &form.shape().rows);
@@ -163,20 +161,6 @@ impl Genericity<'_> {
                 && matches!(base.numerator().leading(atom), (1.., lead) if logic.is_not_zero(&lead))
         };
         Ok(is_rational && logic.is_not_zero(&rest) && base.atoms().into_iter().any(can_vanish))
-    }
-
-    /// Members at a position may be the same as others, and then cannot be chosen apart.
-    fn may_have_one_member_twice(&self, form: &Form) -> bool {
-        let alphabet = self.logic.alphabet;
-        let members = alphabet.parts_of(form).into_iter().filter_map(|part| match *alphabet.meaning(part) {
-            Meaning::Member(family, slot) => Some((family, slot)),
-            _ => None,
-        });
-        let may_meet = |a: Slot, b: Slot| match alphabet.position(a).zip(alphabet.position(b)) {
-            Some((a, b)) => !self.logic.entails(&Predicate::of_size(&(&a - &b), Is::Regular)),
-            None => [a, b].iter().any(|slot| matches!(slot, Slot::At(_) | Slot::Step(_))),
-        };
-        members.collect_vec().iter().array_combinations().any(|[a, b]| a.0 == b.0 && may_meet(a.1, b.1))
     }
 
     /// Whether one value of the letter speaks for all that count.
@@ -272,20 +256,63 @@ impl Genericity<'_> {
             + term.word.iter().filter(|other| other.upright() == letter).count() as i64
     }
 
-    /// Those of the letters that range over a cone, and that stand inside none of the others.
+    /// Those of the letters that range over a cone, and that can move while the others stay.
     pub(super) fn scalable(&self, letters: &[Letter]) -> Exact<Vec<Letter>> {
         let (alphabet, mut scalable) = (self.logic.alphabet, Vec::new());
-        let hidden = letters.iter().flat_map(|&letter| &alphabet.parts(letter)[1..]).collect_vec();
-        for &letter in letters.iter().filter(|letter| !hidden.contains(letter)) {
+        let hidden = letters.iter().flat_map(|&letter| &alphabet.parts(letter)[1..]).copied().collect_vec();
+        let parts = letters.iter().chain(&hidden).copied().unique().collect_vec();
+        let followed = self.followed(&parts)?;
+        let is_alone = |&&letter: &&Letter| {
+            !hidden.contains(&letter)
+                && alphabet.meaning(letter).owner().is_some_and(|owner| !followed.contains(&owner))
+                && !parts.iter().any(|&other| other != letter && self.may_share_a_member(letter, other))
+        };
+        for &letter in letters.iter().filter(is_alone) {
             let is_free = self.logic.constraint(letter).is_none_or(|constraint| constraint == Constraint::Special);
             let is_cone = alphabet.property(letter).is_cone();
-            let varies = alphabet.meaning(letter).owner().is_some() && self.quantifier(letter) != Quantifier::All;
+            let varies = self.quantifier(letter) != Quantifier::All;
             scalable.extend(
                 (is_free && is_cone && varies && self.has_one_piece(letter) && self.has_full_support(letter)?)
                     .then_some(letter),
             );
         }
         Ok(scalable)
+    }
+
+    /// The symbols that one of these random letters may move with: those behind a law that has no density, and whose
+    /// values depend on its arguments.
+    fn followed(&self, letters: &[Letter]) -> Exact<Vec<SymbolId>> {
+        let Logic { alphabet, laws, .. } = self.logic;
+        let named = |law: &Distribution| law.arguments().iter().flat_map(|it| alphabet.symbols_of(it)).collect_vec();
+        let (mut pending, mut followed) = (Vec::new(), Vec::new());
+        for &letter in letters {
+            if let Some(law) = laws.of(alphabet, letter)
+                && (law.may_have_moving_atoms() || !self.has_full_support(letter)?)
+            {
+                pending.extend(named(law));
+            }
+        }
+        while let Some(symbol) = pending.pop() {
+            if !followed.contains(&symbol) {
+                followed.push(symbol);
+                pending.extend(laws.distributions.get(&symbol).into_iter().flat_map(named));
+            }
+        }
+        Ok(followed)
+    }
+
+    /// Of two different letters. Where the index of a sum meets another one, that sum makes a requirement of its own.
+    fn may_share_a_member(&self, first: Letter, second: Letter) -> bool {
+        let alphabet = self.logic.alphabet;
+        let [first, second] = [first, second].map(|letter| alphabet.meaning(letter));
+        first.owner() == second.owner()
+            && match first.slot().zip(second.slot()) {
+                Some((Slot::Free(_) | Slot::Named(_), Slot::Free(_) | Slot::Named(_))) => false,
+                Some((a, b)) if let Some((a, b)) = alphabet.position(a).zip(alphabet.position(b)) => {
+                    !self.logic.entails(&Predicate::of_size(&(&a - &b), Is::Regular))
+                }
+                _ => true,
+            }
     }
 
     /// Products of traces with no more factors than the matrices have rows satisfy no linear relation.

@@ -19,6 +19,7 @@ pub(super) struct Parts {
     /// Those of `assume` and `where`, which may be about other dimensions altogether.
     pub background: Vec<Condition>,
     pub hypotheses: Vec<Comparison>,
+    pub of_laws: std::ops::Range<usize>,
 }
 
 /// What a statement uses, by the draft's numbers.
@@ -57,6 +58,7 @@ pub(super) fn statement(draft: Draft, ranks: &[Vec<usize>; 2], parts: Parts, pla
         links: parts.chain.links.iter().map(|&link| numbering.link(link)).collect(),
         range,
         hypotheses: parts.hypotheses.iter().map(|&hypothesis| numbering.comparison(hypothesis)).collect(),
+        of_laws: parts.of_laws,
         range_is_stated: parts.range_is_stated,
         notes,
         caveat,

@@ -159,6 +159,7 @@ fn parts<'a>(
     builder.bindings.free = Free::None;
     let of_if = conditions.linear.len();
     read_assumptions(builder, &mut conditions, place)?;
+    let written = conditions.hypotheses.len();
     parameters::add_ranges(builder, &chain.sides, &mut conditions)?;
     conditions.check_bounds(&builder.draft, place)?;
     // A value that the statement does not use can still be wrong.
@@ -177,6 +178,7 @@ fn parts<'a>(
             || !builder.setting.assumptions.is_empty(),
         stated: conditions.linear,
         background,
+        of_laws: written..conditions.hypotheses.len(),
         hypotheses: conditions.hypotheses,
     })
 }

@@ -10,7 +10,7 @@ use itertools::Itertools;
 use super::Witness;
 use super::evidence::{ExactPoint, is_not_zero, visible_symbols};
 use super::trial::Trial;
-use crate::domain::{DimId, Range};
+use crate::domain::{Condition, DimId, Range, Size};
 use crate::exact::{Form, Is, Predicate, Stop};
 use crate::model::{Law, SymbolId};
 use draw::{ENTRY_RANGES, EntryRange};
@@ -110,15 +110,23 @@ pub(super) fn samples(trial: &Trial, margin: &Form) -> Vec<ExactPoint> {
     generic.into_iter().chain(plain).collect()
 }
 
-/// A point of the case at which a side certainly does not exist.
-pub(super) fn point_of_no_value(trial: &Trial, effort: Effort) -> Option<Witness> {
+/// A point of the case at which a side certainly does not exist, and that no trial of a wider case leaves out.
+pub(super) fn point_of_no_value(trial: &Trial, wider: &[Trial], effort: Effort) -> Option<Witness> {
+    let is_left_out = |point: &ExactPoint, other: &Trial| {
+        let at = |(dim, &value): (usize, &i64)| Condition::zero(&(&Size::dim(DimId(dim)) + -value));
+        let here = || other.evaluation.inner_range().and(point.dims.iter().enumerate().flat_map(at));
+        other.has_isolated_pole_at(point) && has_point(other, &here(), Effort::QUICK)
+    };
+    let test = |point: &ExactPoint| {
+        trial.where_undefined(point).filter(|_| !wider.iter().any(|other| is_left_out(point, other)))
+    };
     let forms = trial.sides.iter().filter_map(|side| match side {
         Ok(value) => Some(&value.form),
         Err(Stop::Undefined { unless_zero, .. }) => unless_zero.as_deref(),
         Err(_) => None,
     });
     let search = Search::new(trial, &forms.collect_vec(), trial.conditions(false), true);
-    effort.in_stages().find_map(|effort| search.plainest(effort, |point| trial.where_undefined(point)))
+    effort.in_stages().find_map(|effort| search.plainest(effort, test))
 }
 
 /// A point that shows one requirement to fail with positive probability.

@@ -263,3 +263,24 @@ fn a_sum_is_printed_where_no_matrix_leads_from_one_of_its_indices() {
     let sum = "(sum(i in 1..N, A sum(j in 1..N, R' (R ones) (R .* D)_{k_j,:})))_{k_1,l}";
     assert_eq!(judged(&format!("{symbols}; derive {sum}")).verdict, Verdict::Derived);
 }
+
+#[test]
+fn a_point_speaks_only_for_positions_that_are_like_its_own() {
+    holds(
+        "vector d[3]; matrix H_i[2, 2] for i in 1..m
+        refute \"open\": ([d, 0])_i/([d, 0])_i = 1 if n >= 1
+        refute \"open\": sum(j in 1..n if j < i, b_j)/sum(j in 1..n if j < i, b_j) = 1 if n = 2
+        refute \"open\": det(H_1 - H_i)/det(H_1 - H_i) = 1 if m >= 2
+        claim b_i/b_i = 1 if b' b = 1, n = 2",
+    );
+}
+
+#[test]
+fn an_index_keeps_its_size_under_where() {
+    holds(
+        "claim sum(i in 1..n, delta_{i,k} (I_n)_{i,k}) = 1 where n = 1
+        claim sum(i in 1..n, delta_{i,k}) = 1 where n = 2
+        claim sum(i in 1..n, e_i) = ones_n where n = 3
+        claim sum(i in 1..m, e_i' b) = b_1 where m = 1",
+    );
+}

@@ -220,3 +220,64 @@ fn surds_are_compared_and_solved_for() {
         claim s^2 = 2 if s = sqrt(2)",
     );
 }
+
+#[test]
+fn a_part_of_the_range_makes_no_witness_of_an_isolated_pole() {
+    hold(
+        "scalar s, t
+        claim \"open\": sqrt(s)^2 t/t = s if s t = 0
+        refute sqrt(s)^2/t = s/t if t = 0
+        refute t/t = 1 if (n - 1) t = 0
+        refute (abs(s) + s)/(abs(s) + s) = 1 if s > -1, t^2 = 1",
+    );
+}
+
+#[test]
+fn a_law_states_no_range_for_its_argument() {
+    let law = "scalar p; random v ~ Bernoulli(p)\n";
+    let judgement = judged(&format!("{law}claim sqrt(2 p - 1)^2 E[v] = (2 p - 1) p if n >= 2"));
+    assert_eq!(judgement.condition.as_deref(), Some("n >= 2, 2 p - 1 >= 0"));
+    hold(&format!(
+        "{law}claim sqrt(2 p - 1)^2 E[v] = (2 p - 1) p if n >= 2
+        refute sqrt(2 p - 1)^2 E[v] = (2 p - 1) p if p < 1
+        refute \"open\": sqrt(p - n/5)^2 E[v] = (p - n/5) p if n >= 2"
+    ));
+}
+
+#[test]
+fn a_member_cannot_move_while_a_sum_over_its_family_stays() {
+    hold(
+        "dim m, t; scalar s; matrix F_i[n, n] for i in 1..m; scalar h_i for i in 1..m
+        let G = sum(j in 1..m, F_j) - F_1
+        refute inv(G) G = I if n >= 1
+        refute (h_1 - prod(j in 1..m, h_j))/(h_1 - prod(j in 1..m, h_j)) = 1 if n >= 1
+        refute sqrt(h_1 - sum(j in 1..t, h_j) - 1)^2 = h_1 - sum(j in 1..t, h_j) - 1 if n >= 1
+        claim (h_m + h_1 + s)/(h_m + h_1 + s) = 1 if n >= 1",
+    );
+}
+
+#[test]
+fn a_law_without_a_density_moves_with_its_arguments() {
+    hold(
+        "scalar s; random z ~ Normal; random r ~ Rademacher; random y ~ Normal(z, n - 1)
+        random u ~ Noise(s^2, 0, s^4); random v ~ Any(z, 0); random w ~ Any(r, 0)
+        refute \"open\": (y - z)/(y - z) = 1 if n >= 1
+        claim (y - z)/(y - z) = 1 if n >= 2
+        refute \"open\": (u - s)/(u - s) = 1 if n >= 1
+        claim \"open\": v/v = 1
+        refute (w - 1)/(w - 1) = 1",
+    );
+}
+
+#[test]
+fn a_point_speaks_for_larger_sizes_only_if_padding_keeps_its_values() {
+    hold(
+        "matrix K[n, n], L[n, n] skew
+        refute (det(K) + det(L))/(det(K) + det(L)) = 1 if n >= 2
+        refute (2 det(A) - tr(A)^2 + tr(A^2))/(2 det(A) - tr(A)^2 + tr(A^2)) = 1 if n >= 1
+        refute \"open\": sqrt(3 - sum(j in 1..n, exp(b_j^2)))^2 = 3 - sum(j in 1..n, exp(b_j^2)) if n >= 1
+        claim log(det(A)) = log(det(A')) if n >= 2
+        claim log(det(I + A)) = log(det(I + A')) if n >= 2
+        claim sum(j in 1..n, abs(b_j))/sum(j in 1..n, abs(b_j)) = 1 if n >= 2",
+    );
+}
