@@ -13,10 +13,10 @@ type Spent<T> = Result<T, Exhausted>;
 
 /// No alphabet has this atom.
 const UNKNOWN: Atom = Atom(u32::MAX - 1);
-/// At a special point, distinct roots may coincide.
+/// How many points are tried, since distinct roots may coincide at one.
 const POINTS: i64 = 3;
 
-/// Its coefficients from the highest power, which has 1, by Faddeev–LeVerrier.
+/// The coefficients of the monic characteristic polynomial, from the highest power, by Faddeev–LeVerrier.
 pub(crate) fn characteristic(matrix: &[Vec<Fraction>], budget: &Budget) -> Spent<Vec<Fraction>> {
     let (size, mut coefficients, mut product) = (matrix.len(), vec![Fraction::integer(1)], matrix.to_vec());
     for step in 1..=size {
@@ -38,7 +38,7 @@ pub(crate) fn characteristic(matrix: &[Vec<Fraction>], budget: &Budget) -> Spent
     Ok(coefficients)
 }
 
-/// Each as often as it counts. Nothing unless all were found.
+/// The roots, each repeated by its multiplicity. Nothing unless all were found.
 pub(crate) fn rational_roots(coefficients: &[Fraction], budget: &Budget) -> Spent<Option<Vec<Fraction>>> {
     if let [_, constant] = coefficients {
         return Ok(Some(vec![constant.negated()]));

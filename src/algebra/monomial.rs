@@ -11,7 +11,7 @@ use super::distinct_numbers;
 pub(crate) struct Atom(pub u32);
 
 impl Atom {
-    /// Those of the powers, each once, in order.
+    /// The atoms of the powers, each once, in order.
     pub(super) fn distinct(powers: impl Iterator<Item = (Atom, i32)>) -> Vec<Atom> {
         distinct_numbers(powers.map(|power| power.0.0)).into_iter().map(Atom).collect()
     }
@@ -21,7 +21,7 @@ impl Atom {
 #[derive(Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Monomial(SmallVec<[(Atom, i32); 4]>);
 
-/// The derived one would copy power by power.
+/// A derived `Clone` would copy power by power.
 impl Clone for Monomial {
     fn clone(&self) -> Self {
         Self::from_powers(&self.0)
@@ -37,7 +37,7 @@ impl Monomial {
         if exponent == 0 { Self::one() } else { Self::from_powers(&[(atom, exponent)]) }
     }
 
-    /// They must be those of a monomial.
+    /// The powers must be sorted by atom, with no exponent zero.
     #[inline]
     pub fn from_powers(powers: &[(Atom, i32)]) -> Self {
         const UNUSED: (Atom, i32) = (Atom(0), 0);

@@ -42,7 +42,7 @@ pub(crate) trait Number: Clone + PartialEq {
         self.times(&Self::small(-1))
     }
 
-    /// The real and the imaginary one.
+    /// The real and the imaginary part.
     fn parts(&self) -> Option<[Self; 2]> {
         let real = self.plus(&self.conjugate()).times(&Self::small(2).reciprocal()?);
         let imaginary = real.plus(&self.negated()).times(&Self::imaginary_unit());

@@ -263,7 +263,7 @@ impl Polynomial {
         groups.sorted_by_key(|group| -group.0).collect()
     }
 
-    /// The first of those.
+    /// The highest power of the atom, with its coefficient.
     pub fn leading(&self, atom: Atom) -> (i32, Polynomial) {
         self.coefficients(atom).into_iter().next().unwrap_or_default()
     }

@@ -15,7 +15,7 @@ const MOST_BITS: u64 = 4096;
 pub(crate) struct Univariate(Vec<BigInt>);
 
 impl Polynomial {
-    /// Over its lowest power. Nothing if it is zero, has several atoms, or is too large to search.
+    /// The polynomial divided by its lowest power. Nothing if it is zero, has several atoms, or is too large to search.
     pub fn univariate(&self) -> Option<Univariate> {
         self.atoms().into_iter().at_most_one().ok()?;
         let (highest, lowest) = (self.terms().first()?.0.degree(), self.terms().last()?.0.degree());
@@ -25,7 +25,7 @@ impl Polynomial {
         Univariate(coefficients).moderate()
     }
 
-    /// Those other than zero, of a polynomial in one atom.
+    /// The rational roots other than zero, of a polynomial in one atom.
     pub fn rational_roots(&self) -> Option<Vec<BigRational>> {
         // A rational root times the leading coefficient is whole.
         let polynomial = self.univariate()?;

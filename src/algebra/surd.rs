@@ -101,7 +101,7 @@ impl Surd {
         self.0.keys().all(|primes| primes.first() != Some(&IMAGINARY))
     }
 
-    /// On the real and the imaginary part.
+    /// Intervals around the real and the imaginary part.
     pub(super) fn bounds(&self) -> Option<[Interval; 2]> {
         self.0.iter().try_fold(<[Interval; 2]>::default(), |mut parts, (primes, value)| {
             let root = Interval::integer(primes.iter().map(|&prime| BigInt::from(prime)).product::<BigInt>()).sqrt()?;

@@ -11,7 +11,7 @@ use super::interval::{Interval, PRECISION};
 
 /// Stirling's series is used from this argument on, with so many terms.
 const STIRLING: (f64, usize) = (64.0, 16);
-/// No argument below this is moved up to there.
+/// An argument below this is refused: shifting it up to Stirling's series would take too many steps.
 const LEAST_SHIFTED: f64 = -1000.0;
 
 static PI: LazyLock<Interval> = LazyLock::new(|| {

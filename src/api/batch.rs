@@ -57,7 +57,7 @@ enum Progress {
 struct Queue {
     /// It ends when the batch is closed.
     statements: Mutex<Receiver<(usize, Statement)>>,
-    /// With a cancel flag of the batch's own.
+    /// The caller's options, with a cancel flag of the batch's own.
     options: Options,
     judge: Judge,
     progress: Sender<(usize, Progress)>,
@@ -82,7 +82,7 @@ impl Queue {
 /// Statements go in at one end, and their outcomes come out at the other.
 pub(crate) struct Batch {
     statements: VecDeque<Statement>,
-    /// What is judged for those: more than themselves, where one follows an arrow.
+    /// What is judged for the statements. One that follows an arrow brings its premises and its conditional form.
     readings: VecDeque<Statement>,
     feed: Option<Sender<(usize, Statement)>>,
     queue: Arc<Queue>,

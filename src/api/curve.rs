@@ -169,7 +169,7 @@ impl Subject<'_> {
         Curve { notes: curve.notes.into_iter().unique().collect(), ..curve }
     }
 
-    /// A gap at a pole needs no word, but any other does.
+    /// The exact values as a curve, with a note for each gap that is not at a pole.
     fn line(&self, lean: &Statement, places: &[f64], values: &[Exact]) -> Curve {
         let failures = places.iter().zip(values).filter_map(|(place, value)| Some((value.as_ref().err()?, place)));
         let failures = failures.unique_by(|failure| failure.0).collect_vec();

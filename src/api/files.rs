@@ -1,4 +1,4 @@
-//! The only place where the library touches the disk.
+//! Reading files from the disk, and the paths between them.
 
 use std::cell::RefCell;
 use std::io::{self, Read};

@@ -62,7 +62,7 @@ pub(crate) fn values(statement: &Statement, at: &[(impl AsRef<str>, Given)]) -> 
     twice.map_or(Ok(values), |name| Err(format!("`{name}` is given twice")))
 }
 
-/// Values for sampling, which would pass over any that a random symbol was given.
+/// As `values`, but a value for a random symbol is refused, since sampling would ignore it.
 pub(super) fn fixed_values(statement: &Statement, at: &[(&str, Given)]) -> Result<Values, String> {
     let values = values(statement, at)?;
     let mut random = statement.model.symbols.iter().filter(|symbol| symbol.law.is_some());

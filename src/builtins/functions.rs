@@ -1,4 +1,4 @@
-//! The functions of one argument that are no algebra of matrices.
+//! The functions of one argument that are not matrix algebra, such as `exp`, `abs` and `det`.
 
 pub(crate) struct Row {
     /// The first is printed.

@@ -8,7 +8,7 @@ pub(crate) struct Row {
     pub parameters: &'static [&'static str],
     /// The range of the arguments. Where they are fixed, it is among the hypotheses of the statement.
     pub range: &'static [Inequality],
-    /// The same for a message.
+    /// The range as a message gives it.
     pub range_in_words: &'static str,
     /// What it takes, for all arguments inside their range.
     pub values: Values,

@@ -191,7 +191,7 @@ struct Printer<'a> {
     expected: usize,
     bar: Option<ProgressBar>,
     tally: Tally,
-    /// For the page, which sorts them.
+    /// The outcomes, if the HTML report needs them: it sorts them by verdict.
     kept: Vec<Outcome>,
 }
 

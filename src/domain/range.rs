@@ -9,7 +9,8 @@ use super::{DimId, Dims, Size};
 /// less, which is safe: it only ever concludes that a range is empty.
 const MOST_INEQUALITIES: usize = 400;
 const LARGEST_COEFFICIENT: i64 = 1 << 30;
-/// Of a dimension in a point, so that a size at that point fits 64 bits.
+/// The most that a dimension is in a point, so that a size there fits 64 bits. The second holds if a condition has a
+/// product.
 const LARGEST_VALUE: i64 = 1 << 31;
 const LARGEST_FACTOR: i64 = 1 << 7;
 /// Where conditions tie many dimensions together, most steps lead to the same point.

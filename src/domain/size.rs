@@ -70,7 +70,7 @@ impl Size {
         &self.terms
     }
 
-    /// One that is in several terms comes as often.
+    /// A dimension comes once for each time that it is a factor of a term.
     pub fn dims(&self) -> impl Iterator<Item = DimId> + '_ {
         self.terms.iter().flat_map(|term| term.0.iter())
     }

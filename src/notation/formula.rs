@@ -58,7 +58,7 @@ pub(crate) enum Formula {
         base: Box<Formula>,
         exponent: Box<Formula>,
     },
-    /// With so many marks.
+    /// With `stride` exclamation marks.
     Factorial {
         of: Box<Formula>,
         stride: i64,
@@ -144,12 +144,12 @@ impl Formula {
         if value < 0 { Self::Negate(Box::new(magnitude)) } else { magnitude }
     }
 
-    /// Whether it needs no brackets as a factor.
+    /// Whether it needs no brackets as a term of a sum.
     pub fn is_term(&self) -> bool {
         self.binding() >= Binding::Quotient
     }
 
-    /// Whether it needs none under a mark.
+    /// Whether it needs no brackets under a power or a transpose.
     pub fn is_atom(&self) -> bool {
         self.binding() == Binding::Atom
     }

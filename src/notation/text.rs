@@ -157,7 +157,7 @@ impl Text {
         let Some((first, rest)) = factors.split_first() else { return self.put("1") };
         self.operand(first, Binding::Marked);
         for factor in rest {
-            // The first two are most of a long answer.
+            // Names and their transposes are most of a long answer, so they take a short cut.
             match factor.core() {
                 Formula::Name(name) => self.put(" ").put(&name.ascii),
                 Formula::Transpose(base)

@@ -37,7 +37,8 @@ pub(super) fn quadratic_places(count: usize) -> Vec<Place> {
     places(count, opposite.chain(pairs(count).map(|(row, col)| vec![(row, 1.0), (col, 1.0)])))
 }
 
-/// The coordinates at which a quadratic is least, above that value. It is absent unless there is just one such place.
+/// A column of the coordinates at which a quadratic is least, and then its value there. Nothing unless there is just
+/// one such place.
 pub(super) fn vertex(values: &[f64], count: usize) -> Option<Array> {
     let changes = values[1..].iter().map(|value| value - values[0]).collect_vec();
     let (ahead, behind, mixed) = (&changes[..count], &changes[count..2 * count], &changes[2 * count..]);

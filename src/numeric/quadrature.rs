@@ -30,7 +30,7 @@ impl Tails {
     }
 }
 
-/// Of a law of mean zero.
+/// The three-term recurrence of the orthogonal polynomials of a law of mean zero.
 #[derive(Clone, Debug)]
 pub(super) struct Recurrence {
     deviation: f64,
@@ -110,7 +110,7 @@ impl Recurrence {
         self.deviation.powi(self.coefficients.len() as i32 + 1)
     }
 
-    /// Of the next moment in its coefficient.
+    /// The derivative of the next moment in its coefficient.
     fn slope(&self) -> f64 {
         self.coefficients.iter().skip(1).step_by(2).product()
     }

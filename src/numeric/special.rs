@@ -17,7 +17,7 @@ pub(super) struct Special {
 /// What a function does to the tails of its argument.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub(super) enum Growth {
-    /// At most.
+    /// No faster than a polynomial.
     Polynomial,
     Poles,
     Exponential,
@@ -35,7 +35,7 @@ pub(super) fn special(function: Function) -> Option<Special> {
     })
 }
 
-/// Of those alone.
+/// A function that `special` does not have counts as polynomial.
 pub(super) fn growth(function: Function) -> Growth {
     special(function).map_or(Growth::Polynomial, |special| special.growth)
 }

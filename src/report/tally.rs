@@ -27,7 +27,7 @@ impl Tally {
         self.counts.values().sum()
     }
 
-    /// That of a run with these outcomes and with the errors of the report.
+    /// The status of a run with these outcomes and with the errors of the report.
     pub fn status(&self, report: &Report) -> Status {
         self.worst.max(report.status())
     }

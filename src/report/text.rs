@@ -197,7 +197,7 @@ pub fn closed_forms(outcome: &Outcome) -> Vec<String> {
     }
 }
 
-/// Each branch is printed with its own.
+/// The condition, unless the value has branches: each of those is printed with its own.
 fn common_condition(outcome: &Outcome) -> Option<&str> {
     outcome.condition().filter(|_| outcome.judgement.branches.is_empty())
 }

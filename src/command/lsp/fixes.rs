@@ -13,7 +13,7 @@ use super::workspace::Workspace;
 use crate::api::{Correction, Options, Outcome, Status};
 use crate::report::editor;
 
-/// A selection may hold many, and each takes a search.
+/// A selection may hold many false claims, and each takes a search.
 const MOST_CLAIMS: usize = 20;
 
 /// A false claim on the lines that were asked about.

@@ -9,7 +9,7 @@ use super::workspace::Workspace;
 use crate::api::{Options, Outcome, Statement, Task};
 use crate::report::editor;
 
-/// A `claim all` has many.
+/// A `claim all` makes many statements at one place.
 const MOST_STATEMENTS: usize = 5;
 /// How long a hover waits for a closed form.
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -28,7 +28,7 @@ enum Formula {
     /// A symbol is its own closed form.
     Symbol(Statement),
     Open(Statement),
-    /// Some `derive` has it.
+    /// Some `derive` has found its closed form already.
     Known(Box<Outcome>),
 }
 

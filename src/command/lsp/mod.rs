@@ -290,7 +290,8 @@ fn cancelled() -> Refusal {
     (ErrorCode::RequestCanceled, "it was cancelled".into())
 }
 
-/// With the whole text in each change, one that is lost cannot leave the server with a text that the user never had.
+/// The server asks for the whole text in each change, so a lost change cannot leave it with a text that the user never
+/// had.
 fn introduction() -> InitializeResult {
     let capabilities = ServerCapabilities {
         position_encoding: Some(PositionEncodingKind::UTF16),

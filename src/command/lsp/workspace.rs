@@ -14,7 +14,7 @@ pub struct Workspace {
     pub buffers: Buffers,
     /// Of each open file, and of each main file that one of them names.
     readings: BTreeMap<PathBuf, Reading>,
-    /// Those that count. A chapter is read as a part of its manuscript, if that is known.
+    /// The readings that are shown. A chapter is read as a part of its manuscript, if that is known.
     roots: BTreeSet<PathBuf>,
 }
 

@@ -17,10 +17,10 @@ use crate::notation::Formula;
 /// A power with its atom's rank in its place.
 pub(super) type Rank = (u32, Reverse<i32>);
 
-/// Those of a monomial, sorted.
+/// The ranked powers of a monomial, sorted.
 pub(super) type Ranks = SmallVec<[Rank; 4]>;
 
-/// Terms are collected by the root of a longer sum, so that it is printed once.
+/// The root of a sum with more terms counts as a trace, so terms are collected by it and it is printed once.
 const SHORT_ROOT: usize = 2;
 
 struct Printed {

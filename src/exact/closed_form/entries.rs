@@ -39,7 +39,7 @@ impl Printer<'_> {
         Formula::Ones(Box::new(self.size(size)))
     }
 
-    /// In a form that shows its shape.
+    /// A zero that shows its shape, such as `0 ones_n ones_m'`.
     pub(super) fn zero(&self, shape: &Shape) -> Formula {
         let sides = [(&shape.rows, false), (&shape.cols, true)].into_iter().filter(|side| !side.0.is_one());
         let ones = sides.map(|(size, is_row)| transposed_if(is_row, self.ones(size)));
@@ -53,7 +53,7 @@ impl Printer<'_> {
         }
     }
 
-    /// Of a Kronecker product, where no neighbour shows the size of a unit vector.
+    /// A factor of a Kronecker product, where no neighbour shows the size of a unit vector.
     pub(super) fn factor(&self, letter: Letter) -> Exact<Formula> {
         let size = self.algebra.alphabet.rows(letter);
         Ok(match (self.algebra.alphabet.place(letter), size.as_literal()) {

@@ -17,7 +17,7 @@ use crate::notation::Formula;
 #[derive(Clone)]
 enum Piece {
     Letter(Letter),
-    /// And whether it is symmetric.
+    /// A matrix that is printed already, and whether it is symmetric.
     Formula(Formula, bool),
 }
 

@@ -224,7 +224,7 @@ impl Presenter<'_, '_> {
                     && logic.entails(&sign.with(false, Is::Regular))
             })
         };
-        // Then it is printed for that too.
+        // A factor whose own sign is listed is still printed, since this clause stands for that one too.
         let has_own_sign = [false, true].iter().any(|&negated| all.contains(&predicate.with(negated, Is::NonNegative)));
         if (predicate.is() == Is::NonNegative && is_listed(predicate))
             || (!has_own_sign && all.iter().any(|sign| has_factor(sign, predicate)))

@@ -20,7 +20,8 @@ struct Power {
 }
 
 impl Printer<'_> {
-    /// Nothing unless each term of the exponent has the logarithm of what is positive by its form, so that it reads back.
+    /// `exp(exponent)` as a product of powers. So that it reads back, each term of the exponent must have the logarithm
+    /// of something that is positive by its form.
     pub(super) fn real_power(&self, exponent: &Form) -> Exact<Option<Formula>> {
         let (algebra, whole) = (self.algebra, exponent.scalar());
         let (mut rest, mut powers) = (whole.clone(), Vec::<Power>::new());
@@ -46,7 +47,7 @@ impl Printer<'_> {
         }))
     }
 
-    /// That of a logarithm, if it is a sum of products of dimensions and positive scalars.
+    /// The argument of a logarithm, if it is a sum of products of dimensions and positive scalars.
     fn positive_argument(&self, atom: Atom) -> Option<Fraction> {
         let alphabet = &self.algebra.alphabet;
         let argument = alphabet.function(atom).filter(|found| found.0 == Function::Log)?.1.scalar();
@@ -63,7 +64,7 @@ impl Printer<'_> {
         (is_sum && argument.atoms().into_iter().all(is_positive)).then_some(argument)
     }
 
-    /// With the exponent of the first, if that of the second is a small multiple of it.
+    /// Both powers as one with the exponent of the first, if that of the second is a small whole multiple of it.
     fn joined(&self, first: &Power, second: &Power) -> Exact<Option<Power>> {
         let algebra = self.algebra;
         let times = algebra.product(&second.exponent, &algebra.reciprocal(&first.exponent)?)?.as_rational();

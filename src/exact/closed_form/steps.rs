@@ -55,7 +55,7 @@ impl Printer<'_> {
         })
     }
 
-    /// With the exponent taken so many times.
+    /// A `Meaning::Power` with its exponent multiplied by `times`. Nothing for any other letter.
     pub(super) fn raised(&self, letter: Letter, times: i64) -> Exact<Option<Formula>> {
         let Meaning::Power { base, exponent } = self.algebra.alphabet.meaning(letter) else { return Ok(None) };
         let (base, times) = match self.form(base)? {

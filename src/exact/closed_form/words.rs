@@ -15,7 +15,7 @@ pub(super) fn unwritable() -> Stop {
     Stop::unsupported("the closed form has a part that the language has no name for")
 }
 
-/// A product or a name stays as it is, being compared with its neighbours.
+/// Makes a formula cheap to clone. A product or a name stays as it is, since it is compared with its neighbours.
 fn shared(formula: Formula) -> Formula {
     match formula {
         Formula::Product(_) | Formula::Shared(_) | Formula::Name(_) => formula,

@@ -11,7 +11,7 @@ use crate::exact::{Evaluation, Exact};
 use crate::model::NodeId;
 use crate::notation::Formula;
 
-/// It has no line if the sign is plain term by term.
+/// The lines of the proof. There are none if the sign is plain term by term.
 pub(in crate::exact) fn argument(
     evaluation: &mut Evaluation,
     checker: Checker,

@@ -67,7 +67,7 @@ struct Explainer<'a, 'm> {
     passages: Vec<Passage>,
 }
 
-/// Of a context that keeps a journal. If it takes an induction to show that the root equals `other`, that follows.
+/// The evaluation must keep a journal. If it takes an induction to show that the root equals `other`, that is appended.
 pub(crate) fn derivation(evaluation: &mut Evaluation, root: NodeId, other: Option<NodeId>) -> Exact<Vec<Passage>> {
     let (result, model) = (evaluation.form(root)?, evaluation.model());
     let mut explainer =
@@ -148,7 +148,7 @@ impl Explainer<'_, '_> {
         self.evaluation.algebra.alphabet.parts(letter).contains(&part)
     }
 
-    /// Those under a binder come first, in the letters of its context.
+    /// Explains each expectation. Those under a binder come first, in the letters of the binder's context.
     fn expectations(&mut self) -> Exact<()> {
         for evaluation in &mut self.evaluation.inner {
             let mut inner = Explainer {

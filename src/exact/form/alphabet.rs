@@ -21,11 +21,11 @@ pub(crate) enum Slot {
     Free(usize),
     /// An index of an enclosing `Meaning::Sum`.
     Bound(u32),
-    /// The one that a letter with `Property::Position` picks.
+    /// The position that a letter with `Property::Position` picks.
     At(Letter),
-    /// One that depends on dimensions or counters, by its place in the alphabet's list of those.
+    /// A position that depends on dimensions or counters, by its place in `Alphabet::positions`.
     Step(u32),
-    /// The sum over all positions. As that of a member, it stands for any that a recursion takes.
+    /// For a selector, the sum over all positions: the vector of ones. For a member, any that a recursion takes.
     All,
 }
 
@@ -66,7 +66,7 @@ pub(crate) enum Meaning {
         counts: Vec<Size>,
         body: Form,
     },
-    /// Of a scalar, the exponent is one dimension. Of a matrix, it is not negative.
+    /// A symbolic power. A scalar base has one dimension as its exponent; a matrix has any size that is not negative.
     Power {
         base: Form,
         exponent: Size,
@@ -176,7 +176,7 @@ struct Entry {
 pub(crate) struct Alphabet {
     /// The value of each dimension that depends on others. The first atoms are the dimensions, in this order.
     dims: Vec<Option<Fraction>>,
-    /// They are the last of those.
+    /// The counters are the last entries of `dims`.
     counters: Counters,
     positions: IndexSet<Size, FxBuildHasher>,
     letters: IndexMap<Meaning, Entry, FxBuildHasher>,
@@ -204,7 +204,7 @@ impl Alphabet {
         self.counters
     }
 
-    /// Without any, no letter is a sequence.
+    /// Without counters, no letter is a sequence.
     pub fn has_counters(&self) -> bool {
         self.dims.len() > self.counters.first
     }
@@ -248,7 +248,7 @@ impl Alphabet {
         Atom(dim.0 as u32)
     }
 
-    /// The upright ones.
+    /// Every letter, upright.
     pub fn letters(&self) -> impl Iterator<Item = Letter> {
         self.letters.values().map(|entry| entry.parts[0])
     }
@@ -425,7 +425,7 @@ impl Alphabet {
         self.is_all_real
     }
 
-    /// Such a letter is never conjugated in a normal form.
+    /// Whether the word has a complex `Meaning::Sum`. Its conjugate must be summed anew, and cannot just be marked.
     pub fn has_complex_sum(&self, word: &[Letter]) -> bool {
         word.iter().any(|&letter| matches!(self.meaning(letter), Meaning::Sum { .. }) && !self.is_real(letter))
     }
@@ -448,7 +448,7 @@ impl Alphabet {
         letter.turned(self.letters[letter.position()].turns[0])
     }
 
-    /// Not for the imaginary unit, which is never in a word with others.
+    /// The letter must not be the imaginary unit, whose conjugate is its negative and no letter.
     pub fn oriented(&self, letter: Letter, orientation: Orientation) -> Letter {
         let letter = if orientation.is_transposed() { self.flipped(letter) } else { letter };
         if orientation.is_conjugated() { letter.turned(self.letters[letter.position()].turns[1]) } else { letter }
@@ -541,7 +541,7 @@ impl Alphabet {
         (0..self.atoms.len() as u32).map(Atom)
     }
 
-    /// About what its letters take.
+    /// A rough estimate of the memory that the letters take.
     pub fn bytes(&self) -> usize {
         1024 * self.letters.len()
     }
@@ -569,7 +569,7 @@ impl Alphabet {
         self.word(atom).iter().copied().exactly_one().ok().filter(|&letter| self.rows(letter).is_one())
     }
 
-    /// Of a 1 by 1 letter.
+    /// The atom for a 1 by 1 letter.
     pub fn atom_of(&mut self, letter: Letter) -> Atom {
         self.atom(Quantity::Trace([letter][..].into()))
     }

@@ -59,7 +59,7 @@ impl Letter {
         Letter(self.0 & !3)
     }
 
-    /// Whether the letter has that orientation is for the alphabet to know.
+    /// Flips the orientation bits. Only the alphabet knows which orientations are distinct, so others go through it.
     pub(super) fn turned(self, by: Orientation) -> Letter {
         Letter(self.0 ^ by.0)
     }
@@ -73,7 +73,7 @@ impl Letter {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Kind {
     pub property: Property,
-    /// Of a random letter it also says which law is meant, so a Hermitian one of size 1 has it too.
+    /// For a random letter this also selects the complex law, so it is set even for a Hermitian one of size 1.
     pub is_complex: bool,
 }
 
@@ -94,7 +94,7 @@ impl Kind {
         Self { property, ..self }
     }
 
-    /// How transposing turns such a letter, and how conjugating does. Orientations that are equal are one.
+    /// The bits that transposing flips, and those that conjugating flips. Equal matrices get one orientation.
     pub(super) fn turns(self, is_scalar: bool) -> [Orientation; 2] {
         use {Orientation as O, Property::*};
         match (self.property, self.is_complex) {

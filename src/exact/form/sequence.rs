@@ -41,7 +41,7 @@ pub(crate) struct Counters {
 impl Counters {
     /// How deep recursions, sums and products may stand in each other.
     pub const DEPTH: usize = 4;
-    /// How many come before those of the model's binders.
+    /// How many counters come before those of the model's binders.
     pub const RESERVED: usize = 2 * Self::DEPTH + 2;
 
     /// The counter of a finished recursion that has this many others inside, and the `steps` of its label.
@@ -54,12 +54,12 @@ impl Counters {
         DimId(self.first + 2 * Self::DEPTH)
     }
 
-    /// For a sum or product that a calculation brings in.
+    /// The counter of a sum or product that a calculation brings in.
     pub fn spare(self) -> DimId {
         DimId(self.time().0 + 1)
     }
 
-    /// While the body of one of the model's binders is evaluated.
+    /// The counter of one of the model's binders, while its body is evaluated.
     pub fn open(self, binder: usize) -> DimId {
         DimId(self.first + Self::RESERVED + binder)
     }

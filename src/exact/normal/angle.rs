@@ -10,7 +10,7 @@ use crate::exact::facts::Sign;
 use crate::exact::form::Form;
 use crate::model::{Function, Property};
 
-/// By how many quarters the square of its cosine is, an angle in twelfths of `pi`.
+/// Entry `k` is `arccos(sqrt(k/4))`, in twelfths of `pi`.
 const ANGLES: [i64; 5] = [6, 4, 3, 2, 0];
 
 pub fn arccosine(algebra: &mut Algebra, cosine: &Fraction) -> Exact<Fraction> {

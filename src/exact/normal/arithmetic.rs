@@ -132,7 +132,7 @@ impl Algebra {
         self.multiply(left, &adjoint)
     }
 
-    /// Of two columns.
+    /// `left' right`, for two columns.
     pub fn inner(&mut self, left: &Form, right: &Form) -> Exact<Fraction> {
         let adjoint = self.adjoint(left)?;
         Ok(self.multiply(&adjoint, right)?.scalar())
@@ -162,7 +162,7 @@ impl Algebra {
         self.product(scalar, &Fraction::from(&BigRational::new(above.into(), below.into())))
     }
 
-    /// The scalar that `form` is of `unit`, if it is a multiple of it and `unit` is not zero.
+    /// The scalar `c` with `form = c unit`, if there is one and neither form is zero.
     pub fn ratio(&self, form: &Form, unit: &Form) -> Exact<Option<Fraction>> {
         let Some((word, below)) = unit.terms.first_key_value() else { return Ok(None) };
         let Some(above) = form.terms.get(word) else { return Ok(None) };

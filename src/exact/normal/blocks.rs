@@ -34,7 +34,7 @@ pub fn injections(algebra: &mut Algebra, partition: &[Letter]) -> Exact<Vec<Form
     partition.iter().map(|&letter| algebra.letter(letter)).collect()
 }
 
-/// Of a block that is not the whole.
+/// The letter that places a block inside a larger size. The block must not be the whole.
 pub fn injection(algebra: &mut Algebra, total: &Size, offset: &Size, size: &Size) -> Exact<Letter> {
     let meaning = Meaning::Injection { total: total.clone(), offset: offset.clone(), size: size.clone() };
     if let Some(before) = offset.as_literal().filter(|_| size.is_one()) {
@@ -68,7 +68,8 @@ fn offset(algebra: &Algebra, letter: Letter) -> Option<Size> {
     }
 }
 
-/// What an injection makes of a block inside its own, and its transpose of another block of the whole.
+/// Adds the rule for `outer other`, if `other` is a block of the block, or for `outer' other`, if it is a block of the
+/// whole.
 fn relate(algebra: &mut Algebra, outer: Letter, other: Letter) -> Exact<()> {
     algebra.budget.spend(10)?;
     let (Shape { rows: total, cols: size }, theirs) =

@@ -85,8 +85,8 @@ impl Algebra {
         self.real_part(&self.scale(form, &unit.negated())?)
     }
 
-    /// The letter that has one of the form's orientations as its argument, turned to stand for the form's own function.
-    /// Else the kind of a new one, for a function that commutes with transposing and conjugating.
+    /// Looks for a function of `form` among the letters, with its argument in any orientation. Gives that letter,
+    /// turned to fit, or else the kind for a new one. The function must commute with transposing and conjugating.
     pub fn function_of(
         &mut self,
         form: &Form,

@@ -24,7 +24,7 @@ pub fn selector(algebra: &mut Algebra, size: &Size, slot: Slot) -> Exact<Form> {
     selector_letter(algebra, size, slot).and_then(|letter| algebra.letter(letter))
 }
 
-/// Of a size other than 1.
+/// The letter of a coordinate vector. The size must not be 1.
 pub fn selector_letter(algebra: &mut Algebra, size: &Size, slot: Slot) -> Exact<Letter> {
     let meaning = Meaning::Selector(size.clone(), slot);
     if let Slot::At(position) = slot {
@@ -62,7 +62,7 @@ pub fn delta(algebra: &mut Algebra, size: &Size, left: Slot, right: Slot) -> Exa
     algebra.inner(&left, &right)
 }
 
-/// Of two positions that are sizes. Only one with a counter is left open.
+/// The delta of two positions that are given as sizes. It stays open only if it depends on a counter.
 fn known_delta(algebra: &Algebra, left: Slot, right: Slot) -> Exact<Option<Fraction>> {
     let Some((left, right)) = algebra.alphabet.position(left).zip(algebra.alphabet.position(right)) else {
         return Ok(None);

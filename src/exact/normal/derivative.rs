@@ -14,12 +14,13 @@ struct Motion {
     direction: Form,
 }
 
-/// In a scalar.
+/// The derivative in a scalar variable.
 pub fn derivative(algebra: &mut Algebra, form: &Form, variable: Letter) -> Exact<Form> {
     along(algebra, form, &Motion { variable, direction: Fraction::integer(1).into() })
 }
 
-/// Of a scalar. A symmetric or a diagonal matrix moves only among its own kind, and so its gradient is of that kind.
+/// The gradient of a scalar. A symmetric or a diagonal matrix moves only among its own kind, and so its gradient is of
+/// that kind.
 pub fn gradient(algebra: &mut Algebra, scalar: &Form, variable: Letter) -> Exact<Form> {
     let (shape, mut indices) = (algebra.alphabet.shape(&[variable]), Vec::new());
     let row = fresh_selector(algebra, &shape.rows, &mut indices)?;

@@ -60,7 +60,7 @@ pub fn adjugate(algebra: &mut Algebra, matrix: &Form) -> Exact<Option<(Form, Fra
     Ok(Some((adjugate, coefficient)))
 }
 
-/// Of a square word that is no product of square ones.
+/// The determinant of a square word that is no product of square ones.
 fn of_block(algebra: &mut Algebra, block: &[Letter]) -> Exact<Fraction> {
     let matrix = Form::of_word(algebra.alphabet.shape(block), block);
     let &[letter] = block else { return letter_for(algebra, &matrix) };

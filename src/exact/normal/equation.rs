@@ -31,7 +31,8 @@ pub fn impose(algebra: &mut Algebra, zero: &Form) -> Exact<Option<Letter>> {
         let value = algebra.letter(letter)?;
         let is_free = matches!(algebra.alphabet.meaning(letter), Meaning::Symbol(_))
             && algebra.alphabet.property(letter) == Property::General
-            // What equals a real matrix is itself held back.
+            // The equation of a real symbol with a complex value also says that the value is real, and so binds the
+            // others.
             && (!algebra.alphabet.is_real(letter) || is_real);
         if is_free && !algebra.alphabet.parts_of(&value).contains(&letter) && algebra.refreshed(zero)?.is_zero() {
             return Ok(Some(letter));

@@ -32,7 +32,7 @@ pub fn exp(algebra: &mut Algebra, exponent: &Fraction) -> Exact<Fraction> {
     algebra.product(&value, &rest)
 }
 
-/// The exponential of those terms, and the rest of the exponent.
+/// The exponential of the terms that `exp_of_halves` knows, and the rest of the exponent.
 fn without_halves(algebra: &mut Algebra, exponent: &Fraction) -> Exact<(Fraction, Fraction)> {
     let (mut value, mut rest) = (Fraction::integer(1), exponent.clone());
     for (monomial, multiple) in exponent.numerator().terms().iter().filter(|_| exponent.factors().is_empty()) {
@@ -71,7 +71,7 @@ fn shifted_letter(algebra: &mut Algebra, exponent: &Fraction) -> Exact<Option<Fr
     Ok(None)
 }
 
-/// Of so many halves of `i pi`, of a logarithm, or of a dimension times that.
+/// `exp(halves/2 monomial)`, if the monomial is `i pi`, a logarithm, or a dimension times one of those.
 fn exp_of_halves(algebra: &mut Algebra, monomial: &Monomial, halves: i32) -> Exact<Option<Fraction>> {
     let alphabet = &algebra.alphabet;
     let (dims, rest) = monomial.split(|atom| alphabet.dim(atom).is_some());
@@ -90,7 +90,7 @@ fn exp_of_halves(algebra: &mut Algebra, monomial: &Monomial, halves: i32) -> Exa
     signed_power(algebra, &power, exponent).map(Some)
 }
 
-/// Of a product of exponentials.
+/// The sum of the exponents in a product of exponentials.
 pub fn total_exponent(algebra: &mut Algebra, exponentials: &Monomial) -> Exact<Fraction> {
     let mut exponents = Vec::new();
     for &(atom, times) in exponentials.powers() {
@@ -115,7 +115,7 @@ pub fn with_merged_exponentials(algebra: &mut Algebra, scalar: &Fraction) -> Exa
     algebra.total(terms)
 }
 
-/// Of a positive scalar. Only factors of known sign come out, and squares.
+/// The logarithm of a positive scalar. Only factors of known sign come out, and squares.
 pub fn logarithm(algebra: &mut Algebra, scalar: &Fraction) -> Exact<Fraction> {
     let (mut terms, open) = known_terms(algebra, scalar)?;
     let mut rest = Fraction::integer(1);
@@ -171,7 +171,7 @@ fn known_terms(algebra: &mut Algebra, scalar: &Fraction) -> Exact<(Vec<Fraction>
     Ok((terms, open))
 }
 
-/// Of a positive factor.
+/// The logarithm of a positive factor.
 fn of_factor(algebra: &mut Algebra, factor: &Fraction) -> Exact<Fraction> {
     if let Some(number) = factor.numerator().as_constant().filter(|_| factor.as_term().is_some()) {
         let mut terms = Vec::new();
@@ -188,7 +188,7 @@ fn of_factor(algebra: &mut Algebra, factor: &Fraction) -> Exact<Fraction> {
     }
 }
 
-/// Of a positive atom that is a root, an exponential or a power.
+/// The logarithm of a positive atom that is a root, an exponential or a power.
 fn of_power(algebra: &mut Algebra, atom: Atom) -> Exact<Option<Fraction>> {
     let Some(letter) = algebra.alphabet.scalar_letter(atom) else { return Ok(None) };
     let is_signed = |base: &Fraction| algebra.logic().sign(base) != Sign::Unknown;

@@ -1,4 +1,4 @@
-//! The functions that are no algebra: each is taken apart as far as its rules go, and the rest is a letter.
+//! Functions such as `exp`, `abs` and `det`: each is taken apart as far as its rules go, and the rest is a letter.
 
 use super::{
     Algebra, arccosine, determinant, digamma, entrywise, exp, gamma, inverse_of, logarithm, operator_norm, root_of,
@@ -121,7 +121,7 @@ pub fn calculus(function: Function) -> Calculus {
     }
 }
 
-/// That the argument is in the function's domain is for the caller to know, and for `Gamma` and `digamma` that it is
+/// The caller must know that the argument is in the function's domain, and for `Gamma` and `digamma` that it is
 /// positive.
 pub fn applied(algebra: &mut Algebra, function: Function, argument: &Form) -> Exact<Form> {
     if function.argument() == Argument::Entries && !argument.shape.is_scalar() {

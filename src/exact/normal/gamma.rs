@@ -46,7 +46,7 @@ pub fn root_of_pi(algebra: &mut Algebra) -> Exact<Fraction> {
     Ok(root_of(algebra, &pi)?.scalar())
 }
 
-/// From its value above 0 and at most at 1. The number may be negative, but no pole.
+/// The value at a number, by steps from an argument in `(0, 1]`. The number may be negative.
 fn of_number(algebra: &mut Algebra, function: Function, number: &BigRational) -> Exact<Fraction> {
     if number.is_integer() && !number.is_positive() {
         return Err(Stop::DivisionByZero);

@@ -13,7 +13,7 @@ use crate::model::Property;
 /// Each rank-one term doubles the size of an inverse, and more.
 const MOST_RANK_ONE_TERMS: usize = 3;
 
-/// The inverse, where it exists. That it does is for the caller to record.
+/// The inverse, where it exists. The caller must record that condition.
 pub fn inverse_of(algebra: &mut Algebra, form: &Form) -> Exact<Form> {
     if form.shape.is_scalar() || form.is_zero() {
         let scalar = if form.is_zero() { Fraction::integer(0) } else { form.scalar() };
@@ -123,7 +123,7 @@ pub fn pseudo_inverse_letter(algebra: &mut Algebra, matrix: &Form) -> Exact<Form
     algebra.letter(letter)
 }
 
-/// Once a matrix has letters for both.
+/// Makes the root and the inverse of a matrix commute, once both have letters.
 pub(super) fn commute_root_and_inverse(algebra: &mut Algebra, form: &Form) -> Exact<()> {
     let Ok(root) = algebra.function_of(form, |_, form| Meaning::Root(form))? else { return Ok(()) };
     let Ok(inverse) = algebra.function_of(form, |_, form| Meaning::Inverse(form))? else { return Ok(()) };

@@ -35,7 +35,8 @@ fn depth(algebra: &Algebra, recursion: &Recursion) -> usize {
     inner.map(|number| number / 2 + 1).max().unwrap_or(0)
 }
 
-/// With the counter that its depth gives it, so that equal recursions are equal whatever theirs were.
+/// Renames the counter to the one for its depth of nesting, so that recursions which differ only in that name are
+/// equal.
 pub fn finished(algebra: &mut Algebra, recursion: Recursion) -> Exact<Rc<Recursion>> {
     let [counter, bound_steps] = algebra.alphabet.counters().bound(depth(algebra, &recursion)).ok_or_else(|| {
         Stop::Unsupported(format!("recursions, sums and products are nested more than {} deep", Counters::DEPTH))

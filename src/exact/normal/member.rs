@@ -5,7 +5,8 @@ use crate::exact::Exact;
 use crate::exact::form::{Letter, Meaning};
 use crate::exact::law::Distribution;
 
-/// Of the matrix of a family only the mean may depend on the member, and has a column for each.
+/// The law with the member's index put in. For the matrix of a whole family only the mean may depend on the index, and
+/// it gets a column for each member.
 pub fn law_at(algebra: &mut Algebra, letter: Letter) -> Exact<Option<Distribution>> {
     let (mut law, meaning) = (algebra.law_of(letter).cloned(), algebra.alphabet.meaning(letter).clone());
     let index = meaning.owner().and_then(|owner| algebra.laws.indices.get(&owner)).copied();

@@ -54,7 +54,8 @@ pub(in crate::exact) struct Patterns {
     known: FxHashMap<(Base, Slots), Rc<Pattern>>,
 }
 
-/// For a monomial over divisors, which may have the hole. Each factor has an index, and each index is in a factor.
+/// The sum of a monomial over divisors, which may have the hole. Each factor has an index, and each index is in a
+/// factor.
 pub(super) fn network(algebra: &mut Algebra, term: &Fraction, indices: &[Index]) -> Exact<Fraction> {
     let alphabet = &algebra.alphabet;
     let (holed, scalars) = term.numerator().terms()[0].0.split(|atom| alphabet.around_hole(atom).is_some());
@@ -82,7 +83,7 @@ pub(super) fn network(algebra: &mut Algebra, term: &Fraction, indices: &[Index])
     algebra.close(&whole)
 }
 
-/// In order of appearance.
+/// The summed indices in a factor, in order of appearance.
 fn slots_in(alphabet: &Alphabet, base: &Base, indices: &[Index]) -> Slots {
     let mut slots = Slots::new();
     let mut add = |word: &[Letter]| {
@@ -208,7 +209,8 @@ impl Network {
         }
     }
 
-    /// With its body made positive, and whether that changed the sign. The body is zero if a renaming negates it.
+    /// The canonical sum with its body made positive, and whether that changed the sign. The body is zero if a renaming
+    /// of the indices negates it.
     fn meaning(&self, algebra: &mut Algebra, word: &[Letter]) -> Exact<(Meaning, bool)> {
         let base = Base::Open(word.into());
         let open = (!word.is_empty()).then(|| Factor {
@@ -258,7 +260,7 @@ impl Network {
     }
 }
 
-/// Of all ways to put numbered places for its indices, the one that was met first.
+/// Renames the factor's indices to numbered places in each of its `orders`, and keeps the result with the least label.
 fn pattern(algebra: &mut Algebra, factor: &Factor, indices: &[Index]) -> Exact<Rc<Pattern>> {
     let key = (factor.base.clone(), factor.slots.clone());
     if let Some(known) = algebra.patterns.known.get(&key) {

@@ -16,7 +16,7 @@ use crate::model::Property;
 
 const LARGEST_LITERAL: i64 = 1 << 14;
 
-/// That the exponent is not negative, or else the base a scalar that is not zero, is for the caller to know.
+/// The caller must know that the exponent is not negative, or that the base is a scalar other than zero.
 pub fn power_of(algebra: &mut Algebra, base: &Form, exponent: &Size) -> Exact<Form> {
     if base.shape.is_scalar() {
         return Ok(scalar_power(algebra, &base.scalar(), exponent)?.into());
@@ -82,7 +82,8 @@ pub fn exponential(algebra: &mut Algebra, base: &Fraction, exponent: &Size) -> E
     Ok(algebra.letter(letter)?.scalar())
 }
 
-/// The kind of what is as definite as `form`. A letter outlives the bounds of a counter, so those do not count.
+/// `kind`, made positive or semidefinite if `form` is. A letter outlives the bounds of a counter, so those do not
+/// count.
 pub fn signed(algebra: &Algebra, kind: Kind, form: &Form) -> Kind {
     let is_lasting = |condition: &&Condition| !algebra.is_counted(&algebra.alphabet.size(condition.slack()).into());
     let facts = algebra.facts.within(algebra.facts.range.conditions().iter().filter(is_lasting).cloned().collect());
@@ -130,7 +131,8 @@ fn matrix_power(algebra: &mut Algebra, base: &Form, exponent: &Size) -> Exact<Fo
     algebra.letter(letter)
 }
 
-/// The product of `argument`, `argument - stride` and so on, while they are positive. It is more than `-stride`.
+/// The product of `argument`, `argument - stride` and so on, while they are positive. The argument must exceed
+/// `-stride`.
 pub fn factorial(algebra: &mut Algebra, argument: &Size, stride: i64) -> Exact<Fraction> {
     if let Some(literal) = argument.as_literal() {
         moderate(literal + stride - 1)?;
@@ -159,7 +161,7 @@ pub fn as_exponential(algebra: &Algebra, atom: Atom) -> Option<(Form, DimId)> {
     Some((base.clone(), exponent.dims().next()?))
 }
 
-/// By dimension, the base of which the monomial's exponentials are the power.
+/// For each dimension `t`, the `b` for which the monomial's powers in `t` multiply to `b^t`.
 pub fn bases(algebra: &mut Algebra, monomial: &Monomial) -> Exact<Vec<(DimId, Fraction)>> {
     let mut bases = FxHashMap::default();
     for &(atom, exponent) in monomial.powers() {

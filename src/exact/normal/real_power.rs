@@ -42,7 +42,7 @@ pub fn as_powers(algebra: &mut Algebra, scalar: &Fraction, variable: Atom) -> Ex
     Ok(Some(terms))
 }
 
-/// The exponent, and the logarithm of the coefficient.
+/// The `[p, c]` with `atom = variable^p exp(c)`, if neither depends on the variable.
 fn as_power(algebra: &Algebra, atom: Atom, variable: Atom) -> Exact<Option<[Fraction; 2]>> {
     let (alphabet, itself, zero) = (&algebra.alphabet, Form::from(Fraction::atom(variable)), Fraction::integer(0));
     let letter = alphabet.scalar_letter(atom).filter(|&letter| alphabet.is_real(letter));

@@ -65,7 +65,7 @@ impl Rules {
 }
 
 impl Algebra {
-    /// Letters and their rules stay to the end of a context, and each step of a recursion or block may add some.
+    /// Checks the memory limit. Letters and rules are never freed, and each step of a recursion or block may add some.
     pub(super) fn admit_letters(&self) -> Exact<()> {
         Ok(self.budget.admit(self.alphabet.bytes() + 1024 * self.rules.all.len())?)
     }

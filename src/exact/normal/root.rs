@@ -101,7 +101,7 @@ fn scalar_root(algebra: &mut Algebra, scalar: &Fraction) -> Exact<Fraction> {
     algebra.product(&root, &rest)
 }
 
-/// Of a factor that is not negative. That of a power is the power of a root.
+/// The root of a factor that is not negative. The root of a power becomes the power of a root.
 fn root_of_factor(algebra: &mut Algebra, factor: Fraction) -> Exact<Fraction> {
     let atom = factor.atoms().pop().filter(|&atom| algebra.alphabet.has_functions() && factor == Fraction::atom(atom));
     let letter = atom.and_then(|atom| algebra.alphabet.scalar_letter(atom)).filter(|&it| algebra.alphabet.is_real(it));
@@ -110,7 +110,7 @@ fn root_of_factor(algebra: &mut Algebra, factor: Fraction) -> Exact<Fraction> {
         Some(Meaning::Function(Function::Exp, exponent)) => {
             exp(algebra, &algebra.times_ratio(&exponent.scalar(), 1, 2)?)
         }
-        // Beside real powers, a fourth root is one of them.
+        // Real powers are exponentials. Once there is one, a fourth root is written so too, and can cancel with it.
         Some(Meaning::Root(square)) if algebra.logic().sign(&square.scalar()) == Sign::Positive && has_exp(algebra) => {
             real_power(algebra, &square.scalar(), &algebra.times_ratio(&Fraction::integer(1), 1, 4)?)
         }

@@ -187,7 +187,8 @@ impl Images<'_> {
         self.algebra.alphabet.parts(letter)[1..].iter().any(|part| self.by.contains_key(part))
     }
 
-    /// What it binds is left alone. It is opened first, since an image may have a recursion as deep as itself.
+    /// The image of a recursion. Its own counter and state are left alone. The result is renumbered, since an image may
+    /// bring in a recursion as deep as this one.
     fn of_recursion(&mut self, letter: Letter, recursion: Rc<Recursion>) -> Exact<Rc<Recursion>> {
         let alphabet = &self.algebra.alphabet;
         let is_inside = |dim: DimId| {

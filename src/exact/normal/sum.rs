@@ -54,7 +54,7 @@ fn count_of<'a>(algebra: &'a Algebra, form: &Form, slot: Slot) -> Option<&'a Siz
     algebra.alphabet.parts_of(form).into_iter().find_map(|part| range_of(algebra, part, slot))
 }
 
-/// Of an upright `Meaning::Sum`.
+/// The body of an upright `Meaning::Sum`, with fresh free indices in place of the bound ones.
 pub fn open_sum(algebra: &mut Algebra, letter: Letter) -> Exact<OpenSum> {
     let Meaning::Sum { first, counts, body } = algebra.alphabet.meaning(letter).clone() else {
         unreachable!("only a sum is opened")
@@ -124,7 +124,8 @@ pub fn is_indexed(algebra: &Algebra, word: &[Letter], indices: &[Index]) -> bool
     algebra.alphabet.has_index(word, |slot| indices.iter().any(|index| index.0 == slot))
 }
 
-/// Of a monomial over divisors, where each factor has an index. A sum among the factors joins this one.
+/// The sum of a monomial over divisors, where each factor has an index. A sum among the factors is merged into this
+/// one.
 fn sum_of_term(algebra: &mut Algebra, term: &Fraction, indices: &[Index]) -> Exact<Fraction> {
     algebra.budget.spend(20 * indices.len())?;
     let is_linked = |letter: &Letter| {

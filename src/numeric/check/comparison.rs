@@ -97,7 +97,7 @@ impl Comparison {
         }
     }
 
-    /// A sample that is constant but for rounding needs no tails.
+    /// By what factor the support falls short of what is needed. A sample that is constant but for rounding needs none.
     pub fn lacking_support(&self) -> f64 {
         if self.spread() <= self.rounding.peak() && self.worst().1.abs() < 1.0 {
             return 0.0;

@@ -82,7 +82,7 @@ struct Check<'a> {
     budget: &'a Budget,
     /// The cost that the statement may still spend.
     left: f64,
-    /// By floor, as far as they were needed.
+    /// One point for each of `FLOORS`, made when it is first needed.
     points: Vec<Result<Point, String>>,
 }
 

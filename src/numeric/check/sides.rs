@@ -31,7 +31,7 @@ const POINT_COST: f64 = 3e7;
 const CONFIRMATION_COST: f64 = 5e8;
 /// In standard errors: a point that is further off is followed up.
 const ALARM: f64 = 6.0;
-/// It must stay so at each of these numbers of samples, and then at one of some fresh points.
+/// A point must stay beyond `ALARM` at each of these numbers of samples, and then differ at one of some fresh points.
 const CONFIRMATION_SAMPLES: [u64; 3] = [2048, 16_384, 131_072];
 const FRESH_POINTS: u64 = 6;
 /// A polynomial of higher degree can have its mean in a tail of which no sample gives a sign.
@@ -88,10 +88,10 @@ struct Check<'a> {
 /// What screening has shown.
 #[derive(Default)]
 struct Evidence {
-    /// The points at which it agrees, and the first of them.
+    /// How many points agree, and the report of the first.
     points: usize,
     agreement: Option<MonteCarlo>,
-    /// The first point at which it could not be told.
+    /// The first point at which the comparison told nothing.
     obstacle: Option<MonteCarlo>,
     /// A difference that was neither confirmed nor explained.
     suspicion: Option<MonteCarlo>,

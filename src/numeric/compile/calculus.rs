@@ -5,7 +5,7 @@ use super::{Compiler, Function, Pair, Program, Register, complex, coordinates, r
 use crate::model::{self, Law, Layout, NodeId, Op, SymbolId};
 use crate::numeric::{Fallible, refuse};
 
-/// Each takes four values of the body.
+/// Each direction takes four values of the body.
 const MOST_DIRECTIONS: usize = 400;
 /// The places, in strides from the centre.
 pub(super) const OFFSETS: [f64; 5] = [-2.0, -1.0, 0.0, 1.0, 2.0];
@@ -26,7 +26,7 @@ pub(super) fn derivative(
 ) -> Fallible<Pair> {
     check_moves_alone(compiler, body, variable)?;
     let kinks = rough_parts(compiler, body, variable);
-    // Too few samples have their jump within the stride.
+    // Under a mean, too few samples would have their jump within the stride.
     if kinks.iter().any(|&kink| is_under_mean(compiler, kink, body)) {
         return refuse(
             "the derivative of a probability, or of a mean with `abs`, an activation or a norm in it, cannot be sampled",
@@ -76,7 +76,7 @@ fn slopes(
     let mut reciprocal = compiler.program.inverse(stride);
     reciprocal = compiler.program.add(reciprocal, truncation_guard);
     for &kink in kinks {
-        // There is no derivative where it, or the argument of an activation, is zero.
+        // There is no derivative where a root or a norm is zero, or the argument of `abs` or an activation.
         let kink = match compiler.model.node(kink).op {
             Op::Apply(function, argument) if function != crate::model::Function::OpNorm => argument,
             _ => kink,

@@ -69,7 +69,7 @@ fn through_embedding(program: &mut Program, a: Pair, function: fn(&mut Program, 
     program.set_rank(result, rank)
 }
 
-/// A sign is kept outside, where a sum takes it up for nothing.
+/// Whether the register is a negation, and its operand. The sign is kept outside, where a sum takes it up at no cost.
 fn unsigned(program: &Program, a: Register) -> (bool, Register) {
     match program.instruction(a) {
         Instruction::Scale(factor, inner) if program.literal(factor) == Some(-1.0) => (true, inner),

@@ -37,7 +37,7 @@ pub(super) fn conditional(
     let Some(observation) = observation(compiler, over, given, context)? else {
         return expectation::expect(compiler, over, body, context);
     };
-    // The mean of what is affine too is its value at the mean, which leaves no noise.
+    // If the body is affine too, its mean is its value at the mean, which leaves no noise.
     if !compiler.has_expectation(body) {
         let (copy, inside) = apart(compiler, over, context)?;
         let value = compiler.lower(body, &inside)?;

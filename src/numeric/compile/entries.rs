@@ -95,7 +95,7 @@ impl Program {
         if let Instruction::Constant(bits) = self.instruction(register) { Some(f64::from_bits(bits)) } else { None }
     }
 
-    /// One for each number.
+    /// The rows with these numbers, from 0.
     pub(super) fn row(&mut self, of: Register, number: Register) -> Register {
         let shape = (self.shape(number).0, self.shape(of).1);
         match (self.literal(number), self.located(of).and_then(|other| self.literal(other))) {

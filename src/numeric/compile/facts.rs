@@ -12,7 +12,7 @@ pub(crate) struct Rank {
 }
 
 impl Rank {
-    /// That of a sum, for which `full` is the most.
+    /// The rank of a sum. `full` is the most that its shape allows.
     pub(super) fn plus(self, other: Rank, full: usize) -> Rank {
         let reached = self.reached && other.reached && self.most.max(other.most) == full;
         Rank { most: full.min(self.most + other.most), reached }

@@ -152,7 +152,7 @@ pub(crate) enum Instruction {
     Reshape(Register),
     Diagonal(Register),
     DiagonalMatrix(Register),
-    /// For a matrix with this many rows.
+    /// The commutation matrix for `vec` of a matrix with this many rows.
     Commutation(usize),
     /// The columns of the identity with these numbers, from 0.
     Unit(Register),
@@ -190,7 +190,7 @@ pub(crate) enum Instruction {
     Apply(Function, Register),
     /// 1 if the relation holds, else 0.
     Indicator(Register, Relation, Register),
-    /// From a column of the values of a quadratic at `quadratic_places`: where it is least, above that value.
+    /// From a column of the values of a quadratic at `quadratic_places`: where it is least, and then that least value.
     Vertex(Register),
     /// From the values of an affine function at `affine_places`, a row for each: where it is zero.
     Solution {

@@ -51,7 +51,7 @@ pub(super) fn noise(
     Ok(with_moments(compiler, &moments, is_open, drawing).into())
 }
 
-/// Without its mean.
+/// A draw of `Any`, without its mean.
 pub(super) fn any(
     compiler: &mut Compiler,
     covariance: Option<NodeId>,
@@ -83,7 +83,8 @@ pub(super) fn any(
     Ok(complex::sum(&mut compiler.program, jumped.into(), smooth))
 }
 
-/// Of the covariance less that of the jumps. It is undefined if a scalar has moved so far that they do not fit.
+/// The root of the covariance less that of the jumps. It is undefined if a scalar has moved so far that they do not
+/// fit.
 fn root_of_the_rest(compiler: &mut Compiler, covariance: Register, jumps: Register) -> Register {
     let program = &mut compiler.program;
     let turned = program.transpose(jumps);

@@ -15,7 +15,7 @@ const MOST_IN_QUADRATIC: usize = 64;
 const MOST_IN_EQUATION: usize = 256;
 /// A scan begins at the powers of 2 up to this one and down to its reciprocal.
 const OCTAVES: i32 = 20;
-/// Each looks at nine places, and leaves a quarter of the interval.
+/// How often the grid is refined. Each round looks at nine places, and leaves a quarter of the interval.
 const REFINEMENTS: i32 = 4;
 /// The second central difference of fourth order.
 const CURVATURE: [f64; 5] = [-1.0 / 12.0, 16.0 / 12.0, -30.0 / 12.0, 16.0 / 12.0, -1.0 / 12.0];
@@ -125,7 +125,7 @@ fn place(compiler: &mut Compiler, chart: &Chart, place: &Place) -> Pair {
     })
 }
 
-/// The value with these coordinates, and a scalar. Both are undefined if the variable cannot take it.
+/// The value with these coordinates, and a scalar guard. Both are undefined if the variable cannot take that value.
 fn located_in(compiler: &mut Compiler, chart: &Chart, coordinates: Register) -> (Pair, Register) {
     let offset = coordinates::spanned(&mut compiler.program, &chart.basis, coordinates.into());
     let value = complex::sum(&mut compiler.program, chart.origin, offset);
@@ -147,7 +147,7 @@ fn quadratic(compiler: &mut Compiler, body: NodeId, chart: &Chart, context: &Con
     values_at(compiler, body, chart.variable, &places, context)
 }
 
-/// In a column.
+/// The values of the body with the variable at each place, in a column.
 fn values_at(
     compiler: &mut Compiler,
     body: NodeId,

@@ -10,7 +10,7 @@ use super::{Function, Instruction, Pair, Rank, Register, Source, complex, facts}
 pub(crate) struct Program {
     steps: IndexSet<(Instruction, (usize, usize)), FxBuildHasher>,
     facts: Vec<Facts>,
-    /// Of complex matrices, whose parts do not tell them.
+    /// The ranks of complex matrices, which do not follow from those of their parts.
     ranks: FxHashMap<Pair, Rank>,
 }
 
@@ -200,7 +200,7 @@ impl Program {
         self.push(Instruction::Apply(function, a), self.shape(a))
     }
 
-    /// The value, but not a number where the guard is none.
+    /// The value, but not a number where the guard is not finite.
     pub(super) fn where_defined(&mut self, guard: Register, value: Register) -> Register {
         let (nothing, one) = (self.times(0.0, guard), self.number(1.0));
         let factor = self.add(one, nothing);

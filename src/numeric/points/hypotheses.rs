@@ -27,7 +27,7 @@ const NOT_MET: &str = "no values were found that meet the conditions of `if`";
 /// A hypothesis, or the equation between a dimension and its value.
 struct Constraint {
     relation: Relation,
-    /// The side that names no symbol, whose size is then that of the margin.
+    /// The side that names no symbol, if there is one. The margin is then relative to its size.
     bound: Option<usize>,
     /// How far inside an inequality to aim. It shrinks whenever a step breaks the inequality anew.
     margin: Option<f64>,

@@ -195,7 +195,8 @@ fn is_open(symbol: &Symbol) -> bool {
     matches!(symbol.law, Some(Law::Noise { .. } | Law::Any { .. }))
 }
 
-/// Half the time none. Else it makes the entries of a vector depend on each other.
+/// An orthogonal matrix that makes the entries of a vector depend on each other. Half the time, and above size 8, it is
+/// the identity.
 fn rotation(size: usize, seed: Seed) -> Array {
     let mut stream = seed.named("rotation").stream();
     if size == 1 || size > 8 || stream.random() {

@@ -73,7 +73,7 @@ impl Setting<'_> {
             let (symbol, name) = (model.symbol(id), &model.symbol(id).name.ascii);
             let own = if symbol.members.is_some() { seed.named(name).child(member as u64) } else { seed.named(name) };
             let own = if is_second { own.named("imaginary") } else { own };
-            // The same at every seed, so that a fresh point at this site has the same scales.
+            // This does not depend on the seed, so that a fresh point at this site has the same scales.
             let is_large = variation / 2 == 1 || variation > 3 && Seed(variation as u64).named(name).stream().random();
             // Any two of eight symbols have opposite signs in one of the first eight variations.
             let negative = (variation % 2 == 1) != (variation > 1 && (id.0 >> ((variation / 2 - 1) % 8)) % 2 == 1);

@@ -58,7 +58,7 @@ pub(crate) fn symmetrized(a: &Array, sign: f64) -> Array {
     })
 }
 
-/// On the span of the first `rank` columns.
+/// The projection on the span of the first `rank` columns.
 pub(crate) fn projection(a: &Array, rank: usize) -> Array {
     match rank {
         0 => a.mapped(|_| 0.0),

@@ -83,7 +83,8 @@ impl Distribution {
         } else {
             Method::Poisson(Poisson::new(rate).ok()?)
         };
-        // Its power d is about the probability of a count of d, which a polynomial of that degree may need.
+        // To the power d, `rarest` is about the probability of a count of d, which a polynomial of that degree may
+        // need.
         Some(Self { method, rarest: rate / (rate + 3.0) })
     }
 

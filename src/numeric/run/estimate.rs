@@ -42,7 +42,7 @@ impl Estimate {
     /// With less support than this, a standard error is not relied on.
     pub const LEAST_SUPPORT: f64 = 12.0;
 
-    /// A sample of infinite variance seldom reaches that by luck, and never this.
+    /// A sample of infinite variance seldom reaches `LEAST_SUPPORT` by luck, and is taken never to reach this.
     pub const FINITE_VARIANCE_SUPPORT: f64 = 100.0;
 
     pub const UNCOVERED: &str = "an outcome that is too rare to have been drawn may carry the mean";
@@ -119,7 +119,7 @@ struct Known {
 }
 
 pub(crate) struct Estimator {
-    /// Each with whether it is inexact.
+    /// Each with its `Facts::is_inexact_input`.
     inputs: Vec<(Register, Source, bool)>,
     /// Each round's averages, with the facts of what they are of.
     rounds: Vec<(Vec<(Register, Facts)>, Stage)>,
@@ -132,7 +132,7 @@ pub(crate) struct Estimator {
 }
 
 impl Estimator {
-    /// Of the means of the outputs.
+    /// An estimator of the means of the outputs.
     pub fn of_means(mut program: Program, outputs: &[Register], budget: &Budget) -> Fallible<Self> {
         let means = outputs.iter().map(|&output| program.mean(output)).collect_vec();
         Self::new(program, means, budget)
@@ -227,7 +227,7 @@ impl Estimator {
                 *bound = bound.zipped(&moved, |bound, moved| bound.max(SAFETY * moved));
             }
         }
-        // What shrinks whenever the errors grow divides by an error, and without one it may be of any size.
+        // A value that shrinks in every perturbed run has a rounding error as its divisor, so its true size is unknown.
         for ((bound, plain), peak) in bounds.iter_mut().zip(&plain).zip(peaks) {
             if peak < plain.peak() / 4.0 {
                 *bound = bound.mapped(|_| f64::INFINITY);

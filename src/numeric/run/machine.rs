@@ -160,7 +160,8 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
-    /// Gives each sample the numbers that it gets on the usual processor.
+    /// Rearranges draws that were made in bulk, so that each sample gets the same numbers whatever the processor's
+    /// lanes.
     #[inline(always)]
     pub fn regroup(&mut self, slot: Slot) {
         if self.batch > 1 && self.lanes != USUAL_LANES {
@@ -259,7 +260,7 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
-    /// The samples whose matrix was not clearly positive definite.
+    /// Inverts with pivoting in the samples whose matrix was not clearly positive definite.
     fn invert_the_rest(&mut self, step: &Step) {
         for sample in 0..self.batch {
             if !self.numbers(step.result)[self.start(step.result, sample)].is_finite() {
@@ -316,7 +317,7 @@ impl<'a> Machine<'a> {
                 Instruction::Apply(Function::TruncationGuard, _) if self.perturbation.is_some() && operand(0) > 1.0 => {
                     f64::NAN
                 }
-                // Far from both outcomes, since rounding may have decided between them.
+                // Rounding may have decided between 0 and 1, so the perturbed run gives a value far from both.
                 Instruction::Apply(Function::Step, _)
                     if self.perturbation.is_some() && is_within_rounding(operand(0), 0.0) =>
                 {

@@ -34,8 +34,8 @@ impl Perturbation {
         }
     }
 
-    /// Of a frame, a projection or a complex matrix, in which a number that is not exactly zero
-    /// may be what rounding left of larger ones.
+    /// Perturbs each entry but the zeros relative to the largest. In a frame, a projection or a complex matrix, a small
+    /// entry may be what rounding left of larger ones.
     pub fn blur(&mut self, matrix: &mut Array) {
         let size = RELATIVE_SIZE * matrix.peak();
         for number in matrix.entries.iter_mut().filter(|number| **number != 0.0) {

@@ -12,7 +12,7 @@ use crate::numeric::stream::Stream;
 
 const ONE: u64 = 1f64.to_bits();
 const MANTISSA: u64 = (1 << 52) - 1;
-/// Of 64 random bits. The other 40 give the radius, which thus reaches 7.5.
+/// How many of 64 random bits give the angle. The other 40 give the radius, which thus reaches 7.5.
 const ANGLE_BITS: u32 = 24;
 
 #[inline(always)]

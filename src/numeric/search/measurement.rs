@@ -23,8 +23,8 @@ pub(super) struct Measurement {
 }
 
 impl Measurement {
-    /// The estimate holds left minus right, left and right. `rounding` bounds that of the first. Of packed sides,
-    /// an inequality sees the Hermitian part.
+    /// The outputs of the estimate are left minus right, left, and right. `rounding` bounds the rounding error of the
+    /// first. If the sides are packed, an inequality is judged on their Hermitian part.
     pub fn new(
         relation: Relation,
         estimate: &Estimate,

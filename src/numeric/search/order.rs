@@ -13,8 +13,8 @@ pub(super) fn check_symmetric(difference: &Array, noise: f64) -> Fallible<()> {
     Ok(())
 }
 
-/// Of packed outputs. Each part of each entry has its own bound, so a small imaginary part beside a large real one
-/// is seen.
+/// Checks that each packed output is Hermitian. Each part of each entry has its own bound, so a small imaginary part
+/// beside a large real one is seen.
 pub(super) fn check_hermitian(estimate: &Estimate, rounding: &[Array]) -> Fallible<()> {
     let is_hermitian = |((value, error), rounding): ((&Array, &Array), &Array)| {
         let noise = error.zipped(rounding, |error, rounding| estimate.certain() * error + rounding);

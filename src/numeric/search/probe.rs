@@ -50,7 +50,7 @@ pub(super) struct Candidate {
     pub placement: Placement,
 }
 
-/// Left minus right, left, right.
+/// A program whose outputs are left minus right, left, and right.
 struct Compiled {
     estimator: Estimator,
     biased: bool,
@@ -239,7 +239,7 @@ impl<'a> Prober<'a> {
         if !finer.certain || excess <= 2.0 * bias {
             return Ok(None);
         }
-        // That fails for an event that inner noise decides by itself, however many the draws.
+        // That bound fails for an event that inner noise decides by itself, however many the draws.
         let Ok((_, counted)) = attempted(self.measure(point, samples, WITH_AMBIGUOUS))? else { return Ok(None) };
         let ambiguous = counted.values[0].zipped(&estimate.values[0], |a, b| a - b).peak();
         Ok((excess > ambiguous).then(|| counterexample(point, &finer, estimate)))

@@ -177,7 +177,7 @@ impl<'a> Coder<'a> {
         }
     }
 
-    /// Of the text of a size or an index, in which words are parted by spaces.
+    /// Python for the text of a size or an index, in which words are parted by spaces.
     fn count(&mut self, text: &str) -> String {
         let (mut code, mut follows_operand) = (Vec::new(), false);
         for word in text.split(' ') {
@@ -207,7 +207,7 @@ impl<'a> Coder<'a> {
         Ok(self.fitted(formula, extent)?.text)
     }
 
-    /// With a `0` or an `I` of this extent.
+    /// The code of a formula, in which a bare `0` or `I` gets this extent.
     fn fitted(&mut self, formula: &Formula, extent: &Extent) -> Coded<Code> {
         let code = self.code(formula, Some(&extent.0[0]))?;
         if code.text != "0" || extent.is_scalar() {
@@ -220,7 +220,7 @@ impl<'a> Coder<'a> {
         ))
     }
 
-    /// Of a comparison in dimensions, or an inequality in scalars. The others are left to the caller of the function.
+    /// A Python test for a comparison in dimensions, or an inequality in real scalars. Other conditions go unchecked.
     pub fn test(&mut self, comparison: &Formula) -> Option<String> {
         let Formula::Chain(left, links) = comparison else { return None };
         let ((relation, right), mut trial) = (&links[0], Coder::new(self.model));

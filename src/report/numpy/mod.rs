@@ -81,7 +81,8 @@ pub fn function(outcome: &Outcome) -> Result<String, String> {
     Ok(text + &preamble + &body)
 }
 
-/// Those that the code names, in order of declaration, and the lines that make arrays of them and read off the sizes.
+/// The arguments that the code names, in order of declaration, and the lines that make arrays of them and read off the
+/// sizes.
 fn arguments(coder: &mut Coder) -> (Vec<String>, String) {
     let (model, mut arguments, mut lines, mut sizes) = (coder.model, Vec::new(), String::new(), String::new());
     let symbols = model.symbols.iter().filter(|symbol| coder.is_used(symbol)).collect_vec();

@@ -33,8 +33,8 @@ struct Skeleton {
 }
 
 impl Search<'_> {
-    /// The square letters, and the shortest word of each matrix that is inverted or was written. Those pieces are then
-    /// known as functions of them.
+    /// Chooses the matrices to collect functions of: the square letters, and the shortest word of each matrix that is
+    /// inverted or was written. Each written piece that is a function of one is remembered.
     pub(super) fn find_generators(&mut self) -> Exact<()> {
         let (alphabet, stand_ins) = (self.alphabet, self.stand_ins);
         let letters = alphabet.letters_of(&stand_ins.form);
@@ -117,7 +117,8 @@ impl Search<'_> {
         }
     }
 
-    /// Of the readings of a trace, those with the least skeleton count, and each alike.
+    /// Splits a word or a trace into its skeleton and the functions in its gaps. A trace has several readings, so this
+    /// averages those with the least skeleton.
     fn skeleton(&mut self, atom: Atom, generator: &Word) -> Exact<Option<(Skeleton, Fraction)>> {
         let alphabet = self.alphabet;
         let (word, ends) = match self.own(atom) {

@@ -43,7 +43,7 @@ impl Layout<'_> {
 #[derive(Clone)]
 pub(crate) struct Piece {
     pub form: Form,
-    /// That of its `let`.
+    /// The name of its `let`, if it has one.
     pub name: Option<Name>,
 }
 
@@ -95,7 +95,8 @@ impl Presenter<'_, '_> {
         100 * weight(formula) < most + usize::from(wins_tie)
     }
 
-    /// After the change of variables with this number, if there is one, to sums that were written.
+    /// The shortest formula that the search finds. With a `change`, written sums become variables first, and it is the
+    /// `choice` of `StandIns::for_sums`.
     fn shortest(&mut self, form: &Form, pieces: &[Piece], change: Option<usize>) -> Exact<Option<Formula>> {
         let algebra = &mut self.0.algebra;
         let (mut forms, differences) = match change {

@@ -20,7 +20,7 @@ use crate::exact::form::{Alphabet, Form, Letter, Meaning, Orientation, Word};
 use crate::model::Function;
 use crate::notation::{Formula, Name};
 
-/// In the terms of all fractions that are looked at. Past it, each is written in the usual way.
+/// How many terms the search may look at in all. Past this, each fraction is written in the usual way.
 const EFFORT: usize = 2000;
 const MOST_ATOMS: usize = 8;
 /// The sign of a longer sum is not asked for.
@@ -29,7 +29,7 @@ const MOST_SIGNED_ATOMS: usize = 3;
 /// No alphabet has this atom, or any after it.
 const FIRST_OWN: u32 = 1 << 30;
 
-/// What an atom stands for that the alphabet does not have.
+/// What an atom stands for that exists only in this search, and not in the alphabet.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Own {
     Word(Word),
@@ -481,7 +481,7 @@ impl<'a> Search<'a> {
     /// The same fraction in terms of each known piece that makes it shorter, and whether that has a name.
     fn in_known(&mut self, scalar: &Fraction) -> Exact<Vec<(Fraction, bool)>> {
         let (atoms, mut found) = (scalar.atoms(), Vec::new());
-        // Stands for the piece until it is worth printing.
+        // This atom stands for the piece until that proves worth printing.
         let new = Atom(FIRST_OWN - 1);
         for at in 0..self.known.len() {
             let Known { value, name, is_being_printed, .. } = self.known[at].clone();
@@ -537,7 +537,7 @@ impl<'a> Search<'a> {
         }
         self.known[at].is_being_printed = true;
         let formula = total(&self.fraction(&value)?);
-        // It was written without its own name.
+        // The cached form was found while the piece could not use its own name.
         self.best.remove(&value);
         let formula = name.map_or(formula.clone(), |name| Formula::Abbreviation(name, Box::new(formula)));
         let atom = self.atom(Own::Printed(formula, sort));

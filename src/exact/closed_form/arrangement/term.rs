@@ -60,7 +60,7 @@ impl Term {
         }
     }
 
-    /// By a product, of which the matrices commute with those that it has.
+    /// Multiplies by another term, whose matrices must commute with these.
     pub fn absorb(&mut self, other: Self) {
         self.number *= other.number;
         self.monomial = self.monomial.times(&other.monomial);
