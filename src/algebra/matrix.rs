@@ -163,8 +163,7 @@ impl<T: Number> Matrix<T> {
 
     /// False where the inverse is so large that it may come from rounding in a matrix of lower rank.
     pub fn is_clearly_inverted_by(&self, inverse: &Self) -> bool {
-        let largest = |matrix: &Self| matrix.entries.iter().map(|entry| entry.approximate().norm()).fold(0.0, f64::max);
-        largest(self) * largest(inverse) < 1e10
+        self.peak() * inverse.peak() < 1e10
     }
 
     /// The Moore–Penrose inverse, from `M = C R` with `C` the pivot columns. Nothing if the rank is not `rank`.

@@ -27,7 +27,7 @@ const OVERFLOW: &str = "the value overflows floating point, which ends near 1.8e
 const SURELY_COMPLEX: f64 = 6.0;
 
 type Numbers = Vec<(String, f64)>;
-type Exact = Result<Option<f64>, String>;
+type ExactValue = Result<Option<f64>, String>;
 
 /// One statement with its values.
 pub(super) struct Subject<'a> {
@@ -126,7 +126,7 @@ impl Subject<'_> {
     }
 
     /// Nothing where it does not exist, and an error where that is not known or the value cannot be given.
-    fn exact(&self, lean: &Statement, place: f64, budget: &Budget) -> Exact {
+    fn exact(&self, lean: &Statement, place: f64, budget: &Budget) -> ExactValue {
         let in_time = || budget.check().map_err(|exhausted| exhausted.to_string());
         in_time()?;
         let value = match self.point(lean, place) {
@@ -170,13 +170,13 @@ impl Subject<'_> {
     }
 
     /// The exact values as a curve, with a note for each gap that is not at a pole.
-    fn line(&self, lean: &Statement, places: &[f64], values: &[Exact]) -> Curve {
+    fn line(&self, lean: &Statement, places: &[f64], values: &[ExactValue]) -> Curve {
         let failures = places.iter().zip(values).filter_map(|(place, value)| Some((value.as_ref().err()?, place)));
         let failures = failures.unique_by(|failure| failure.0).collect_vec();
         // An expression with no closed form at all is complete as its estimates alone.
         let has_line = values.iter().any(|value| matches!(value, Ok(Some(_))));
         let is_incomplete = failures.iter().any(|&(why, _)| has_line || why == OVERFLOW || self.options.is_limit(why));
-        let sample = |(&x, value): (&f64, &Exact)| match value {
+        let sample = |(&x, value): (&f64, &ExactValue)| match value {
             Ok(exact) => Sample { x, exact: *exact, ..Sample::default() },
             Err(_) => Sample { x, is_unknown: is_incomplete, ..Sample::default() },
         };
@@ -193,7 +193,7 @@ impl Subject<'_> {
         Curve { label: self.label.to_owned(), is_distribution: false, is_incomplete, samples, notes }
     }
 
-    fn why_left_out(&self, lean: &Statement, places: &[f64], values: &[Exact]) -> Option<String> {
+    fn why_left_out(&self, lean: &Statement, places: &[f64], values: &[ExactValue]) -> Option<String> {
         let gaps = places.iter().zip(values).filter(|(_, value)| **value == Ok(None)).collect_vec();
         let refusal = gaps.iter().find_map(|&(&place, _)| self.point(lean, place).err());
         let nowhere = (gaps.len() == places.len()).then(|| "it exists nowhere in this range".to_owned());

@@ -91,6 +91,14 @@ impl Outcome {
         self.judgement.branches.iter().map(|branch| (branch.value.text(), &branch.condition[..])).collect()
     }
 
+    /// Each closed form with where it holds, whether there is one or several.
+    pub(crate) fn conditional_values(&self) -> Vec<(&Formula, Option<&str>)> {
+        match &self.judgement.branches[..] {
+            [] => self.judgement.value.iter().map(|value| (value, self.condition())).collect(),
+            branches => branches.iter().map(|branch| (&branch.value, Some(&branch.condition[..]))).collect(),
+        }
+    }
+
     /// Where the result holds, such as `N > n + 3`.
     pub fn condition(&self) -> Option<&str> {
         self.judgement.condition.as_deref()

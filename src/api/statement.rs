@@ -94,7 +94,7 @@ impl Statement {
                 Err(cause) if options.is_limit(&cause) => Err(cause),
                 Err(cause) => Ok(Err(self.error(cause))),
             });
-        estimate.unwrap_or_else(|reason| Ok(no_estimate(reason)))
+        estimate.unwrap_or_else(|reason| Ok(MonteCarlo { status: None, ..MonteCarlo::inconclusive(reason) }))
     }
 
     /// Whether it is just a dimension or a symbol, and so no abbreviation or compound.
@@ -117,22 +117,5 @@ impl Statement {
     /// A symbol of the left side that no expectation covers.
     fn still_random(&self) -> Option<SymbolId> {
         self.0.model.free_draws(&self.0.sides[..1]).first().map(|draw| draw.symbol())
-    }
-}
-
-fn no_estimate(reason: String) -> MonteCarlo {
-    let (estimate, std_error, exact, z, reason) = (None, None, None, None, Some(reason));
-    MonteCarlo {
-        status: None,
-        of: None,
-        samples: 0,
-        estimate,
-        std_error,
-        exact,
-        z,
-        at: Vec::new(),
-        reason,
-        entries: None,
-        imaginary: None,
     }
 }

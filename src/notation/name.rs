@@ -106,25 +106,15 @@ impl Name {
         }
         latex.extend(raised.map(|raised| format!("^{{{}}}", script(raised))));
         let ascii = if font_counts && !font.is_empty() { latex.clone() } else { ascii.into() };
-        Self(Arc::new(Spellings {
-            ascii,
-            latex,
-            needs_brackets: raised.is_some(),
-            is_constant: false,
-            is_stem: false,
-            pattern: None,
-        }))
+        Self::plain(ascii, latex, raised.is_some())
+    }
+
+    fn plain(ascii: String, latex: String, needs_brackets: bool) -> Self {
+        Self(Arc::new(Spellings { ascii, latex, needs_brackets, is_constant: false, is_stem: false, pattern: None }))
     }
 
     pub fn spelled(ascii: &str, latex: &str) -> Self {
-        Self(Arc::new(Spellings {
-            ascii: ascii.into(),
-            latex: latex.into(),
-            needs_brackets: false,
-            is_constant: false,
-            is_stem: false,
-            pattern: None,
-        }))
+        Self::plain(ascii.into(), latex.into(), false)
     }
 
     /// The family whose members are this pattern with a number for its `INDEX`. It is named by its member `index`.
@@ -153,14 +143,7 @@ impl Name {
         let lowered = if index.contains(['_', ' ', '-']) { format!("_{{{index}}}") } else { format!("_{index}") };
         let ascii = self.ascii.replace(&format!("_{INDEX}"), &lowered).replace(INDEX, index);
         let latex = self.latex.replace(INDEX, latex);
-        Self(Arc::new(Spellings {
-            ascii,
-            latex,
-            needs_brackets: self.needs_brackets,
-            is_constant: false,
-            is_stem: false,
-            pattern: None,
-        }))
+        Self::plain(ascii, latex, self.needs_brackets)
     }
 
     pub fn as_stem(&self) -> Self {

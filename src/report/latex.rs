@@ -22,11 +22,7 @@ pub fn outcome(out: &mut dyn Write, outcome: &Outcome, verbose: bool) -> io::Res
 /// The left side, its closed form and the range, broken to the width of a line. A recursion follows. It needs amsmath.
 pub fn closed_form(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
     let (statement, judgement) = (outcome.statement().inner(), &outcome.judgement);
-    let branches = match &judgement.branches[..] {
-        [] => judgement.value.iter().map(|value| (value, outcome.condition())).collect_vec(),
-        branches => branches.iter().map(|branch| (&branch.value, Some(&branch.condition[..]))).collect(),
-    };
-    for (value, condition) in branches {
+    for (value, condition) in outcome.conditional_values() {
         let (left, values) = statement.left_side(judgement.step).unzip();
         let Clauses { comparisons, remarks } = clauses(statement, condition);
         remarks.iter().try_for_each(|remark| comment(out, &format!("for {remark}")))?;

@@ -3,7 +3,6 @@
 use itertools::Itertools;
 
 use super::Printer;
-use super::coefficient::product;
 use super::words::unwritable;
 use crate::domain::{DimId, Size};
 use crate::exact::Exact;
@@ -111,10 +110,6 @@ impl Printer<'_> {
     pub fn mean(&self, form: &Form) -> Exact<Formula> {
         let is_random =
             self.algebra.alphabet.parts_of(form).into_iter().any(|part| self.algebra.law_of(part).is_some());
-        Ok(if is_random {
-            Formula::call("E", Vec::new(), vec![self.form(form)?])
-        } else {
-            product(vec![self.form(form)?])
-        })
+        Ok(if is_random { Formula::call("E", Vec::new(), vec![self.form(form)?]) } else { self.form(form)? })
     }
 }

@@ -16,6 +16,12 @@ impl Explainer<'_, '_> {
         Name::new(&found.unwrap_or_default())
     }
 
+    /// Names a letter by the stem and the first free number.
+    fn name_letter(&mut self, letter: Letter, stem: &str) {
+        let name = self.fresh_name((0..).map(|number| format!("{stem}{number}")));
+        self.names.letters.insert(letter, name);
+    }
+
     pub(super) fn introduce(&mut self, letter: Letter, law: &White) -> Exact<()> {
         let (stem, kind) = match law {
             White::Gaussian => ("G", "standard normal"),
@@ -25,8 +31,7 @@ impl Explainer<'_, '_> {
             White::Wishart { .. } => ("W", "white Wishart"),
         };
         let field = if self.evaluation.algebra.alphabet.kind(letter).is_complex { "complex " } else { "" };
-        let name = self.fresh_name((0..).map(|number| format!("{stem}{number}")));
-        self.names.letters.insert(letter, name);
+        self.name_letter(letter, stem);
         let shape = self.evaluation.algebra.alphabet.shape(&[letter]);
         let mut phrases = vec![
             words("Let "),
@@ -44,8 +49,7 @@ impl Explainer<'_, '_> {
     pub(super) fn introduce_blocks(&mut self, letters: &[Letter]) -> Exact<()> {
         let mut phrases = vec![words("Part the columns of an identity matrix into ")];
         for (at, &letter) in letters.iter().enumerate() {
-            let name = self.fresh_name((0..).map(|number| format!("B{number}")));
-            self.names.letters.insert(letter, name);
+            self.name_letter(letter, "B");
             let width = self.evaluation.algebra.alphabet.cols(letter).clone();
             phrases.extend((at > 0).then(|| words(" and ")));
             phrases.extend([Phrase::Math(self.letter(letter)?), words(" of width "), self.size(&width)?]);
@@ -55,8 +59,7 @@ impl Explainer<'_, '_> {
     }
 
     pub(super) fn introduce_basis(&mut self, letter: Letter, projection: &Form) -> Exact<()> {
-        let name = self.fresh_name((0..).map(|number| format!("U{number}")));
-        self.names.letters.insert(letter, name);
+        self.name_letter(letter, "U");
         let (name, projection) = (self.letter(letter)?, self.printer().form(projection)?);
         self.say([
             words("Let the columns of "),
@@ -69,8 +72,7 @@ impl Explainer<'_, '_> {
     }
 
     pub(super) fn introduce_given(&mut self, letter: Letter, value: &Form) -> Exact<()> {
-        let name = self.fresh_name((0..).map(|number| format!("v{number}")));
-        self.names.letters.insert(letter, name);
+        self.name_letter(letter, "v");
         let (name, value) = (self.letter(letter)?, self.printer().form(value)?);
         let rest = ". A normal variable is its regression on that, plus an independent rest.";
         self.say([
@@ -89,8 +91,7 @@ impl Explainer<'_, '_> {
         let is_hole = |&letter: &Letter| matches!(alphabet.meaning(letter), Meaning::Hole(_));
         let hole = alphabet.letters_of(&integrand.clone().into()).into_iter().find(is_hole);
         let Some(hole) = hole.filter(|hole| !self.names.letters.contains_key(hole)) else { return Ok(()) };
-        let name = self.fresh_name((0..).map(|number| format!("H{number}")));
-        self.names.letters.insert(hole, name);
+        self.name_letter(hole, "H");
         let rest = " be any fixed matrix that makes the product square. Pair the copies in the trace of its product \
                     with the integrand, and leave it out of each result: the loop through it is the matrix part.";
         self.say([words("Let "), Phrase::Math(self.letter(hole)?), words(rest)]);

@@ -115,7 +115,7 @@ impl Comparison {
         let (entry, z) = self.worst();
         if !self.estimate.is_finite() || self.lacking_support() > 1.0 {
             Outcome::HeavyTails
-        } else if z.abs() > self.estimate.certain() && self.is_appreciable(entry) && self.estimate.is_covered() {
+        } else if z.abs() > self.estimate.critical_z() && self.is_appreciable(entry) && self.estimate.is_covered() {
             if self.estimate.has_open_tail { Outcome::Suspect } else { Outcome::Differs }
         } else if z.abs() > self.estimate.allowing_for_entries(SUSPECT) {
             Outcome::Suspect

@@ -39,23 +39,23 @@ pub(super) fn conditional(
     };
     // If the body is affine too, its mean is its value at the mean, which leaves no noise.
     if !compiler.has_expectation(body) {
-        let (copy, inside) = apart(compiler, over, context)?;
+        let (copy, inside) = fresh_copy(compiler, over, context)?;
         let value = compiler.lower(body, &inside)?;
         if let Some(draws) = normal_draws(&compiler.program, value, copy) {
             let zeros = draws.iter().map(|&draw| (draw, compiler.program.zeros(compiler.program.shape(draw))));
             let mut values = zeros.collect_vec();
-            values.extend(dealt(&mut compiler.program, &observation.draws, observation.centre));
+            values.extend(split_among(&mut compiler.program, &observation.draws, observation.centre));
             let inside = pinning(compiler, over, &values, context)?;
             return compiler.lower(body, &inside);
         }
     }
     expectation::averaged(compiler, context, |this, context| {
-        let (copy, inside) = apart(this, over, context)?;
-        let (seen, program) = (listing(this, given, &inside)?, &mut this.program);
+        let (copy, inside) = fresh_copy(this, over, context)?;
+        let (seen, program) = (given_values(this, given, &inside)?, &mut this.program);
         let change = program.subtract(seen, observation.start);
         let explained = program.multiply(observation.inverse, change);
         let shift = program.subtract(observation.centre, explained);
-        let shifted = dealt(program, &observation.draws, shift).into_iter().map(|(draw, shift)| {
+        let shifted = split_among(program, &observation.draws, shift).into_iter().map(|(draw, shift)| {
             let fresh = program.push(with_copy(program.instruction(draw), copy), program.shape(draw));
             (draw, program.add(fresh, shift))
         });
@@ -72,8 +72,8 @@ fn observation(
     given: &[NodeId],
     context: &Context,
 ) -> Fallible<Option<Observation>> {
-    let (copy, inside) = apart(compiler, over, context)?;
-    let drawn = listing(compiler, given, &inside)?;
+    let (copy, inside) = fresh_copy(compiler, over, context)?;
+    let drawn = given_values(compiler, given, &inside)?;
     let Some(draws) = normal_draws(&compiler.program, drawn.into(), copy) else {
         return refuse("a mean can be sampled only given formulas that are affine in normal variables");
     };
@@ -87,11 +87,11 @@ fn observation(
     let origin = compiler.program.zeros((count, 1));
     let units = (0..count).map(|at| coordinates::single_entry(&mut compiler.program, (count, 1), at, 0)).collect_vec();
     let value = |numbers: Register| {
-        let values = dealt(&mut compiler.program, &draws, numbers);
-        pinning(compiler, over, &values, context).and_then(|inside| listing(compiler, given, &inside))
+        let values = split_among(&mut compiler.program, &draws, numbers);
+        pinning(compiler, over, &values, context).and_then(|inside| given_values(compiler, given, &inside))
     };
     let values: Vec<_> = [origin].into_iter().chain(units).map(value).try_collect()?;
-    let (start, seen, program) = (values[0], listing(compiler, given, context)?, &mut compiler.program);
+    let (start, seen, program) = (values[0], given_values(compiler, given, context)?, &mut compiler.program);
     if program.shape(seen) != program.shape(start) {
         return refuse("a given formula is real by its law, but not by its form");
     }
@@ -107,7 +107,7 @@ fn observation(
 }
 
 /// The real numbers of the formulas, in a column. Both parts are there if any value may have two.
-fn listing(compiler: &mut Compiler, given: &[NodeId], context: &Context) -> Fallible<Register> {
+fn given_values(compiler: &mut Compiler, given: &[NodeId], context: &Context) -> Fallible<Register> {
     let value = |&node: &NodeId| {
         let value = compiler.pointwise(node, context)?;
         Ok(compiler.program.packed(value, compiler.model.packs_values()).into())
@@ -118,7 +118,7 @@ fn listing(compiler: &mut Compiler, given: &[NodeId], context: &Context) -> Fall
 }
 
 /// A copy that nothing else draws, and the context of a body on it.
-fn apart(compiler: &mut Compiler, over: &[Averaged], context: &Context) -> Fallible<(usize, Context)> {
+fn fresh_copy(compiler: &mut Compiler, over: &[Averaged], context: &Context) -> Fallible<(usize, Context)> {
     let own = expectation::branched(compiler, context, usize::MAX / 2 + compiler.branches.len());
     Ok((own.copy, expectation::inside(compiler, over, &own)?))
 }
@@ -130,7 +130,7 @@ fn pinning(
     values: &[(Register, Register)],
     at: &Context,
 ) -> Fallible<Context> {
-    let (copy, inside) = apart(compiler, over, at)?;
+    let (copy, inside) = fresh_copy(compiler, over, at)?;
     compiler
         .pinned
         .extend(values.iter().map(|&(draw, value)| (with_copy(compiler.program.instruction(draw), copy), value)));
@@ -170,7 +170,7 @@ fn normal_draws(program: &Program, value: Pair, own: usize) -> Option<Vec<Regist
 }
 
 /// Each draw with the value that it takes from a column of standard numbers.
-fn dealt(program: &mut Program, draws: &[Register], numbers: Register) -> Vec<(Register, Register)> {
+fn split_among(program: &mut Program, draws: &[Register], numbers: Register) -> Vec<(Register, Register)> {
     let mut top = 0;
     let share = |&draw: &Register| {
         let (rows, cols) = program.shape(draw);

@@ -41,7 +41,7 @@ impl Machine<'_> {
                 variates::fill_normal(numbers, stream);
                 numbers.iter_mut().for_each(|number| *number *= std::f64::consts::FRAC_1_SQRT_2);
             }
-            (Variate::SquaredUniform, _) => variates::fill_noise(numbers, stream),
+            (Variate::SquaredUniform, _) => variates::fill_squared_uniform(numbers, stream),
             (Variate::Uniform, _) => variates::fill_uniform(numbers, stream),
             (Variate::Exponential, _) => variates::fill_exponential(numbers, stream),
             (Variate::Sign, _) => variates::fill_signs(numbers, stream),

@@ -62,7 +62,7 @@ impl Estimate {
     }
 
     /// The distance, in standard errors, that chance does not reach. An uncertain variance widens it.
-    pub fn certain(&self) -> f64 {
+    pub fn critical_z(&self) -> f64 {
         self.allowing_for_entries(6.0) * (1.0 + 3.0 / self.support.sqrt())
     }
 

@@ -38,7 +38,7 @@ pub(super) fn fill_normal(numbers: &mut [f64], stream: &mut Stream) {
 
 /// Squares of uniform numbers, standardised.
 #[inline(always)]
-pub(super) fn fill_noise(numbers: &mut [f64], stream: &mut Stream) {
+pub(super) fn fill_squared_uniform(numbers: &mut [f64], stream: &mut Stream) {
     fill_uniform(numbers, stream);
     numbers.iter_mut().for_each(|number| *number = (*number * *number - 1.0 / 3.0) * (45f64 / 4.0).sqrt());
 }

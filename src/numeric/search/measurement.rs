@@ -36,17 +36,17 @@ impl Measurement {
         let sides = [1, 2].map(|side| estimate.values[side].peak());
         let size = sides[0].max(sides[1]);
         let rounding = rounding.mapped(|rounding| rounding + RELATIVE_TOLERANCE * size + 1e-200);
-        let noise = estimate.certain() * error.frobenius() + rounding.frobenius();
+        let noise = estimate.critical_z() * error.frobenius() + rounding.frobenius();
         let gap = match relation {
             Relation::Equal => Gap::new(relation, difference, error, &rounding),
             _ if is_packed => Gap::new(relation, &difference.embedded(true), error, &rounding),
             _ => check_symmetric(difference, noise).map(|()| Gap::new(relation, difference, error, &rounding))?,
         };
         let certain =
-            gap.excess(estimate.certain()) > 0.0 && estimate.support >= least_support && estimate.is_covered();
-        let obstacle = if !estimate.is_covered() && gap.excess(estimate.certain()) > 0.0 {
+            gap.excess(estimate.critical_z()) > 0.0 && estimate.support >= least_support && estimate.is_covered();
+        let obstacle = if !estimate.is_covered() && gap.excess(estimate.critical_z()) > 0.0 {
             Some(Estimate::UNCOVERED)
-        } else if estimate.support < 2.5 || !certain && gap.excess(estimate.certain()) > 0.0 {
+        } else if estimate.support < 2.5 || !certain && gap.excess(estimate.critical_z()) > 0.0 {
             Some("a few samples carry most of the variance")
         } else if !gap.rounding.is_finite() || gap.violation > 1e-6 && gap.rounding > 0.25 * size && gap.error == 0.0 {
             Some("rounding error swamps the sides")

@@ -17,7 +17,7 @@ pub(super) fn check_symmetric(difference: &Array, noise: f64) -> Fallible<()> {
 /// beside a large real one is seen.
 pub(super) fn check_hermitian(estimate: &Estimate, rounding: &[Array]) -> Fallible<()> {
     let is_hermitian = |((value, error), rounding): ((&Array, &Array), &Array)| {
-        let noise = error.zipped(rounding, |error, rounding| estimate.certain() * error + rounding);
+        let noise = error.zipped(rounding, |error, rounding| estimate.critical_z() * error + rounding);
         let is_mirrored = |row, col| {
             let defect = value.complex_entry(row, col) - value.complex_entry(col, row).conj();
             let allowed = noise.complex_entry(row, col) + noise.complex_entry(col, row);

@@ -235,7 +235,7 @@ impl<'a> Prober<'a> {
         // The bias falls with the number of inner draws, so what is left of it is less than its last change.
         let Ok((finer, estimate)) = attempted(self.measure(point, samples, INNER[2]))? else { return Ok(None) };
         let bias = (finer.gap.violation - measurement.gap.violation).abs();
-        let excess = finer.gap.excess(estimate.certain());
+        let excess = finer.gap.excess(estimate.critical_z());
         if !finer.certain || excess <= 2.0 * bias {
             return Ok(None);
         }

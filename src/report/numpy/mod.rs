@@ -39,14 +39,10 @@ pub fn function(outcome: &Outcome) -> Result<String, String> {
     if !judgement.recursion.is_empty() {
         return Err("the value is given by a recursion, and has no closed form".into());
     }
-    let branches = match &judgement.branches[..] {
-        [] => judgement.value.iter().map(|value| (value, outcome.condition())).collect_vec(),
-        branches => branches.iter().map(|branch| (&branch.value, Some(&branch.condition[..]))).collect(),
-    };
     let (model, mut body, mut ranges) = (&statement.model, String::new(), Vec::new());
     let mut coder = Coder::new(model);
     let mut is_total = false;
-    for (value, condition) in branches {
+    for (value, condition) in outcome.conditional_values() {
         let clauses = clauses(statement, condition);
         let tests = clauses.comparisons.iter().filter_map(|comparison| coder.test(comparison)).join(" and ");
         ranges.push(clauses.comparisons.iter().map(Formula::text).chain(clauses.remarks).join(", "));

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::search::{Own, Search, cost};
+use super::search::{Local, Search, cost};
 use super::term::{Sort, factors};
 use crate::algebra::{Atom, Fraction, Monomial, Polynomial};
 use crate::exact::Exact;
@@ -60,9 +60,7 @@ impl Search<'_> {
         match self.alphabet.meaning(letter) {
             _ if letter != letter.upright() => None,
             Meaning::Inverse(matrix) => Some(matrix),
-            _ => {
-                self.stand_ins.letters.iter().find(|own| own.letter == letter && own.is_inverse).map(|own| &own.matrix)
-            }
+            _ => self.stand_ins.letters.iter().find(|it| it.letter == letter && it.is_inverse).map(|it| &it.matrix),
         }
     }
 
@@ -93,7 +91,7 @@ impl Search<'_> {
         let mut value = Fraction::integer(1);
         while let Some(&first) = word.first() {
             let (factor, length) = if word.starts_with(generator) {
-                (Fraction::atom(self.atom(Own::Variable(generator.clone(), gap))), generator.len())
+                (Fraction::atom(self.atom(Local::Variable(generator.clone(), gap))), generator.len())
             } else if let Some(matrix) = self.inverted(first).cloned()
                 && let Some(function) = self.function(&matrix, generator, gap)?
             {
@@ -121,8 +119,8 @@ impl Search<'_> {
     /// averages those with the least skeleton.
     fn skeleton(&mut self, atom: Atom, generator: &Word) -> Exact<Option<(Skeleton, Fraction)>> {
         let alphabet = self.alphabet;
-        let (word, ends) = match self.own(atom) {
-            Some(Own::Word(word)) => (word.clone(), Ends::Open),
+        let (word, ends) = match self.local(atom) {
+            Some(Local::Word(word)) => (word.clone(), Ends::Open),
             None if self.sort(atom) == Sort::Trace && alphabet.scalar_letter(atom).is_none() => {
                 let word = Word::from_slice(alphabet.word(atom));
                 let ends = if alphabet.rows(word[0]).is_one() { Ends::Closed } else { Ends::Joined };
@@ -138,7 +136,7 @@ impl Search<'_> {
         let mut readings = Vec::new();
         for (word, start) in [&word].into_iter().chain(&turned).cartesian_product(starts) {
             let (letters, value) = self.reading(&rotated(word, start), generator)?;
-            let last = self.atom(Own::Variable(generator.clone(), letters.len()));
+            let last = self.atom(Local::Variable(generator.clone(), letters.len()));
             if ends != Ends::Joined || letters.is_empty() || !value.atoms().contains(&last) {
                 readings.push((letters, value));
             }
@@ -188,13 +186,14 @@ impl Search<'_> {
         let is_other = |atom| !values.contains_key(&atom) && self.sort(atom) != Sort::Parameter;
         let mut parts = Vec::new();
         for (others, sum) in whole.numerator().grouped(is_other) {
-            let own = |monomial: &Monomial| monomial.part(|atom| values.contains_key(&atom));
+            let folded_part = |monomial: &Monomial| monomial.part(|atom| values.contains_key(&atom));
             let terms_with = |is_chosen: &dyn Fn(&Monomial) -> bool| {
                 sum.terms().iter().filter(|term| is_chosen(&term.0)).cloned().collect::<Polynomial>()
             };
-            let linear = terms_with(&|monomial| matches!(own(monomial).powers(), [(_, 1)]));
-            let constant =
-                terms_with(&|monomial| own(monomial).is_one() && size.is_some_and(|size| monomial.exponent(size) > 0));
+            let linear = terms_with(&|monomial| matches!(folded_part(monomial).powers(), [(_, 1)]));
+            let constant = terms_with(&|monomial| {
+                folded_part(monomial).is_one() && size.is_some_and(|size| monomial.exponent(size) > 0)
+            });
             let mut best = (0, Fraction::from(sum.clone()));
             for constant in [constant, Polynomial::default()].into_iter().dedup().filter(|_| !linear.is_zero()) {
                 let per_entry = size
@@ -224,7 +223,7 @@ impl Search<'_> {
         size: Option<Atom>,
     ) -> Exact<Option<Fraction>> {
         let variables =
-            (0..=skeleton.letters.len()).map(|gap| self.atom(Own::Variable(generator.clone(), gap))).collect_vec();
+            (0..=skeleton.letters.len()).map(|gap| self.atom(Local::Variable(generator.clone(), gap))).collect_vec();
         if function.is_zero() {
             return Ok(None);
         }
@@ -262,9 +261,9 @@ impl Search<'_> {
         let whole = if written.is_empty() { Formula::Identity } else { product(written) };
         let printed = match skeleton.ends {
             _ if !is_compact || (whole == Formula::Identity && skeleton.ends != Ends::Open) => return Ok(None),
-            Ends::Open => Own::Printed(whole, Sort::Matrix),
-            Ends::Closed => Own::Printed(whole, Sort::Trace),
-            Ends::Joined => Own::Printed(Formula::Trace(Box::new(whole)), Sort::Trace),
+            Ends::Open => Local::Printed(whole, Sort::Matrix),
+            Ends::Closed => Local::Printed(whole, Sort::Trace),
+            Ends::Joined => Local::Printed(Formula::Trace(Box::new(whole)), Sort::Trace),
         };
         Ok(Some(scalar.times(&Fraction::atom(self.atom(printed)), self.budget)?))
     }

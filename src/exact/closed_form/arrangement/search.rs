@@ -27,11 +27,11 @@ const MOST_ATOMS: usize = 8;
 const LONGEST_SIGNED: usize = 8;
 const MOST_SIGNED_ATOMS: usize = 3;
 /// No alphabet has this atom, or any after it.
-const FIRST_OWN: u32 = 1 << 30;
+const FIRST_LOCAL: u32 = 1 << 30;
 
 /// What an atom stands for that exists only in this search, and not in the alphabet.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) enum Own {
+pub(super) enum Local {
     Word(Word),
     /// A square word as a commuting variable, in the gap of this number.
     Variable(Word, usize),
@@ -47,6 +47,17 @@ pub(super) struct Known {
     printed: Option<Atom>,
 }
 
+/// A power of a sum, as a factor of a product.
+struct SumFactor {
+    terms: Vec<Term>,
+    sort: Sort,
+    times: i32,
+    /// Whether it is printed negated, and whether that must stay so.
+    is_turned: bool,
+    is_settled: bool,
+    is_in_dims: bool,
+}
+
 pub(super) struct Search<'a> {
     pub printer: &'a Printer<'a>,
     pub alphabet: &'a Alphabet,
@@ -54,7 +65,7 @@ pub(super) struct Search<'a> {
     pub stand_ins: &'a StandIns,
     pub known: Vec<Known>,
     pub generators: Vec<Word>,
-    own: IndexSet<Own, FxBuildHasher>,
+    locals: IndexSet<Local, FxBuildHasher>,
     best: FxHashMap<Fraction, Vec<Term>>,
     factors: FxHashMap<Polynomial, Vec<(Polynomial, u32)>>,
     effort: usize,
@@ -79,9 +90,9 @@ pub(super) fn cost(terms: &[Term]) -> usize {
 impl<'a> Search<'a> {
     pub fn new(printer: &'a Printer<'a>, stand_ins: &'a StandIns) -> Exact<Self> {
         let (alphabet, budget) = (&printer.algebra.alphabet, &printer.algebra.budget);
-        let (known, generators, own, best, factors) = Default::default();
+        let (known, generators, locals, best, factors) = Default::default();
         let mut search =
-            Self { printer, alphabet, budget, stand_ins, known, generators, own, best, factors, effort: 0 };
+            Self { printer, alphabet, budget, stand_ins, known, generators, locals, best, factors, effort: 0 };
         for piece in stand_ins.pieces.iter().filter(|piece| piece.form.shape().is_scalar()) {
             search.learn(piece.form.scalar(), piece.name.clone());
         }
@@ -156,24 +167,24 @@ impl<'a> Search<'a> {
             let word = if form.shape().is_scalar() {
                 Fraction::integer(1)
             } else {
-                Fraction::atom(self.atom(Own::Word(word.clone())))
+                Fraction::atom(self.atom(Local::Word(word.clone())))
             };
             terms.push(coefficient.times(&word, self.budget)?);
         }
         Ok(total(&self.fraction(&Fraction::sum(terms, self.budget)?)?))
     }
 
-    pub fn atom(&mut self, own: Own) -> Atom {
-        Atom(FIRST_OWN + self.own.insert_full(own).0 as u32)
+    pub fn atom(&mut self, local: Local) -> Atom {
+        Atom(FIRST_LOCAL + self.locals.insert_full(local).0 as u32)
     }
 
-    pub fn own(&self, atom: Atom) -> Option<&Own> {
-        atom.0.checked_sub(FIRST_OWN).map(|at| &self.own[at as usize])
+    pub fn local(&self, atom: Atom) -> Option<&Local> {
+        atom.0.checked_sub(FIRST_LOCAL).map(|at| &self.locals[at as usize])
     }
 
     pub fn sort(&self, atom: Atom) -> Sort {
-        match self.own(atom) {
-            Some(Own::Printed(_, sort)) => *sort,
+        match self.local(atom) {
+            Some(Local::Printed(_, sort)) => *sort,
             Some(_) => Sort::Matrix,
             None if self.printer.is_parameter(atom) || self.power_letter(atom).is_some() => Sort::Parameter,
             None => Sort::Trace,
@@ -181,7 +192,7 @@ impl<'a> Search<'a> {
     }
 
     fn power_letter(&self, atom: Atom) -> Option<&'a Form> {
-        let meaning = self.alphabet.meaning(self.own(atom).is_none().then(|| self.alphabet.scalar_letter(atom))??);
+        let meaning = self.alphabet.meaning(self.local(atom).is_none().then(|| self.alphabet.scalar_letter(atom))??);
         meaning.argument().filter(|_| matches!(meaning, Meaning::Power { .. }))
     }
 
@@ -237,7 +248,7 @@ impl<'a> Search<'a> {
         for (at, key) in keys.iter().enumerate() {
             if self.effort < EFFORT || at == 0 {
                 // A grouping that no reader expects must save more than a little.
-                let is_dim = |atom: &Atom| self.own(*atom).is_none() && self.alphabet.dim(*atom).is_some();
+                let is_dim = |atom: &Atom| self.local(*atom).is_none() && self.alphabet.dim(*atom).is_some();
                 let handicap = match at {
                     0 => 0,
                     _ if atoms.iter().all(is_dim) => 2 + usual / 4,
@@ -267,14 +278,15 @@ impl<'a> Search<'a> {
             let mut sums = parts.factors.into_iter().map(|(sum, times)| (sum, times as i32)).collect_vec();
             for (sum, times) in scalar.factors() {
                 let below = self.factors(sum)?.factors.into_iter();
-                sums.extend(below.map(|(sum, own)| (sum, -((own * times) as i32))));
+                sums.extend(below.map(|(sum, inner)| (sum, -((inner * times) as i32))));
             }
             return Ok(vec![self.product(scalar, number, &parts.monomial, sums)?]);
         }
         let atoms = scalar.atoms();
         let sort = self.sort_of(atoms.clone());
-        let is_key =
-            |atom: &Atom| self.sort(*atom) == sort && (self.own(*atom).is_some() || self.alphabet.dim(*atom).is_none());
+        let is_key = |atom: &Atom| {
+            self.sort(*atom) == sort && (self.local(*atom).is_some() || self.alphabet.dim(*atom).is_none())
+        };
         let key = atoms.iter().copied().filter(is_key).collect_vec();
         let by_key = if scalar.numerator().is_linear() { None } else { self.grouped(scalar, &key)? };
         by_key.map_or_else(|| self.written_out(scalar), Ok)
@@ -303,11 +315,11 @@ impl<'a> Search<'a> {
 
     /// The order of the plain printer. But a matrix polynomial rises with its scalars: `S + lambda I`, `I - eta H`.
     fn rank(&self, monomial: &Monomial, coefficient: &Polynomial) -> impl Ord + use<> {
-        let (own, real) = monomial.split(|atom| self.own(atom).is_some());
-        let (scalars, traces) = real.split(|atom| self.printer.is_parameter(atom));
+        let (local, global) = monomial.split(|atom| self.local(atom).is_some());
+        let (scalars, traces) = global.split(|atom| self.printer.is_parameter(atom));
         let is_scalar =
-            |atom| self.own(atom).is_none() && self.printer.is_parameter(atom) && self.alphabet.dim(atom).is_none();
-        let is_polynomial = traces.is_one() && own.powers().iter().all(|power| self.sort(power.0) == Sort::Matrix);
+            |atom| self.local(atom).is_none() && self.printer.is_parameter(atom) && self.alphabet.dim(atom).is_none();
+        let is_polynomial = traces.is_one() && local.powers().iter().all(|power| self.sort(power.0) == Sort::Matrix);
         let least = coefficient.terms().iter().map(|term| term.0.times(&scalars).part(is_scalar).degree()).min();
         let rise = least
             .filter(|_| is_polynomial && scalars.part(is_scalar).is_one())
@@ -317,8 +329,8 @@ impl<'a> Search<'a> {
             self.printer.ranks(&traces),
             rise,
             self.printer.rank(&scalars),
-            own.degree(),
-            std::cmp::Reverse(own),
+            local.degree(),
+            std::cmp::Reverse(local),
         )
     }
 
@@ -333,13 +345,13 @@ impl<'a> Search<'a> {
             return Ok(term);
         }
         let mut term = Term::new(number);
-        let (own, real) = monomial.split(|atom| self.own(atom).is_some());
-        term.monomial = real.clone();
-        let (powers, real) = real.split(|atom| self.power_letter(atom).is_some());
-        let (below, above) = real.split(|atom| real.exponent(atom) < 0);
+        let (local, global) = monomial.split(|atom| self.local(atom).is_some());
+        term.monomial = global.clone();
+        let (powers, global) = global.split(|atom| self.power_letter(atom).is_some());
+        let (below, above) = global.split(|atom| global.exponent(atom) < 0);
         let (scalars, traces) = above.split(|atom| self.printer.is_parameter(atom));
         let alphabet = self.alphabet;
-        let is_dim = |atom: Atom| atom.0 < FIRST_OWN && alphabet.dim(atom).is_some();
+        let is_dim = |atom: Atom| atom.0 < FIRST_LOCAL && alphabet.dim(atom).is_some();
         let (dims, scalars) = scalars.split(is_dim);
         let mut place = dims.powers().len();
         (term.above, term.below, term.traces) = (
@@ -347,9 +359,9 @@ impl<'a> Search<'a> {
             self.printer.powers(&below.inverse())?,
             self.printer.powers(&traces)?,
         );
-        let (own_matrices, own_scalars) = own.split(|atom| self.sort(atom) == Sort::Matrix);
-        self.multiply(&mut term, &own_scalars)?;
-        self.multiply(&mut term, &own_matrices)?;
+        let (local_matrices, local_scalars) = local.split(|atom| self.sort(atom) == Sort::Matrix);
+        self.multiply(&mut term, &local_scalars)?;
+        self.multiply(&mut term, &local_matrices)?;
         let constant = |sum: &Polynomial| sum.terms().last().filter(|term| term.0.is_one()).map(|term| term.1.abs());
         sums.sort_by_cached_key(|(sum, times)| (*times < 0, !sum.is_linear(), sum.atoms(), constant(sum)));
         let mut factors = Vec::new();
@@ -359,22 +371,16 @@ impl<'a> Search<'a> {
             if is_turned && times % 2 != 0 {
                 term = term.negated();
             }
-            factors.push((
-                terms,
-                self.sort_of(sum.atoms()),
-                times,
-                is_turned,
-                is_settled,
-                sum.atoms().into_iter().all(is_dim),
-            ));
+            let (sort, is_in_dims) = (self.sort_of(sum.atoms()), sum.atoms().into_iter().all(is_dim));
+            factors.push(SumFactor { terms, sort, times, is_turned, is_settled, is_in_dims });
         }
         // A minus sign goes into a difference whose sign is not known anyway.
         if let Some(open) =
-            factors.iter_mut().find(|factor| term.number.is_negative() && factor.2 % 2 != 0 && !factor.4)
+            factors.iter_mut().find(|factor| term.number.is_negative() && factor.times % 2 != 0 && !factor.is_settled)
         {
-            (term, open.3) = (term.negated(), !open.3);
+            (term, open.is_turned) = (term.negated(), !open.is_turned);
         }
-        for (terms, sort, times, is_turned, _, is_in_dims) in factors {
+        for SumFactor { terms, sort, times, is_turned, is_in_dims, .. } in factors {
             let mut terms = if is_turned { terms.iter().map(Term::negated).collect() } else { terms };
             match terms.len() {
                 1 if times == 1 => term.absorb(terms.remove(0)),
@@ -409,12 +415,12 @@ impl<'a> Search<'a> {
         Ok(term)
     }
 
-    fn multiply(&self, term: &mut Term, own: &Monomial) -> Exact<()> {
-        for &(atom, times) in own.powers() {
-            let formula = match self.own(atom).expect("it is no atom of the alphabet") {
-                Own::Word(word) if word.is_empty() => Formula::Identity,
-                Own::Word(word) | Own::Variable(word, _) => self.printer.product(word)?,
-                Own::Printed(formula, _) => formula.clone(),
+    fn multiply(&self, term: &mut Term, local: &Monomial) -> Exact<()> {
+        for &(atom, times) in local.powers() {
+            let formula = match self.local(atom).expect("it is no atom of the alphabet") {
+                Local::Word(word) if word.is_empty() => Formula::Identity,
+                Local::Word(word) | Local::Variable(word, _) => self.printer.product(word)?,
+                Local::Printed(formula, _) => formula.clone(),
             };
             term.multiply(formula, self.sort(atom), times);
         }
@@ -424,24 +430,24 @@ impl<'a> Search<'a> {
     /// Whether a sum reads better negated, and whether that must stay so: it is positive, or is as it was written.
     pub fn orientation(&self, sum: &Polynomial, terms: &[Term]) -> (bool, bool) {
         let first = terms[0].number.is_negative();
-        let is_real = sum.atoms().iter().all(|&atom| self.own(atom).is_none());
+        let is_in_alphabet = sum.atoms().iter().all(|&atom| self.local(atom).is_none());
         let is_positive = |sum: Polynomial| self.printer.algebra.logic().sign(&sum.into()) != Sign::Unknown;
         let is_written = |sum: Polynomial| self.known.iter().any(|known| *known.value.numerator() == sum);
         let either = |holds: &dyn Fn(Polynomial) -> bool| {
             holds(sum.clone()).then_some(false).or_else(|| holds(sum.negated()).then_some(true))
         };
-        let is_asked = is_real
+        let is_asked = is_in_alphabet
             && (sum.is_linear() || (sum.terms().len() <= LONGEST_SIGNED && sum.atoms().len() <= MOST_SIGNED_ATOMS));
         let is_evident = terms.iter().map(|term| term.number.is_negative()).all_equal();
         let settled = is_evident.then_some(first).or_else(|| is_asked.then(|| either(&is_positive))?);
-        let is_polynomial = sum.atoms().iter().any(|&atom| matches!(self.own(atom), Some(Own::Variable(..))));
+        let is_polynomial = sum.atoms().iter().any(|&atom| matches!(self.local(atom), Some(Local::Variable(..))));
         settled.or_else(|| either(&is_written)).map_or((first, is_polynomial), |is_turned| (is_turned, true))
     }
 
     /// The normal form has no root below the line. Here `sqrt(a)/a` is `1/sqrt(a)`, and roots of parameters are one root.
     fn with_roots(&mut self, whole: &Fraction, monomial: &Monomial) -> Exact<Option<Term>> {
         let radicand = |&(atom, times): &(Atom, i32)| {
-            (times == 1 && self.own(atom).is_none()).then(|| Some((atom, self.alphabet.radicand(atom)?)))?
+            (times == 1 && self.local(atom).is_none()).then(|| Some((atom, self.alphabet.radicand(atom)?)))?
         };
         let roots = monomial.powers().iter().filter_map(radicand).collect_vec();
         let (mut rest, mut insides) = (whole.clone(), vec![Fraction::integer(1)]);
@@ -472,7 +478,7 @@ impl<'a> Search<'a> {
             let reciprocal = inside.reciprocal(self.budget)?.expect("a radicand is not zero");
             let is_whole = reciprocal.scale().is_one() && reciprocal.divisors().next().is_none();
             let root = Formula::Sqrt(Box::new(total(&self.fraction(if is_whole { &reciprocal } else { &inside })?)));
-            let atom = self.atom(Own::Printed(root, self.sort_of(inside.atoms())));
+            let atom = self.atom(Local::Printed(root, self.sort_of(inside.atoms())));
             rest = rest.times(&Monomial::power(atom, if is_whole { -1 } else { 1 }).into(), self.budget)?;
         }
         Ok(self.usual(&rest)?.into_iter().exactly_one().ok())
@@ -482,7 +488,7 @@ impl<'a> Search<'a> {
     fn in_known(&mut self, scalar: &Fraction) -> Exact<Vec<(Fraction, bool)>> {
         let (atoms, mut found) = (scalar.atoms(), Vec::new());
         // This atom stands for the piece until that proves worth printing.
-        let new = Atom(FIRST_OWN - 1);
+        let new = Atom(FIRST_LOCAL - 1);
         for at in 0..self.known.len() {
             let Known { value, name, is_being_printed, .. } = self.known[at].clone();
             let sort = self.sort_of(value.atoms());
@@ -540,14 +546,14 @@ impl<'a> Search<'a> {
         // The cached form was found while the piece could not use its own name.
         self.best.remove(&value);
         let formula = name.map_or(formula.clone(), |name| Formula::Abbreviation(name, Box::new(formula)));
-        let atom = self.atom(Own::Printed(formula, sort));
+        let atom = self.atom(Local::Printed(formula, sort));
         (self.known[at].is_being_printed, self.known[at].printed) = (false, Some(atom));
         Ok(atom)
     }
 
     /// Whether it divides by no atom that the other does not, other than dimensions, and by no more sums.
     fn divides_alike(&self, scalar: &Fraction, other: &Fraction) -> bool {
-        let is_dim = |atom: Atom| atom.0 < FIRST_OWN - 1 && self.alphabet.dim(atom).is_some();
+        let is_dim = |atom: Atom| atom.0 < FIRST_LOCAL - 1 && self.alphabet.dim(atom).is_some();
         let is_known =
             |atom: Atom| is_dim(atom) || other.numerator().powers().any(|power| power.0 == atom && power.1 < 0);
         scalar.factors().len() <= other.factors().len()
