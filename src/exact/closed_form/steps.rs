@@ -3,7 +3,6 @@
 use itertools::Itertools;
 
 use super::Printer;
-use super::coefficient::product;
 use super::words::unwritable;
 use crate::domain::{DimId, Size};
 use crate::exact::Exact;
@@ -55,7 +54,7 @@ impl Printer<'_> {
         })
     }
 
-    /// With the exponent taken so many times.
+    /// A `Meaning::Power` with its exponent multiplied by `times`. Nothing for any other letter.
     pub(super) fn raised(&self, letter: Letter, times: i64) -> Exact<Option<Formula>> {
         let Meaning::Power { base, exponent } = self.algebra.alphabet.meaning(letter) else { return Ok(None) };
         let (base, times) = match self.form(base)? {
@@ -111,10 +110,6 @@ impl Printer<'_> {
     pub fn mean(&self, form: &Form) -> Exact<Formula> {
         let is_random =
             self.algebra.alphabet.parts_of(form).into_iter().any(|part| self.algebra.law_of(part).is_some());
-        Ok(if is_random {
-            Formula::call("E", Vec::new(), vec![self.form(form)?])
-        } else {
-            product(vec![self.form(form)?])
-        })
+        Ok(if is_random { Formula::call("E", Vec::new(), vec![self.form(form)?]) } else { self.form(form)? })
     }
 }

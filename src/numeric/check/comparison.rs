@@ -97,7 +97,7 @@ impl Comparison {
         }
     }
 
-    /// A sample that is constant but for rounding needs no tails.
+    /// By what factor the support falls short of what is needed. A sample that is constant but for rounding needs none.
     pub fn lacking_support(&self) -> f64 {
         if self.spread() <= self.rounding.peak() && self.worst().1.abs() < 1.0 {
             return 0.0;
@@ -115,7 +115,7 @@ impl Comparison {
         let (entry, z) = self.worst();
         if !self.estimate.is_finite() || self.lacking_support() > 1.0 {
             Outcome::HeavyTails
-        } else if z.abs() > self.estimate.certain() && self.is_appreciable(entry) && self.estimate.is_covered() {
+        } else if z.abs() > self.estimate.critical_z() && self.is_appreciable(entry) && self.estimate.is_covered() {
             if self.estimate.has_open_tail { Outcome::Suspect } else { Outcome::Differs }
         } else if z.abs() > self.estimate.allowing_for_entries(SUSPECT) {
             Outcome::Suspect

@@ -12,7 +12,7 @@ use crate::numeric::stream::Stream;
 
 const ONE: u64 = 1f64.to_bits();
 const MANTISSA: u64 = (1 << 52) - 1;
-/// Of 64 random bits. The other 40 give the radius, which thus reaches 7.5.
+/// How many of 64 random bits give the angle. The other 40 give the radius, which thus reaches 7.5.
 const ANGLE_BITS: u32 = 24;
 
 #[inline(always)]
@@ -38,7 +38,7 @@ pub(super) fn fill_normal(numbers: &mut [f64], stream: &mut Stream) {
 
 /// Squares of uniform numbers, standardised.
 #[inline(always)]
-pub(super) fn fill_noise(numbers: &mut [f64], stream: &mut Stream) {
+pub(super) fn fill_squared_uniform(numbers: &mut [f64], stream: &mut Stream) {
     fill_uniform(numbers, stream);
     numbers.iter_mut().for_each(|number| *number = (*number * *number - 1.0 / 3.0) * (45f64 / 4.0).sqrt());
 }

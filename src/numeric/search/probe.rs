@@ -50,7 +50,7 @@ pub(super) struct Candidate {
     pub placement: Placement,
 }
 
-/// Left minus right, left, right.
+/// A program whose outputs are left minus right, left, and right.
 struct Compiled {
     estimator: Estimator,
     biased: bool,
@@ -235,11 +235,11 @@ impl<'a> Prober<'a> {
         // The bias falls with the number of inner draws, so what is left of it is less than its last change.
         let Ok((finer, estimate)) = attempted(self.measure(point, samples, INNER[2]))? else { return Ok(None) };
         let bias = (finer.gap.violation - measurement.gap.violation).abs();
-        let excess = finer.gap.excess(estimate.certain());
+        let excess = finer.gap.excess(estimate.critical_z());
         if !finer.certain || excess <= 2.0 * bias {
             return Ok(None);
         }
-        // That fails for an event that inner noise decides by itself, however many the draws.
+        // That bound fails for an event that inner noise decides by itself, however many the draws.
         let Ok((_, counted)) = attempted(self.measure(point, samples, WITH_AMBIGUOUS))? else { return Ok(None) };
         let ambiguous = counted.values[0].zipped(&estimate.values[0], |a, b| a - b).peak();
         Ok((excess > ambiguous).then(|| counterexample(point, &finer, estimate)))
