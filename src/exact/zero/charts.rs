@@ -8,10 +8,11 @@ use crate::domain::{Shape, Size};
 use crate::exact::Exact;
 use crate::exact::form::{Form, Kind, Letter, Meaning, Slot};
 use crate::exact::normal::{Algebra, Substitution, adjugate, substitute};
-use crate::model::Property;
+use crate::model::{Function, Property};
 
 /// Whether a scalar is zero for all frames and projections of a small size. Cayley's transform,
-/// with and without a reflection, reaches a dense set of them.
+/// with and without a reflection, reaches a dense set of them. With each choice of the columns' signs it reaches all,
+/// which is needed where the scalar jumps.
 pub(super) fn vanishes_on_frames(algebra: &mut Algebra, scalar: &Form) -> Exact<bool> {
     let letters = algebra.alphabet.parts_of(scalar);
     let constrained = |&letter: &Letter| {
@@ -30,7 +31,8 @@ pub(super) fn vanishes_on_frames(algebra: &mut Algebra, scalar: &Form) -> Exact<
         Property::Orthonormal { .. } if is_symbol(first) => letters.into_iter().filter(alike).collect(),
         _ => vec![first],
     };
-    for mut by in charts(algebra, &frame)? {
+    let is_continuous = algebra.alphabet.values_of(Function::Sign, scalar).is_empty();
+    for mut by in charts(algebra, &frame, is_continuous)? {
         let charted = substitute(algebra, scalar, &mut by)?;
         if !vanishes_on_frames(algebra, &Fraction::from(charted.scalar().numerator().clone()).into())? {
             return Ok(false);
@@ -39,11 +41,11 @@ pub(super) fn vanishes_on_frames(algebra: &mut Algebra, scalar: &Form) -> Exact<
     Ok(true)
 }
 
-/// One substitution for each connected component of a frame or a projection.
-fn charts(algebra: &mut Algebra, frame: &[Letter]) -> Exact<Vec<Substitution>> {
+/// Substitutions that reach all values of a frame or a projection, or with `is_continuous` a dense set of them.
+fn charts(algebra: &mut Algebra, frame: &[Letter], is_continuous: bool) -> Exact<Vec<Substitution>> {
     let size = algebra.alphabet.rows(frame[0]).clone();
     let kind = algebra.alphabet.kind(frame[0]);
-    let mut columns = rotation(algebra, &size, kind)?;
+    let columns = rotation(algebra, &size, kind)?;
     if algebra.alphabet.property(frame[0]) == Property::Projection {
         let lines = columns.iter().map(|column| algebra.gram(column)).collect::<Exact<Vec<_>>>()?;
         let ranks = (0..=lines.len()).map(|rank| algebra.add(&Shape::square(&size), lines[..rank].to_vec()));
@@ -51,7 +53,10 @@ fn charts(algebra: &mut Algebra, frame: &[Letter]) -> Exact<Vec<Substitution>> {
     }
     let mut charts = Vec::new();
     let is_connected = kind.is_complex && kind.property != Property::ComplexOrthogonal;
-    for _reflection in 0..if is_connected { 1 } else { 2 } {
+    let reflected = if is_continuous { usize::from(!is_connected) } else { columns.len() };
+    for negated in (0..reflected).powerset() {
+        let mut columns = columns.clone();
+        negated.into_iter().for_each(|at| columns[at] = columns[at].negated());
         let (mut unused, mut values) = (columns.iter(), Vec::new());
         for &letter in frame {
             let (shape, mut terms) = (algebra.alphabet.shape(&[letter]), Vec::new());
@@ -61,7 +66,6 @@ fn charts(algebra: &mut Algebra, frame: &[Letter]) -> Exact<Vec<Substitution>> {
             values.push((letter, algebra.add(&shape, terms)?));
         }
         charts.push(values.into_iter().collect());
-        columns[0] = columns[0].negated();
     }
     Ok(charts)
 }

@@ -169,3 +169,12 @@ fn the_rotations_are_not_dense_among_the_orthogonal_matrices() {
         refute (tr(O)^2 - tr(O O) - 2) inv((tr(O) + s tr(O^3)) I + u u' + v v') = 0",
     );
 }
+
+#[test]
+fn a_sign_is_judged_at_every_orthogonal_matrix() {
+    hold(
+        "matrix R[3, 3], O[2, 2] orthogonal
+        refute \"open\": step(3 + tr(R)) = 1
+        claim sign(O_{1,1}^2 - O_{2,2}^2) = 0",
+    );
+}
