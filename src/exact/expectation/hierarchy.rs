@@ -4,9 +4,9 @@
 use itertools::Itertools;
 
 use super::variables::is_averaged;
-use super::{Event, Integrator, Target, entries, family, no_rational_form};
-use crate::algebra::Fraction;
-use crate::exact::form::{Form, Letter, Meaning, Slot};
+use super::{Event, Integrator, Target, family, no_rational_form, tails};
+use crate::algebra::{Fraction, Monomial};
+use crate::exact::form::{Form, Letter, Slot};
 use crate::exact::law::Distribution;
 use crate::exact::normal::{Algebra, Substitution, law_at, repeated, substitute};
 use crate::exact::{Exact, Stop};
@@ -31,11 +31,23 @@ fn averaged_in(algebra: &Algebra, form: &Form, over: &[Target]) -> Vec<SymbolId>
         .collect()
 }
 
-/// The averaged symbols in a symbol's law.
-fn parents(integrator: &Integrator, symbol: SymbolId, over: &[Target]) -> Vec<SymbolId> {
+/// Those of a symbol's law, without a mean that has been taken out.
+fn arguments(integrator: &Integrator, symbol: SymbolId) -> Vec<Form> {
     let mut law = integrator.algebra.laws.distributions[&symbol].clone();
     law.mean_mut().filter(|_| integrator.centred.contains(&symbol)).map(Option::take);
-    law.arguments_mut().into_iter().flat_map(|argument| averaged_in(integrator.algebra, argument, over)).collect()
+    law.arguments()
+}
+
+/// The averaged symbols in a symbol's law.
+fn parents(integrator: &Integrator, symbol: SymbolId, over: &[Target]) -> Vec<SymbolId> {
+    arguments(integrator, symbol).iter().flat_map(|argument| averaged_in(integrator.algebra, argument, over)).collect()
+}
+
+/// The averaged symbols of a form whose laws name others, and from which none in the form descends.
+pub(in crate::exact) fn last_children(integrator: &Integrator, form: &Form, over: &[Target]) -> Vec<SymbolId> {
+    let present = averaged_in(integrator.algebra, form, over);
+    let is_last = |&symbol: &SymbolId| !present.iter().any(|&other| descends_from(integrator, other, symbol, over));
+    present.iter().copied().filter(|&symbol| !parents(integrator, symbol, over).is_empty()).filter(is_last).collect()
 }
 
 fn descends_from(integrator: &Integrator, symbol: SymbolId, ancestor: SymbolId, over: &[Target]) -> bool {
@@ -58,28 +70,37 @@ fn picks(algebra: &Algebra, index: SymbolId, form: &Form, over: &[Target]) -> bo
     })
 }
 
-/// Whether nothing that is averaged is divided by, but for indices, which have finitely many values.
-fn is_bounded(algebra: &Algebra, form: &Form, over: &[Target]) -> bool {
-    let alphabet = &algebra.alphabet;
-    let is_pinv = |part: &Letter| matches!(alphabet.meaning(*part), Meaning::PseudoInverse { .. });
-    let under_pinv = alphabet
-        .parts_of(form)
-        .into_iter()
-        .filter(is_pinv)
-        .filter_map(|part| alphabet.meaning(part).argument().cloned());
-    let mut divisors = alphabet.forms_in(form).flat_map(|inner| alphabet.divisors(inner)).chain(under_pinv);
-    divisors.all(|divisor| averaged_in(algebra, &divisor, over).into_iter().all(|symbol| is_index(algebra, symbol)))
+/// Whether one of the letters is averaged. An index does not count, since it has finitely many values.
+fn has_variable(algebra: &Algebra, letters: Vec<Letter>, over: &[Target]) -> bool {
+    let averaged = letters.into_iter().filter(|&letter| is_averaged(&algebra.alphabet, letter, over));
+    averaged.filter_map(|letter| algebra.alphabet.meaning(letter).owner()).any(|symbol| !is_index(algebra, symbol))
+}
+
+fn is_steep(algebra: &Algebra, form: &Form, over: &[Target]) -> bool {
+    has_variable(algebra, tails::steep_letters(&algebra.alphabet, form), over)
+}
+
+/// Whether an averaged variable may lack a moment, through its own law or that of an ancestor.
+pub(in crate::exact) fn has_heavy_tails(integrator: &Integrator, symbol: SymbolId, over: &[Target]) -> bool {
+    let (algebra, parents) = (&*integrator.algebra, parents(integrator, symbol, over));
+    let law = &algebra.laws.distributions[&symbol];
+    !is_index(algebra, symbol)
+        && !parents.is_empty()
+        && (matches!(law, Distribution::Independent(marginal, _) if marginal.row().divides)
+            || arguments(integrator, symbol).iter().any(|argument| is_steep(algebra, argument, over))
+            || parents.into_iter().unique().any(|parent| has_heavy_tails(integrator, parent, over)))
 }
 
 /// The mean of a form in which no sum is left to open.
 pub(super) fn by_stages(integrator: &mut Integrator, form: &Form, over: &[Target]) -> Exact<Form> {
     let present = averaged_in(integrator.algebra, form, over);
-    let is_last = |&&symbol: &&SymbolId| !present.iter().any(|&other| descends_from(integrator, other, symbol, over));
-    let first = match present.iter().filter(is_last).find(|&&symbol| !parents(integrator, symbol, over).is_empty()) {
-        Some(&child) if !is_bounded(integrator.algebra, form, over) => {
+    let first = match last_children(integrator, form, over).first() {
+        Some(&child)
+            if has_variable(integrator.algebra, tails::in_divisors(&integrator.algebra.alphabet, form), over) =>
+        {
             return around_mean(integrator, form, child, over);
         }
-        Some(&child) => require_moments(integrator, form, child, over).map(|()| vec![child])?,
+        Some(&child) => require_integrable(integrator, form, child, over).map(|()| vec![child])?,
         // Given the indices, all else is independent, and a member is one letter.
         None if !present.iter().all(|&symbol| is_index(integrator.algebra, symbol)) => {
             present.iter().copied().filter(|&symbol| !is_index(integrator.algebra, symbol)).collect()
@@ -106,24 +127,36 @@ fn letters_of(algebra: &Algebra, form: &Form, symbol: SymbolId) -> Vec<Letter> {
     alphabet.parts_of(form).into_iter().filter(|&part| alphabet.meaning(part).owner() == Some(symbol)).collect()
 }
 
-/// Where a law divides by its ancestors, an even power of the variable, which cannot cancel, must have a mean.
-fn require_moments(integrator: &mut Integrator, form: &Form, child: SymbolId, over: &[Target]) -> Exact<()> {
-    let algebra = &mut *integrator.algebra;
-    let law = &algebra.laws.distributions[&child];
-    let divides = matches!(law, Distribution::Independent(marginal, _) if marginal.row().divides);
-    if is_index(algebra, child)
-        || (!divides && law.arguments().iter().all(|argument| is_bounded(algebra, argument, over)))
-    {
+/// Requires that a form which divides by no variable has a mean, before `child` is averaged.
+fn require_integrable(integrator: &mut Integrator, form: &Form, child: SymbolId, over: &[Target]) -> Exact<()> {
+    if integrator.is_dominating {
         return Ok(());
     }
-    let (closed, letters) = (algebra.close(form)?, letters_of(algebra, form, child));
-    let order = letters.iter().map(|&letter| entries::degrees(algebra, &closed, letter).0 as u32).sum::<u32>();
-    for letter in letters {
-        let square = integrator.algebra.letter(letter).and_then(|value| integrator.algebra.squared_norm(&value))?;
-        let power: Fraction = square.pow(order.div_ceil(2), &integrator.algebra.budget)?;
-        integrator
-            .unrecorded(|integrator| in_turn(integrator, &power.into(), &[child], over))
-            .map_err(Stop::of_one_term)?;
+    let mut heavy = Vec::new();
+    for symbol in averaged_in(integrator.algebra, form, over) {
+        if has_heavy_tails(integrator, symbol, over) {
+            heavy.extend(letters_of(integrator.algebra, form, symbol).into_iter().map(|letter| (symbol, letter)));
+        }
+    }
+    let (algebra, is_heavy) = (&mut *integrator.algebra, |part| heavy.iter().any(|found| found.1 == part));
+    let hides_one = |letter: Letter| algebra.alphabet.parts(letter)[1..].iter().any(|&part| is_heavy(part));
+    if is_steep(algebra, form, over) || algebra.alphabet.letters_of(form).into_iter().any(hides_one) {
+        let bound = tails::majorant(algebra, form, over)?;
+        let ratio = bound.as_term().map(|term| algebra.scale(form, &term.0.inverse().into())).transpose()?;
+        // A form that is its own bound needs no other.
+        if ratio.is_none_or(|ratio| !averaged_in(algebra, &ratio, over).is_empty()) {
+            integrator.dominating(|integrator| in_turn(integrator, &bound.into(), &[child], over))?;
+        }
+    } else if !heavy.is_empty() {
+        // By Hölder's inequality, each heavy variable needs a moment of the order that they have together.
+        let closed = algebra.close(form)?;
+        let degree = |monomial: &Monomial| heavy.iter().map(|it| algebra.alphabet.degree(monomial, it.1)).sum::<i64>();
+        let order = closed.numerator().terms().iter().map(|term| degree(&term.0)).max().unwrap_or(0) as u32;
+        for &(symbol, letter) in &heavy {
+            let square = integrator.algebra.letter(letter).and_then(|value| integrator.algebra.squared_norm(&value))?;
+            let power: Fraction = square.pow(order.div_ceil(2), &integrator.algebra.budget)?;
+            integrator.dominating(|integrator| in_turn(integrator, &power.into(), &[symbol], over))?;
+        }
     }
     Ok(())
 }

@@ -7,12 +7,12 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::functions::Term;
-use super::variables::{depends, has_variable, is_polynomial_in, is_variable, mentions};
+use super::variables::{depends, has_variable, is_polynomial_in, is_variable};
 use super::{Event, Integrator, Variable, White, functions, sums};
 use crate::algebra::{Atom, Fraction, Monomial};
 use crate::domain::Shape;
 use crate::exact::facts::{Is, Predicate, Sign};
-use crate::exact::form::{Form, Letter, Meaning};
+use crate::exact::form::Form;
 use crate::exact::normal::{Algebra, Substitution, applied, flattened, pi, root_of, substitute};
 use crate::exact::{Exact, Stop};
 use crate::model::{Function, Property};
@@ -44,11 +44,7 @@ pub(super) fn kinked(integrator: &mut Integrator, term: &Term, variables: &[Vari
         let Some((mut kinks, polynomial)) = kinks(integrator.algebra, term, chosen)? else { continue };
         kinks.sort_by_key(|kink| kink.times % 2 == 0);
         // The signs may average away a factor that has no mean.
-        if !has_all_moments(integrator.algebra, &polynomial, variables) {
-            integrator
-                .unrecorded(|integrator| integrator.of_scalar(polynomial.clone(), variables))
-                .map_err(Stop::of_one_term)?;
-        }
+        integrator.require_mean(&polynomial, variables)?;
         let shifted = shifted(integrator, &kinks, polynomial, chosen)?;
         let others = variables.iter().filter(|variable| chosen.iter().all(|own| own.letter != variable.letter));
         let others = others.cloned().collect_vec();
@@ -96,18 +92,6 @@ fn kinks(algebra: &mut Algebra, term: &Term, variables: &[Variable]) -> Exact<Op
     }
     let counted = kinks.iter().filter(|kink| kink.times % 2 == 1).count();
     Ok((!kinks.is_empty() && counted <= 2 && is_polynomial_in(algebra, &rest, variables)).then_some((kinks, rest)))
-}
-
-/// Whether it grows like a polynomial in the variables, and has no pole in them.
-fn has_all_moments(algebra: &Algebra, scalar: &Fraction, variables: &[Variable]) -> bool {
-    let (alphabet, form) = (&algebra.alphabet, Form::from(scalar.clone()));
-    let is_mild = |part: Letter| match alphabet.meaning(part) {
-        Meaning::Root(_) | Meaning::Sum { .. } | Meaning::Function(Function::Sign, _) => true,
-        _ => !mentions(algebra, &alphabet.parts(part)[1..], variables),
-    };
-    let mut divisors = alphabet.forms_in(&form).flat_map(|inner| alphabet.divisors(inner));
-    alphabet.parts_of(&form).into_iter().all(is_mild)
-        && !divisors.any(|divisor| mentions(algebra, &alphabet.parts_of(&divisor), variables))
 }
 
 /// A form that is linear in one variable under sums over indices, as an inner product with that variable.

@@ -22,6 +22,7 @@ mod radial;
 mod regularity;
 mod scales;
 mod sums;
+mod tails;
 mod tilt;
 mod totals;
 mod update;
@@ -32,8 +33,10 @@ mod wishart;
 use itertools::Itertools;
 
 pub(super) use cumulants::from_moments;
+pub(super) use hierarchy::{has_heavy_tails, last_children};
 pub(crate) use journal::{Event, PartitionSum};
 pub(super) use regularity::holds_almost_surely;
+pub(super) use tails::{majorant, steep_letters, unknown_existence};
 
 use journal::Mark;
 use variables::is_averaged;
@@ -87,6 +90,8 @@ pub(crate) struct Integrator<'a> {
     pub finite: Vec<(SymbolId, usize)>,
     /// Whether only a part of the integrand is at hand. If its mean is infinite, that of the whole need not be.
     pub is_part: bool,
+    /// Whether the whole integrand is not negative, so that it may be averaged in stages with no check.
+    is_dominating: bool,
     journal: Option<&'a mut Vec<Event>>,
     /// Those whose letters stand for their deviation from the mean.
     centred: Vec<SymbolId>,
@@ -102,6 +107,7 @@ impl<'a> Integrator<'a> {
             requirements: Vec::new(),
             finite: Vec::new(),
             is_part: false,
+            is_dominating: false,
             journal,
             centred: Vec::new(),
             bases: Vec::new(),

@@ -57,9 +57,28 @@ pub(super) fn without_orders(integrator: &mut Integrator, form: Form, variables:
     let mut terms = Vec::new();
     for (monomial, rest) in scalar.numerator().grouped(|atom| powers.contains(&atom)) {
         let term = scalar.with_numerator(rest.scaled(&monomial, &1.into()), &integrator.algebra.budget)?;
+        if !monomial.is_one() {
+            require_other_means(integrator, &term, &monomial, variables)?;
+        }
         terms.push(if monomial.is_one() { term } else { of_order(integrator, term, variables)? });
     }
     integrator.algebra.open(Fraction::sum(terms, &integrator.algebra.budget)?, form.shape())
+}
+
+/// The moments of the powers may be zero or cancel, which would hide a factor in other variables that has no mean.
+fn require_other_means(
+    integrator: &mut Integrator,
+    term: &Fraction,
+    powers: &Monomial,
+    variables: &[Variable],
+) -> Exact<()> {
+    let bases = integrator.algebra.alphabet.parts_of(&Fraction::from(powers.clone()).into());
+    let others = variables.iter().filter(|variable| !bases.contains(&variable.letter)).cloned().collect_vec();
+    for (_, factor) in term.numerator().grouped(|atom| !has_variable(integrator.algebra, atom, &others)) {
+        let factor = term.with_numerator(factor, &integrator.algebra.budget)?;
+        integrator.require_mean(&factor, variables)?;
+    }
+    Ok(())
 }
 
 /// Of a term that has the same random powers throughout.

@@ -7,6 +7,7 @@ mod closure;
 mod context;
 mod hypergeometric;
 mod induction;
+mod integrability;
 mod moments;
 mod recurrence;
 mod schedule;

@@ -12,11 +12,11 @@ use super::recurrence::{Recurrence, Stationary};
 use super::schedule::{Schedule, irregular};
 use super::summation::{as_progressions, two_sided};
 use super::transition::{Reach, given_past, held, latest, lowered, members, over_fresh, reaches};
-use super::varying;
+use super::{integrability, varying};
 use crate::algebra::{Atom, Fraction, Monomial};
 use crate::domain::{Condition, DimId, Size};
-use crate::exact::expectation::{Event, Integrator, Target};
-use crate::exact::form::{Alphabet, Form, Letter, Meaning, Moment, Slot};
+use crate::exact::expectation::{Event, Integrator, Target, last_children, unknown_existence};
+use crate::exact::form::{Alphabet, Form, Letter, Meaning, Moment};
 use crate::exact::law::Distribution;
 use crate::exact::normal::{
     Algebra, Substitution, advanced, as_exponential, at_slot, iterate, reindexed, signed, substitute, unrolled,
@@ -163,73 +163,43 @@ impl<'a, 'b> Moments<'a, 'b> {
 
     fn over_all(&mut self, form: &Form) -> Exact<Form> {
         let stepped = self.random_terms(form)?.into_iter().flat_map(|reach| reach.schedule.stepped).collect_vec();
-        let form = as_progressions(self.integrator.algebra, form, |family| stepped.contains(&family))?;
-        let scalar = self.integrator.algebra.close(&form)?;
-        self.require_integrable(&scalar)?;
+        let summed = as_progressions(self.integrator.algebra, form, |family| stepped.contains(&family))?;
+        let (terms, over) = (self.random_terms(&summed)?, self.targets());
+        if let Some(bound) = integrability::required(self.integrator, &summed, &terms, &over)? {
+            self.require_finite(&bound)?;
+        }
+        let outside = self.drawn_afterwards(form)?;
+        if !outside.is_empty() && self.last_named(&summed).is_err() {
+            return over_fresh(self.integrator, form, &outside).and_then(|mean| self.over_all(&mean));
+        }
+        let scalar = self.integrator.algebra.close(&summed)?;
         let mean = self.of_scalar(&scalar)?;
         self.integrator.algebra.open(mean, form.shape())
     }
 
-    /// Where a step divides by what it draws, the terms that cancel in the mean must have one too. An affine recursion
-    /// has the moments that its updates have.
-    fn require_integrable(&mut self, scalar: &Fraction) -> Exact<()> {
-        let (terms, alphabet) = (self.random_terms(&scalar.clone().into())?, self.alphabet());
-        let forms = terms.into_iter().flat_map(|reach| reach.schedule.forms).unique().collect_vec();
-        let is_state =
-            |letter: Letter| matches!(alphabet.meaning(letter), Meaning::Iterate { .. } | Meaning::Previous { .. });
-        let degree = |form: &Form| {
-            let is_hidden = |&letter: &Letter| !is_state(letter) && alphabet.mentions(&[letter], is_state);
-            let letters = alphabet.letters_of(form);
-            let of_term = |word: &[Letter], monomial: &Monomial| {
-                let states = letters.iter().filter(|&&letter| is_state(letter));
-                states.map(|&state| alphabet.degree(monomial, state).abs()).sum::<i64>()
-                    + word.iter().filter(|&&letter| is_state(letter)).count() as i64
-            };
-            let degrees = form
-                .terms()
+    fn targets(&self) -> Vec<Target> {
+        self.over.iter().map(|&symbol| (symbol, None)).collect()
+    }
+
+    /// The variables whose laws name others and on which no recursion depends. They can be averaged before any step.
+    fn drawn_afterwards(&self, form: &Form) -> Exact<Vec<Target>> {
+        let (terms, alphabet) = (self.random_terms(form)?, self.alphabet());
+        let is_outside = |&symbol: &SymbolId| {
+            terms
                 .iter()
-                .flat_map(|(word, scalar)| scalar.numerator().terms().iter().map(move |term| (word, term)));
-            degrees.map(|(word, term)| of_term(word, &term.0)).max().filter(|_| !letters.iter().any(is_hidden))
+                .all(|term| !alphabet.mentions(&[term.letter], |it| alphabet.meaning(it).owner() == Some(symbol)))
         };
-        let divisors = |form: &Form| {
-            let divisors = alphabet.forms_in(form).flat_map(|inner| alphabet.divisors(inner));
-            let ranks = alphabet
-                .parts_of(form)
-                .into_iter()
-                .filter(|&part| matches!(alphabet.meaning(part), Meaning::PseudoInverse { .. }));
-            let parts = divisors
-                .flat_map(|divisor| alphabet.parts_of(&divisor))
-                .chain(ranks.flat_map(|part| alphabet.parts(part).to_vec()));
-            parts
-                .filter(|&part| alphabet.meaning(part).owner().is_some_and(|owner| self.over.contains(&owner)))
-                .collect_vec()
-        };
-        let dividing = forms.iter().filter(|form| !divisors(form).is_empty()).collect_vec();
-        let explicit = Form::from(scalar.clone());
-        let is_by_term = alphabet.divisors(&explicit).iter().any(|divisor| {
-            alphabet.parts_of(divisor).into_iter().any(|part| is_state(part) && is_averaged(alphabet, &self.over, part))
-        });
-        if dividing.is_empty() && !is_by_term {
-            return Ok(());
-        }
-        let is_drawn = |part: Letter| matches!(alphabet.meaning(part), Meaning::Member(_, Slot::Step(_)));
-        let is_affine = forms.iter().all(|form| form.is_zero() || degree(form).is_some_and(|degree| degree <= 1));
-        let order = degree(&explicit).filter(|_| {
-            is_affine && !is_by_term && dividing.iter().all(|form| divisors(form).into_iter().all(is_drawn))
-        });
-        let order = order.ok_or_else(|| {
-            Stop::unsupported("a mean of a recursion that divides by something random is not known to exist")
-        })?;
-        // With one sequence, the first moment meets every term of its update.
-        for form in dividing.into_iter().filter(|_| order > 1 || forms.len() > 2).cloned().collect_vec() {
-            let algebra = &mut *self.integrator.algebra;
-            let power = algebra
-                .squared_norm(&form)
-                .and_then(|square| algebra.power(&square.into(), (order as u32).div_ceil(2)))?;
-            let drawn =
-                members(algebra, &power, &self.over).into_iter().map(|member| algebra.alphabet.meaning(member.0));
-            let targets = drawn.filter_map(|meaning| Some((meaning.owner()?, meaning.slot()))).collect_vec();
-            over_fresh(self.integrator, &power, &targets)?;
+        let children = last_children(self.integrator, form, &self.targets());
+        Ok(children.into_iter().filter(is_outside).map(|symbol| (symbol, None)).collect())
+    }
+
+    /// Of a scalar that is not negative. Only on the way to a closed form has each moment been seen to be finite.
+    fn require_finite(&mut self, bound: &Fraction) -> Exact<()> {
+        let over = self.over.clone();
+        let mean = self.integrator.dominating(|integrator| Moments::new(integrator, over).of_scalar(bound))?;
+        let parts = self.alphabet().parts_of(&mean.into());
+        if parts.into_iter().any(|part| matches!(self.alphabet().meaning(part), Meaning::Mean { .. })) {
+            return Err(unknown_existence());
         }
         Ok(())
     }
@@ -255,8 +225,7 @@ impl<'a, 'b> Moments<'a, 'b> {
     }
 
     fn directly(&mut self, form: &Form) -> Exact<Form> {
-        let (form, over) =
-            (unrolled(self.integrator.algebra, form)?, self.over.iter().map(|&symbol| (symbol, None)).collect_vec());
+        let (form, over) = (unrolled(self.integrator.algebra, form)?, self.targets());
         self.integrator.unrecorded(|integrator| integrator.expect(&form, &over)).map_err(Stop::of_one_term)
     }
 
@@ -493,6 +462,12 @@ impl<'a, 'b> Moments<'a, 'b> {
             .mentions(alphabet.word(atom), |part| is_current(alphabet, part) || is_averaged(alphabet, &self.over, part))
     }
 
+    /// Whether it changes from step to step, other than as an exponential.
+    fn is_stepped(&self, atom: Atom) -> bool {
+        self.alphabet().varies(&Fraction::atom(atom).into(), self.time())
+            && as_exponential(self.integrator.algebra, atom).is_none()
+    }
+
     /// The time and its exponentials are sequences like any other.
     fn is_clock(&self, atom: Atom) -> bool {
         let is_exponential = |(base, dim): (Form, DimId)| dim == self.time() && !self.alphabet().varies(&base, dim);
@@ -546,10 +521,8 @@ impl<'a, 'b> Moments<'a, 'b> {
             let is_moving = |atom| self.is_state(atom) || (is_constant && self.is_clock(atom));
             for (monomial, rest) in next.numerator().grouped(is_moving) {
                 let coefficient = next.with_numerator(rest, &self.integrator.algebra.budget)?;
-                let is_quotient = monomial
-                    .powers()
-                    .iter()
-                    .any(|&(atom, exponent)| exponent < 0 && as_exponential(self.integrator.algebra, atom).is_none());
+                let is_quotient =
+                    monomial.powers().iter().any(|&(atom, exponent)| exponent < 0 && self.is_stepped(atom));
                 if is_quotient
                     || coefficient.atoms().into_iter().any(is_moving)
                     || (is_constant && self.alphabet().varies(&coefficient.clone().into(), self.time()))

@@ -68,11 +68,11 @@ impl Schedule {
     /// such a family in any other way. A family that the law of a stepped one follows member by member is stepped too.
     pub fn last_named(&mut self, algebra: &Algebra, explicit: &Form) -> Exact<Option<i64>> {
         let alphabet = &algebra.alphabet;
-        let mut hidden = self.forms.iter().flat_map(|form| alphabet.parts_of(form)).collect_vec();
+        let hidden = self.forms.iter().flat_map(|form| alphabet.parts_of(form)).collect_vec();
         let visible = alphabet.parts_of(explicit);
         let owners = |parts: &[Letter]| parts.iter().filter_map(|&part| alphabet.meaning(part).owner()).collect_vec();
-        let (mut pending, mut seen, mut following) =
-            ([owners(&hidden), owners(&visible)].concat(), Vec::new(), Vec::new());
+        let mut pending = [owners(&hidden), owners(&visible)].concat();
+        let (mut seen, mut following, mut in_laws) = (Vec::new(), Vec::new(), Vec::new());
         while let Some(symbol) = pending.pop() {
             let Some(law) = algebra.laws.distributions.get(&symbol).filter(|_| !seen.contains(&symbol)) else {
                 continue;
@@ -84,7 +84,7 @@ impl Schedule {
                     Meaning::Member(family, slot) if algebra.laws.indices.get(&symbol) == Some(&slot) => {
                         following.push((symbol, family))
                     }
-                    _ => hidden.push(part),
+                    _ => in_laws.push(part),
                 }
             }
         }
@@ -98,12 +98,14 @@ impl Schedule {
             |part: &&Letter| alphabet.meaning(**part).owner().is_some_and(|owner| self.stepped.contains(&owner));
         let slot = |part: &Letter| alphabet.meaning(*part).slot();
         let is_plain = |part| matches!(slot(part), Some(Slot::Named(_) | Slot::Step(_) | Slot::All));
+        let number = |part| if let Some(Slot::Named(number)) = slot(part) { Some(number) } else { None };
+        // A law does not move with the steps, so what it names must lie before all of them.
         if !hidden.iter().chain(&visible).filter(is_stepped).all(is_plain)
+            || in_laws.iter().filter(is_stepped).any(|part| number(part).is_none())
             || self.picked.iter().any(|family| self.stepped.contains(family))
         {
             return Err(irregular());
         }
-        let number = |part| if let Some(Slot::Named(number)) = slot(part) { Some(number) } else { None };
-        Ok(hidden.iter().filter(is_stepped).filter_map(number).max())
+        Ok(hidden.iter().chain(&in_laws).filter(is_stepped).filter_map(number).max())
     }
 }

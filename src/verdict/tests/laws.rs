@@ -204,3 +204,18 @@ fn each_law_of_entries_is_sampled_with_its_exact_moments() {
         assert_eq!(check.status, Some(Agreement::Agrees), "{text}: {check:?}");
     }
 }
+
+#[test]
+fn a_variable_that_is_averaged_first_hides_no_infinite_mean() {
+    hold(
+        "random z, g ~ Normal; random y ~ Normal(0, z^2); random h ~ Normal(0, exp(z^2)); random l ~ Normal(0, exp(z))
+        random u ~ Normal(0, 1/z^2); random v ~ Normal(0, u^2); random m ~ Normal(z, 1)
+        refute \"open\": E[h] = 0
+        refute \"open\": E[y exp(z^2)] = 0
+        refute \"open\": E[(y^2 - z^2) exp(z^2)] = 0
+        refute \"open\": E[v] = 0
+        refute \"open\": E[y u^3] = 0
+        claim E[l^4 + l] = 3 exp(2)
+        claim E[m exp(m)] = 2 exp(1)",
+    );
+}

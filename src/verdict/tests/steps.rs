@@ -274,3 +274,41 @@ fn the_square_of_a_linear_form_follows_from_the_second_moment() {
         claim E[(c' w_t)^2] = c' E[w_t w_t'] c",
     );
 }
+
+#[test]
+fn a_law_may_name_what_a_late_step_draws() {
+    holds(
+        "random x_i ~ Normal for i in 1..t; let w_0 = 0; let w_{s+1} = w_s/2 + x_{s+1}
+        random z ~ Normal(x_t, 1); random y ~ Normal(w_t, 1); let u_0 = z; let u_{s+1} = u_s/2 + x_{s+1}
+        claim E[w_t z] = 1
+        claim E[w_t y] = 4 (1 - (1/4)^t)/3
+        claim E[z prod(s in 1..t, 1 + x_s)] = 1
+        refute E[u_t^2] = 2 (2 + (1/4)^t)/3",
+    );
+}
+
+#[test]
+fn the_last_step_hides_no_infinite_mean() {
+    let setting =
+        "random z ~ Normal; random x_i ~ Normal for i in 0..t + 1; random y_i ~ Normal(0, 1/z^2) for i in 1..t
+        let w_0 = 0; let w_{s+1} = w_s + x_{s+1}; let u_0 = 0; let u_{s+1} = u_s + 1/x_{s+1}
+        let v_0 = 0; let v_{s+1} = v_s + y_{s+1}; let g_0 = 1; let g_{s+1} = x_{s+1}/x_s";
+    for body in ["v_t", "g_t", "w_t exp(z^2)", "w_t/z", "x_{t+1} u_t", "x_{t+1} exp(w_t^2)"] {
+        assert_eq!(judged(&format!("{SYMBOLS}{setting}\nderive E[{body}]")).verdict, Verdict::Undecided, "{body}");
+    }
+    holds(
+        "random v ~ ChiSquared(7); random x_i ~ Normal(0, 1/v) for i in 1..t; random z_i ~ Normal for i in 1..t
+        let u_0 = 0; let u_{s+1} = u_s + x_{s+1}
+        claim E[u_t^2] = t/5
+        claim E[prod(s in 1..t, exp(q z_s^2))]^2 = 1/(1 - 2 q)^t if q < 1/2",
+    );
+}
+
+#[test]
+fn an_odd_moment_of_any_order_hides_no_infinite_mean() {
+    let setting = "random z, g ~ Normal; random y[n] ~ Normal\n";
+    assert_eq!(derived(&format!("{setting}derive E[z^(2 t + 1)/(y' y)]")), ("0".into(), Some("n >= 3".into())));
+    for body in ["z^(2 t + 1)/g", "(z^(2 t) - (2 t - 1)!!)/g^2", "z^(2 t + 1) exp(g^4)"] {
+        assert_eq!(judged(&format!("{SYMBOLS}{setting}derive E[{body}]")).verdict, Verdict::Undecided, "{body}");
+    }
+}
