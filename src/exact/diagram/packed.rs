@@ -75,7 +75,7 @@ const ABSENT: u32 = u32::MAX;
 /// A running sum.
 #[derive(Default)]
 pub(super) struct Adder {
-    /// Those of the sum's terms.
+    /// The monomials of the sum's terms.
     monomials: Vec<MonomialId>,
     /// By monomial, its place among them.
     places: Vec<u32>,
@@ -155,7 +155,7 @@ impl Adder {
     }
 }
 
-/// The first so many, of which the new ones are zero.
+/// The first `length` sums, with zeros added where there are fewer.
 fn with_length(sums: &mut Vec<i128>, length: usize) -> &mut [i128] {
     if sums.len() < length {
         sums.resize(length, 0);

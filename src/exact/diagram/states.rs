@@ -66,7 +66,7 @@ impl<'a> Recursion<'a> {
         self.surgery.bytes() + self.orders.iter().rev().take(2).map(|order| order.states.bytes()).sum::<usize>()
     }
 
-    /// Those from each state of the highest order, which they may add to. `held` is the memory that is in use besides.
+    /// The edges from each state of the highest order, which may gain states. `held` is the other memory in use.
     pub fn edges(&mut self, order: usize, held: usize) -> Exact<Vec<Edge>> {
         let (mut edges, mut rest, mut child) = (Vec::new(), Vec::new(), Vec::new());
         let (mut from, mut unchecked) = (0, 0);

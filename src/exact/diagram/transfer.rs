@@ -45,7 +45,7 @@ impl FromIterator<PackedPolynomial> for Row {
 /// One for each `Origin`.
 pub(super) type Rows = [Arc<Row>; 3];
 
-/// Those that no thread is using.
+/// The adders that no thread is using.
 pub(super) type Adders = Arc<Mutex<Vec<Adder>>>;
 
 #[derive(Clone, Copy)]

@@ -9,7 +9,7 @@ use crate::exact::Exact;
 use crate::exact::normal::{Algebra, digamma, exp, factorial, folded, gamma, logarithm, root_of, scalar_power};
 use crate::model::Fold;
 
-/// A chi-square variable over `reals`.
+/// A chi-square variable divided by `reals`.
 pub(super) struct ChiSquare {
     pub degrees: Fraction,
     /// How many real entries make one: a complex entry is two, each with half its variance.
@@ -20,7 +20,7 @@ pub(super) struct ChiSquare {
 pub(super) struct SquaredLength {
     pub value: Fraction,
     law: ChiSquare,
-    /// The degrees are no linear size, but are at least this one.
+    /// A lower bound on the degrees that is linear in the dimensions, as a condition must be.
     fewest: Size,
     /// The degree of the variable in Gaussian entries.
     pub weight: i64,
@@ -66,7 +66,7 @@ impl ChiSquare {
         let with = |more: i64, below| {
             algebra.times_ratio(&algebra.total([self.degrees.clone(), Fraction::integer(more)])?, 1, below)
         };
-        // From the half power below it if that is negative, so that no pole is passed.
+        // A negative half power is reached from -1/2 and not from 1/2, so that no pole is passed.
         let start = halves % 2;
         let mut whole = Fraction::integer(1);
         for more in (halves.min(start)..halves.max(start)).step_by(2) {

@@ -9,7 +9,7 @@ use crate::exact::normal::Algebra;
 use crate::exact::{Exact, Stop};
 use crate::model::Marginal;
 
-/// From the first to this order.
+/// The cumulants of a named law, from the first to this order.
 pub(super) fn of_marginal(
     algebra: &Algebra,
     marginal: Marginal,
@@ -41,7 +41,7 @@ pub(super) fn of_marginal(
     }
 }
 
-/// The same, and whether that takes moments which the given ones leave open.
+/// The cumulants of a `Noise`, and whether they take moments which the given ones leave open.
 pub(super) fn of_noise(
     algebra: &Algebra,
     given: &[Form],
@@ -68,7 +68,7 @@ pub(super) fn of_noise(
     Ok((from_moments(algebra, &moments[1..=order])?, is_open))
 }
 
-/// Of a polynomial, by rising powers.
+/// The mean of a polynomial whose coefficients come by rising powers.
 fn mean_of(algebra: &Algebra, polynomial: &[Fraction], moments: &[Fraction]) -> Exact<Fraction> {
     let terms: Vec<_> = polynomial.iter().zip(moments).map(|(a, b)| algebra.product(a, b)).try_collect()?;
     Ok(Fraction::sum(terms, &algebra.budget)?)

@@ -113,7 +113,7 @@ fn is_function(algebra: &Algebra, letter: Letter, variables: &[Variable]) -> boo
         && mentions(algebra, &[letter], variables)
 }
 
-/// Of a polynomial in normal variables.
+/// The mean of a polynomial in normal variables.
 pub(super) fn gaussian_mean(algebra: &mut Algebra, form: &Form, variables: &[Variable]) -> Exact<Form> {
     let closed = algebra.close(form)?;
     let mean = variables

@@ -56,7 +56,7 @@ pub(super) fn kinked(integrator: &mut Integrator, term: &Term, variables: &[Vari
     Ok(None)
 }
 
-/// With what is left, if that is a polynomial in the variables and at most two signs count.
+/// The term's kinks and the factor beside them, if that is a polynomial and at most two signs have an odd power.
 fn kinks(algebra: &mut Algebra, term: &Term, variables: &[Variable]) -> Exact<Option<(Vec<Kink>, Fraction)>> {
     let (own, others) = term.functions.split(|atom| has_variable(algebra, atom, variables));
     let (mut kinks, mut rest) = (Vec::<Kink>::new(), algebra.product(&others.into(), &term.rest)?);

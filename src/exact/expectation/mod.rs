@@ -93,7 +93,7 @@ pub(crate) struct Integrator<'a> {
     /// Whether the whole integrand is not negative, so that it may be averaged in stages with no check.
     is_dominating: bool,
     journal: Option<&'a mut Vec<Event>>,
-    /// Those whose letters stand for their deviation from the mean.
+    /// The symbols whose letters stand for their deviation from the mean.
     centred: Vec<SymbolId>,
     bases: Vec<cochran::Basis>,
     /// The bytes of the integrands that wait for the mean of a part.

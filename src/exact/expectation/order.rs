@@ -81,7 +81,7 @@ fn require_other_means(
     Ok(())
 }
 
-/// Of a term that has the same random powers throughout.
+/// Averages the random powers out of a term that has the same ones throughout.
 fn of_order(integrator: &mut Integrator, mut term: Fraction, variables: &mut Vec<Variable>) -> Exact<Fraction> {
     let first = random_powers(integrator.algebra, &term, variables)[0];
     let base = as_exponential(integrator.algebra, first).expect("it was chosen for that").0;
@@ -114,7 +114,7 @@ fn of_order(integrator: &mut Integrator, mut term: Fraction, variables: &mut Vec
     if is_done { Ok(mean) } else { Err(beyond()) }
 }
 
-/// Of a base that is a power of a real linear form in the variables, times something fixed.
+/// The real linear form in the variables of which the base is a power, up to a fixed factor.
 fn linear_factor(algebra: &mut Algebra, base: &Fraction, variables: &[Variable]) -> Exact<Option<Fraction>> {
     let (parts, alphabet) = (base.numerator().fully_factored(&algebra.budget)?, &algebra.alphabet);
     let degree =
@@ -191,7 +191,7 @@ fn on_sphere(
     Ok(Fraction::sum(terms, &integrator.algebra.budget)?)
 }
 
-/// In a letter that stands only by itself, and in the bases of powers.
+/// The degree in a letter, which may stand in the base of a power but in no other compound letter.
 fn homogeneous_degree(algebra: &Algebra, monomial: &Monomial, letter: Letter) -> Exact<Size> {
     let (alphabet, mut degree) = (&algebra.alphabet, Size::default());
     for &(atom, exponent) in monomial.powers() {

@@ -111,7 +111,7 @@ fn around_variable(integrator: &Integrator, word: &[Letter], variables: &[Variab
     let gaussian =
         variables.iter().position(|variable| variable.letter == middle.upright() && variable.law == White::Gaussian);
     let (variable, core) = match gaussian {
-        // The core is integrator-adjoint, so a lone normal letter is a scalar, and then the whole word.
+        // The core is self-adjoint, so a lone normal letter is a scalar, and then the whole word.
         Some(variable) => (variable, Core::Gram(middle)),
         _ if outer.is_empty() || word.len().is_multiple_of(2) => return None,
         _ => match (wishart_under(integrator.algebra, middle, variables)?, alphabet.meaning(middle)) {

@@ -113,7 +113,7 @@ fn in_logarithm(
     Ok(Some([slope, rest]).filter(|parts| parts.iter().all(|part| !depends(algebra, part, variables))))
 }
 
-/// Requires that the power leaves it finite.
+/// The mean of a real power, which is required to be finite.
 fn real_moment(integrator: &mut Integrator, law: &ChiSquare, power: &Fraction) -> Exact<Fraction> {
     let moved = integrator.algebra.total([integrator.algebra.times_ratio(&law.degrees, 1, 2)?, power.clone()])?;
     let predicate = Predicate::of_scalar(moved, Is::Positive, &integrator.algebra.alphabet);

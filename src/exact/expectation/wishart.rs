@@ -1,8 +1,8 @@
 //! Means of positive and negative powers of a white Wishart matrix, and where they exist.
 //!
 //! The density gives the least singular value `s` the weight `s^(degrees - size)` near zero. So a term
-//! that grows no faster than `s^-p` has a mean if `degrees - size + 1 > p`, or for a complex matrix if twice that is. Where the mean exists it is
-//! analytic in the degrees from there upwards, so a pole of the closed form there shows that it does not.
+//! that grows no faster than `s^-p` has a mean if `degrees - size + 1`, doubled for a complex matrix, exceeds `p`. A mean
+//! that exists at some degrees is analytic from there upwards, so a pole at or above them shows that it does not exist.
 
 use super::chi_square::ChiSquare;
 use super::poles::poles;
@@ -201,7 +201,7 @@ fn refuse_root(algebra: &Algebra, scalar: &Fraction, letter: Letter) -> Exact<()
     }
 }
 
-/// The same for a scalar, whose degrees are the excess plus 2, or plus 1 if it is complex.
+/// `in_parameter` for a scalar, whose degrees are the excess plus 2, or plus 1 if it is complex.
 fn chi_square(algebra: &mut Algebra, scalar: &Fraction, letter: Letter, parameter: Atom) -> Exact<Fraction> {
     refuse_root(algebra, scalar, letter)?;
     let (reals, mut terms) = (2 / field_of(algebra, letter).alpha(), Vec::new());

@@ -193,7 +193,7 @@ impl<'a, 'b> Moments<'a, 'b> {
         Ok(children.into_iter().filter(is_outside).map(|symbol| (symbol, None)).collect())
     }
 
-    /// Of a scalar that is not negative. Only on the way to a closed form has each moment been seen to be finite.
+    /// Requires a closed form for the mean of a bound: only on the way to one is each moment seen to be finite.
     fn require_finite(&mut self, bound: &Fraction) -> Exact<()> {
         let over = self.over.clone();
         let mean = self.integrator.dominating(|integrator| Moments::new(integrator, over).of_scalar(bound))?;
@@ -337,7 +337,7 @@ impl<'a, 'b> Moments<'a, 'b> {
         Ok(substitute(self.integrator.algebra, &mean.into(), &mut back)?.scalar())
     }
 
-    /// Its closed form, or else its letter.
+    /// The mean of a core in closed form, or else a letter for it.
     fn of_core(&mut self, core: &Form) -> Exact<Form> {
         if let Some(known) = self.cores.get(core) {
             return Ok(known.clone());

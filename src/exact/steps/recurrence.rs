@@ -13,7 +13,7 @@ use crate::exact::normal::{Algebra, factorial, falling, scalar_power};
 /// The characteristic polynomial of a larger block is not worked out.
 const LARGEST_BLOCK: usize = 10;
 
-/// Of several sequences, of which the first is wanted.
+/// It couples several sequences, of which the first is wanted.
 #[derive(Clone)]
 pub(super) struct Recurrence {
     /// For each, its next value as a combination of all present ones.
@@ -170,7 +170,7 @@ impl Differences<'_> {
             return Ok(known.clone());
         }
         let value = match counts.iter().positions(|&count| count > 0).collect_vec()[..] {
-            // That is so once there have been as many steps as it is taken.
+            // Zero once the steps are at least as many as the times that the node is taken.
             [only] if self.nodes[only].is_zero() => Fraction::integer(0),
             [only] => {
                 let order = counts[only] - 1;

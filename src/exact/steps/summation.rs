@@ -14,7 +14,7 @@ use crate::exact::normal::{
 use crate::exact::{Exact, Stop};
 use crate::model::{Fold, SymbolId};
 
-/// As the counter goes from 1 to `count`, which is not negative.
+/// The sum of the body as the counter goes from 1 to `count`, which is not negative.
 pub fn sum(algebra: &mut Algebra, counter: DimId, count: &Size, body: &Form) -> Exact<Form> {
     let (varies, mut sums) = (|alphabet: &Alphabet, letter| alphabet.dims_in(letter).contains(&counter), Vec::new());
     for (word, coefficient) in body.terms() {
@@ -145,7 +145,7 @@ fn convolution(algebra: &mut Algebra, counter: DimId, count: &Size, core: &Form)
     Ok(Some(SumRecurrence { starts: vec![Form::zero(core.shape().clone())], updates, offset: -count.constant() }))
 }
 
-/// Of the powers of one matrix `R`, if `I - R` is invertible on a dense set.
+/// The sum of the powers of one matrix `R`, if `I - R` is invertible on a dense set.
 fn geometric(algebra: &mut Algebra, counter: DimId, count: &Size, core: &Form) -> Exact<Option<Form>> {
     let Some((&[letter], Some((weight, _)))) = core.only_term().map(|term| (&term.0[..], term.1.as_term())) else {
         return Ok(None);

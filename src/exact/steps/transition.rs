@@ -18,7 +18,7 @@ pub(super) struct Reach {
     pub schedule: Schedule,
 }
 
-/// Of the chosen terms.
+/// The reach of each chosen term.
 pub(super) fn reaches(algebra: &Algebra, form: &Form, chosen: impl Fn(Letter) -> bool) -> Exact<Vec<Reach>> {
     let mut found = Vec::new();
     for letter in algebra.alphabet.parts_of(form).into_iter().filter(|&part| chosen(part)) {
@@ -61,7 +61,7 @@ pub(super) fn members(algebra: &Algebra, form: &Form, families: &[SymbolId]) -> 
     algebra.alphabet.parts_of(form).into_iter().filter_map(with_position).collect()
 }
 
-/// The last member that any of them has met.
+/// The last member that any of the terms has met.
 pub(super) fn latest(algebra: &Algebra, terms: &[Reach]) -> Exact<Option<Size>> {
     terms.iter().try_fold(None, |latest: Option<Size>, Reach { last, .. }| match latest {
         Some(latest) if algebra.logic().is_at_least(&latest, last) => Ok(Some(latest)),

@@ -110,7 +110,7 @@ impl Terms<'_> {
         Ok(values.swap_remove(0))
     }
 
-    /// At every time.
+    /// Requires that the scalar has a value at every time.
     fn ensure_defined(&self, scalar: &Fraction) -> Exact<()> {
         for part in self.algebra.alphabet.parts_of(&scalar.clone().into()) {
             let count = match self.algebra.alphabet.meaning(part) {

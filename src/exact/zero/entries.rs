@@ -51,7 +51,7 @@ pub fn vanishes_in_entries(algebra: &mut Algebra, form: &Form) -> Exact<bool> {
     vanishes_on_frames(algebra, &expanded)
 }
 
-/// But for those that it is known to differ from.
+/// Whether the form is zero at each value of a free index, but for values that the index is known not to take.
 fn at_each_position(algebra: &mut Algebra, form: &Form, position: Letter) -> Exact<bool> {
     let (value, size) = (algebra.letter(position)?, algebra.alphabet.rows(position).clone());
     for unit in coordinates(algebra, &size)? {

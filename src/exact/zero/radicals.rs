@@ -27,7 +27,7 @@ pub(super) fn vanishes(algebra: &mut Algebra, form: &Form) -> Exact<bool> {
     without_roots(algebra, &form, MOST_ROOTS)
 }
 
-/// The inner ones first.
+/// The form's roots with their squares, the inner ones first.
 fn roots(algebra: &Algebra, form: &Form) -> Vec<(Letter, Form)> {
     let with_square = |letter| {
         if let Meaning::Root(square) = algebra.alphabet.meaning(letter) { Some((letter, square.clone())) } else { None }

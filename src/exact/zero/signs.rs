@@ -8,7 +8,7 @@ use crate::exact::form::{Form, Letter, Meaning};
 use crate::exact::normal::{Algebra, impose, rebuilt, replace};
 use crate::model::Function;
 
-/// Each triples the work.
+/// Each argument that is taken by cases triples the work.
 const MOST_ARGUMENTS: usize = 5;
 
 pub(super) fn vanishes(algebra: &mut Algebra, form: &Form) -> Exact<bool> {
