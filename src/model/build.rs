@@ -8,6 +8,7 @@ mod bindings;
 mod blocks;
 mod bounds;
 mod calculus;
+mod capture;
 mod caveats;
 mod chain;
 mod compact;
@@ -208,7 +209,10 @@ impl<'a> Builder<'a> {
                 let of = counts::count(self, of, Role::Factorial)?;
                 self.draft.scalar(Op::Factorial { of, stride: *stride })
             }
-            Term::Member(member) => return members::member(self, &member.0, &member.1, &[], expr.span),
+            Term::Member(member) => {
+                return members::member(self, &member.0, &member.1, &[], expr.span)
+                    .inspect(|&value| capture::note_use(self, value, expr.span, None));
+            }
             Term::Apply(call) => return lets::apply(self, &call.0, &call.1, expr.span),
             Term::Identity(None) => return Ok(Value::Identity(None)),
             Term::Identity(Some(size)) => {

@@ -19,6 +19,10 @@ pub(super) fn words(kind: &BadName) -> Words {
             .hint(format!("only `for {index} in 1..N` declares a family; rename a single symbol")),
         BadName::VariedParameter => say("a parameter can vary only if its argument is the declared name itself")
             .hint("give that name its value with `where`"),
+        BadName::VariedArgument { parameter, variable } => {
+            say(format!("the argument for `{parameter}` has `{variable}` in it, which the function varies"))
+                .hint(format!("declare another name for the function to vary in place of `{variable}`"))
+        }
         BadName::NoVariable { text } => {
             say(format!("`{text}` is not a symbol declared with `scalar`, `vector` or `matrix`"))
         }

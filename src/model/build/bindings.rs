@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 
+use super::capture::Use;
 use super::indices::Selector;
 use super::symbols::Values;
 use super::value::Value;
@@ -28,6 +29,7 @@ pub(super) struct Bindings<'a> {
     /// How many of them stand outside the `let` that is being read.
     pub outside_let: usize,
     pub free: Free,
+    pub uses: Vec<Use>,
 }
 
 /// Which free indices may stand in what is being read.

@@ -1,5 +1,6 @@
 //! Derivatives, minima and solutions: what varies a symbol.
 
+use super::capture::{self, Varied};
 use super::value::{self, Operand, Value};
 use super::{Builder, functions, inference};
 use crate::domain::Shape;
@@ -22,7 +23,8 @@ pub(super) fn derivative(builder: &mut Builder, call: &Call, span: Span) -> Resu
 fn differentiated(builder: &mut Builder, call: &Call, span: Span) -> Result<Value> {
     let (written, name) = (&call.arguments[0], &call.arguments[1]);
     let (variable, own) = varied_real(builder, name)?;
-    let (mut operand, mut at) = (builder.operand(written)?, own);
+    let mut operand = capture::body(builder, name, Varied::Symbol(variable), |builder| builder.operand(written))?;
+    let mut at = own;
     // In a paper, `df(t)/ds` may be the derivative of `f` at `t`, rather than zero.
     if call.function == Function::Derivative && !names(builder, operand, variable)? {
         let [body, text] = [written, name].map(|part| builder.draft.excerpt(part.span));
@@ -95,7 +97,8 @@ pub(super) fn minimum(builder: &mut Builder, call: &Call) -> Result<NodeId> {
     if call.is_unconstrained && builder.draft.model.symbol(variable).property != Property::General {
         return Err(Problem::new(name.span, BadName::ConstrainedVariable { name: builder.draft.excerpt(name.span) }));
     }
-    let body = builder.scalar(written, Role::Minimised)?;
+    let body =
+        capture::body(builder, name, Varied::Symbol(variable), |builder| builder.scalar(written, Role::Minimised))?;
     check_occurs(builder, Value::Sized(body).at(written.span), variable, name)?;
     if call.reach == Reach::Side {
         note_last_term(builder, written, body, variable);
@@ -127,7 +130,8 @@ fn note_last_term(builder: &mut Builder, written: &Expr, body: NodeId, variable:
 pub(super) fn solution(builder: &mut Builder, call: &Call) -> Result<NodeId> {
     let (sides, name) = (&call.arguments[..2], &call.arguments[2]);
     let (variable, at) = varied(builder, name)?;
-    let (operands, draft) = (builder.operands(sides)?, &mut builder.draft);
+    let operands = capture::body(builder, name, Varied::Symbol(variable), |builder| builder.operands(sides))?;
+    let draft = &mut builder.draft;
     let nodes = value::of_one_shape(draft, &operands, Action::Compare)?;
     let subtracted = draft.like(Op::Negate(nodes[1]), nodes[1]);
     let body = draft.like(Op::Add(vec![nodes[0], subtracted]), subtracted);

@@ -2,6 +2,7 @@
 
 use num_traits::ToPrimitive;
 
+use super::capture::{self, Varied};
 use super::value::Value;
 use super::{Builder, averages, calculus, complex, counts, names, powers, sizes, structure};
 use crate::domain::DimId;
@@ -20,12 +21,14 @@ pub(super) fn call(builder: &mut Builder, call: &Call, span: Span) -> Result<Val
         Function::Diff | Function::Derivative => return calculus::derivative(builder, call, span),
         Function::Limit => {
             let dim = growing_dim(builder, &call.arguments[1])?;
-            return entrywise(builder, first, |body| Op::Limit { body, dim });
+            let build = |builder: &mut Builder| entrywise(builder, first, |body| Op::Limit { body, dim });
+            return capture::body(builder, &call.arguments[1], Varied::Dim(dim), build);
         }
         Function::Series => {
             let dim = growing_dim(builder, &call.arguments[1])?;
             let terms = order(builder, &call.arguments[2], Role::SeriesLength)?;
-            return entrywise(builder, first, |body| Op::Series { body, dim, terms });
+            let build = |builder: &mut Builder| entrywise(builder, first, |body| Op::Series { body, dim, terms });
+            return capture::body(builder, &call.arguments[1], Varied::Dim(dim), build);
         }
         Function::Conjugate | Function::RealPart | Function::ImaginaryPart => {
             return complex::part(builder, function, first);

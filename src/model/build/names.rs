@@ -6,7 +6,7 @@ use super::draft::Draft;
 use super::indices::Selector;
 use super::symbols::{Mentions, Values};
 use super::value::{Operand, Value};
-use super::{Builder, counts, laws, lets, parameters, properties, sizes};
+use super::{Builder, capture, counts, laws, lets, parameters, properties, sizes};
 use crate::model::scope::{Entry, Meaning, base_of_mark};
 use crate::model::{Dim, NodeId, Op, Property, Symbol, SymbolId};
 use crate::syntax::problem::{Ambiguous, BadLaw, BadName, BadShape, BadStatement, BadStep, Role};
@@ -44,11 +44,13 @@ pub(super) fn without_cycle<'a, T>(
 pub(super) fn value(builder: &mut Builder, key: &str, span: Span) -> Result<Value> {
     builder.bindings.check_is_no_index(key, span)?;
     if let Some(argument) = builder.bindings.argument(key) {
+        capture::note_use(builder, argument, span, Some(key));
         return Ok(argument);
     } else if builder.bindings.is_index_of_update(key) {
         return counts::index(builder, key, span).map(Value::Sized);
     }
     let value = value_outside_function(builder, key, span)?;
+    capture::note_use(builder, value, span, None);
     // In a `let` that stands under such an index, either may be meant.
     match builder.bindings.index(key) {
         Some(Selector::Count(count)) if value != Value::Sized(count) => {

@@ -43,6 +43,11 @@ fn a_function_takes_the_values_and_shapes_of_its_arguments() {
         derive N^\dagger ==> N^\dagger ==> or another name
         let f(N) = \sum_i x_i; derive f(2) ==> 2 ==> also replaces the `N`
         let f(t) = diff(t s, t); derive f(s) ==> t ==> a parameter can vary only
+        let f(u) = argmin((s - u)^2 + s^2, s); derive f(s + 1) ==> u ==> has `s` in it, which the function varies
+        let f(u) = solve(2 s = u, s); derive f(s) ==> u ==> which the function varies
+        let G = A + s I; let f(u) = diff(u tr(G), s); derive f(s) ==> u ==> which the function varies
+        let f(s, u) = diff(u s, s); derive f(s, s) ==> u ==> which the function varies
+        let f(u) = limit(u E[x' x]/(n + 1), n); derive f(1/n) ==> u ==> has `n` in it
         let f(T) = (1 - s)^T; derive f(2) ==> (1 - s)^T ==> or a power
         let f(t) = t; assume f(n) > 1; section; dim f; derive n ==> derive ==> declared again",
     );

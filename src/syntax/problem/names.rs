@@ -13,6 +13,7 @@ pub(crate) enum BadName {
     FamilyWithoutIndex { index: String },
     NoFamily { name: String, index: String },
     VariedParameter,
+    VariedArgument { parameter: String, variable: String },
     NoVariable { text: String },
     ConstrainedVariable { name: String },
     NoDimension { name: String },

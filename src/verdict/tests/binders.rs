@@ -82,6 +82,20 @@ fn a_derivative_is_taken_before_its_variable_is_fixed() {
 }
 
 #[test]
+fn a_function_may_vary_its_argument_or_hold_it_fixed() {
+    hold(
+        "scalar s, t
+        let D(u) = diff(log(u), s); let prox(u) = argmin((s - u)^2 + s^2, s); let gap(u) = u^2 - min(s^2 + 1, s)
+        let slope(s, u) = diff(u s^2, s); let mean(u) = limit(E[(u' x)^2 x' x]/n, n)
+        claim D(exp(s^2)) = 2 s
+        claim prox(prox(t)) = t/4
+        claim gap(s) = s^2 - 1
+        claim slope(s, t) = 2 s t
+        claim mean(ones_n/sqrt(n)) = 1",
+    );
+}
+
+#[test]
 fn the_indices_of_a_sum_are_bound() {
     hold(
         "dim M; random u_i[n], v_i[n] ~ Normal for i in 1..N; random y_j[n] ~ Normal for j in 1..M
