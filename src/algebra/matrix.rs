@@ -166,13 +166,15 @@ impl<T: Number> Matrix<T> {
         self.peak() * inverse.peak() < 1e10
     }
 
-    /// The Moore–Penrose inverse, from `M = C R` with `C` the pivot columns. Nothing if the rank is not `rank`.
+    /// The Moore–Penrose inverse, from `M = C R` with `C` the pivot columns. Nothing unless the rank is clearly `rank`.
     pub fn pseudo_inverse(&self, rank: usize, budget: &Budget) -> Option<Self> {
         let (reduced, pivots) = self.reduced(self.cols, budget).filter(|found| found.1.len() == rank)?;
         let left = Self::from_fn(rank, self.rows, |k, i| self[(i, pivots[k])].conjugate());
         let right = reduced.adjoint().columns(0, rank);
-        let core = left.times(self, budget)?.times(&right, budget)?.inverse(budget)?;
-        right.times(&core, budget)?.times(&left, budget)
+        // A pivot that is only rounding shows here. It is lost in the result, which may be of any size.
+        let core = left.times(self, budget)?.times(&right, budget)?;
+        let inverse = core.inverse(budget).filter(|inverse| core.is_clearly_inverted_by(inverse))?;
+        right.times(&inverse, budget)?.times(&left, budget)
     }
 }
 

@@ -150,4 +150,15 @@ mod tests {
         assert!(is_clear(symmetric(2e-12, 1e-12)));
         assert!(!is_clear(symmetric(1.0, 1.0 - 1e-11)));
     }
+
+    #[test]
+    fn a_pivot_that_may_come_from_rounding_gives_no_pseudo_inverse() {
+        let at_full_rank = |matrix: Matrix<c64>| matrix.pseudo_inverse(2, &Budget::ample());
+        assert_eq!(at_full_rank(symmetric(2.0, 0.0)), Some(symmetric(0.5, 0.0)));
+        let row = [0.1, 0.7];
+        for nudge in 1..20 {
+            let rank_one = Matrix::from_fn(2, 2, |i, j| c64::new(row[i] * f64::from(nudge) * row[j], 0.0));
+            assert_eq!(at_full_rank(rank_one), None);
+        }
+    }
 }

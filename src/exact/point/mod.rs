@@ -235,8 +235,7 @@ impl<'a, T: Number> Evaluator<'a, T> {
             // A matrix that reaches a bound on its rank has its generic rank.
             Meaning::PseudoInverse { matrix, ranks } => {
                 let rank = ranks.iter().map(|rank| self.count(rank)).min()??;
-                let matrix = self.form(matrix)?;
-                matrix.pseudo_inverse(rank, self.budget).filter(|inverse| matrix.is_clearly_inverted_by(inverse))
+                self.form(matrix)?.pseudo_inverse(rank, self.budget)
             }
             Meaning::Sum { first, counts, body } => {
                 let counts: Vec<_> = counts.iter().map(|count| self.count(count)).collect::<Option<_>>()?;
