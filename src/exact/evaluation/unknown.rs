@@ -49,7 +49,7 @@ impl<'s> Unknown<'s> {
             outer.statement.hypotheses.iter().any(|hypothesis| names(hypothesis, id) && names(hypothesis, other))
         };
         let tied: Vec<_> = inner_unknowns(model, body, id).filter(is_tied).collect();
-        let equations = equations_on(&mut inner, body, id)?;
+        let mut equations = equations_on(&mut inner, body, id)?;
         let has_gaps = model.needed(&[body]).into_iter().any(|node| matches!(model.node(node).op, Op::When { .. }));
         let (letter, body) = (symbols::letter(&inner, id), inner.form(body));
         let algebra = &inner.algebra;
@@ -76,9 +76,15 @@ impl<'s> Unknown<'s> {
             return Err(refuse("has a body whose domain depends on a random variable or on the terms of a sum"));
         }
         let stated = inner.hypotheses().map_err(Stop::clone)?.iter().cloned();
-        conditions.extend(
-            stated.map(|predicate| Requirement { predicate, role: Role::Valid, reason: OUTSIDE }).filter(is_moving),
-        );
+        for bound in
+            stated.map(|predicate| Requirement { predicate, role: Role::Valid, reason: OUTSIDE }).filter(is_moving)
+        {
+            match bound.predicate {
+                // Bounds may amount to an equation: `A > 0` also says that `A` is symmetric.
+                Predicate::Form(gap, Is::Zero) => equations.push(gap),
+                _ => conditions.push(bound),
+            }
+        }
         let zero = Substitution::from_iter([(letter, Form::zero(outer.shape(&symbol.shape)))]);
         let mut import = Import::of_child(outer, &inner, Role::Sufficient, zero);
         fixed.iter().try_for_each(|requirement| import.require(requirement, requirement.role))?;
