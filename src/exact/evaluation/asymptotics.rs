@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::bounded::is_bounded_and_grows;
 use super::expansion::{Wanted, expanded};
 use super::import::Import;
-use super::padding::require_padding;
+use super::padding::{growing_symbols, require_padding};
 use super::stationary::without_decay;
 use super::ties::bearing_on;
 use super::{Audit, Binder, Evaluation, NormalisedTraces, Remark, rate};
@@ -160,8 +160,14 @@ pub(super) fn hold_traces(inner: &mut Evaluation, body: &Form, dim: DimId, large
     }
     let forms = in_conditions(inner, large).into_iter().chain([body.clone()]).collect_vec();
     forms.iter().try_for_each(|form| refuse_structure(algebra, form, large))?;
-    let (scaled, steady): (Vec<_>, Vec<_>) =
-        bearing_on(inner, &forms, large)?.into_iter().partition(|hypothesis| alphabet.has_atom(&hypothesis.0, large));
+    let hypotheses = bearing_on(inner, &forms, large)?;
+    // Beside `F' F = n I`, the equation `F' ones = 0` must survive the same repetition.
+    let growing = |form: &Form| growing_symbols(alphabet, &alphabet.parts_of(form), large);
+    let with_size = hypotheses.iter().filter(|hypothesis| alphabet.has_atom(&hypothesis.0, large));
+    let repeated = with_size.flat_map(|hypothesis| growing(&hypothesis.0)).collect_vec();
+    let (scaled, steady): (Vec<_>, Vec<_>) = hypotheses.into_iter().partition(|(form, is)| {
+        alphabet.has_atom(form, large) || (*is == Is::Zero && growing(form).iter().any(|it| repeated.contains(it)))
+    });
     let subjects = steady.iter().map(|hypothesis| &hypothesis.0).chain(&forms);
     let tied = subjects.clone().flat_map(|form| alphabet.parts_of(form)).unique().collect_vec();
     // A sum is held as a whole.

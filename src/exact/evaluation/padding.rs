@@ -40,7 +40,8 @@ struct Padding<'a, 's> {
     inverted: Vec<SymbolId>,
 }
 
-/// Stops unless all that the forms hold can stay as it is under the hypotheses. The `scaled` ones have the dimension in them.
+/// Stops unless all that the forms hold can stay as it is under the hypotheses. The `scaled` ones are about
+/// symbols that must grow with the dimension.
 pub(super) fn require_padding(
     context: &Evaluation,
     forms: &[&Form],
@@ -59,11 +60,10 @@ pub(super) fn require_padding(
         }
     }
     parts.iter().try_for_each(|&part| padding.look_inside(part))?;
-    // A vector of ones, or a condition on each entry, cannot be padded with zeros.
-    let is_entrywise = |part: Letter| {
-        padding.is_ones(part) || (grows(alphabet, part, large) && matches!(alphabet.meaning(part), Meaning::Sum { .. }))
-    };
+    // A condition on each entry does not survive padding with zeros.
+    let is_entrywise = |part| grows(alphabet, part, large) && matches!(alphabet.meaning(part), Meaning::Sum { .. });
     demand(!steady.iter().flat_map(|it| alphabet.parts_of(&it.0)).any(is_entrywise))?;
+    demand(steady.iter().all(|hypothesis| padding.ones_meet_zeros(&hypothesis.0)))?;
     padding.keeps_blocks(steady)?;
     padding.keeps_exactly(steady)
 }
@@ -73,7 +73,7 @@ fn demand(is_met: bool) -> Exact<()> {
 }
 
 /// The symbols that gain entries or members.
-fn growing_symbols(alphabet: &Alphabet, parts: &[Letter], large: Atom) -> Vec<SymbolId> {
+pub(super) fn growing_symbols(alphabet: &Alphabet, parts: &[Letter], large: Atom) -> Vec<SymbolId> {
     let gains = |part: Letter| grows(alphabet, part, large) || matches!(alphabet.meaning(part), Meaning::Member(..));
     let inside = parts.iter().filter(|&&part| grows(alphabet, part, large)).flat_map(|&part| alphabet.parts(part));
     inside.filter(|&&part| gains(part)).filter_map(|&part| alphabet.meaning(part).owner()).collect()
@@ -95,9 +95,7 @@ impl<'a> Padding<'a, '_> {
     /// Those that have something that grows, at any depth.
     fn traces(&self, form: &Form) -> Vec<&'a [Letter]> {
         let alphabet = self.alphabet;
-        let arguments = alphabet.parts_of(form).into_iter().filter_map(|part| alphabet.meaning(part).argument());
-        let forms = [form].into_iter().chain(arguments);
-        let atoms = forms.flat_map(|form| form.terms().values()).flat_map(Fraction::atoms);
+        let atoms = alphabet.forms_in(form).flat_map(|form| form.terms().values()).flat_map(Fraction::atoms);
         atoms.map(|atom| alphabet.word(atom)).filter(|word| self.is_growing(word)).collect()
     }
 
@@ -117,6 +115,27 @@ impl<'a> Padding<'a, '_> {
 
     fn is_ones(&self, letter: Letter) -> bool {
         matches!(self.alphabet.meaning(letter), Meaning::Selector(size, Slot::All) if self.is_large(size))
+    }
+
+    /// Whether the new entries of each vector of ones are multiplied by the zeros of a padded symbol, as in `F' ones`.
+    fn ones_meet_zeros(&self, form: &Form) -> bool {
+        let alphabet = self.alphabet;
+        let gains_zeros = |letter: Letter| match *alphabet.meaning(letter) {
+            Meaning::Symbol(_) | Meaning::Member(..) => true,
+            Meaning::Family(family) => self.context.model().symbol(family).property == Property::General,
+            _ => false,
+        };
+        let is_unchanged = |stretch: &[Letter]| {
+            let (first, last) = (stretch[0], stretch[stretch.len() - 1]);
+            !stretch.iter().any(|&letter| self.is_ones(letter))
+                || (gains_zeros(first) && !self.is_large(alphabet.rows(first)))
+                || (gains_zeros(last) && !self.is_large(alphabet.cols(last)))
+        };
+        let words = alphabet.forms_in(form).flat_map(|form| form.terms().keys()).map(|word| &word[..]);
+        let mut stretches = words
+            .chain(self.traces(form))
+            .flat_map(|word| word.split_inclusive(|&it| !self.is_large(alphabet.cols(it))));
+        stretches.all(is_unchanged)
     }
 
     /// `ones' A ones` sees the block of `A`, as a trace does.
@@ -259,7 +278,9 @@ impl<'a> Padding<'a, '_> {
         let blocks = hypotheses.iter().filter(|it| self.has_block(&it.0)).flat_map(|it| alphabet.parts_of(&it.0));
         let filled = growing_symbols(alphabet, &blocks.chain(self.inverted_parts()).collect_vec(), self.large);
         let is_zeroed = |&letter: &Letter| self.can_be_zero(letter, &filled);
-        let tight = hypotheses.iter().filter(|it| it.1 != Is::Positive).map(|it| &it.0);
+        let tight = hypotheses.iter().filter(|it| it.1 != Is::Positive);
+        let all = tight.clone().flat_map(|it| self.traces(&it.0)).collect_vec();
+        let tight = tight.filter(|hypothesis| !self.gains_room(hypothesis, &all)).map(|it| &it.0);
         let traces = tight.clone().flat_map(|form| self.traces(form));
         let traces = traces.filter(|word| word.iter().any(|&letter| grows(alphabet, letter, self.large)));
         let traces = traces.unique().collect_vec();
@@ -274,16 +295,52 @@ impl<'a> Padding<'a, '_> {
         demand(moved.all(|word| symbols(word).into_iter().any(is_apart)))
     }
 
-    /// Equations with the dimension in them must all survive repeating their symbols, as `b' b = c n` does, or all
+    /// Whether it is an upper bound on `tr(S^k)` for a positive `S`, and a lower power is among the `tight` traces. A small
+    /// block adds far more to that one, so the scaling that brings it back leaves `tr(S^k)` smaller than it was.
+    fn gains_room(&self, (form, is): &(Form, Is), tight: &[&[Letter]]) -> bool {
+        let ([word], Is::NonNegative) = (&self.traces(form)[..], is) else { return false };
+        let falls_with = |trace| {
+            matches!(&form.scalar().numerator().coefficients(trace)[..], [(1, slope), (0, _)]
+                if self.context.algebra.logic().sign(&slope.negated().into()) == Sign::Positive)
+        };
+        word.iter().all_equal()
+            && is_plain(self.alphabet, word[0])
+            && self.alphabet.property(word[0]) == Property::Positive
+            && tight.iter().any(|lower| lower.len() < word.len() && word.starts_with(lower))
+            && form.shape().is_scalar()
+            && form.scalar().factors().is_empty()
+            && self.alphabet.find_plain_trace(word).is_some_and(falls_with)
+    }
+
+    /// The symbol that an equation such as `S = c I/n` makes a multiple of the identity. The factor is a
+    /// power of the dimension, so its sign stays, and with it the property of the symbol.
+    fn defined_by(&self, (form, is): &(Form, Is)) -> Option<SymbolId> {
+        let alphabet = self.alphabet;
+        let moves = |part: Letter| grows(alphabet, part, self.large) || alphabet.has_inside(part, self.large);
+        let is_power = |scalar: &Fraction| {
+            scalar.factors().is_empty()
+                && scalar.numerator().coefficients(self.large).len() == 1
+                && scalar.atoms().into_iter().all(|atom| !alphabet.mentions(alphabet.word(atom), moves))
+        };
+        let [letter] = form.terms().keys().filter(|word| !word.is_empty()).exactly_one().ok()?[..] else { return None };
+        let &Meaning::Symbol(symbol) = alphabet.meaning(letter) else { return None };
+        let is_free = alphabet.property(letter).is_cone() && grows(alphabet, letter, self.large);
+        (*is == Is::Zero && is_free && form.terms().values().all(is_power)).then_some(symbol)
+    }
+
+    /// The `scaled` equations must all survive repeating their symbols, as `b' b = c n` does, or all
     /// survive blocks that are the identity, as `tr(P) = n - k` does. A single one such as `tr(S) = c n^2` is met
-    /// by scaling. Either way, no symbol of theirs can be `held`.
+    /// by scaling, and one that defines a symbol which no other has is met anyway. No symbol of theirs can be `held`.
     fn keeps_scaled(&self, equations: &[(Form, Is)], held: &[SymbolId]) -> Exact<()> {
         let (model, alphabet) = (self.context.model(), self.alphabet);
         let (mut repeats, mut extends) = (true, true);
-        for (form, _) in equations {
+        let uses = equations.iter().flat_map(|it| alphabet.symbols_of(&it.0)).counts();
+        for equation @ (form, _) in equations {
             let symbols = growing_symbols(alphabet, &alphabet.parts_of(form), self.large);
             if symbols.iter().any(|symbol| held.contains(symbol)) {
                 return Err(Stop::unsupported(MADE_TO_GROW));
+            } else if self.defined_by(equation).is_some_and(|symbol| uses[&symbol] == 1) {
+                continue;
             }
             // Bounded matrices have a rule of their own.
             if symbols.is_empty() || !symbols.iter().all(|&symbol| model.symbol(symbol).is_bounded) {

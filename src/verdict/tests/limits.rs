@@ -106,6 +106,26 @@ fn a_hypothesis_must_survive_growth() {
 }
 
 #[test]
+fn centring_scaling_and_bounds_on_higher_traces_survive_growth() {
+    hold(&format!(
+        r#"{TIED}
+        claim limit(F' F/n, n) = 0 if F' ones = 0
+        claim limit(F' F/n, n) = I if F' ones = 0, F' F = n I
+        refute "open": limit(c/n, n) = 0 if b' ones = c, b' b = n, b' v = n, v' v = c
+        claim limit((b' ones + b' b)/n, n) = 0 if b' ones = 1
+        refute "open": limit(b' b/n, n) = 0 if (b - ones)' (b - ones) <= 1
+        refute "open": limit(b' b/n, n) = 0 if b = ones v' v, v' ones = 1
+        claim limit(n tr(S^2), n) = c^2 if S = c I/n
+        refute "open": limit(c/n, n) = 0 if S = (c - n) I
+        refute "open": limit(c/n, n) = 0 if tr(S^2) = c n, S = n I
+        refute "open": limit(b' b, n) = b' b if S = I - n b b'
+        claim limit(tr(S^2)/n, n) = 0 if tr(S) = 1, tr(S^2) <= 1/2
+        claim "open": limit(tr(S^2)/n, n) = 0 if tr(S) = 1, tr(S^2) >= 1
+        claim "open": limit(tr(S^2)/n, n) = 0 if tr(S) <= 1, tr(S^2) = 1"#
+    ));
+}
+
+#[test]
 fn a_hypothesis_that_is_not_assumed_may_not_move() {
     hold(&format!(
         r#"{TIED}
