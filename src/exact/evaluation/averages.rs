@@ -151,7 +151,7 @@ pub(super) fn cumulant(
     Ok(from_moments(&context.algebra, &moments)?.pop().expect("the order is at least 1").into())
 }
 
-/// Of a random scalar, if that is quickly found and needs no condition. If it is not, the algebra is left as it was.
+/// The mean square of a random scalar, if it is quickly found and needs no condition. Else the algebra stays as it was.
 pub(super) fn mean_square(algebra: &mut Algebra, form: &Form) -> Exact<Option<Form>> {
     let is_random = |part| algebra.law_of(part).is_some();
     if !form.shape().is_scalar() || !algebra.alphabet.parts_of(form).into_iter().any(is_random) {

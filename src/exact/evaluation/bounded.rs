@@ -19,7 +19,7 @@ const UNBOUNDED: &str = "a limit holds `trbar` of words in bounded matrices fixe
                          known to be bounded: an inverse is, under a condition such as `if S >= I`";
 const UNREPEATED: &str = "a limit holds `trbar` of words in bounded matrices fixed, but a condition ties one of them \
                           to its size or to another kind of matrix; write the condition with `trbar`";
-/// No one size stands for the sequence then: its eigenvalues may come close to zero.
+/// Under a second limit no one size stands for the sequence, whose eigenvalues may come close to zero.
 const SECOND_LIMIT: &str =
     "a limit holds `trbar` of words in bounded matrices fixed, but one has the variable of another limit or rate in it";
 
@@ -159,7 +159,7 @@ fn scalar_argument(alphabet: &Alphabet, letter: Letter) -> Option<&Form> {
     }
 }
 
-/// Those of the coefficients, with the roots and functions of scalars opened.
+/// The atoms of the coefficients, with the roots and functions of scalars opened.
 fn atoms_in(alphabet: &Alphabet, form: &Form) -> Vec<Atom> {
     let opened = |atom| match alphabet.scalar_letter(atom).and_then(|letter| scalar_argument(alphabet, letter)) {
         Some(argument) => atoms_in(alphabet, argument),
@@ -168,7 +168,7 @@ fn atoms_in(alphabet: &Alphabet, form: &Form) -> Vec<Atom> {
     form.terms().values().flat_map(Fraction::atoms).unique().flat_map(opened).unique().collect()
 }
 
-/// With other values for those atoms.
+/// The form with other values for atoms that `atoms_in` finds.
 fn with_values(algebra: &mut Algebra, form: &Form, values: &FxHashMap<Atom, Fraction>) -> Exact<Form> {
     let mut by = Substitution::default();
     for letter in algebra.alphabet.letters_of(form) {

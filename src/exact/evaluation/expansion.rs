@@ -73,7 +73,7 @@ struct Expansion<'a, 's> {
     /// How many terms of each series are kept.
     order: u32,
     unknowns: Vec<Letter>,
-    /// That of the unit. It grows more slowly than any power, so it serves as one of the unknowns.
+    /// The logarithm of the unit. It grows more slowly than any power, so it serves as one of the unknowns.
     logarithm: Option<Letter>,
 }
 

@@ -23,7 +23,7 @@ pub(super) struct Import<'a, 's> {
     source: &'a Alphabet,
     /// Each of the source's dimensions.
     dims: Vec<Size>,
-    /// That of the form's divisors.
+    /// The role in which the form's divisors are required.
     role: Role,
     /// The values for bound scalars.
     given: Substitution,

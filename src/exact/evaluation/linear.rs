@@ -34,7 +34,7 @@ pub(super) struct Linear {
 }
 
 impl Linear {
-    /// Of a polynomial in the unknown, and in its shape, which is no row. Nothing if it is not linear.
+    /// The equation is a polynomial in the unknown and has its shape, which is no row. Nothing if it is not linear.
     pub fn of(context: &mut Evaluation, equation: &Form, unknown: Letter) -> Exact<Option<Self>> {
         let (algebra, shape) = (&mut context.algebra, equation.shape());
         let constant = replace(algebra, equation, unknown, Form::zero(shape.clone()))?;
@@ -159,7 +159,7 @@ impl Linear {
         signs.contains(&Sign::Positive) && !signs.contains(&Sign::Unknown)
     }
 
-    /// Requires that it is the only one. `role` says what it means that the equation is singular.
+    /// Requires that there is no other solution. `role` says what it means that the equation is singular.
     pub fn solution(&self, context: &mut Evaluation, role: Role, reason: &'static str) -> Exact<Form> {
         let mut solver = Solver { linear: self, context, role, reason };
         // The solution is the last of these, plus each other one times its trace.

@@ -89,7 +89,7 @@ fn least(outer: &mut Evaluation, body: NodeId, variable: SymbolId, wanted: Wante
     unknown.admit(outer, &point, role).map(|()| result)
 }
 
-/// That half the gradient is zero, if the body is a quadratic.
+/// The equation that half the gradient is zero, if the body is a quadratic.
 fn normal_equation<'s>(outer: &mut Evaluation<'s>, unknown: &mut Unknown<'s>) -> Exact<Option<Linear>> {
     if !unknown.is_polynomial(&unknown.body) {
         return Ok(None);
@@ -169,7 +169,7 @@ fn is_above_a_plane(unknown: &mut Unknown, body: NodeId) -> Exact<bool> {
     Ok(true)
 }
 
-/// Given the operands that are.
+/// Whether a node is semidefinite by its form, given the operands that are `known` to be.
 fn is_semidefinite(unknown: &mut Unknown, node: NodeId, known: &FxHashSet<NodeId>) -> Exact<bool> {
     let model = unknown.inner.model();
     let Some(form) = unknown.inner.known_form(node).filter(|form| form.shape().is_square()) else { return Ok(false) };

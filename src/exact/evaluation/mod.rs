@@ -245,7 +245,7 @@ impl<'s> Evaluation<'s> {
         self.forms.get(&node)?.as_ref().ok()
     }
 
-    /// Rewrites that form so that it has a value at a point, if it has means that only a recursion gives.
+    /// Rewrites the form of a node so that it has a value at a point, if it has means that only a recursion gives.
     pub fn iterate_means(&mut self, node: NodeId) -> Exact<()> {
         let Some(form) = self.known_form(node).filter(|_| self.algebra.alphabet.has_counters()).cloned() else {
             return Ok(());
@@ -260,7 +260,7 @@ impl<'s> Evaluation<'s> {
         &self.requirements
     }
 
-    /// Those of the statement and of the region, but for the linear ones. An error if one has no closed form.
+    /// The hypotheses of the statement and of the region, but for the linear ones. An error if one has no closed form.
     pub fn hypotheses(&self) -> Result<&[Predicate], &Stop> {
         self.hypotheses.unknown.as_ref().map_or(Ok(&self.hypotheses.predicates), Err)
     }
@@ -270,17 +270,17 @@ impl<'s> Evaluation<'s> {
         &self.hypotheses.facts.range
     }
 
-    /// The part of that in which the requirements on dimensions hold.
+    /// The part of `range` in which the requirements on dimensions hold.
     pub fn inner_range(&self) -> &Range {
         &self.algebra.facts.range
     }
 
-    /// Whether these dimensions are among those that it speaks of.
+    /// Whether these dimensions are among those that the context speaks of.
     pub fn covers(&self, dims: &[i64]) -> bool {
         self.range().contains(dims) && self.fits(dims)
     }
 
-    /// Whether they give its letters the shapes that the symbols have there.
+    /// Whether the dimensions give the letters the shapes that the symbols have there.
     pub fn fits(&self, dims: &[i64]) -> bool {
         self.dims.iter().zip(dims).all(|(size, &value)| size.at(dims) == value)
     }
@@ -479,7 +479,7 @@ impl<'s> Evaluation<'s> {
         self.require_zero_for_all(&skew, reason)
     }
 
-    /// Of the part of a form that makes it complex.
+    /// Stops unless the part of a form that makes it complex is zero.
     fn require_zero_for_all(&mut self, imaginary: &Form, reason: &str) -> Exact<()> {
         match self.reduced(imaginary)?.is_zero() {
             true => Ok(()),

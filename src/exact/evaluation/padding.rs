@@ -23,7 +23,7 @@ const MADE_TO_GROW: &str =
     "`limit` and `series` hold traces fixed, but a condition makes a trace of the same matrix grow";
 const TIED_TO_SIZE: &str = "a limit holds the other symbols fixed, but an equation may tie them to the size";
 
-/// A multiple of the identity.
+/// Which multiple of the identity a matrix grows by.
 #[derive(Clone, Copy, PartialEq)]
 enum Block {
     Small,
@@ -92,7 +92,7 @@ impl<'a> Padding<'a, '_> {
         self.alphabet.mentions(word, |part| grows(self.alphabet, part, self.large))
     }
 
-    /// Those that have something that grows, at any depth.
+    /// The words of the traces that have something that grows, at any depth.
     fn traces(&self, form: &Form) -> Vec<&'a [Letter]> {
         let alphabet = self.alphabet;
         let atoms = alphabet.forms_in(form).flat_map(|form| form.terms().values()).flat_map(Fraction::atoms);
@@ -369,7 +369,7 @@ impl<'a> Padding<'a, '_> {
         Ok(Fraction::sum(slopes.map(|group| group.1.into()), &self.context.algebra.budget)?.is_zero())
     }
 
-    /// That of each term under repetition, if the form has a fixed shape and is a polynomial in what can be repeated.
+    /// Each term's degree in the number of repeats, if the form has a fixed shape and is a polynomial in what is repeated.
     fn degrees(&self, form: &Form) -> Option<Vec<i32>> {
         let alphabet = self.alphabet;
         let can_repeat = |part: Letter| {

@@ -1,9 +1,9 @@
 //! The variables that a context has for the model's dimensions, and the letters for its symbols.
 
-use crate::algebra::{Fraction, Monomial};
 use itertools::Itertools;
 
 use super::{Binder, Evaluation, bounded, laws};
+use crate::algebra::{Fraction, Monomial};
 use crate::domain::{DimId, Shape, Size};
 use crate::exact::Exact;
 use crate::exact::facts::Large;

@@ -21,7 +21,7 @@ enum Name {
     Dim(DimId),
 }
 
-/// The equations and bounds among them.
+/// The equations and bounds that bear on the forms.
 pub(super) fn bearing_on(context: &Evaluation, forms: &[Form], large: Atom) -> Exact<Vec<(Form, Is)>> {
     let alphabet = &context.algebra.alphabet;
     let value = |dim| Form::from(alphabet.size(&Size::dim(dim)));

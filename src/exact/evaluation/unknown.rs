@@ -30,7 +30,7 @@ pub(super) struct Unknown<'s> {
     /// What the stated equations on the variable set to zero. They may constrain it, or only speak of its value outside,
     /// and the two readings agree if the free result meets them.
     equations: Vec<Form>,
-    /// The symbol's, until a value is known to have it.
+    /// What `admit` must still require of a value: the symbol's property, unless the value has been confined to it.
     pub property: Property,
 }
 
@@ -138,7 +138,7 @@ impl<'s> Unknown<'s> {
         outer.algebra.auxiliary(shape, Kind::from(self.symbol).with(property))
     }
 
-    /// Those entries, of a form in the variable's shape.
+    /// The entries that `coordinates` stands for, of a form in the variable's shape.
     pub fn entries(&self, outer: &mut Evaluation, form: &Form) -> Exact<Form> {
         match () {
             _ if self.symbol.is_diagonal => diagonal(&mut outer.algebra, form),

@@ -15,8 +15,8 @@ use crate::model::Function;
 
 const NO_VALLEY: &str = "the derivative is not known to change its sign once, from negative to positive";
 
-/// That point, if the derivative is a rational function whose sign is that of a line, or of a parabola in a positive
-/// variable, or if the function has two powers of that. Whether the variable may take it is for the caller to require.
+/// The critical point, if the derivative is rational with the sign of a line, or if the variable is positive and the
+/// derivative has the sign of a parabola or two powers. The caller requires that the variable may take it.
 pub(super) fn bottom<'s>(outer: &mut Evaluation<'s>, unknown: &mut Unknown<'s>) -> Exact<Option<Form>> {
     let itself = unknown.inner.algebra.letter(unknown.letter)?;
     let Some(atom) =
@@ -56,7 +56,7 @@ pub(super) fn bottom<'s>(outer: &mut Evaluation<'s>, unknown: &mut Unknown<'s>) 
     outer.algebra.multiply(&above, &inverse).map(Some)
 }
 
-/// The same for `a x^p + b x^q + c` in a positive variable. If `a p > 0 > b q` and `p > q`, the derivative has the sign
+/// The critical point of `a x^p + b x^q + c` in a positive variable. If `a p > 0 > b q` and `p > q`, the derivative has the sign
 /// of `x^(p - q) + b q/(a p)`.
 fn between_powers<'s>(outer: &mut Evaluation<'s>, unknown: &mut Unknown<'s>, atom: Atom) -> Exact<Option<Form>> {
     if stated_logic(unknown).sign(&Fraction::atom(atom)) != Sign::Positive {

@@ -36,7 +36,7 @@ impl Expander<'_, '_> {
         }
     }
 
-    /// Those of a power series, from one of them and the ratio of each to the one before.
+    /// The coefficients of a power series that starts with 1 at degree `first`, from the ratio of each to the one before.
     fn coefficients(&self, first: i64, ratio: impl Fn(i64) -> Fraction) -> Exact<Vec<Fraction>> {
         let mut all = vec![Fraction::integer(0); first as usize];
         all.push(Fraction::integer(1));

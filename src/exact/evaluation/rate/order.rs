@@ -19,7 +19,7 @@ const OPEN: &str = "the leading term depends on a sign that the conditions leave
 #[derive(Clone, PartialEq)]
 pub(super) struct Order(pub [Fraction; 5]);
 
-/// The orders of the logarithms of the first four.
+/// The orders of the logarithms of `t^t`, `exp(t)`, `t` and `log(t)`.
 const LOGARITHMS: [[i64; 5]; 4] = [[0, 0, 1, 1, 0], [0, 0, 1, 0, 0], [0, 0, 0, 1, 0], [0, 0, 0, 0, 1]];
 
 impl Order {
@@ -60,7 +60,7 @@ impl Expander<'_, '_> {
         self.sign(&left.minus(right, &self.context.algebra.budget)?)
     }
 
-    /// The same, if the facts decide it.
+    /// The comparison of two orders, if the facts decide it.
     pub fn evident_comparison(&mut self, left: &Order, right: &Order) -> Exact<Option<Ordering>> {
         self.without_cases(|expander| expander.compare(left, right))
     }

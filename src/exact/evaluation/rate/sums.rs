@@ -78,7 +78,7 @@ pub(in crate::exact::evaluation) fn infinite_sum(
 }
 
 impl Expander<'_, '_> {
-    /// All of them, since one that cancels must converge too.
+    /// Expands every infinite sum, since one that cancels must converge too.
     pub(super) fn expand_sums(&mut self) -> Exact<()> {
         for sum in self.context.infinite_sums.clone().unwrap_or_default() {
             let series = self.of_sum(&sum)?;
@@ -139,7 +139,7 @@ impl Expander<'_, '_> {
         Ok(summands)
     }
 
-    /// That of the polygon, where this term of the denominator is the largest.
+    /// The slope of the polygon, where this term of the denominator is the largest.
     fn slope(&self, exponent: &Fraction, term: &Summand) -> Exact<Fraction> {
         self.context.algebra.total([exponent.clone(), Fraction::integer(1), term.exponent.negated()])
     }
