@@ -80,8 +80,8 @@ impl<'s> Unknown<'s> {
             stated.map(|predicate| Requirement { predicate, role: Role::Valid, reason: OUTSIDE }).filter(is_moving)
         {
             match bound.predicate {
-                // Bounds may amount to an equation: `A > 0` also says that `A` is symmetric.
-                Predicate::Form(gap, Is::Zero) => equations.push(gap),
+                // Bounds on a matrix may amount to an equation: `A > 0` also says that `A` is symmetric.
+                Predicate::Form(gap, Is::Zero) if !symbol.shape.is_scalar() => equations.push(gap),
                 _ => conditions.push(bound),
             }
         }

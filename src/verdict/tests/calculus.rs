@@ -229,7 +229,7 @@ fn an_equation_on_the_variable_must_hold_at_the_free_result() {
         refute "open": argmin((s + 2)^2, s) = -2 if s = 1
         claim "open": argmin(-s^2, s) = 1 if s = 1
         refute "open": solve(w = b, w) = b if w' w = 1
-        claim argmin(norm(A - B)^2, A) = B if A + 5 I > 0
+        claim argmin(norm(A - S)^2, A) = S if A > 0
         claim argmin((s + 2)^2, s) = -2 where s = 1
         claim solve(2 s = a, s) = s if 2 s = a
         claim argmin(w' S w - 2 b' w, w) = w if S w = b"#,
