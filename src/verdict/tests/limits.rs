@@ -121,7 +121,7 @@ fn centring_scaling_and_bounds_on_higher_traces_survive_growth() {
         refute "open": limit(b' b, n) = b' b if S = I - n b b'
         claim limit(tr(S^2)/n, n) = 0 if tr(S) = 1, tr(S^2) <= 1/2
         claim "open": limit(tr(S^2)/n, n) = 0 if tr(S) = 1, tr(S^2) >= 1
-        claim "open": limit(tr(S^2)/n, n) = 0 if tr(S) <= 1, tr(S^2) = 1"#
+        claim "open": limit(tr(S)/n, n) = 0 if tr(S) <= 1, tr(S^2) = 1"#
     ));
 }
 
@@ -146,7 +146,7 @@ fn the_size_may_hide_in_a_function_or_a_domain() {
         refute "open": sqrt(9 - tr(M))^2 + tr(M) asymp 1 as n -> infinity"#
     ));
     let judgement = judged(&format!("{TIED} claim limit(sum(i in 1..n, G_i)/n, n) = 0"));
-    assert_eq!(judgement.condition.unwrap(), "sum(i in 1..n, G_i) held fixed as n grows");
+    assert_eq!(judgement.condition.unwrap(), "sum(j in 1..n, G_j) held fixed as n grows");
 }
 
 #[test]
