@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Landau, Model, NodeId, Op, Rate, Relation, SymbolId};
+use super::{Function, Landau, Model, NodeId, Op, Rate, Relation, SymbolId};
 use crate::domain::{DimId, Range};
 use crate::syntax::{Assertion, Caveat, Span};
 
@@ -157,10 +157,20 @@ impl Statement {
     pub fn caveat_of_link(&self) -> Option<Caveat> {
         let is_printed_bound = self.origin.is_of_all && self.links[0].relation != Relation::Equal;
         self.caveat.clone().or_else(|| match () {
+            _ if self.may_reach_kink() => Some(Caveat::Kink),
             _ if !is_printed_bound => None,
             _ if !self.model.free_variables(&self.sides).is_empty() => Some(Caveat::HighProbability),
             _ => self.has_loose_symbol().then_some(Caveat::Assumption),
         })
+    }
+
+    /// Many texts put `sign(0) = 1`, or give `relu` the derivative 0 at 0, by a case that includes its end.
+    fn may_reach_kink(&self) -> bool {
+        let ops = || (0..self.model.node_count()).map(|node| &self.model.node(NodeId(node)).op);
+        let has = |function: Function| ops().any(|op| matches!(op, Op::Apply(applied, _) if *applied == function));
+        let has_derivative = || ops().any(|op| matches!(op, Op::Diff { .. }));
+        self.hypotheses.iter().any(|it| !matches!(it.relation, Relation::Less | Relation::Greater))
+            && (has(Function::Sign) || (has_derivative() && (has(Function::Relu) || has(Function::Abs))))
     }
 
     /// Whether one side has a fixed symbol that nothing ties to the other, or there are only dimensions.

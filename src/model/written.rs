@@ -101,8 +101,11 @@ impl Statement {
                 };
                 let choices = places.clone().into_iter().powerset().take(MOST_READINGS).chain([places]);
                 choices.filter(|chosen| !chosen.is_empty()).filter_map(move |chosen| {
-                    let (other, problems) = written.built(sources, self.kind, &written.assertion, &chosen);
-                    let other = other.filter(|_| problems.len() <= faults)?;
+                    // Only a `test` takes an equation with an operator norm.
+                    let other = [self.kind, Kind::Test].into_iter().find_map(|kind| {
+                        let (other, problems) = written.built(sources, kind, &written.assertion, &chosen);
+                        other.filter(|_| problems.len() <= faults)
+                    })?;
                     let at = other.links.iter().position(|link| link.step == step)?;
                     let (sides, links) = (other.sides[at..at + 2].to_vec(), vec![other.links[at]]);
                     Some(Statement { sides, links, range_is_stated: self.range_is_stated, ..other })

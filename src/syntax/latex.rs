@@ -162,7 +162,9 @@ impl<'a> Reader<'a> {
     fn command(&mut self, start: u32, span: Span) -> Result<()> {
         let name = command_at(self.sources, start);
         self.edge();
-        if self.words(name, span)? {
+        if self.has_overlay() {
+            return Err(vocabulary::unknown(name, span));
+        } else if self.words(name, span)? {
             return Ok(());
         } else if name == "mathchoice" {
             return self.choice(span);
@@ -227,6 +229,16 @@ impl<'a> Reader<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Whether the `<2->` of a slide comes next, which would be read as two relations.
+    fn has_overlay(&self) -> bool {
+        let mut kinds = self.rest.iter().take_while(|token| token.gap == Gap::None).map(|token| token.kind);
+        kinds.next() == Some(Tok::Relation(Relation::Less))
+            && matches!(
+                kinds.find(|kind| !matches!(kind, Tok::Digit(_) | Tok::Plus | Tok::Minus | Tok::Comma)),
+                Some(Tok::Relation(Relation::Greater) | Tok::Arrow)
+            )
     }
 
     /// Whether this is the `\ne` of `i \ne j` or `i \ne 1`.

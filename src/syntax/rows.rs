@@ -70,9 +70,9 @@ pub(crate) fn rows(sources: &Sources, macros: &Macros, mathematics: &Mathematics
     for draft in &mut drafts {
         let words = words.map(|span| Caveat::Words { text: sources.excerpt(span) });
         let shares_bounds = draft.clauses.parts.windows(2).any(|pair| asides::may_share_bounds(&pair[0].1, &pair[1].1));
-        draft.clauses.caveat = words
-            .or_else(|| asides::may_be_two(&draft.tokens).then_some(Caveat::NarrowSpace))
-            .or(shares_bounds.then_some(Caveat::SharedBounds));
+        let may_be_two = asides::may_be_two(&draft.tokens) || asides::has_two_lines(sources, &draft.tokens);
+        draft.clauses.caveat =
+            words.or(may_be_two.then_some(Caveat::NarrowSpace)).or(shares_bounds.then_some(Caveat::SharedBounds));
     }
     drafts.iter_mut().try_for_each(|draft| spacing::settle(&mut draft.tokens, false))?;
     let rows = drafts.into_iter().filter_map(|draft| row(sources, draft)).flat_map(Row::with_name_first).collect();

@@ -203,6 +203,23 @@ fn a_name_may_mean_something_else_than_it_was_taken_for() {
 }
 
 #[test]
+fn a_second_definition_or_equation_is_not_taken_for_a_slip() {
+    hold(
+        "a.tex",
+        r"
+        \[ k = 2s \] With noise, \[ k = 2s + g \] \[ \E[k^2] = 4s^2 + 1 \] ==> undecided undecided
+        \[ k = 2s \] Now define \[ k = 3s \] ==> undecided
+        \[ k = 2s \] \[ \mathcal{k} = k/2 \] ==> undecided
+        \[ k = 2s \] Hence \[ k = 3s \] \[ k = k^2 \] ==> refuted refuted
+        \[ \E[g^2] = 1 ¶ \E[g^4] = 3 \] ==> undecided
+        \[ \E[g^4] = 2 ¶ \E[g^2] ¶ = 2 \] ==> refuted
+        \[ \E[g^2] = \only<1>{1} \] ==> unchecked
+        \[ [A \;\; -A] [A \;\; -A]^T = 2 A A^T \] ==> undecided
+        \[ ||I_n||^2 = 1 \] \[ ||I_n||^2 = 0 \] ==> undecided refuted",
+    );
+}
+
+#[test]
 fn each_case_is_a_statement_or_is_listed_as_unchecked() {
     hold(
         "a.tex",
@@ -217,6 +234,12 @@ fn each_case_is_a_statement_or_is_listed_as_unchecked() {
         \[ m = \begin{cases} 1 & n = 1 \\ 2 & n > 1 \end{cases} \] \[ 2m = 2 \] ==> unchecked unchecked
         \[ A_{ij} = \begin{cases} 1 & i = j \\ 0 & i \ne j \end{cases} \] ==> undecided undecided
         \[ \operatorname{sign}(s) = \begin{cases} 0 & s = 0 \\ 1 & s \ge 0 \end{cases} \] ==> proved undecided
+        \[ |s| = \begin{cases} -s & s < 0 \\ s & s < 1 \\ 2s & s \ge 1 \end{cases} \] ==> proved undecided refuted
+        \[ \E[x_i x_j x_k^2] = \begin{cases} 1 & i = j \\ 3 & i = j, j = k \end{cases} \] ==> undecided proved
+        \[ |s - t| = \begin{cases} s & s > t \\ \quad - t & \\ t - s & s \le t \end{cases} \] ==> undecided proved unchecked
+        \[ |s| = \begin{cases} s & s > 0 \cr -s & s \le 0 \end{cases} \] ==> proved proved
+        \[ |s| = \begin{cases} s & s > 0 ¶ -s & s \le 0 \end{cases} \] ==> unchecked
+        \[ \operatorname{sign}(s) = \begin{cases} 1 & s \ge 0 \\ 1 & s < 0 \end{cases} \] ==> undecided refuted
         \[ |s| = \begin{cases} 2s & s \ge 0 \\ - s \end{cases} \] ==> undecided unchecked
         \[ |s| = 2 \begin{cases} s & s > 0 \\ -s & s \le 0 \end{cases} \] ==> unchecked",
     );

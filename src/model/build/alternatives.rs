@@ -43,10 +43,13 @@ fn other(builder: &mut Builder, expr: &Expr, value: Option<Value>) -> Option<Exp
     let at = |term| Expr { term, span };
     Some(at(match &expr.term {
         Term::Power(parts) => power_inside(builder, parts, span)?,
-        Term::Add(terms) => further_terms(builder, terms)?,
+        Term::Add(terms) => {
+            let extended = further_terms(builder, terms);
+            row_of_blocks(builder, terms, Term::Add, span).or(extended)?
+        }
         Term::Product(factors) => {
             let divided = further_factors(builder, factors);
-            row_of_blocks(builder, factors, span).or(divided)?
+            row_of_blocks(builder, factors, Term::Product, span).or(divided)?
         }
         Term::Blocks(rows) if let ([left], [right]) = (&rows[0][..], &rows.last()?[..]) => {
             let is_commutator = rows.len() == 2 && has_columns && sources.text(left.span.to(right.span)).contains(',');
@@ -118,16 +121,22 @@ fn further_factors(builder: &mut Builder, factors: &[Expr]) -> Option<Term> {
     changed.map(Term::Product)
 }
 
-/// `[A \; B]`
-fn row_of_blocks(builder: &mut Builder, factors: &[Expr], span: Span) -> Option<Term> {
+/// `[A \; B]` and `[A \; -B]`, whose factors or terms `join` puts together.
+fn row_of_blocks(builder: &mut Builder, parts: &[Expr], join: fn(Vec<Expr>) -> Term, span: Span) -> Option<Term> {
     let sources = builder.draft.sources;
-    let blocks = factors.chunk_by(|first, second| !are_parted(sources, first, second, &SPACES));
-    let is_plain = |factor: &Expr| !matches!(factor.term, Term::Divisor(_) | Term::Hadamard(_) | Term::Kronecker(_));
-    let is_row = span.start < factors[0].span.start
+    let is_apart = |first: &Expr, second: &Expr| {
+        are_parted(sources, first, second, &SPACES) && !are_parted(sources, first, second, &["+"])
+    };
+    let blocks = parts.chunk_by(|first, second| !is_apart(first, second));
+    let is_plain = |part: &Expr| !matches!(part.term, Term::Divisor(_) | Term::Hadamard(_) | Term::Kronecker(_));
+    let is_row = span.start < parts[0].span.start
         && sources.text(span).starts_with(['(', '['])
         && blocks.clone().count() > 1
         && blocks.clone().all(|block| is_plain(&block[0]));
-    let block = |factors: &[Expr]| Expr { term: Term::Product(factors.to_vec()), span: factors[0].span };
+    let block = |parts: &[Expr]| match parts {
+        [only] => only.clone(),
+        _ => Expr { term: join(parts.to_vec()), span: parts[0].span },
+    };
     (is_row && is_chosen(builder, span, true)).then(|| Term::Blocks(vec![blocks.map(block).collect()]))
 }
 

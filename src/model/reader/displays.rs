@@ -246,6 +246,11 @@ impl Reader<'_> {
                 return Err(Problem::new(rows[0].span, BadDisplay::Constraints));
             }
             rows.retain(|row| has_relation && !reader.taken_rows.contains(&row.span.start));
+            if let Some(first) = rows.first_mut()
+                && reader.may_redefine(first, announces_definition(reader.scope.sources.around(mathematics.whole).0))
+            {
+                first.make_assignment();
+            }
             let origin = Origin { is_of_all: true, ..reader.origin(&mathematics, Some(shown)) };
             has_claim = reader.take_restricted(shown, head, clauses, rows, &origin);
             Ok(())
@@ -439,6 +444,16 @@ impl Reader<'_> {
             ..Origin::default()
         }
     }
+}
+
+/// Whether the last few words of this text lead up to a definition.
+fn announces_definition(text: &str) -> bool {
+    let sentence = text[text.ceil_char_boundary(text.len().saturating_sub(80))..].rsplit(['.', ']']).next();
+    let words = sentence.unwrap_or_default().split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
+    let words: Vec<_> = words.map(str::to_lowercase).collect();
+    let words: Vec<_> = words.iter().map(String::as_str).collect();
+    words.iter().any(|word| matches!(*word, "define" | "redefine" | "redefined" | "instead"))
+        || matches!(words[..], [.., "let" | "set" | "put" | "take"] | [.., "defined", "as" | "by"])
 }
 
 fn broken(span: Span) -> Box<Problem> {

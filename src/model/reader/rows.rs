@@ -335,6 +335,19 @@ impl Reader<'_> {
         }
     }
 
+    /// Whether it may give a defined name another formula: the text `announces` that, or the formula has the name
+    /// itself or a further symbol.
+    pub(super) fn may_redefine(&self, row: &Row, announces: bool) -> bool {
+        let Some(left) = row.left_side().filter(|left| self.is_name(left)) else { return false };
+        let Ok(name) = self.assertion(Some(Kind::Derive), left, row.span) else { return false };
+        let has_further_symbol = |both: Statement| both.model.symbols.len() > name.model.symbols.len();
+        !matches!(name.model.node(name.sides[0]).op, Op::Symbol(_) | Op::Dim(_))
+            && row.clauses.is_empty()
+            && (announces
+                || row.is_update()
+                || self.assertion(Some(Kind::Claim), &row.tokens, row.span).is_ok_and(has_further_symbol))
+    }
+
     fn is_name(&self, tokens: &[Token]) -> bool {
         let formula = self.parser(tokens, Span::default()).whole_expression();
         formula.is_ok_and(|formula| matches!(formula.term, Term::Name(_) | Term::Apply(_)))

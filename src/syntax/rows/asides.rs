@@ -1,15 +1,19 @@
 //! Parts one line of a display into its equations and its conditions, and drops what only annotates them.
 
+use itertools::Itertools;
+
 use super::Link;
 use crate::syntax::latex::{IMPLIES, REMARK, remark};
 use crate::syntax::spacing::{is_number, widths};
 use crate::syntax::token::{Gap, Tok, Token, WIDE, argument_length};
-use crate::syntax::{Function, Relation, Result};
+use crate::syntax::{Function, Relation, Result, Sources};
 
 /// From this width on, a space parts two equations. It is that of `\quad`.
 const PARTING: u8 = 18;
 /// The width of `\;`.
 const THICK: u8 = 5;
+/// Bytes between two tokens that are searched for the end of a line.
+const LONGEST_GAP: usize = 200;
 
 /// The word before a part.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -181,6 +185,21 @@ pub(super) fn may_be_two(tokens: &[Token]) -> bool {
         (last, depth, related) = (kind, depth + kind.nesting(), related || kind.is_relation());
         starts_second
     })
+}
+
+/// Whether two successive lines of the source each hold a whole equation, as where a `\\` was forgotten.
+pub(super) fn has_two_lines(sources: &Sources, tokens: &[Token]) -> bool {
+    let shares_line = |last: &Token, next: &Token| {
+        let gap = next.span.start.saturating_sub(last.span.end) as usize;
+        gap == 0 || !sources.around(last.span).1.bytes().take(gap.min(LONGEST_GAP)).any(|byte| byte == b'\n')
+    };
+    let is_equation = |line: &[Token]| {
+        let ends = [content(line).next(), content(line).next_back()];
+        !ends.into_iter().flatten().any(Tok::is_operator)
+            && content(line).map(Tok::nesting).sum::<isize>() == 0
+            && relations(line).next().is_some()
+    };
+    tokens.chunk_by(shares_line).map(is_equation).tuple_windows().any(|(first, second)| first && second)
 }
 
 /// `0 < s, t < 1`

@@ -1,12 +1,17 @@
 //! An equation whose last side is a `cases` environment: one statement for each case.
 
+use itertools::Itertools;
+
 use super::asides::{self, LineState, Part, Word};
 use super::{Clauses, Link, Row, without_layout};
 use crate::syntax::lexer::command_at;
 use crate::syntax::problem::BadDisplay;
 use crate::syntax::token::{Gap, Tok, Token, UNEQUAL, argument_length};
-use crate::syntax::vocabulary::lists;
+use crate::syntax::vocabulary::{Command, command, lists};
 use crate::syntax::{Caveat, Problem, Relation, Result, Sources, Span, latex, limits, spacing};
+
+/// Links of one condition that are compared with those of other cases.
+const MOST_COMPARISONS: usize = 12;
 
 /// The tokens of a formula before its commands got their meaning, which made one token of the environment.
 pub(super) struct Cases<'a> {
@@ -36,19 +41,20 @@ impl Cases<'_> {
         (start.len() > 1 && (1..=limits::CONDITIONS).contains(&cases.len())).then_some(())?;
         let chain = Row { tokens: row.tokens[..sign].to_vec(), ..row.clone() };
         let mut rows = Vec::from_iter((!earlier.is_empty()).then_some(chain));
-        let lacks_cell = |case: &&[Token]| case[0].kind == Tok::Column || self.split(case, Tok::Column).len() == 1;
-        let (is_broken, mut first, mut follows_value) = (cases.iter().any(lacks_cell), None, false);
-        for (at, case) in cases.into_iter().enumerate() {
-            let (value, mut clauses) = self
-                .case(case, first.take())
-                .unwrap_or_else(|fault| (Vec::new(), Clauses { fault: Some(fault), ..Clauses::default() }));
-            first = (at == 0).then(|| clauses.clone());
-            // After the case `s = 0`, the case `s >= 0` may mean only the rest.
-            let has = |signs: &[Tok]| clauses.parts.iter().flat_map(|part| &part.1).any(|it| signs.contains(&it.kind));
-            let is_strict = has(&[UNEQUAL, Tok::Relation(Relation::Less), Tok::Relation(Relation::Greater)]);
-            let may_overlap = follows_value && !is_strict;
-            follows_value |= has(&[Tok::Relation(Relation::Equal)]) && !is_strict;
-            let caveat = is_broken.then_some(Caveat::LooseRow).or(may_overlap.then_some(Caveat::EarlierCase));
+        let is_broken = cases.iter().any(|case| self.lacks_cell(case));
+        let mut read: Vec<(Vec<Token>, Clauses)> = Vec::new();
+        for case in &cases {
+            let only_earlier = if let [(_, first)] = &read[..] { Some(first.clone()) } else { None };
+            let unread = |fault| (Vec::new(), Clauses { fault: Some(fault), ..Clauses::default() });
+            read.push(self.case(case, only_earlier).unwrap_or_else(unread));
+        }
+        let conditions: Vec<_> = read.iter().map(|case| comparisons(&case.1)).collect();
+        for (at, (case, (value, mut clauses))) in cases.into_iter().zip(read).enumerate() {
+            // Where two cases overlap, the earlier or the more special one holds.
+            let (own, later) = (&conditions[at], &conditions[at + 1..]);
+            let mut rivals = conditions[..at].iter().chain(later.iter().filter(|other| other.len() > own.len()));
+            let may_overlap = rivals.any(|other| !own.iter().any(|one| other.iter().any(|it| one.excludes(it))));
+            let caveat = is_broken.then_some(Caveat::LooseRow).or(may_overlap.then_some(Caveat::OtherCase));
             clauses.caveat = clauses.caveat.take().or(caveat);
             clauses.extend(&row.clauses);
             if asides::is_name(&start[..start.len() - 1]) && !asides::has_mean(&value) {
@@ -89,9 +95,27 @@ impl Cases<'_> {
         let mut depth = 0;
         let is_mark = |token: &Token| {
             depth += self.nesting(token);
-            depth == 0 && token.kind == mark
+            depth == 0
+                && match token.kind {
+                    Tok::Command(at) => command(command_at(self.sources, at)) == Some(Command::Token(mark)),
+                    kind => kind == mark,
+                }
         };
         tokens.split_inclusive(is_mark).collect()
+    }
+
+    /// A `\\[2pt]` leaves its length to the next case, so a cell is read as if it followed the break.
+    fn cell(&self, cell: &[Token]) -> Result<(Vec<Token>, Option<Caveat>)> {
+        self.translated(&[&[Token { kind: Tok::Row, ..cell[0] }], cell].concat())
+    }
+
+    /// Whether its value or its condition prints nothing, as on one line of a case that has two.
+    fn lacks_cell(&self, case: &[Token]) -> bool {
+        let is_silent =
+            |token: &Token| token.kind.is_layout() || matches!(token.kind, Tok::Open(b'{') | Tok::Close(b'{'));
+        let is_blank = |cell: &[Token]| cell.is_empty() || self.cell(cell).is_ok_and(|it| it.0.iter().all(is_silent));
+        let (value, condition) = case.split_at(self.split(case, Tok::Column)[0].len());
+        is_blank(value) || is_blank(condition)
     }
 
     fn translated(&self, tokens: &[Token]) -> Result<(Vec<Token>, Option<Caveat>)> {
@@ -107,9 +131,12 @@ impl Cases<'_> {
     fn case(&self, case: &[Token], only_earlier: Option<Clauses>) -> Result<(Vec<Token>, Clauses)> {
         let unread = || Problem::new(case[0].span.to(case[case.len() - 1].span), BadDisplay::Case);
         let cells = self.split(case, Tok::Column);
-        // A `\\[2pt]` leaves its length to the next case.
-        let after_break = [Token { kind: Tok::Row, ..case[0] }];
-        let (mut line, mut caveat) = self.translated(&[&after_break, cells[0]].concat())?;
+        // Where a `\\` was lost, a condition has run into the next value.
+        let has_relation = |cell: &&[Token]| self.cell(cell).is_ok_and(|it| it.0.iter().any(is_comparison));
+        if cells[..cells.len() - 1].iter().skip(1).any(has_relation) {
+            return Err(unread());
+        }
+        let (mut line, mut caveat) = self.cell(cells[0])?;
         let condition = &case[cells[0].len()..];
         let is_otherwise = lists("otherwise else elsewhere ow", &words(condition));
         if !is_otherwise && cells.len() > 1 {
@@ -142,6 +169,56 @@ impl Cases<'_> {
     }
 }
 
+/// One link of a condition, reduced to what shows that two cases exclude each other.
+struct Comparison {
+    /// The letters of each side, in a fixed order of the sides.
+    names: [Vec<Tok>; 2],
+    /// Whether the first side may be below the second, equal to it, and above it.
+    allows: [bool; 3],
+}
+
+impl Comparison {
+    /// As `s < 0` does `s >= 1`, and `n = 1` does `n = 2`. Two bounds may share their end.
+    fn excludes(&self, other: &Self) -> bool {
+        let [(below, equal, above), (other_below, other_equal, other_above)] = [self, other].map(|it| it.allows.into());
+        let shares_value = match (below || above, other_below || other_above) {
+            (true, true) => false,
+            (false, false) => self.names.iter().all(|side| !side.is_empty()),
+            _ => equal && other_equal,
+        };
+        self.names == other.names && !((below && other_below) || (above && other_above) || shares_value)
+    }
+}
+
+fn is_comparison(token: &Token) -> bool {
+    token.kind.is_relation() || token.kind == UNEQUAL
+}
+
+fn comparisons(clauses: &Clauses) -> Vec<Comparison> {
+    use Relation::{AtLeast, AtMost, Equal, Greater, Less};
+    let letters = |side: &[Token]| side.iter().map(|token| token.kind).filter(|kind| kind.is_letter()).collect_vec();
+    let order = |side: &[Tok]| {
+        side.iter().map(|kind| if let Tok::Letter(c) | Tok::Greek(c) = *kind { c } else { 0 }).collect_vec()
+    };
+    let links = clauses.parts.iter().flat_map(|(_, condition)| {
+        let sides = condition.split(is_comparison).map(letters).tuple_windows();
+        sides.zip(condition.iter().filter(|token| is_comparison(token)))
+    });
+    let comparison = |((left, right), sign): ((Vec<Tok>, Vec<Tok>), &Token)| {
+        let is = |any: &[Relation]| matches!(sign.kind, Tok::Relation(relation) if any.contains(&relation));
+        let differs = !matches!(sign.kind, Tok::Relation(_));
+        let mut allows =
+            [differs || is(&[Less, AtMost]), is(&[AtMost, Equal, AtLeast]), differs || is(&[AtLeast, Greater])];
+        let mut names = [left, right];
+        if order(&names[0]) > order(&names[1]) {
+            names.reverse();
+            allows.reverse();
+        }
+        Comparison { names, allows }
+    };
+    links.take(MOST_COMPARISONS).map(comparison).collect()
+}
+
 /// The letters, digits and relations among some tokens, without the commands that set them.
 fn words(tokens: &[Token]) -> String {
     let character = |token: &Token| match token.kind {
@@ -160,7 +237,7 @@ fn unpunctuated(tokens: &[Token]) -> &[Token] {
 fn negation(mut clauses: Clauses) -> Option<(Vec<Token>, Span)> {
     use Relation::{AtLeast, AtMost, Equal, Greater, Less};
     let (_, mut condition) = clauses.parts.pop().filter(|_| clauses.parts.is_empty())?;
-    let mut signs = condition.iter_mut().filter(|token| token.kind.is_relation() || token.kind == UNEQUAL);
+    let mut signs = condition.iter_mut().filter(|token| is_comparison(token));
     let (sign, None) = (signs.next()?, signs.next()) else { return None };
     sign.kind = match sign.kind {
         UNEQUAL => Tok::Relation(Equal),

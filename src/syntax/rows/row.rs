@@ -1,6 +1,6 @@
 //! One statement of a display, and the clauses that restrict it.
 
-use super::asides::{IndexList, Word, has_mean, word_at};
+use super::asides::{IndexList, Word, has_mean, is_name, word_at};
 use crate::syntax::names::decorations;
 use crate::syntax::token::{Gap, Tok, Token, argument_length};
 use crate::syntax::vocabulary::lacking_function;
@@ -176,6 +176,28 @@ impl Row {
     /// Whether its first relation is `:=` or the like.
     pub fn assigns(&self) -> bool {
         self.relations().next().is_some_and(|at| self.tokens[at].kind == Tok::Defines)
+    }
+
+    /// Whether its left side stands once more on the right, with no mark, as in `v = v - b` and `\mathcal{L} = L/2`.
+    pub fn is_update(&self) -> bool {
+        let Some(left) = self.left_side().filter(|left| is_name(left) && self.relations().count() == 1) else {
+            return false;
+        };
+        let right = &self.tokens[left.len()..];
+        let is_same = |&at: &usize| {
+            right[at..].iter().map(|token| token.kind).take(left.len()).eq(left.iter().map(|token| token.kind))
+                && !matches!(right[at - 1].kind, Tok::Caret | Tok::Underscore)
+        };
+        let is_marked = |next: &Token| matches!(next.kind, Tok::Caret | Tok::Underscore | Tok::Prime | Tok::Accent(_));
+        let mut places = (1..right.len()).filter(is_same);
+        places.next().is_some_and(|at| !right.get(at + left.len()).is_some_and(is_marked)) && places.next().is_none()
+    }
+
+    /// Makes a `:=` of its first relation.
+    pub fn make_assignment(&mut self) {
+        if let Some(at) = self.left_side().map(<[_]>::len) {
+            self.tokens[at].kind = Tok::Defines;
+        }
     }
 
     pub fn starts_with_relation(&self) -> bool {
