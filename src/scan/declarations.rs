@@ -4,7 +4,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::facts::{Change, Facts, Field, Kind, Law, Parts, Symbol};
-use super::formula::{self, Atom, Name, argument, text};
+use super::formula::{self, Atom, Name, argument, is_in, text};
 use super::linear_model;
 use super::text::Line;
 
@@ -212,9 +212,10 @@ pub(super) fn declaration(facts: &Facts, symbol: &Symbol) -> Option<String> {
         }
         None => String::new(),
     };
-    let property = symbol.property.filter(|&property| {
-        kind == Kind::Matrix
-            || matches!((kind, property), (Kind::Scalar, "positive" | "semidefinite") | (Kind::Vector, "orthonormal"))
+    let property = symbol.property.filter(|&property| match (kind, property) {
+        (Kind::Matrix, _) | (Kind::Vector, "orthonormal") => true,
+        (Kind::Scalar, "positive" | "semidefinite") => !symbol.has_either_sign,
+        _ => false,
     });
     let is_complex = is_complex(facts, symbol);
     let field = (is_complex && !matches!(property, Some("hermitian" | "unitary"))).then_some("complex");
@@ -225,11 +226,16 @@ pub(super) fn declaration(facts: &Facts, symbol: &Symbol) -> Option<String> {
         (Some((known, _)), _) if is_complex && (symbol.field.is_none() || matches!(known, Law::Noise { .. })) => {
             return None;
         }
+        // These entries are not all independent.
+        (Some((_, Parts::Entries)), _) if is_in("symmetric skew hermitian", symbol.property.unwrap_or_default()) => {
+            return None;
+        }
         (Some((known, parts)), _) => {
             let field = if is_complex { "Complex" } else { "" };
             format!("random {sized} ~ {field}{}{family}", law(facts, known, *parts, sizes.len())?)
         }
         _ if symbol.random.is_some() || symbol.is_derived => return None,
+        (None, Kind::Vector | Kind::Matrix) if symbol.is_special && symbol.property.is_none() => return None,
         (None, Kind::Scalar) => format!("scalar {sized}{property}{family}"),
         (None, Kind::Vector) => format!("vector {sized}{property}{family}"),
         (None, Kind::Matrix) => format!("matrix {sized}{property}{family}"),

@@ -8,7 +8,7 @@ use super::facts::{Facts, Kind, Symbol};
 use super::formula::{Atom, NOISE, Name, RELATIONS, is_in, split};
 use super::recursions::{self, Recursions};
 use super::text::{Formula, Line};
-use crate::model::{Display, Document, Fate, Manuscript, Model, NodeId, Op, Scope, Statement};
+use crate::model::{Display, Document, Fate, Manuscript, Model, NodeId, Op, Relation, Scope, Statement};
 
 /// Readings of the draft that are spent on dropping what cannot be read, and on finding sizes.
 const MOST_REPAIRS: usize = 6;
@@ -195,6 +195,10 @@ impl<'a> Draft<'a> {
         self.facts.get(name).filter(|symbol| !self.is_defined(&name.key(), symbol) && self.knows(name))
     }
 
+    pub fn is_dimension(&self, name: &Name) -> bool {
+        self.facts.get(name).is_some_and(|symbol| symbol.kind == Some(Kind::Dimension))
+    }
+
     /// Drops each statement that cannot be read. A fixed symbol whose `let` cannot be read is declared instead.
     pub fn repair(&mut self) {
         let definitions = self.definitions();
@@ -352,7 +356,12 @@ pub(super) fn skipped(document: &Document, formulas: &[&Formula]) -> Vec<(usize,
         formulas.iter().filter(|formula| formula.has_mean()).filter_map(|formula| formula.display).collect();
     let skipped = |statement: &Statement| {
         let (model, number) = (&statement.model, statement.origin.display.as_ref()?.number);
-        if !statement.hypotheses.is_empty() {
+        let is_random = |side: &NodeId| !model.free_variables(&[*side]).is_empty();
+        let has_mean = |side: NodeId| model.needed(&[side]).iter().any(|&it| !model.node(it).op.averaged().is_empty());
+        if statement.sides[1..].iter().any(is_random) && !is_random(&statement.sides[0]) && has_mean(statement.sides[0])
+        {
+            return Some((number, "it compares a mean with something random, so the text may hold that fixed".into()));
+        } else if statement.hypotheses.iter().any(|it| it.relation == Relation::Equal || statement.is_inequality()) {
             return None;
         }
         let is_free = matches!(model.node(statement.sides[0]).op, Op::Symbol(_) | Op::Dim(_));

@@ -97,6 +97,15 @@ pub(super) struct Symbol {
     pub needs: Vec<Name>,
     /// No one statement says what the text does: it has two meanings, or a property that is not guessed.
     pub is_unclear: bool,
+    /// Words such as "normalised" say that it is not arbitrary.
+    pub is_special: bool,
+    /// Where a "let" gives it its property after displays, and where one takes that back.
+    pub property_from: Option<Line>,
+    pub property_until: Option<Line>,
+    /// Which of its two sizes is its rank, and the line that says so.
+    pub full_rank: Option<(usize, Line)>,
+    /// The text also considers negative values of it.
+    pub has_either_sign: bool,
     /// A display says something about it before any formula defines it.
     pub is_claimed_early: bool,
     /// The lines that say these things.
@@ -124,6 +133,19 @@ impl Law {
             }
             _ => false,
         }
+    }
+
+    /// Whether it may be the other in another spelling, as `N(0, I_n)` is "standard normal".
+    fn may_equal(&self, other: &Law) -> bool {
+        let numbers = |atoms: &[Atom], idle: &str| {
+            atoms.iter().filter(|atom| formula::is_number(atom) && *atom != idle).cloned().collect::<Vec<_>>()
+        };
+        let of = |law: &Law| match law {
+            Law::Normal { mean, covariance } => [numbers(mean, "0"), numbers(covariance, "1")],
+            Law::Noise { covariance, .. } => [Vec::new(), numbers(covariance, "1")],
+            _ => Default::default(),
+        };
+        self.names() == other.names() && of(self) == of(other)
     }
 
     /// The names in its parameters.
@@ -181,9 +203,13 @@ impl Symbol {
         }
     }
 
+    /// Whether a display stands between this line and the one that first called it random.
+    pub fn was_random(&self, line: &Line) -> bool {
+        self.random.as_ref().is_some_and(|first| first.displays < line.displays)
+    }
+
     pub fn set_law(&mut self, law: Law, parts: Parts, line: &Line) {
-        let is_later = self.random.as_ref().is_some_and(|first| first.displays < line.displays);
-        if is_later && self.law.as_ref().is_some_and(|first| first.0.names() != law.names()) {
+        if self.was_random(line) && self.law.as_ref().is_some_and(|first| !first.0.may_equal(&law)) {
             self.change.get_or_insert((Change::OfLaw, line.clone()));
         } else if self.law.as_ref().is_none_or(|first| law.refines(&first.0)) {
             self.law = Some((law, parts));

@@ -1,6 +1,6 @@
 //! What formulas say of a symbol: `X \in \mathbb{R}^{n \times p}`, `x_i \sim N(0, \Sigma)`, `\lambda > 0`.
 
-use super::facts::{Facts, Field, Kind, Law, Parts, sign};
+use super::facts::{Change, Facts, Field, Kind, Law, Parts, sign};
 use super::formula::{
     self, Atom, MATRIX, Name, argument, bracketed, is_beyond, is_in, is_relation, split, subjects, upper_limit,
 };
@@ -125,16 +125,32 @@ fn relate(facts: &mut Facts, name: &Name, relation: &str, rest: &[Atom], line: &
         {
             _ = facts.ranges.entry(name.stem.clone()).or_insert_with(|| vec![last.clone()])
         }
-        ("\\in", _) if !name.is_entry() => _ = facts.set_space(name, right, line),
+        ("\\in", _) if !name.is_entry() => {
+            let symbol = facts.of(name);
+            let is_known = symbol.lines.first().is_some_and(|first| first.displays < line.displays);
+            symbol.has_either_sign |= is_known && right == ["\\mathbb{R}"];
+            symbol.is_special |= right.first().is_some_and(|first| is_in(r"\{ O \mathrm{O} \mathrm{SO}", first));
+            facts.set_space(name, right, line);
+        }
+        (r"<" | r"\le" | r"\leq", [zero]) if zero == "0" => facts.of(name).has_either_sign = true,
         ("\\sim", _) => {
             facts.of(&whole).set_random(line);
-            facts.set_law(&whole, right, parts, line);
+            let is_unknown = facts.set_law(&whole, right, parts, line).is_none() && !right.is_empty();
+            if is_unknown && facts.of(&whole).was_random(line) {
+                facts.of(&whole).change.get_or_insert((Change::OfLaw, line.clone()));
+            }
         }
         (r">" | r"\ge" | r"\geq", [zero]) if zero == "0" && !is_special && !name.is_entry() => {
             facts.of(name).set_kind(Kind::Scalar, line);
             if facts.of(name).kind == Some(Kind::Scalar) {
                 facts.of(name).set_property(sign(relation == ">"), line);
             }
+        }
+        ("=", _)
+            if Name::whole(right).is_some_and(|other| other.is_entry() && other != *name && other.bare() == whole)
+                && !is_special =>
+        {
+            facts.of(&whole).set_property("symmetric", line);
         }
         (r"\succ" | r"\succeq", [zero]) if zero == "0" && !is_special => {
             facts.of(name).set_property(sign(relation == r"\succ"), line)

@@ -9,6 +9,7 @@ mod formulas;
 mod linear_model;
 mod prose;
 mod provisos;
+mod ranges;
 mod recursions;
 mod sentences;
 #[cfg(test)]

@@ -2,9 +2,10 @@
 
 use itertools::Itertools;
 
-use super::facts::{self, Facts, Field, Kind, Law, Parts};
+use super::facts::{self, Facts, Field, Kind, Law, Parts, Symbol};
 use super::formula::{Atom, Name, argument, is_in, subjects};
 use super::formulas::statements;
+use super::sentences;
 use super::text::{Formula, Item, Line};
 
 /// Words and formulas of a description.
@@ -12,7 +13,7 @@ const LONGEST: usize = 30;
 
 /// What follows a symbol describes it if it starts with one of these.
 const LINKS: &str = "be is are has have having with whose denote denotes drawn sampled independently iid from contain \
-    contains consists consisting follow follows commute commutes fixed deterministic";
+    contains consists consisting follow follows lie lies commute commutes fixed deterministic";
 /// The words before a symbol describe it back to one of these, and those after it up to one.
 const BEFORE: &str =
     ", and let where with given by for to in on of that is be are then a an the any some each from if as fix";
@@ -20,13 +21,17 @@ const AFTER: &str = "let where so then if we which such suppose assume while but
 /// After one of these, a noun or an adjective is about something else.
 const PREPOSITIONS: &str = "of with for in on to from whose by onto between";
 /// Properties that are not guessed. Without them, a true formula could be refuted.
-const LACKING: &str =
-    "diagonal triangular toeplitz circulant permutation sparse correlation commute commutes commuting";
+const LACKING: &str = "diagonal triangular toeplitz circulant permutation sparse correlation commute commutes \
+    commuting traceless nilpotent";
+/// With one of these, a fixed vector or matrix is not arbitrary. It is declared only if it has a property too.
+const SPECIAL: &str = "normalized normalised standardized standardised whitened centered centred stochastic \
+    probability ones orthogonal orthonormal rotation reflection involution isometry hadamard gram kernel precision \
+    laplacian adjoint definite inverse transpose root";
 /// With one of these, the symbol does not have the property that is named.
 const HEDGING: &str = "almost nearly approximately part cross possibly often usually typically sometimes or";
 /// With one of these, the symbol does not have the law that is named.
 const ALTERING: &str =
-    "scaled rescaled divided multiplied normalized normalised truncated conditioned radius identical";
+    "scaled rescaled divided multiplied normalized normalised truncated conditioned radius identical wigner kurtosis";
 const DERIVED: &str = "solution minimizer minimiser eigenvector eigenvectors eigenvalue eigenvalues residual residuals \
     estimator estimate copy basis";
 const SPACES: &str = r"\mathbb{R} \mathbb{C}";
@@ -119,14 +124,9 @@ pub(super) fn read(facts: &mut Facts, items: &[Item], at: usize, is_special: boo
     // In "for symmetric $A$", a symbol that is known already is restricted for one formula.
     let is_known =
         Name::whole(&formula.atoms).and_then(|name| facts.get(&name)).is_some_and(|symbol| symbol.sizes.is_some());
-    let follows_for = items[..at]
-        .iter()
-        .rev()
-        .take(4)
-        .take_while(|item| matches!(item, Item::Word(_)))
-        .any(|item| item.word() == "for");
-    if is_special || (is_known && follows_for) {
+    if is_special || (is_known && sentences::follows_for(items, at)) {
         description.words.retain(|word| is_in("matrix vector scalar", word));
+        description.all_words.retain(|word| !(is_known && is_in("unit orthonormal norm trace null", word)));
         description.rank = None;
     }
     let are_dependent = (names.len() > 1 && description.all_words.iter().any(|word| is_in(TYING, word)))
@@ -137,12 +137,16 @@ pub(super) fn read(facts: &mut Facts, items: &[Item], at: usize, is_special: boo
             facts.add_dimensions(count, &formula.line);
             facts.of(name).count.get_or_insert_with(|| count.clone());
         }
+        let earlier = facts.of(name).property;
         description.apply(
             facts,
             &if name.is_entry() { name.bare() } else { name.clone() },
             name.is_entry(),
             &formula.line,
         );
+        if sentences::is_assumed(items, at) {
+            description.note_new_property(facts.of(name), earlier, &formula.line);
+        }
     }
     Some(())
 }
@@ -367,7 +371,7 @@ impl<'a> Description<'a> {
             {
                 Some("projection")
             }
-            () if self.has("definite semidefinite psd spd")
+            () if self.has("definite semidefinite psd spd pd")
                 && (is_non_negative || !self.has("negative"))
                 && is_square =>
             {
@@ -397,8 +401,10 @@ impl<'a> Description<'a> {
         };
         property.into_iter().for_each(|property| symbol.set_property(property, line));
         symbol.is_derived |= self.has(DERIVED);
-        let is_full = |rank: &[Atom]| symbol.sizes.iter().flatten().any(|size| size == rank);
-        let has_rank = self.rank.is_some_and(|rank| !is_full(rank))
+        let numbered = self.rank.and_then(|rank| symbol.sizes.iter().flatten().position(|size| size == rank));
+        let side = numbered.or_else(|| ["row", "column"].iter().position(|side| self.has_phrase(side, "rank")));
+        symbol.full_rank = symbol.full_rank.take().or(side.map(|side| (side, line.clone())));
+        let has_rank = (self.rank.is_some() && numbered.is_none())
             || self.has_phrase("low", "rank")
             || self.has_phrase("rank", "one");
         let is_oblique = self.has("projection projector idempotent") && is_square && property != Some("projection");
@@ -412,10 +418,31 @@ impl<'a> Description<'a> {
                 || is_oblique
                 || has_orthogonal_parts);
         self.apply_law(facts, name, if is_entry { Parts::Entries } else { self.parts }, line);
+        facts.of(name).is_special |= self.has(SPECIAL)
+            || self.has_phrase("unit", "norm length sphere")
+            || self.has_phrase("norm", "one")
+            || self.has_phrase("zero", "trace")
+            || self.has_phrase("null", "space");
+    }
+
+    /// Keeps the line at which a matrix that displays have had gets another property than its `earlier` one.
+    fn note_new_property(&self, symbol: &mut Symbol, earlier: Option<&str>, line: &Line) {
+        let is_known = symbol.lines.first().is_some_and(|first| first.displays < line.displays);
+        if !is_known || symbol.kind != Some(Kind::Matrix) {
+            return;
+        }
+        let replaces = self.has("arbitrary general orthogonal unitary skew antisymmetric")
+            && !self.has("symmetric hermitian definite semidefinite psd covariance projection projector");
+        if earlier.is_none() && symbol.property.is_some() {
+            symbol.property_from = Some(line.clone());
+        } else if replaces && earlier.is_some_and(|earlier| !self.has(earlier)) {
+            symbol.property_until.get_or_insert_with(|| line.clone());
+        }
     }
 
     fn apply_law(&self, facts: &mut Facts, name: &Name, parts: Parts, line: &Line) {
         let says = |words: &str| self.all_words.iter().any(|word| is_in(words, word));
+        let is_akin = self.has_phrase("sub log half", "gaussian gaussians normal") || says("mixture");
         let is_normal = says("gaussian gaussians") || (says("normal normals normally") && !says("equation equations"));
         let is_standard = self.has_phrase("standard isotropic", "normal normals gaussian gaussians")
             || (is_normal && self.has_phrase("standard", "complex real"));
@@ -426,7 +453,13 @@ impl<'a> Description<'a> {
             || self.has_phrase("variance", "one 1");
         let covariance = self.covariance.map(<[_]>::to_vec).or_else(|| has_unit.then(|| vec!["1".into()]));
         let symbol = facts.of(name);
-        if is_normal || self.has("random iid noise") || (parts != Parts::Whole && says("iid random independent")) {
+        // Its two moments would say too little of such a law.
+        let is_discrete = says("rademacher bernoulli");
+        if is_normal
+            || is_discrete
+            || self.has("random iid noise")
+            || (parts != Parts::Whole && says("iid random independent"))
+        {
             symbol.set_random(line);
         } else if self.has("fixed deterministic nonrandom") {
             symbol.fixed.get_or_insert_with(|| line.clone());
@@ -444,9 +477,9 @@ impl<'a> Description<'a> {
             facts.set_law(name, law, parts, line);
         } else if let Some(covariance) = covariance.filter(|_| is_centred || self.mean.is_some() || !says("mean")) {
             let mean = self.mean.map_or_else(|| vec!["0".into()], <[_]>::to_vec);
-            match is_normal {
+            match is_normal && !is_akin {
                 true => symbol.set_law(Law::Normal { mean, covariance }, parts, line),
-                false if is_centred => {
+                false if is_centred && !is_discrete => {
                     // Said of one vector, "iid" can only be about its entries.
                     let has_independent_entries =
                         symbol.has_independent_entries || (says("iid") && name.index().is_none());

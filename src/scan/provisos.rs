@@ -4,25 +4,27 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::draft::{Draft, Guess};
-use super::facts::{Change, Kind};
+use super::facts::{Change, Law, Symbol};
 use super::formula::{self, Atom, Name, is_in, split};
 use super::formulas::statements;
+use super::ranges::Ranges;
 use super::sentences;
 use super::text::{Formula, Item};
 use crate::model::Manuscript;
 
 const POSED: &str = "the text poses it as an equation, not as an identity";
 /// Words that restrict a matrix, with the properties of a declaration that say as much.
-const PROPERTIES: [(&str, &str); 9] = [
+const PROPERTIES: [(&str, &str); 10] = [
     ("symmetric", "symmetric positive semidefinite projection"),
     ("hermitian", "hermitian positive semidefinite projection"),
     ("unitary", "unitary"),
-    ("definite", "positive"),
+    ("definite positive", "positive"),
+    ("nonnegative", "positive semidefinite"),
     ("semidefinite psd", "positive semidefinite"),
     ("orthogonal orthonormal", "orthogonal orthonormal projection"),
     ("idempotent projection", "projection"),
     ("diagonal triangular unit", "orthonormal"),
-    ("identity square eigenvector inverse zero skew singular constant equal", ""),
+    ("identity square eigenvector inverse zero skew singular constant equal negative", ""),
 ];
 /// Assumptions that are kept in mind at a time.
 const MOST_ASSUMED: usize = 8;
@@ -44,6 +46,7 @@ struct Assumed<'a> {
     equations: Vec<&'a Formula>,
     /// The last inequality between dimensions, which decides what a pseudo-inverse is.
     order: Option<&'a Formula>,
+    ranges: Ranges<'a>,
 }
 
 pub(super) fn of_displays(draft: &Draft, items: &[Item], manuscript: &Manuscript) -> Provisos {
@@ -51,7 +54,10 @@ pub(super) fn of_displays(draft: &Draft, items: &[Item], manuscript: &Manuscript
     let section = |number: usize| manuscript.displays.get(number - 1).map(|display| &display.place.section);
     for (at, item) in items.iter().enumerate() {
         match item {
-            Item::Heading => assumed.equations.clear(),
+            Item::Heading => {
+                assumed.equations.clear();
+                assumed.ranges.end_section(draft);
+            }
             Item::Formula(display @ Formula { display: Some(number), .. }) => {
                 assumed.equations.retain(|equation| section(equation.line.displays + 1) == section(*number));
                 if !draft.is_definition(*number) {
@@ -65,6 +71,7 @@ pub(super) fn of_displays(draft: &Draft, items: &[Item], manuscript: &Manuscript
             _ => {}
         }
         if let Some(formula) = item.formula() {
+            assumed.ranges.add(draft, items, at);
             let new = updated(formula).into_iter().filter(|name| draft.knows(name));
             let new = new.filter(|name| provisos.redefined.iter().all(|old| old.0 != *name)).collect_vec();
             provisos.redefined.extend(new.into_iter().map(|name| (name, formula.line.line)));
@@ -86,11 +93,11 @@ impl<'a> Assumed<'a> {
 }
 
 impl Provisos {
-    fn add(
+    fn add<'a>(
         &mut self,
         draft: &Draft,
-        assumed: &Assumed,
-        (items, at): (&[Item], usize),
+        assumed: &Assumed<'a>,
+        (items, at): (&'a [Item], usize),
         (display, number): (&Formula, usize),
     ) {
         let follows_posed = self.skipped.last().is_some_and(|last| last.0 + 1 == number && last.1 == POSED);
@@ -116,7 +123,7 @@ impl Provisos {
         let qualified = qualifier.or(tie.map(|tie| tie.latex.replace('"', "")));
         let qualified = qualified.map(|text| format!("its sentence says {}", text.split_whitespace().join(" ")));
         let reason = posed.or(null).or(special).or(redefined).or_else(|| change(draft, display, &needed));
-        if let Some(reason) = reason.or(qualified) {
+        if let Some(reason) = reason.or(qualified).or_else(|| other_property(draft, number, &needed)) {
             return self.skipped.push((number, reason));
         }
         let own = conditions.iter().map(|condition| condition.0).collect_vec();
@@ -135,8 +142,23 @@ impl Provisos {
         let restriction = |(clause, formula): (String, &Formula)| {
             Guess::new(format!("restrict \\ref{{{number}}} {clause}"), &formula.line)
         };
-        self.restrictions.extend(clauses.chain(symmetric).map(restriction).filter(Guess::is_whole));
+        if order.is_none() && has_pseudo_inverse(draft, display, &needed) && !own.iter().any(|it| is_order(draft, it)) {
+            let symbols = needed.iter().sorted().filter_map(|key| draft.facts.symbols.get(key));
+            self.restrictions.extend(symbols.filter_map(|symbol| order_of_rank(symbol, number)));
+        }
+        let beside = own.iter().copied().chain(sentences::reasons(items, at)).collect_vec();
+        let ranges = assumed.ranges.of(draft, display, &beside, &needed);
+        let clauses = clauses.chain(symmetric).chain(ranges).unique_by(|clause| clause.0.clone());
+        self.restrictions.extend(clauses.map(restriction).filter(Guess::is_whole));
     }
+}
+
+/// A matrix of full column rank has no more columns than rows.
+fn order_of_rank(symbol: &Symbol, number: usize) -> Option<Guess> {
+    let (side, line) = symbol.full_rank.as_ref()?;
+    let sizes = symbol.sizes.as_ref().filter(|sizes| sizes.len() == 2 && sizes[0] != sizes[1])?;
+    let (longer, rank) = (formula::text(&sizes[1 - side]), formula::text(&sizes[*side]));
+    Some(Guess::new(format!("restrict \\ref{{{number}}} if {longer} >= {rank}"), line))
 }
 
 fn left_side(formula: &Formula) -> &[Atom] {
@@ -170,14 +192,13 @@ fn is_full_rank(draft: &Draft, left: &[Atom], right: &[Atom]) -> bool {
 
 /// Whether it is an inequality between dimensions.
 fn is_order(draft: &Draft, formula: &Formula) -> bool {
-    let is_size = |name: &Name| draft.facts.get(name).is_some_and(|symbol| symbol.kind == Some(Kind::Dimension));
     let names = Name::all(&formula.atoms);
     // Every dimension is that.
     let is_positive = matches!(formula.atoms.get(1..).unwrap_or_default().concat().as_str(), r"\ge1" | r"\geq1" | ">0");
     !is_positive
         && matches!(statements(&formula.atoms)[..], [(_, relation, _)] if is_in(r"< > \le \leq \ge \geq", relation))
         && !names.is_empty()
-        && names.iter().all(is_size)
+        && names.iter().all(|name| draft.is_dimension(name))
 }
 
 /// Whether all its names are declared and not random, and no declaration rests on this formula already.
@@ -189,9 +210,12 @@ fn is_about_fixed(draft: &Draft, atoms: &[Atom]) -> bool {
     !names.is_empty() && names.iter().all(is_free)
 }
 
-/// Such as `if n > d` or `where \lambda = 0`. The range of a scalar is left out: an identity hardly rests on it, and with
-/// any `if` it would be claimed at all sizes.
+/// Such as `if n > d` or `where \lambda = 0`. The range of a scalar is left to `ranges`.
 fn clause(draft: &Draft, formula: &Formula) -> Option<String> {
+    if let Some((Some(left), Some(right))) = split(&formula.atoms, r"\perp").map(Name::whole).collect_tuple() {
+        let is_fixed = is_about_fixed(draft, &formula.atoms);
+        return is_fixed.then(|| format!("if {left}^\\top {right} = 0"));
+    }
     let [(left, relation, right)] = statements(&formula.atoms)[..] else { return None };
     let name = Name::whole(left);
     let defines = |name: &Name| {
@@ -234,7 +258,14 @@ fn undeclared_property<'w>(
     needed: &FxHashSet<String>,
 ) -> Option<(Name, &'w str)> {
     let name = Name::whole(split(&formula.atoms, r"\in").next()?).filter(|name| needed.contains(&name.key()))?;
-    let declared = draft.declared(&name).filter(|symbol| symbol.random.is_none())?.property.unwrap_or("none");
+    let symbol = draft.declared(&name)?;
+    if let Some((law, _)) = &symbol.law {
+        let is_other = |word: &&str| {
+            is_in("rademacher bernoulli", word) || (*word == "uniform" && !matches!(law, Law::Sphere | Law::Haar))
+        };
+        return Some((name, words.iter().copied().find(is_other)?));
+    }
+    let declared = symbol.property.unwrap_or("none");
     let is_lacking =
         |word: &&str| PROPERTIES.iter().any(|(words, properties)| is_in(words, word) && !is_in(properties, declared));
     // The word that says the most.
@@ -247,10 +278,8 @@ fn redefinition(draft: &Draft, display: &Formula) -> Option<Name> {
     let name = Name::whole(left)
         .filter(|name| display.atoms[left.len()] == "=" && draft.knows(name) && draft.declared(name).is_none())?;
     let (needed, names) = (draft.facts.needed(vec![name.clone()]), Name::all(right));
-    let is_further = |other: &Name| {
-        !needed.contains(&other.key())
-            && draft.declared(other).is_some_and(|symbol| symbol.kind != Some(Kind::Dimension))
-    };
+    let is_further =
+        |other: &Name| !needed.contains(&other.key()) && draft.declared(other).is_some() && !draft.is_dimension(other);
     let is_single = |other: &Name| names.iter().filter(|name| *name == other).count() == 1;
     (!display.has_mean() && names.iter().any(|other| is_further(other) && is_single(other))).then_some(name)
 }
@@ -272,6 +301,16 @@ fn updated(formula: &Formula) -> Vec<Name> {
 fn has_pseudo_inverse(draft: &Draft, display: &Formula, needed: &FxHashSet<String>) -> bool {
     let values = needed.iter().filter_map(|key| Some(&draft.facts.symbols.get(key)?.value.as_ref()?.0));
     values.chain([&display.atoms]).any(|atoms| atoms.windows(2).any(|pair| pair[1] == "\\dagger" || pair == ["^", "+"]))
+}
+
+/// Why the declared property of a matrix may not hold in the display with this number.
+fn other_property(draft: &Draft, number: usize, needed: &FxHashSet<String>) -> Option<String> {
+    let mut symbols = needed.iter().sorted().filter_map(|key| draft.declared(&draft.facts.symbols.get(key)?.name));
+    symbols.find_map(|symbol| {
+        let later = symbol.property_from.as_ref().filter(|from| number <= from.displays);
+        let line = later.or(symbol.property_until.as_ref().filter(|until| number > until.displays))?;
+        Some(format!("line {} changes what is assumed of {}", line.line, symbol.name))
+    })
 }
 
 /// Why a mean is no longer the one that the declarations give. Given a symbol, it is the same whether that is random.

@@ -18,11 +18,14 @@ const SUPPOSING: &str = "if iff when whenever unless provided whether case takin
 /// With one of these, a sentence does not simply state or assume its formulas.
 const DENYING: &str = "not never except unless even false";
 /// With one of these, a display need not hold as it stands.
-const WEAKENING: &str =
-    "approximately roughly leading ignoring neglecting dropping omitting false think commute commuting";
+const WEAKENING: &str = "approximately roughly leading ignoring neglecting dropping omitting false think commute \
+    commuting asymptotically contradiction";
 const CONCLUDING: &str = "then we where since gives yields";
-const ASSUMING: &str = "let assume suppose consider take set fix throughout satisfy satisfies satisfying";
+const ASSUMING: &str = "let assume suppose consider take set fix throughout satisfy satisfies satisfying choose \
+    here wlog generality simplicity";
 const POSING: &str = "solve solves solving subject constraint constraints";
+/// Right before a display, one of these makes a condition of it.
+const DEMANDING: &str = "assume suppose require need want if iff unless whenever provided";
 /// The words that pose an equation together.
 const POSING_PAIRS: [(&str, &str); 4] = [
     ("set setting equate equating equation", "zero gradient derivative"),
@@ -100,15 +103,31 @@ pub(super) fn is_assumed(items: &[Item], at: usize) -> bool {
     clause.map(Item::word).any(|word| is_in(ASSUMING, word))
 }
 
+/// Whether the display at this place is assumed from there on.
+pub(super) fn is_hypothesis(items: &[Item], at: usize) -> bool {
+    let last = lead(items, at).iter().map(Item::word).rfind(|word| *word != "that");
+    is_in("assume suppose such satisfy satisfying with", last.unwrap_or_default())
+}
+
+/// Whether the inline formula at this place is the range of one statement, as after "for all".
+pub(super) fn follows_for(items: &[Item], at: usize) -> bool {
+    items[..at].iter().rev().take(4).take_while(|item| matches!(item, Item::Word(_))).any(|item| item.word() == "for")
+}
+
+/// The inline formulas of a "since" or "because" right after the display at this place.
+pub(super) fn reasons(items: &[Item], at: usize) -> impl Iterator<Item = &Formula> {
+    let after = sentence(items, at)[1];
+    let is_reason = after.iter().take(2).any(|item| is_in("since because as where", item.word()));
+    after.iter().filter_map(Item::formula).filter(move |_| is_reason)
+}
+
 /// Whether the display at this place is an equation to solve. `follows_one` if the display before it is.
 pub(super) fn is_posed(items: &[Item], at: usize, follows_one: bool) -> bool {
     let is_equation = |display: &Formula| {
         let sides = split(&display.atoms, formula::RELATIONS).collect_vec();
         sides.len() == 2 || (sides.len() > 2 && sides.iter().any(|side| *side == ["0"]))
     };
-    let Some(display) = items[at].formula().filter(|display| is_equation(display) && !display.has_mean()) else {
-        return false;
-    };
+    let Some(display) = items[at].formula().filter(|display| is_equation(display)) else { return false };
     let lead = lead(items, at).rsplit(is_display).next().unwrap_or_default();
     let words = lead.iter().map(Item::word).collect_vec();
     let says = |any: &str| words.iter().any(|word| is_in(any, word));
@@ -123,13 +142,14 @@ pub(super) fn is_posed(items: &[Item], at: usize, follows_one: bool) -> bool {
         || (follows_one && items[..at].iter().rev().take(BRIEF + 1).any(is_display));
     let is_solution = split(&display.atoms, formula::RELATIONS).next().and_then(Name::whole).is_some();
     let is_denied = says("not false") && says("true hold holds general false");
-    (is_to_solve && !is_solution)
-        || is_denied
-        || matches!(
-            words[..],
-            [.., "such" | "assume" | "suppose" | "require", "that"]
-                | [.., "assume" | "suppose" | "require" | "if" | "iff" | "unless"]
-        )
+    let is_demanded = match words[..] {
+        [.., "so", "that"] => says("choose chosen pick"),
+        [.., "long", "as"] => true,
+        [.., last, "that"] => last == "such" || is_in(DEMANDING, last),
+        [.., last] => is_in(DEMANDING, last),
+        [] => false,
+    };
+    (is_to_solve && !is_solution && !display.has_mean()) || is_denied || is_demanded
 }
 
 /// Whether the display at this place is stated "under $H_0$".
@@ -184,15 +204,33 @@ pub(super) fn formulas_beside(items: &[Item], at: usize) -> impl Iterator<Item =
 /// A word by which the display at this place is no plain identity, or its conditions are not all assumed.
 pub(super) fn qualifier(items: &[Item], at: usize, has_conditions: bool) -> Option<&str> {
     let lead = lead(items, at).rsplit(is_display).next().unwrap_or_default();
-    let verdict = sentence(items, at)[1].iter().take(2).filter(|item| item.word() == "false");
-    let words = lead.iter().chain(verdict).map(Item::word).chain([""]);
-    let says_up = lead.iter().any(|item| item.word() == "up");
+    let (display, after) = (items[at].formula()?, sentence(items, at)[1]);
+    let verdict = after.iter().take(5).filter(|item| is_in("false wrong", item.word())).map(|_| "false");
+    let goes_on = after.iter().take(2).any(|item| is_in("in on up to asymptotically", item.word()));
+    let tail = after.iter().take(if goes_on { 5 } else { 0 });
+    let words = lead.iter().chain(tail).map(Item::word).chain(verdict).chain([""]);
+    let says_up = words.clone().any(|word| word == "up");
+    let is_limit =
+        |formula: &Formula| formula.atoms.iter().any(|atom| is_in(r"\to \rightarrow \lim O o \sim \approx", atom));
+    let grows = |formula: &Formula| {
+        formula.atoms.windows(2).any(|pair| is_in(r"\to \rightarrow", &pair[0]) && is_in(r"\infty 0", &pair[1]))
+    };
+    let is_exact = !is_limit(display) && !display.atoms.iter().any(|atom| atom == "\\infty");
+    if is_exact && formulas_beside(items, at).any(grows) {
+        return Some("a limit");
+    }
     words.tuple_windows().find_map(|(word, next)| {
-        let is_property = |word| is_in("symmetric orthogonal orthonormal diagonal", word);
+        let is_property =
+            |word| is_in("symmetric orthogonal orthonormal diagonal isotropic noiseless scalar univariate", word);
         match (word, next) {
-            ("to", _) if is_in("a an constant constants terms", next) && says_up => Some("up to"),
-            ("for" | "sufficiently", "large") => Some("large"),
-            ("for", _) if is_property(next) && !has_conditions => Some(next),
+            ("to", _) if is_in("a an constant constants terms lower higher", next) && says_up => Some("up to"),
+            ("for" | "sufficiently", "large" | "small") => Some(next),
+            ("the", "limit") if is_exact => Some(next),
+            ("first" | "second", "order") if is_exact => Some("to some order"),
+            ("in", "expectation") | ("on", "average") if !display.has_mean() => Some(next),
+            ("in", "distribution" | "law") if is_exact => Some(next),
+            ("asymptotically", _) if !is_exact => None,
+            ("for", _) if is_property(next) && next != "scalar" && !has_conditions => Some(next),
             (_, "case") if is_property(word) => Some(word),
             _ => (is_in(WEAKENING, word) || (has_conditions && (word == "or" || is_in(DENYING, word)))).then_some(word),
         }

@@ -88,6 +88,12 @@ fn symbols_are_declared_as_the_text_introduces_them() {
         $Y = \mathbb{X}\symbf{\beta}^0 + \epsilon$ \[ 2Y = Y + Y \] ==> dim n; dim p; vector \beta^0[p]; matrix X[n, p]; let Y = \mathbb{X}\symbf{\beta}^0 + \epsilon
         Let $Q \in \R^{n \times k}$ be a basis, and $x_{i1}, \dots, x_{ip}$ its entries. ==> dim n; dim k
         \begin{definition}{An estimator} Fix $A \in \R^{n \times n}$. \end{definition} ==> dim n; matrix A[n, n]
+        $x \in \R^n$ has iid sub-Gaussian entries with mean zero and variance one. ==> dim n; random x[n] ~ Noise(1)
+        $x \in \R^n$ has iid Rademacher entries with mean zero and variance one. ==> dim n
+        $W \in \R^{n \times n}$ is symmetric. Let $W_{ij} \sim N(0, 1)$. ==> dim n
+        $b \in \R^n$ is normalized. $K \in \R^{n \times n}$ is the Gram matrix. ==> dim n
+        $U \in \R^{n \times k}$. If $U$ has orthonormal columns, all is well. ==> dim n; dim k; matrix U[n, k]
+        For $t > 0$, \[ |t| = t. \] For $t < 0$, \[ |t| = -t. \] ==> scalar t
         Let $x, y \sim N(0, I_n)$ be correlated. ==> dim n
         Let $x \sim N(0, I_n)$ and $y \sim N(0, I_n)$, not independent. ==> dim n
         Let $x_i \sim N(0, I_d)$ for $i = 1, \dots, n$ be identical. ==> dim d; dim n
@@ -166,6 +172,20 @@ fn what_the_text_says_around_a_display_restricts_or_skips_it() {
         Setting the gradient to zero, \[ \nabla J = 2 X^T X b = 0 \] ==> 2: the text poses
         Update \[ z \leftarrow 2z \] Then \[ \E[z^T z] = 4n \] \[ 3b = b \] ==> 3: line 1 seems to define z
         Put $z := 2z$. Then \[ \E[z^T z] = 4n \] ==> 2: line 1 seems to define z
+        Let $\eta \in (0, 1]$. \[ 2\eta = \eta. \] \section{More} \[ |1 - \eta| = 1 - \eta \] ==> restrict \ref{3} if 0 < \eta <= 1
+        Let $s > 0$. \[ 2s = s. \] Assume $s < 1$. \[ s^2 \le s. \] \section{More} \[ s^2 \le s \] ==> restrict \ref{3} if s < 1
+        Let $s > 0$. For $s < 1$, \[ s^2 \le s. \] Also \[ s^2 \le s. \] ==> restrict \ref{2} if s < 1
+        Let $s > 0$. \[ s^2 \le s \] because $s < 1$. ==> restrict \ref{2} if s < 1
+        Let $s > 0$ satisfy \[ s < 1. \] Then \[ s^2 \le s \] ==> restrict \ref{3} if s < 1; 2: it gives a value
+        Assume $n \ge p$. \[ \|X\|_F \le n \|X\|_F \] ==> restrict \ref{2} if n \ge p
+        $X$ has full column rank. \[ X^+ X = I \] ==> restrict \ref{2} if n >= p
+        As $n \to \infty$, \[ \E[\|z\|^4]/n^2 = 1 \] ==> 2: its sentence says a limit
+        \[ z^T z = n \] in expectation. ==> 2: its sentence says expectation
+        It is unbiased if \[ \E[z^T A z] = 1 \] ==> 2: the text poses
+        Given $z$, \[ \E[z^T A z] = z^T A z \] ==> 2: it compares a mean
+        For Rademacher $z$, \[ \E[\|z\|^4] = n^2 \] ==> 2: the text states it only where z is rademacher
+        Now $z \sim N(0, 2 I_n)$. \[ \E[z^T z] = 2n \] ==> 2: line 1 gives z another law
+        \[ A A^T = A^T A. \] Let $A$ be symmetric. \[ A^2 = A^T A. \] Let $A$ be arbitrary. \[ A^2 = A^T A \] ==> 2: line 1 changes; 4: line 1 changes
         Now $X$ is random. \[ \E[X^T z] = 0 \] \[ \E[X^T z \mid X] = 0 \] ==> 2: line 1 calls X random
         Now $z \sim N(0, A)$. \[ \E[z z^T] = A \] ==> 2: line 1 gives z another law";
     for (text, expected) in cases.lines().filter_map(|line| line.trim().split_once(" ==> ")) {
