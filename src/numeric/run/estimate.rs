@@ -285,7 +285,7 @@ impl Estimator {
                 inputs,
                 seed,
                 samples,
-                perturbation: perturbation_of(perturbation, 2 * number + 1),
+                perturbation: perturbation.map(|(seed, unseen)| Perturbation::new(seed.child(2 * number + 1), unseen)),
                 budget,
             };
             let (moments, rarities) = sampler.moments()?;
@@ -316,8 +316,9 @@ pub(crate) struct Draws {
 /// The seed of a perturbed run, and the probability of an event that the plain run may have missed.
 type Perturbing = Option<(Seed, f64)>;
 
+/// For a stage that draws nothing, and so misses no event.
 fn perturbation_of(perturbing: Perturbing, stage: u64) -> Option<Perturbation> {
-    perturbing.map(|(seed, unseen)| Perturbation::new(seed.child(stage), unseen))
+    perturbing.map(|(seed, _)| Perturbation::new(seed.child(stage), 0.0))
 }
 
 /// Averages of the heavy-tailed steps, taken only to measure their tails, which a larger term could hide.

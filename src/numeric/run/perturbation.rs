@@ -6,7 +6,7 @@
 use rand::RngExt;
 
 use crate::model::Array;
-use crate::numeric::compile::{Function, Instruction};
+use crate::numeric::compile::{Function, Instruction, Variate};
 use crate::numeric::special::Growth;
 use crate::numeric::stream::{Seed, Stream};
 
@@ -45,30 +45,32 @@ impl Perturbation {
 
     /// Besides rounding, this covers the errors that a standard error cannot show.
     pub fn apply(&mut self, instruction: Instruction, numbers: &mut [f64]) {
+        use Instruction::*;
         self.jitter(numbers);
         let unseen = |operand: usize| self.unseen * self.seed.child(operand as u64).stream().random::<f64>();
-        for number in numbers {
-            match instruction {
-                // The other outcome, or the other sign, may be too rare to have been drawn.
-                Instruction::Indicator(a, _, b) => *number += (1.0 - 2.0 * *number) * unseen(a.0 ^ (b.0 << 16)),
-                Instruction::Apply(Function::Abs, a) => *number *= 1.0 + unseen(a.0),
-                // The truncation error of a finite difference shows when its stride changes.
-                Instruction::Apply(Function::Stride, _) => *number *= 2.0,
-                Instruction::Apply(function, _) if function.growth() == Growth::Exponential && !number.is_normal() => {
-                    *number = f64::NAN
-                }
-                // An underflow is no small relative error, and a long product can bring it back to any size.
-                Instruction::Scale(..)
-                | Instruction::Product(..)
-                | Instruction::Dot(..)
-                | Instruction::Determinant { .. }
-                | Instruction::Hadamard(..) => {
-                    if *number != 0.0 && number.abs() < TINY {
-                        *number = f64::NAN;
-                    }
-                }
-                _ => return,
+        let leave_out = |numbers: &mut [f64], is_lost: fn(f64) -> bool| {
+            numbers.iter_mut().filter(|number| is_lost(**number)).for_each(|number| *number = f64::NAN)
+        };
+        match instruction {
+            // The other outcome may be too rare to have been drawn.
+            Indicator(a, _, b) => {
+                let share = unseen(a.0 ^ (b.0 << 16));
+                numbers.iter_mut().for_each(|number| *number += (1.0 - 2.0 * *number) * share);
             }
+            // So may the other side of a kink. A root has one where it undoes a square, and a norm is a root.
+            Apply(Function::Abs | Function::Sqrt, a) | Root(a) | Modulus(a, _) => {
+                let factor = 1.0 + unseen(a.0);
+                numbers.iter_mut().for_each(|number| *number *= factor);
+            }
+            // The truncation error of a finite difference shows when its stride changes.
+            Apply(Function::Stride, _) => numbers.iter_mut().for_each(|number| *number *= 2.0),
+            // An underflow is no small relative error, and a long product can bring it back to any size.
+            Apply(function, _) if function.growth() == Growth::Exponential => leave_out(numbers, |it| !it.is_normal()),
+            Draw { variate: Variate::ChiSquared, .. } => leave_out(numbers, |it| it < TINY),
+            Scale(..) | Product(..) | Dot(..) | Determinant { .. } | Hadamard(..) => {
+                leave_out(numbers, |it| it != 0.0 && it.abs() < TINY)
+            }
+            _ => {}
         }
     }
 }

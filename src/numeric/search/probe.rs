@@ -135,7 +135,7 @@ impl<'a> Prober<'a> {
         inner: Depth,
         must_be_hermitian: bool,
     ) -> Fallible<(Measurement, Estimate)> {
-        let estimator = &self.compiled(&point.dims, inner)?.estimator;
+        let Compiled { estimator, biased, .. } = &*self.compiled(&point.dims, inner)?;
         self.seed = self.seed.child(0);
         self.spent += estimator.cost(samples);
         let estimate = estimator.estimate(point, self.seed, samples)?;
@@ -157,7 +157,9 @@ impl<'a> Prober<'a> {
             || measurement.is_err()
         {
             self.spent += 4.0 * estimator.cost(32);
-            measurement = measured(&estimator.rounding(point, self.seed, samples)?);
+            // A violation is followed up with ample samples, so only what those could miss counts against it.
+            let confirming = if *biased { samples } else { samples.max(ample_samples(estimator.sample_cost())) };
+            measurement = measured(&estimator.rounding(point, self.seed, confirming)?);
         }
         Ok((Measurement { sample_cost: estimator.sample_cost(), ..measurement? }, estimate))
     }
@@ -221,7 +223,7 @@ impl<'a> Prober<'a> {
         if may_have_no_variance(self.setting.statement) && self.setting.has_zero_weight(point)? {
             return Ok(None);
         }
-        let ample = ((3e8 / first.sample_cost) as u64).min(16_384);
+        let ample = ample_samples(first.sample_cost);
         let samples = if biased { first.samples.min(4096) } else { first.samples.saturating_mul(4).max(ample) };
         let Ok((measurement, estimate)) = attempted(self.measure(point, samples, INNER[usize::from(biased)]))? else {
             return Ok(None);
@@ -244,6 +246,11 @@ impl<'a> Prober<'a> {
         let ambiguous = counted.values[0].zipped(&estimate.values[0], |a, b| a - b).peak();
         Ok((excess > ambiguous).then(|| counterexample(point, &finer, estimate)))
     }
+}
+
+/// The fewest samples that confirm a violation, where no inner mean biases them.
+fn ample_samples(sample_cost: f64) -> u64 {
+    ((3e8 / sample_cost) as u64).min(16_384)
 }
 
 /// Where the scales of the symbols differ widely, a small singular value would be taken for zero.
