@@ -218,6 +218,11 @@ impl Decision<'_, '_> {
         if !trial.evaluation.is_self_adjoint(&margin)? {
             return Ok(Finding::Open("the difference of the sides is not known to be real and symmetric".into()));
         }
+        // Imaginary parts may cancel in the difference, but complex sides are ordered only where each is Hermitian.
+        let complex = self.statement.model.complex_nodes();
+        if self.sides.iter().any(|side| complex[side.0]) && !trial.evaluation.is_self_adjoint(&forms[0])? {
+            return Ok(Finding::Open("the sides are not known to be real or Hermitian".into()));
+        }
         trial.margin = Some(margin.clone());
         let refuted = |witness| Finding::False { witness, reason: None, trial: index };
         if let Some(witness) = search::violation(trial, forms, &margin, Effort::QUICK) {

@@ -37,6 +37,8 @@ struct Tail {
     bound: NodeId,
     /// `<=` or `<`.
     relation: Relation,
+    /// What is compared and is complex by its form. It must be shown real, as the fields above hold only real parts.
+    complex: Vec<NodeId>,
 }
 
 /// A theorem, which gives the bound if all its premises hold.
@@ -77,23 +79,22 @@ pub(super) fn judge_tail(statement: &Statement, wanted: Methods, budget: &Budget
     // A bound with an exponential in it most likely comes from a theorem that gives one.
     let is_exponential = |node| matches!(tail.model.node(node).op, Op::Apply(Function::Exp | Function::Log, _));
     let is_exponential = tail.model.needed(&statement.sides).into_iter().any(is_exponential);
-    let exponential = [sums::methods(&mut tail), moments::methods(&mut tail, moments::exponential)]
-        .into_iter()
-        .flatten()
-        .collect_vec();
+    let exponential = [sums::methods(&mut tail), moments::exponential(&mut tail)].into_iter().flatten().collect_vec();
     let (early, late) = if is_exponential { (exponential, Vec::new()) } else { (Vec::new(), exponential) };
-    let mut methods =
-        [vec![trivial], early, moments::methods(&mut tail, moments::low)].into_iter().flatten().collect_vec();
+    let mut methods = [vec![trivial], early, moments::low(&mut tail)].into_iter().flatten().collect_vec();
     if wanted == Methods::All {
-        methods.extend(moments::methods(&mut tail, moments::high).into_iter().chain(late));
+        methods.extend(moments::high(&mut tail).into_iter().chain(late));
     }
-    // So a theorem is needed only where the bound is less.
+    // A theorem is needed only where the trivial bound does not suffice.
     let is_small = Comparison {
         left: tail.bound,
         relation: if is_strict { Relation::AtMost } else { Relation::Less },
         right: one,
     };
-    let may_restrict = wanted == Methods::All && tail.model.free_variables(&[tail.bound]).is_empty();
+    let complex = tail.complex.clone();
+    let may_restrict = wanted == Methods::All && tail.can_assume_of(tail.bound);
+    let is_real = |node| premise(node, Relation::Equal, tail.add(Op::RealPart(node)), "It is real");
+    let reality = complex.into_iter().map(is_real).collect_vec();
     let parts = tail.add(Op::Add(vec![tail.threshold, tail.bound, tail.value]));
     let mut judge = Premises { statement, tail, budget: budget.with_fuel(STEPS), known: Default::default() };
     // The claim is made wherever the event and the bound exist.
@@ -102,9 +103,12 @@ pub(super) fn judge_tail(statement: &Statement, wanted: Methods, budget: &Budget
         let cause = exists.reason.unwrap_or_default();
         return Judgement::undecided(format!("it could not be shown that the event and the bound exist: {cause}"));
     }
+    if judge.arguments(&reality, None, &exists.extents).is_none() {
+        return Judgement::undecided("the sides of the event and of the claim are not known to be real");
+    }
     let restrictions = [None].into_iter().chain(may_restrict.then_some(Some(is_small)));
     let found = methods.iter().cartesian_product(restrictions.collect_vec()).find_map(|(method, restriction)| {
-        let arguments = judge.arguments(method, restriction, &exists.extents)?;
+        let arguments = judge.arguments(&method.premises, restriction, &exists.extents)?;
         Some(judge.told(method, restriction, arguments, budget))
     });
     match (found, budget.check()) {
@@ -143,7 +147,7 @@ impl Premises<'_> {
     /// Nothing unless each premise is proved wherever the claim is made, with no condition of its own.
     fn arguments(
         &mut self,
-        method: &Method,
+        premises: &[Premise],
         restriction: Option<Comparison>,
         claimed: &[Extent],
     ) -> Option<Vec<Vec<Passage>>> {
@@ -159,7 +163,7 @@ impl Premises<'_> {
                 |it: &Judgement| claimed.iter().all(|part| it.extents.iter().any(|own| covers(part, own)));
             judgements.find(|it| it.verdict == Verdict::Proved && is_throughout(it)).map(|it| it.argument)
         };
-        method.premises.iter().map(argument).collect()
+        premises.iter().map(argument).collect()
     }
 
     fn told(
@@ -201,6 +205,7 @@ impl Tail {
             (side, relation, bound) = (bound, relation.reversed(), side);
         }
         (!has_probability(&model, bound) && model.node(side).shape.is_scalar()).then_some(())?;
+        let written_bound = bound;
         let (over, event) = loop {
             match model.node(side).op.clone() {
                 Op::Probability { over, event } => break (over, event),
@@ -225,7 +230,11 @@ impl Tail {
         let (mut larger, mut smaller) =
             if is_upward(event.relation) { (event.left, event.right) } else { (event.right, event.left) };
         let mut is_closed = matches!(event.relation, Relation::AtLeast | Relation::AtMost);
-        let mut tail = Self { model, over, value: larger, threshold: smaller, is_closed, bound, relation };
+        let is_complex = model.complex_nodes();
+        let complex = [larger, smaller, written_bound, bound].into_iter().filter(|node| is_complex[node.0]).collect();
+        [larger, smaller, bound] = [larger, smaller, bound]
+            .map(|node| if is_complex[node.0] { model.add(Op::RealPart(node), Shape::scalar()) } else { node });
+        let mut tail = Self { model, over, value: larger, threshold: smaller, is_closed, bound, relation, complex };
         // A bound from below is one from above for the opposite event.
         if is_upward(relation) {
             (larger, smaller, is_closed) = (smaller, larger, !is_closed);
@@ -270,6 +279,12 @@ impl Tail {
             Op::Symbol(id) => matches!(self.model.symbol(*id), it if it.property == Property::Positive && it.shape.is_scalar() && it.law.is_none()),
             op => matches!(op, Op::Dim(_) | Op::Add(_) | Op::Product(_) | Op::Divide(..) | Op::Power(..) | Op::Sqrt(_)),
         })
+    }
+
+    /// Whether a hypothesis on the node only narrows the range. One on the variable of a `min` would constrain that minimum.
+    fn can_assume_of(&self, node: NodeId) -> bool {
+        let mut unknowns = (0..self.model.node_count()).filter_map(|at| self.model.node(NodeId(at)).op.unknown());
+        self.model.free_variables(&[node]).is_empty() && !unknowns.any(|unknown| self.model.names(node, unknown))
     }
 
     fn varies(&self, node: NodeId) -> bool {

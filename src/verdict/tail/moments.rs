@@ -3,23 +3,6 @@
 use super::{IS_WITHIN, Method, Premise, Tail, premise};
 use crate::model::{Function, NodeId, Op, Relation};
 
-/// The methods of one kind, which may take the event to be between real numbers.
-pub(super) fn methods(tail: &mut Tail, kind: fn(&mut Tail) -> Vec<Method>) -> Vec<Method> {
-    let (value, threshold) = (tail.value, tail.threshold);
-    if [value, threshold].iter().any(|side| tail.model.complex_nodes()[side.0]) {
-        (tail.value, tail.threshold) = (tail.add(Op::RealPart(value)), tail.add(Op::RealPart(threshold)));
-        let are_real = [
-            premise(value, Relation::Equal, tail.value, "The variable is real"),
-            premise(threshold, Relation::Equal, tail.threshold, "The threshold is real"),
-        ];
-        let with_reality = |method: Method| Method { premises: [&method.premises[..], &are_real].concat(), ..method };
-        let methods = kind(tail).into_iter().map(with_reality).collect();
-        (tail.value, tail.threshold) = (value, threshold);
-        return methods;
-    }
-    kind(tail)
-}
-
 pub(super) fn low(tail: &mut Tail) -> Vec<Method> {
     let (below, zero) = (if tail.is_closed { Relation::Less } else { Relation::AtMost }, tail.number(0));
     let premises = vec![

@@ -30,7 +30,6 @@ fn with_premises(tail: &mut Tail) -> Option<Vec<Method>> {
         _ => (tail.value, false),
     };
     let complex = tail.model.complex_nodes();
-    (!complex[tail.threshold.0] && (is_norm || !complex[whole.0])).then_some(())?;
     let (count, copy) = one_copy(tail, whole)?;
     let (shape, zero, one) = (tail.model.node(whole).shape.clone(), tail.number(0), tail.number(1));
     let (mean, count) = (tail.mean(copy), size(tail, &count)?);

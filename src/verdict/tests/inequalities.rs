@@ -217,3 +217,32 @@ fn a_point_that_meets_a_hypothesis_only_in_floating_point_is_no_witness() {
 fn a_term_of_an_independent_sum_may_hold_another_sum() {
     holds("claim Pr[sum(i in 1..N, s_i sum(j in 1..n, u_j^2)) >= t] <= exp(-t^2/(2 N (u'u)^2))");
 }
+
+#[test]
+fn only_what_is_real_is_ordered() {
+    hold(
+        r#"
+        scalar s
+        scalar z complex
+        vector b[2] complex
+        random h ~ Normal
+        random y ~ ComplexNormal
+        refute "open": z <= z + 1 if Re(z) > 0
+        refute "open": Pr[h^2 >= 4] <= 1/2 + i s
+        refute "open": Pr[y >= 0] <= 1
+        claim z <= z + 1 if z > 0
+        claim Pr[h^2 >= 4] <= z if z >= 1/4
+        claim Pr[y' y > 4] <= 1/4 + b' b
+        "#,
+    );
+}
+
+#[test]
+fn setting_the_trivial_bounds_aside_constrains_no_minimum() {
+    holds(
+        r#"
+        refute "open": Pr[h^2 >= min(x^2 + 1/100, x)] < 11 - x if x <= 10.2
+        claim Pr[h^2 >= min(x^2 + 4, x)] < 11 - x if x <= 10.2
+        "#,
+    );
+}
