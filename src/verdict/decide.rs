@@ -26,7 +26,7 @@ const MOST_PROBES: usize = 6;
 /// How many numbers of steps are judged one by one, and with how much work.
 const MOST_SCANNED: usize = 64;
 const SCAN_STEPS: i64 = 4_000_000;
-/// Of the search for a certificate: before the thorough search for a witness, and after it.
+/// The steps of the search for a certificate: before the thorough search for a witness, and after it.
 const CERTIFICATE_STEPS: [i64; 2] = [400_000, 4_000_000];
 /// Below this, a dimension is split off value by value if that clears a doubt.
 const AMPLE_SIZE: i64 = 6;
@@ -210,7 +210,7 @@ impl Decision<'_, '_> {
         self.in_parts(index, difference, format!("the difference did not reduce to zero, but {found}"))
     }
 
-    /// The same for an inequality.
+    /// The finding for an inequality, where the requirements hold.
     fn in_order(&mut self, index: usize, forms: &[Form], difference: Form) -> Exact<Finding> {
         let trial = &mut self.trials[index];
         let is_upper_bound = matches!(trial.relation(), Relation::Less | Relation::AtMost);

@@ -88,7 +88,8 @@ pub(super) fn tested(statement: &Statement, found: Search, budget: &Budget) -> J
     sampled::judgement(statement, found)
 }
 
-/// Where both sides have closed forms. An erratum or a test is let off if no rounded point could serve.
+/// Whether a numerical witness must be confirmed exactly: it must if both sides have closed forms, unless the statement
+/// is a `refute` or a `test` and no rounded point could serve.
 fn needs_exact_witness(trial: &Trial) -> bool {
     let (statement, model) = (trial.statement, &trial.statement.model);
     let can_round = |margin| {
@@ -101,7 +102,7 @@ fn needs_exact_witness(trial: &Trial) -> bool {
     trial.margin.as_ref().is_some_and(|margin| statement.kind == Kind::Claim || can_round(margin))
 }
 
-/// Without any sampling.
+/// The judgement without any sampling.
 pub(super) fn exactly<'s>(
     statement: &'s Statement,
     trials: &mut Vec<Trial<'s>>,

@@ -49,7 +49,7 @@ fn judge_with(statement: &Statement, checker: &Checker) -> Judgement {
     if statement.kind != Kind::Derive {
         let judgement = chain::judge_chain(statement, |link, with_hint| judge_link(link, with_hint, checker));
         return match judgement.verdict {
-            // Its `\neq` has not been judged.
+            // The statement has a `\neq`, which has not been judged.
             Verdict::Proved if statement.is_partial => {
                 Judgement { links: judgement.links, ..Judgement::undecided("that two sides differ is not judged") }
             }

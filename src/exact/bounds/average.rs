@@ -111,7 +111,7 @@ impl Average {
         checker.algebra.product(&checker.algebra.total(terms)?, &below)
     }
 
-    /// Of sums with one weight.
+    /// The term whose mean is a product of sums that have the same weight.
     fn product(&self, checker: &mut Checker, weight: &Word, factors: &[Atom], variables: &[usize]) -> Exact<Fraction> {
         let mut mean = |choices: Vec<Vec<&usize>>| {
             let mut sum = Fraction::integer(0);

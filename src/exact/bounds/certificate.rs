@@ -42,7 +42,7 @@ pub(in crate::exact) enum Rule {
     Quotient,
     /// `K P K'` for this `K`. With no premise, it is the square `K K'`.
     Congruence(Form),
-    /// Of the product of two matrices.
+    /// The trace of the product of two semidefinite matrices.
     Trace,
     Theorem(Theorem),
     /// The form has a sign if that of each branch has. There is a premise for each.

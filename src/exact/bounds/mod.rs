@@ -27,7 +27,7 @@ impl Evaluation<'_> {
         Ok(self.reduced(&skew)?.is_zero())
     }
 
-    /// Without them, a matrix is singular.
+    /// The conditions on dimensions without which a matrix is singular.
     pub fn rank_conditions(&self, form: &Form) -> Vec<Condition> {
         if form.shape().is_scalar() { Vec::new() } else { self.algebra.logic().rank_conditions(form) }
     }

@@ -110,13 +110,13 @@ fn shifted(algebra: &Algebra, offset: &Fraction, slope: &Fraction, matrix: &Form
     algebra.subtract(&algebra.scale(&Form::identity(&matrix.shape().rows), offset)?, &algebra.scale(matrix, slope)?)
 }
 
-/// Of coefficients by rising powers.
+/// The value of the polynomial with these coefficients, by rising powers.
 fn value_at(algebra: &Algebra, coefficients: &[Fraction], variable: &Fraction) -> Exact<Fraction> {
     let step = |sum: Fraction, next: &Fraction| algebra.total([algebra.product(&sum, variable)?, next.clone()]);
     coefficients.iter().rev().try_fold(Fraction::integer(0), step)
 }
 
-/// Those of `u^k (1 - u)^(d - k)`, where the variable is `low (1 - u) + high u`.
+/// The coefficients of `u^k (1 - u)^(d - k)`, where the variable is `low (1 - u) + high u`.
 pub(super) fn in_bernstein_basis(
     algebra: &Algebra,
     coefficients: &[Fraction],

@@ -10,7 +10,7 @@ use crate::domain::Size;
 use crate::model::Property;
 
 const MOST_MULTIPLES: usize = 4;
-/// Each counts as often as its goal has terms.
+/// An attempt counts as often as its goal has terms.
 const MOST_ATTEMPTS: usize = 600;
 const LONGEST_GOAL: usize = 40;
 

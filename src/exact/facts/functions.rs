@@ -7,7 +7,7 @@ use crate::exact::form::{Form, Letter};
 use crate::exact::point::sign_of_constant;
 use crate::model::Function;
 
-/// Cauchy–Schwarz is tried on no longer sum.
+/// The most terms of a sum on which Cauchy–Schwarz is tried.
 const LONGEST: usize = 8;
 
 impl Logic<'_> {

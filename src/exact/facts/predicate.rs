@@ -71,7 +71,7 @@ impl Predicate {
         }
     }
 
-    /// That of a matrix is no predicate.
+    /// Nothing for a matrix, where the negation is no predicate.
     pub fn negation(&self) -> Option<Self> {
         match (self, self.is()) {
             (Self::Form(form, _), _) if !form.shape().is_scalar() => None,

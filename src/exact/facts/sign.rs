@@ -14,7 +14,7 @@ use crate::exact::form::{Form, Letter, Meaning, rotated};
 use crate::exact::law::Distribution;
 use crate::model::{Property, Values};
 
-/// The discriminant is tried on no longer sum.
+/// The most terms of a sum on which the discriminant is tried.
 const LONGEST_QUADRATIC: usize = 16;
 
 /// A product is as evident as its least evident factor, so the order is that of strength.

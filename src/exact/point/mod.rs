@@ -38,11 +38,11 @@ pub(crate) struct Evaluator<'a, T> {
     laws: &'a Laws,
     budget: &'a Budget,
     point: &'a Valuation<T>,
-    /// The point's, and then the counters.
+    /// The point's dimensions, and then the counters.
     dims: Vec<i64>,
     /// The position of each index that has been given one, the latest last.
     indices: Vec<(Slot, usize)>,
-    /// What does not depend on those.
+    /// The values found so far that depend on none of those indices.
     words: FxHashMap<Word, Matrix<T>>,
     letters: FxHashMap<Letter, Matrix<T>>,
     atoms: FxHashMap<Atom, T>,

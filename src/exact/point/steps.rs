@@ -6,7 +6,7 @@ use crate::domain::{DimId, Size};
 use crate::exact::facts::Predicate;
 use crate::exact::form::{Form, Meaning, Recursion};
 
-/// Of factors or steps.
+/// The most factors or steps that are evaluated.
 const MOST: i64 = 100_000;
 
 impl<T: Number> Evaluator<'_, T> {

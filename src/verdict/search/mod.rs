@@ -44,7 +44,7 @@ impl Effort {
     pub const QUICK: Self = Self { near: 24, far: 0, draws: 48, steps: 500_000 };
     pub const THOROUGH: Self = Self { near: 150, far: 10, draws: 450, steps: 5_000_000 };
 
-    /// With the quick one before it.
+    /// The quick effort, and then this one.
     fn in_stages(self) -> impl Iterator<Item = Self> {
         [Self::QUICK, self].into_iter().dedup()
     }

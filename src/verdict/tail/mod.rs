@@ -128,7 +128,7 @@ struct Premises<'a> {
 }
 
 impl Premises<'_> {
-    /// It is claimed only where the threshold and the bound exist, as the whole is.
+    /// Judges a premise. Like the whole claim, it is made only where the threshold and the bound exist.
     fn of(&mut self, premise: Comparison, restriction: Option<Comparison>) -> Judgement {
         let Self { statement, tail, budget, known } = self;
         let judge = || {

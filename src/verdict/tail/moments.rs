@@ -101,7 +101,7 @@ fn chebyshev(tail: &mut Tail, inner: NodeId) -> Method {
     }
 }
 
-/// It is at least as strong as Chebyshev's on one side.
+/// Cantelli's bound is at least as strong as Chebyshev's on one side.
 fn cantelli(tail: &mut Tail) -> Method {
     let mean = tail.mean(tail.value);
     let distance = tail.minus(tail.threshold, mean);

@@ -30,7 +30,7 @@ const DEPTHS: [usize; 5] = [1, 2, 3, 5, 8];
 /// What it counts as to apply a rule, and to take up one term of a goal.
 const RULE_STEPS: usize = 150;
 const TERM_STEPS: usize = 40;
-/// Of the matrix of the moments of a `Noise`.
+/// The last row of the moment matrix of a `Noise` from which minors are taken.
 const HIGHEST_ROW: usize = 4;
 const WEAK: Sign = Sign::NonNegative;
 const STRICT: Sign = Sign::Positive;
