@@ -26,7 +26,7 @@ const MOST_PROBES: usize = 6;
 /// How many numbers of steps are judged one by one, and with how much work.
 const MOST_SCANNED: usize = 64;
 const SCAN_STEPS: i64 = 4_000_000;
-/// Of the search for a certificate: before the thorough search for a witness, and after it.
+/// The steps of the search for a certificate: before the thorough search for a witness, and after it.
 const CERTIFICATE_STEPS: [i64; 2] = [400_000, 4_000_000];
 /// Below this, a dimension is split off value by value if that clears a doubt.
 const AMPLE_SIZE: i64 = 6;
@@ -210,13 +210,18 @@ impl Decision<'_, '_> {
         self.in_parts(index, difference, format!("the difference did not reduce to zero, but {found}"))
     }
 
-    /// The same for an inequality.
+    /// The finding for an inequality, where the requirements hold.
     fn in_order(&mut self, index: usize, forms: &[Form], difference: Form) -> Exact<Finding> {
         let trial = &mut self.trials[index];
         let is_upper_bound = matches!(trial.relation(), Relation::Less | Relation::AtMost);
         let margin = if is_upper_bound { difference.negated() } else { difference };
         if !trial.evaluation.is_self_adjoint(&margin)? {
             return Ok(Finding::Open("the difference of the sides is not known to be real and symmetric".into()));
+        }
+        // Imaginary parts may cancel in the difference, but complex sides are ordered only where each is Hermitian.
+        let complex = self.statement.model.complex_nodes();
+        if self.sides.iter().any(|side| complex[side.0]) && !trial.evaluation.is_self_adjoint(&forms[0])? {
+            return Ok(Finding::Open("the sides are not known to be real or Hermitian".into()));
         }
         trial.margin = Some(margin.clone());
         let refuted = |witness| Finding::False { witness, reason: None, trial: index };
