@@ -2,22 +2,34 @@
 
 use itertools::Itertools;
 
+use super::equation::verdict_on;
 use super::{Judgement, LinkVerdict, Verdict};
-use crate::model::{Model, Statement};
+use crate::budget::Budget;
+use crate::model::{Link, Model, NodeId, Op, Relation, Sense, Statement};
 use crate::numeric::Agreement;
 
 /// `judge` is told whether a link is the one to be shown in full, should it be false.
-pub(super) fn judge_chain(statement: &Statement, judge: impl Fn(&Statement, bool) -> Judgement) -> Judgement {
+pub(super) fn judge_chain(
+    statement: &Statement,
+    budget: &Budget,
+    judge: impl Fn(&Statement, bool) -> Judgement,
+) -> Judgement {
     if let [link] = statement.links[..]
         && link.step.is_none()
     {
         return judge(statement, true);
     }
     let (mut single, mut links, mut whole) = (statement.clone(), Vec::new(), None::<Judgement>);
+    let (mut restricted, mut provisos) = (Vec::new(), Vec::new());
     for ((link, sides), number) in statement.links.iter().zip(statement.sides.windows(2)).zip(1..) {
         (single.sides, single.links) = (sides.to_vec(), vec![*link]);
         let is_first = whole.as_ref().is_none_or(|whole| whole.verdict != Verdict::Refuted);
         let (step, mut judgement) = (link.step.unwrap_or(number), judge(&single, is_first));
+        let own = judgement.extents.iter().flat_map(|extent| extent.provisos.clone()).collect_vec();
+        if link.sense == Sense::Exact && !own.is_empty() {
+            restricted.extend_from_slice(sides);
+            provisos.push(own);
+        }
         let difference = judgement.difference.as_ref().map(|value| format!("left minus right is {}", value.text()));
         let reason = match judgement.verdict {
             Verdict::Undecided => Some(judgement.reason.iter().chain(&difference).join("; ")),
@@ -36,7 +48,24 @@ pub(super) fn judge_chain(statement: &Statement, judge: impl Fn(&Statement, bool
             None => judgement,
         });
     }
-    Judgement { links, ..whole.expect("a chain has a link") }
+    let mut whole = whole.expect("a chain has a link");
+    // Each link has values that meet its own conditions. These may exclude each other.
+    let is_covered = |widest: &Vec<String>| provisos.iter().flatten().all(|clause| widest.contains(clause));
+    if whole.verdict == Verdict::Proved
+        && !(provisos.is_empty() || provisos.iter().any(is_covered))
+        && !exist_together(single, restricted, budget)
+    {
+        let reason = "each link holds where its sides exist, but no values are known at which they all do";
+        whole = Judgement { value: whole.value, monte_carlo: whole.monte_carlo, ..Judgement::undecided(reason) };
+    }
+    Judgement { links, ..whole }
+}
+
+fn exist_together(mut statement: Statement, sides: Vec<NodeId>, budget: &Budget) -> bool {
+    let shape = statement.model.node(sides[0]).shape.clone();
+    let all = statement.model.add(Op::Add(sides), shape);
+    (statement.sides, statement.links) = (vec![all, all], vec![Link::exact(Relation::Equal)]);
+    verdict_on(&statement, &mut Vec::new(), budget).0.verdict == Verdict::Proved
 }
 
 fn joined(earlier: Judgement, later: Judgement, model: &Model) -> Judgement {

@@ -47,7 +47,8 @@ pub(crate) fn judge_briefly(statement: &Statement, sampling: &Sampling, budget: 
 
 fn judge_with(statement: &Statement, checker: &Checker) -> Judgement {
     if statement.kind != Kind::Derive {
-        let judgement = chain::judge_chain(statement, |link, with_hint| judge_link(link, with_hint, checker));
+        let judgement =
+            chain::judge_chain(statement, checker.budget, |link, with_hint| judge_link(link, with_hint, checker));
         return match judgement.verdict {
             // The statement has a `\neq`, which has not been judged.
             Verdict::Proved if statement.is_partial => {

@@ -20,6 +20,17 @@ fn a_chain_holds_where_all_its_links_do() {
 }
 
 #[test]
+fn the_links_of_a_chain_need_a_common_point() {
+    hold(
+        r#"scalar s, t
+        claim sqrt(s) >= 0 >= -sqrt(t - 1)
+        claim sqrt(s)^2 - s = 0 = sqrt(1 - s)^2 + s - 1
+        refute "open": sqrt(s) >= 0 >= -sqrt(-s - 1)
+        refute "open": sqrt(s)^2 - s = 0 = sqrt(-1 - s)^2 + s + 1"#,
+    );
+}
+
+#[test]
 fn an_approximation_shows_its_exact_difference() {
     let judgement = judged("claim E[(x'x)^2] approx n^2");
     assert_eq!((judgement.verdict, judgement.difference.unwrap().text().as_str()), (Undecided, "2 n"));
