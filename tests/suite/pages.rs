@@ -209,6 +209,7 @@ fn a_second_definition_or_equation_is_not_taken_for_a_slip() {
         r"
         \[ k = 2s \] With noise, \[ k = 2s + g \] \[ \E[k^2] = 4s^2 + 1 \] ==> undecided undecided
         \[ k = 2s \] Now define \[ k = 3s \] ==> undecided
+        \[ k = 2t \] \[ k = \arg\min_s (s - 2t)^2 \] \[ k^2 = 2t^2 \] ==> proved refuted
         \[ k = 2s \] \[ \mathcal{k} = k/2 \] ==> undecided
         \[ k = 2s \] Hence \[ k = 3s \] \[ k = k^2 \] ==> refuted refuted
         \[ \E[g^2] = 1 ¶ \E[g^4] = 3 \] ==> undecided

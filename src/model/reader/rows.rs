@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Reader, kind};
 use crate::model::scope::{Entry, Meaning, base_of_mark};
-use crate::model::{Implication, Kind, Op, Origin, Relation, Statement};
+use crate::model::{Implication, Kind, Op, Origin, Relation, Statement, SymbolId};
 use crate::syntax::problem::{Ambiguous, BadDisplay, Cause};
 use crate::syntax::{
     Caveat, Clauses, Definition, Diagnostic, Head, Keyword, Link, Names, NewName, Problem, Result, Row, Span,
@@ -340,7 +340,11 @@ impl Reader<'_> {
     pub(super) fn may_redefine(&self, row: &Row, announces: bool) -> bool {
         let Some(left) = row.left_side().filter(|left| self.is_name(left)) else { return false };
         let Ok(name) = self.assertion(Some(Kind::Derive), left, row.span) else { return false };
-        let has_further_symbol = |both: Statement| both.model.symbols.len() > name.model.symbols.len();
+        let free_symbols = |Statement { model, sides, .. }: &Statement| {
+            let is_free = |&at: &usize| sides.iter().any(|&side| model.names_freely(side, SymbolId(at)));
+            (0..model.symbols.len()).filter(is_free).count()
+        };
+        let has_further_symbol = |both: Statement| free_symbols(&both) > free_symbols(&name);
         !matches!(name.model.node(name.sides[0]).op, Op::Symbol(_) | Op::Dim(_))
             && row.clauses.is_empty()
             && (announces
