@@ -5,7 +5,7 @@ use num_bigint::BigInt;
 use rustc_hash::FxHashMap;
 
 use super::evidence::visible_symbols;
-use crate::domain::{DimId, Shape};
+use crate::domain::{DimId, Shape, Size};
 use crate::model::Function;
 use crate::model::{Averaged, Model, NodeId, Op, Property, SymbolId};
 use crate::notation::Formula;
@@ -20,11 +20,13 @@ pub(super) struct Edit {
 pub(super) fn edits(model: &mut Model, side: NodeId, place: &str) -> Vec<Edit> {
     let mut edits =
         Vec::from_iter(averaged(model, side).map(|side| Edit { side, words: format!("`E` around the {place} side") }));
+    let sized = in_sizes(model, side);
     for [a, b] in (0..model.dims.len()).map(DimId).array_combinations() {
         let swaps = [(a, b), (b, a)]
             .map(|(from, to)| (model.add(Op::Dim(from), Shape::scalar()), model.add(Op::Dim(to), Shape::scalar())));
-        let words =
-            format!("{} and {} swapped on the {place} side", model.dims[a.0].name.ascii, model.dims[b.0].name.ascii);
+        let [first, second] = [a, b].map(|dim| &model.dims[dim.0].name.ascii);
+        let exception = if sized.contains(&a) || sized.contains(&b) { ", except in sizes and sums" } else { "" };
+        let words = format!("{first} and {second} swapped on the {place} side{exception}");
         edits.push(Edit { side: replaced(model, side, &swaps), words });
     }
     if model.node(side).shape.is_square() && !model.node(side).shape.is_scalar() {
@@ -52,6 +54,16 @@ pub(super) fn edits(model: &mut Model, side: NodeId, place: &str) -> Vec<Edit> {
     }
     edits.retain(|edit| edit.side != side);
     edits
+}
+
+/// The dimensions that the text of a side may name as sizes, which no edit changes. Its own shape is not in question.
+fn in_sizes(model: &Model, side: NodeId) -> Vec<DimId> {
+    let sizes = model.needed(&[side]).into_iter().map(|id| model.node(id)).filter_map(|node| match &node.op {
+        Op::Sum { count, .. } => Some(count),
+        Op::Identity | Op::Ones | Op::Commutation(_) if node.shape != model.node(side).shape => Some(&node.shape.rows),
+        _ => None,
+    });
+    sizes.flat_map(Size::dims).collect()
 }
 
 /// The mean of a side that is still random.

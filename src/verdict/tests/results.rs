@@ -100,6 +100,10 @@ fn hints_name_the_slip() {
         ("E[x x' A x x'] = 2 A + tr(A) I", "true if A is symmetric; also for n = 1"),
         ("E[tr(Q^2)] = 2 n N (N + n + 1)", "true with the right side multiplied by 1/2"),
         ("E[tr(B Q)] = -N tr(B)", "true with the sign of the right side changed"),
+        (
+            "2 n + N = tr(I_N) + 2 N",
+            "true with n and N swapped on the right side, except in sizes and sums; also for N = n",
+        ),
         ("E[Q] = n I", "true with n and N swapped on the right side; also for N = n"),
         ("tr(B Q) = N tr(B)", "true with `E` around the left side"),
         (
