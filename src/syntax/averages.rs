@@ -20,7 +20,9 @@ pub(super) fn averaged(parser: &mut Parser, call: &mut Call) -> Result<()> {
     let mut over = Vec::new();
     parser.bracketed(|parser| {
         for _ in 0..laws {
-            call.bound.push(bound_variables(parser)?);
+            let declaration = bound_variables(parser)?;
+            parser.locals.extend(declaration.items.iter().map(|item| item.0.key.clone()));
+            call.bound.push(declaration);
             parser.eat(Tok::Comma);
         }
         while (laws == 0 && over.is_empty()) || parser.eat(Tok::Comma) || parser.peek().is_letter() {
@@ -33,7 +35,6 @@ pub(super) fn averaged(parser: &mut Parser, call: &mut Call) -> Result<()> {
             return Err(Problem::new(name.span, BadLaw::AveragedTwice));
         }
         over.push(Expr { term: Term::Name(name.key.as_str().into()), span: name.span });
-        parser.locals.push(name.key.clone());
     }
     call.over = Some(over);
     Ok(())

@@ -58,7 +58,7 @@ pub(super) fn words(kind: &BadLaw) -> Words {
         .hint(format!("average over `{held}` too, or first")),
         BadLaw::ReboundAncestor { name, descendant } => {
             say(format!("`{name}` cannot be bound here: the law of `{descendant}` rests on the declared one"))
-                .hint(format!("give `{descendant}` its law in a subscript too"))
+                .hint(format!("give `{descendant}` its law in a subscript, after that of `{name}`"))
         }
         BadLaw::VariesWithSum => say("a law in a subscript cannot vary with the index of a sum")
             .hint("declare a family, whose law may name its index"),

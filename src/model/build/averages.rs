@@ -10,7 +10,7 @@ use crate::domain::Shape;
 use crate::model::{Averaged, Comparison, Index, Law, NodeId, Op, Property, Relation, Symbol, SymbolId};
 use crate::syntax::problem::{Ambiguous, BadLaw, BadShape, BadStep, Limit, Role};
 use crate::syntax::{
-    Call, Declaration, Expr, LawCall, LawName, Problem, Result, Span, Term, family_key, limits, without_fonts,
+    Call, Declaration, Expr, LawCall, LawName, NewName, Problem, Result, Span, Term, family_key, limits, without_fonts,
 };
 
 pub(super) fn expectation(builder: &mut Builder, call: &Call) -> Result<Value> {
@@ -62,23 +62,48 @@ pub(super) fn with_bound_variables<'a>(
     call: &Call,
     build: impl FnOnce(&mut Builder<'a>) -> Result<Value>,
 ) -> Result<Value> {
-    let items = call
-        .bound
-        .iter()
-        .flat_map(|d| d.law.iter().flat_map(move |law| (0..d.items.len()).map(move |at| (d, at, law))));
-    let bindings: Vec<_> =
-        items.map(|(declaration, at, law)| bound_variable(builder, declaration, at, law)).try_collect()?;
-    if bindings.is_empty() {
+    if call.bound.is_empty() {
         return build(builder);
     }
-    let count = bindings.len();
-    bindings.into_iter().for_each(|binding| builder.bindings.open(binding));
-    let built = names::with_mentions(builder, build);
-    (0..count).for_each(|_| drop(builder.bindings.close()));
-    let (value, mut mentions) = built?;
-    mentions.retain(|&key| call.bound.iter().flat_map(|declaration| &declaration.items).all(|item| item.0.key != key));
+    let (setting, depth) = (builder.setting, builder.bindings.depth());
+    let declared = bound_names(&call.bound).filter_map(|name| setting.get(&name.key));
+    builder.inferred.rebound.extend(declared.map(|entry| entry.name.key.as_str()));
+    let built = (0..call.bound.len())
+        .try_for_each(|at| bind(builder, &call.bound, at))
+        .and_then(|()| under(builder, &call.bound, build));
+    (depth..builder.bindings.depth()).for_each(|_| drop(builder.bindings.close()));
+    built
+}
+
+fn bound_names(laws: &[Declaration]) -> impl Iterator<Item = &NewName> {
+    laws.iter().flat_map(|declaration| &declaration.items).map(|item| &item.0)
+}
+
+/// Builds something that does not rest on the declared names which these laws hide.
+fn under<'a, T>(
+    builder: &mut Builder<'a>,
+    laws: &[Declaration],
+    build: impl FnOnce(&mut Builder<'a>) -> Result<T>,
+) -> Result<T> {
+    let (built, mut mentions) = names::with_mentions(builder, build)?;
+    mentions.retain(|&key| bound_names(laws).all(|name| name.key != key));
     builder.symbols.mentions.extend(mentions);
-    Ok(value)
+    Ok(built)
+}
+
+/// Binds the variables of one law of a subscript. It sees those before it, and must not name those after it.
+fn bind(builder: &mut Builder, laws: &[Declaration], at: usize) -> Result<()> {
+    let (declaration, law) = (&laws[at], laws[at].law.as_ref().expect("a bound variable has a law"));
+    under(builder, &laws[..at], |builder| {
+        let items = 0..declaration.items.len();
+        let bindings: Vec<_> = items.map(|item| bound_variable(builder, declaration, item, law)).try_collect()?;
+        if let Some(later) = bound_names(&laws[at + 1..]).find(|it| builder.symbols.mentions.contains(&*it.key)) {
+            let [name, descendant] = [later, &declaration.items[0].0].map(|it| it.name.ascii.clone());
+            return Err(Problem::new(later.span, BadLaw::ReboundAncestor { name, descendant }));
+        }
+        bindings.into_iter().for_each(|binding| builder.bindings.open(binding));
+        Ok(())
+    })
 }
 
 /// Two means that do not enclose each other share a variable of one name and law.
@@ -133,7 +158,6 @@ fn over(builder: &mut Builder, call: &Call, bodies: &[NodeId]) -> Result<Vec<Ave
     let named = bodies.iter().flat_map(|&body| builder.draft.random(body)).copied().collect_vec();
     let random = builder.draft.with_ancestors(&named, |_| true);
     builder.indices.of_families.extend(call.family_indices.iter().cloned());
-    check_bound_ancestors(builder, call, &random)?;
     let (mut listed, own) = (Vec::new(), std::mem::take(&mut builder.draft.own.named));
     for name in call.over.iter().flatten() {
         let variables = variables(builder, name, &random)?;
@@ -197,19 +221,6 @@ fn check_ancestors(draft: &Draft, held: SymbolId, over: &[Averaged], span: Span)
     })
 }
 
-/// A subscript cannot give another law to a variable that a declared law names.
-fn check_bound_ancestors(builder: &Builder, call: &Call, random: &[SymbolId]) -> Result<()> {
-    for (key, bound, _) in builder.bindings.variables() {
-        let names_it =
-            |&&symbol: &&SymbolId| builder.draft.parents(symbol).any(|parent| builder.symbols.key(parent) == key);
-        if let Some(&held) = random.iter().filter(|&&symbol| !builder.symbols.key(symbol).is_empty()).find(names_it) {
-            let [name, descendant] = [bound, held].map(|symbol| builder.draft.model.symbol(symbol).name.ascii.clone());
-            return Err(Problem::new(call.arguments[0].span, BadLaw::ReboundAncestor { name, descendant }));
-        }
-    }
-    Ok(())
-}
-
 /// The family that a name stands for as a whole. `random` is what the bodies depend on.
 fn whole_family(builder: &mut Builder, name: &Expr, random: &[SymbolId]) -> Result<Option<Averaged>> {
     let Term::Name(key) = &name.term else { return Ok(None) };
@@ -217,9 +228,7 @@ fn whole_family(builder: &mut Builder, name: &Expr, random: &[SymbolId]) -> Resu
         return names::family(builder, key, name.span).map(|family| Some(Averaged::Symbol(family)));
     }
     let occurs = |key: &str| random.iter().any(|&symbol| builder.symbols.key(symbol) == key);
-    let is_local =
-        builder.bindings.argument(key).is_some() || builder.bindings.variables().any(|bound| **bound.0 == **key);
-    if occurs(&family_key(key)) && !occurs(key) && !is_local {
+    if occurs(&family_key(key)) && !occurs(key) && !builder.bindings.is_local(key) {
         return Err(Problem::new(name.span, Ambiguous::FamilyOrVariable { name: without_fonts(key).into() }));
     }
     Ok(None)

@@ -131,6 +131,26 @@ impl<'a> Bindings<'a> {
         })?
     }
 
+    /// The place of the mean that binds this name, or of the function that is being read if it has that parameter.
+    fn binder_of(&self, wanted: &str) -> Option<usize> {
+        self.binders.iter().enumerate().rposition(|(at, binder)| match &binder.0 {
+            Binding::Variable { key, .. } => key == wanted,
+            Binding::Parameters { body, .. } => {
+                at == self.outside_let && body.parameters.iter().any(|key| key == wanted)
+            }
+            _ => false,
+        })
+    }
+
+    pub fn is_local(&self, name: &str) -> bool {
+        self.binder_of(name).is_some()
+    }
+
+    /// Whether a parameter or a bound variable of this name stands inside every such index.
+    pub fn hides_index(&self, name: &str) -> bool {
+        self.binder_of(name).is_some_and(|at| self.indices(at).all(|index| index != name))
+    }
+
     pub fn check_is_no_index(&self, key: &str, span: Span) -> Result<()> {
         if self.indices(self.outside_let).any(|index| index == key) {
             return Err(Problem::new(span, Ambiguous::IndexOrName { name: key.into() }));
@@ -138,9 +158,9 @@ impl<'a> Bindings<'a> {
         Ok(())
     }
 
-    /// A declared name has one value, even where it looks as if it varied with an index.
+    /// A name has one value, even where it looks as if it varied with an index that came after it.
     pub fn check_has_no_index(&self, key: &str, name: &str, span: Span) -> Result<()> {
-        let mut indices = self.indices(0);
+        let mut indices = self.indices(self.binder_of(key).unwrap_or(0));
         indices.find(|&index| memberships(key).any(|member| member.index == index)).map_or(Ok(()), |index| {
             Err(Problem::new(span, BadName::NoFamily { name: name.into(), index: index.to_string() }))
         })

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use num_traits::{Signed, ToPrimitive};
 
 use super::draft::Draft;
-use super::indices::Selector;
+use super::indices::{self, Selector};
 use super::linear::{Linear, Variable};
 use super::semidefinite::Form;
 use super::value::Value;
@@ -91,10 +91,17 @@ pub(super) fn index(builder: &mut Builder, name: &str, span: Span) -> Result<Nod
 pub(super) fn subscript(builder: &mut Builder, terms: &[(i64, String)], constant: i64, span: Span) -> Result<Selector> {
     let mut sum = Linear::from(constant);
     for (times, name) in terms {
-        let term = match builder.bindings.index(name).filter(|_| builder.bindings.argument(name).is_none()) {
+        let term = match indices::bound(builder, name, span)?.filter(|_| builder.bindings.argument(name).is_none()) {
             Some(selector) => of_selector(builder, selector, name, span)?,
             None => {
-                let node = names::value(builder, name, span)?.at(span).scalar(&mut builder.draft, Role::Subscript)?;
+                let value = names::value(builder, name, span)?;
+                // The parser cannot tell an index that a mean binds from a count.
+                if let (Value::Sized(node), [(1, _)], 0) = (value, terms, constant)
+                    && indices::is_position(builder, name, node)
+                {
+                    return Ok(Selector::Random(node));
+                }
+                let node = value.at(span).scalar(&mut builder.draft, Role::Subscript)?;
                 whole(&builder.draft, node, Role::Subscript, span)?
             }
         };

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::bindings::{Binding, Free};
 use super::draft::Draft;
 use super::linear::Linear;
-use super::value::Value;
+use super::value::{Operand, Value};
 use super::{Builder, counts, folds, inference, members, names};
 use crate::domain::{Shape, Size};
 use crate::model::{Index, NodeId, Op, Property, Symbol, SymbolId};
@@ -102,10 +102,12 @@ pub(super) fn check_families(Builder { indices, setting, .. }: &Builder) -> Resu
 pub(super) fn selector(builder: &mut Builder, subscript: &Subscript, span: Span) -> Result<Selector> {
     let (key, value) = match subscript {
         Subscript::Number(number) => return Ok(Selector::Number(*number)),
-        Subscript::Index(name) => return builder.bindings.index(name).map_or_else(|| free(builder, name, span), Ok),
         // The index of a family is not known yet when its law is parsed.
-        Subscript::Variable(key) if let Some(bound) = builder.bindings.index(key) => return Ok(bound),
-        Subscript::Variable(key) => (key, names::value(builder, key, span)?),
+        Subscript::Index(key) | Subscript::Variable(key) if let Some(bound) = bound(builder, key, span)? => {
+            return Ok(bound);
+        }
+        Subscript::Index(name) if builder.bindings.index(name).is_none() => return free(builder, name, span),
+        Subscript::Index(key) | Subscript::Variable(key) => (key, names::value(builder, key, span)?),
         Subscript::Count(terms, constant) => return counts::subscript(builder, terms, *constant, span),
         Subscript::Member(key, at) => (key, members::member(builder, key, at, &[], span)?),
     };
@@ -118,7 +120,39 @@ pub(super) fn selector(builder: &mut Builder, subscript: &Subscript, span: Span)
     }
 }
 
-fn is_position(builder: &Builder, key: &str, node: NodeId) -> bool {
+/// The index that a letter in a subscript is. One from outside a `let` takes no letter that has a meaning inside it.
+pub(super) fn bound(builder: &Builder, name: &str, span: Span) -> Result<Option<Selector>> {
+    let (Builder { bindings, setting, symbols, .. }, index) = (builder, builder.bindings.index(name));
+    // In its own weights, a random index stands for each position.
+    let is_weighted = || setting.is_random_index(name) && symbols.open.contains(name) && !bindings.is_local(name);
+    if index.is_none() || bindings.hides_index(name) {
+        Ok(None)
+    } else if !bindings.is_foreign_to_let(name) || is_weighted() {
+        Ok(index)
+    } else if bindings.is_local(name) || setting.is_random_index(name) {
+        Ok(None)
+    } else if setting.is_dim(name) {
+        Err(Problem::new(span, Ambiguous::IndexOrName { name: name.into() }))
+    } else {
+        Ok(index)
+    }
+}
+
+/// A `let` that leaves `k` random may be meant for each value of an index `k` that stands around its use.
+pub(super) fn check_left_random(builder: &Builder, value: Value, arguments: &[Operand], span: Span) -> Result<()> {
+    let Builder { draft, bindings, symbols, .. } = builder;
+    let random = |value: Value| value.node().into_iter().flat_map(|node| draft.random(node).iter().copied());
+    let positions = random(value).filter(|&symbol| draft.model.symbol(symbol).property == Property::Position);
+    for symbol in positions.filter(|&symbol| arguments.iter().flat_map(|it| random(it.value)).all(|it| it != symbol)) {
+        let name = bindings.variables().find(|bound| bound.1 == symbol).map_or(symbols.key(symbol), |bound| bound.0);
+        if bindings.index(name).is_some() && !bindings.is_foreign_to_let(name) {
+            return Err(Problem::new(span, Ambiguous::IndexOrName { name: name.into() }));
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn is_position(builder: &Builder, key: &str, node: NodeId) -> bool {
     match *builder.draft.op(node) {
         Op::Symbol(symbol) => builder.draft.model.symbol(symbol).property == Property::Position,
         _ => key.ends_with('_') && builder.setting.is_random_index(key),

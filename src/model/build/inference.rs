@@ -1,4 +1,4 @@
-//! Reads a statement again until it knows what only a later part tells: open sizes, and which letters are free.
+//! Reads a statement again until it knows what only a later part tells: open sizes, and what is free or bound.
 
 use std::collections::BTreeSet;
 
@@ -28,6 +28,9 @@ pub(super) struct Inferred<'a> {
     declared_sizes: FxHashMap<Span, Terms<'a>>,
     /// The free indices that were taken for the second index of a sum.
     pub free: BTreeSet<String>,
+    /// The declared names that the subscript of a mean binds, and how many of them this reading knew from its start.
+    pub rebound: BTreeSet<&'a str>,
+    known_rebound: usize,
     /// How many open sizes this reading has met at each text.
     met: FxHashMap<Span, usize>,
     /// `where n = 1` would turn into scalars the vectors that give a size, so sizes are first sought without it.
@@ -79,7 +82,8 @@ fn learn(Builder { draft, symbols, indices, inferred, .. }: &mut Builder) -> boo
     for (site, size) in draft.open_sizes.get_mut().decided() {
         inferred.sizes.insert(site, terms(symbols, size));
     }
-    inferred.sizes.len() > known
+    let known_rebound = std::mem::replace(&mut inferred.known_rebound, inferred.rebound.len());
+    inferred.sizes.len() > known || inferred.rebound.len() > known_rebound
 }
 
 fn terms<'a>(symbols: &Symbols<'a>, size: &Size) -> Terms<'a> {

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use super::bindings::Binding;
 use super::value::{Operand, Value};
-use super::{Builder, caveats, members, names};
+use super::{Builder, caveats, indices, members, names};
 use crate::model::scope::{Body, Entry, Meaning};
 use crate::syntax::problem::{Ambiguous, BadName, Cause};
 use crate::syntax::{Expr, Parser, Problem, Result, Span, Term};
@@ -57,6 +57,7 @@ pub(super) fn expand<'a>(
         check_hidden(builder, entry, key, *argument)?;
     }
     builder.symbols.mentions.extend(mentions);
+    indices::check_left_random(builder, value, arguments, span)?;
     if arguments.iter().any(|argument| argument.value.is_random(&builder.draft))
         && (!value.is_random(&builder.draft) || !own.listed.is_empty())
     {

@@ -6,11 +6,11 @@ use super::draft::Draft;
 use super::indices::Selector;
 use super::symbols::{Mentions, Values};
 use super::value::{Operand, Value};
-use super::{Builder, capture, counts, laws, lets, parameters, properties, sizes};
+use super::{Builder, capture, counts, indices, laws, lets, parameters, properties, sizes};
 use crate::model::scope::{Entry, Meaning, base_of_mark};
 use crate::model::{Dim, NodeId, Op, Property, Symbol, SymbolId};
 use crate::syntax::problem::{Ambiguous, BadLaw, BadName, BadShape, BadStatement, BadStep, Role};
-use crate::syntax::{Declaration, Problem, PropertyName, Result, Span};
+use crate::syntax::{Declaration, Names, Problem, PropertyName, Result, Span, without_fonts};
 
 pub(super) fn entry<'a>(builder: &Builder<'a>, key: &str, span: Span) -> Result<&'a Entry> {
     match builder.setting.get(key) {
@@ -44,6 +44,7 @@ pub(super) fn without_cycle<'a, T>(
 pub(super) fn value(builder: &mut Builder, key: &str, span: Span) -> Result<Value> {
     builder.bindings.check_is_no_index(key, span)?;
     if let Some(argument) = builder.bindings.argument(key) {
+        builder.bindings.check_has_no_index(key, &without_fonts(key), span)?;
         capture::note_use(builder, argument, span, Some(key));
         return Ok(argument);
     } else if builder.bindings.is_index_of_update(key) {
@@ -53,7 +54,7 @@ pub(super) fn value(builder: &mut Builder, key: &str, span: Span) -> Result<Valu
     capture::note_use(builder, value, span, None);
     // In a `let` that stands under such an index, either may be meant.
     match builder.bindings.index(key) {
-        Some(Selector::Count(count)) if value != Value::Sized(count) => {
+        Some(Selector::Count(count)) if value != Value::Sized(count) && !builder.setting.is_random_index(key) => {
             Err(Problem::new(span, Ambiguous::IndexOrName { name: key.into() }))
         }
         _ => Ok(value),
@@ -62,8 +63,9 @@ pub(super) fn value(builder: &mut Builder, key: &str, span: Span) -> Result<Valu
 
 /// What the name is where no parameter hides it.
 pub(super) fn value_outside_function(builder: &mut Builder, key: &str, span: Span) -> Result<Value> {
-    builder.symbols.mentions.extend(builder.setting.parameter(key));
+    builder.symbols.mentions.extend(builder.setting.parameter(key).or(builder.inferred.rebound.get(key).copied()));
     if let Some((.., node)) = builder.bindings.variables().find(|variable| variable.0 == key) {
+        builder.bindings.check_has_no_index(key, &without_fonts(key), span)?;
         return Ok(Value::Sized(node));
     }
     let entry = entry(builder, key, span)?;
@@ -79,8 +81,20 @@ pub(super) fn value_outside_function(builder: &mut Builder, key: &str, span: Spa
         }
     };
     builder.work.spend(mentions.len(), span)?;
+    check_law(builder, entry, &mentions, span)?;
+    indices::check_left_random(builder, value, &[], span)?;
     builder.symbols.mentions.extend(mentions);
     Ok(value)
+}
+
+/// A subscript cannot give a law to a name that a declared law rests on.
+fn check_law(builder: &Builder, entry: &Entry, mentions: &Mentions, span: Span) -> Result<()> {
+    let is_random = matches!(&entry.meaning, Meaning::Symbol(declaration, _) if declaration.law.is_some());
+    let rebound = builder.bindings.variables().find(|bound| is_random && mentions.contains(bound.0.as_str()));
+    rebound.map_or(Ok(()), |(_, bound, _)| {
+        let (name, descendant) = (builder.draft.model.symbol(bound).name.ascii.clone(), entry.name.name.ascii.clone());
+        Err(Problem::new(span, BadLaw::ReboundAncestor { name, descendant }))
+    })
 }
 
 fn new_value<'a>(builder: &mut Builder<'a>, entry: &'a Entry, span: Span) -> Result<Value> {
@@ -146,8 +160,8 @@ fn check_independent(draft: &Draft, node: NodeId, span: Span) -> Result<()> {
 }
 
 pub(super) fn family(builder: &mut Builder, key: &str, span: Span) -> Result<SymbolId> {
+    let entry = entry(builder, key, span)?;
     if !builder.symbols.families.contains_key(key) {
-        let entry = entry(builder, key, span)?;
         let Meaning::Symbol(declaration, at) = &entry.meaning else {
             return Err(Problem::new(span, BadLaw::LetIsNoVariable { name: entry.name.name.ascii.clone() }));
         };
@@ -158,6 +172,7 @@ pub(super) fn family(builder: &mut Builder, key: &str, span: Span) -> Result<Sym
         builder.symbols.families.insert(&entry.name.key, (family, mentions));
     }
     let (family, mentions) = &builder.symbols.families[key];
+    check_law(builder, entry, mentions, span)?;
     builder.symbols.mentions.extend(mentions);
     Ok(*family)
 }

@@ -29,6 +29,13 @@ pub(super) struct Recursions<'a> {
     known: FxHashMap<Site<'a>, (Recursion, usize, Mentions<'a>)>,
 }
 
+impl Recursions<'_> {
+    /// That of a sequence which is being read.
+    fn shape(&self, key: &str) -> Option<&Shape> {
+        self.open.iter().flat_map(|frame| &frame.sequences).find(|open| open.0.name.key == key).map(|open| &open.1)
+    }
+}
+
 /// A recursion that is being read.
 struct Frame<'a> {
     counter: usize,
@@ -65,9 +72,7 @@ pub(super) fn term<'a>(builder: &mut Builder<'a>, entry: &'a Entry, at: Linear, 
     let start = builder.setting.starts(entry).into_iter().find(|start| Some(start.0) == at.number());
     if let Some((_, start)) = start.filter(|_| reading.contains(&key)) {
         let value = names::value_outside_function(builder, &start.name.key, span)?;
-        let shape =
-            builder.recursions.open.iter().flat_map(|frame| &frame.sequences).find(|open| open.0.name.key == key);
-        let fitted = shape.and_then(|shape| value.fit(&mut builder.draft, &shape.1));
+        let fitted = builder.recursions.shape(key).and_then(|shape| value.fit(&mut builder.draft, shape));
         return fitted.map_or_else(|| value.at(span).sized(&mut builder.draft), Ok);
     }
     let (recursion, sequence) = recursion(builder, entry, span)?;
@@ -82,14 +87,18 @@ pub(super) fn term<'a>(builder: &mut Builder<'a>, entry: &'a Entry, at: Linear, 
 
 /// The value of a name, which if it is a start of `0` or `I` gets the shape of its sequence.
 pub(super) fn with_shape(builder: &mut Builder, key: &str, value: Value, span: Span) -> Value {
-    if matches!(value, Value::Sized(_))
-        || !builder.recursions.open.is_empty()
-        || builder.bindings.argument(key).is_some()
-    {
+    if matches!(value, Value::Sized(_)) || builder.bindings.argument(key).is_some() {
         return value;
     }
-    let started = builder.setting.get(key).and_then(|start| builder.setting.started_by(start));
-    started.and_then(|(entry, number)| term(builder, entry, number.into(), span).ok()).map_or(value, Value::Sized)
+    let Some((entry, number)) = builder.setting.get(key).and_then(|start| builder.setting.started_by(start)) else {
+        return value;
+    };
+    let shaped = match builder.recursions.shape(&entry.name.key) {
+        Some(shape) => value.fit(&mut builder.draft, shape),
+        None if builder.recursions.reading.contains(&entry.name.key.as_str()) => None,
+        None => term(builder, entry, number.into(), span).ok(),
+    };
+    shaped.map_or(value, Value::Sized)
 }
 
 fn earlier<'a>(builder: &mut Builder<'a>, entry: &'a Entry, back: i64, span: Span) -> Result<NodeId> {

@@ -100,6 +100,11 @@ fn laws_are_checked() {
         random y ~ Uniform(z, z + 1); derive E[z | y] ==> z ==> while `y` is held fixed
         random y ~ Normal(q1' b, 1); derive E[q2 | y] ==> q2 ==> while `y` is held fixed
         random y ~ Normal(z, 1); derive E_{z ~ N(0, 2)}[y] ==> y ==> cannot be bound here
+        let t = 2 s; random y ~ Normal(t, 1); derive E[y] + E_{s ~ N(0, 2)}[E[y]] where s = 0 ==> y ==> cannot be bound here
+        derive E_{y ~ N(s, 1), s ~ N(0, 2)}[y] ==> s ==> cannot be bound here
+        derive E_{x_i ~ N(0, S)}[sum(i in 1..N, x_i)] ==> x_i ==> does not vary with `i`
+        random k ~ Uniform(1..N); let g = x_k; derive sum(k in 1..N, g) ==> g ==> the index or the declared name
+        let g = x_m; derive sum(m in 1..N, g) ==> x_m ==> the index or the declared name
         random y ~ Normal(z, 1); derive E_{z ~ N(0, 2)}[z E_y[y]] ==> y ==> cannot be bound here
         random y ~ Noise(z^2); derive E[y^4] ==> derive ==> more moments of `y`
         vector a_i[n] for i in 1..N; derive E_{a_1}[z] ==> a_1 ==> not a random variable",

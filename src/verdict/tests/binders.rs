@@ -251,3 +251,52 @@ fn special_values_can_make_a_random_form_singular() {
     assert_eq!(condition("min(norm(y - Y u)^2, u) = 0 if N < n"), "n > N");
     hold("matrix F[N, n]; vector y[N], w[n]\nclaim min(norm(y - F w)^2, w) = 0 if N < n");
 }
+
+#[test]
+fn an_index_around_a_call_takes_no_parameter() {
+    hold(
+        "scalar a_i for i in 1..N
+        let g(j) = a_j; let entry(i, j) = A_{i,j}; let h_j = a_j g(1); let w_0 = 0; let w_{j+1} = w_j + g(j + 1)
+        claim sum(j in 1..N, g(1)) = N a_1
+        claim sum(j in 1..2, g(j + 1)) = a_2 + a_3
+        claim sum(i in 1..2, sum(j in 1..1, entry(j, i))) = A_{1,1} + A_{1,2}
+        claim h_2 = a_1 a_2
+        claim w_2 = a_1 + a_2",
+    );
+}
+
+#[test]
+fn a_mean_in_a_let_keeps_its_random_index() {
+    hold(
+        "scalar a_i for i in 1..N; random k ~ Uniform(1..N)
+        let m = E[a_k]; let u = E_{j ~ Uniform(1..N)}[a_j]; random y_k ~ Normal(m, 1) for k in 1..N
+        claim sum(k in 1..N, (a_k - m)^2) = N Var[a_k]
+        refute sum(k in 1..N, (a_k - m)^2) = 0
+        claim sum(j in 1..N, u a_j) = N m^2
+        claim E[y_1] = m
+        let d_j = a_j - E_{j ~ Uniform(1..N)}[a_j]
+        claim d_1 = a_1 - m
+        let weight = a_l^2; random l ~ Weighted(1..N, weight)
+        claim E[a_l] = E[a_k^3]/E[a_k^2]",
+    );
+}
+
+#[test]
+fn a_law_in_a_subscript_sees_those_before_it() {
+    hold(
+        "scalar p; random y ~ Normal(p, 1); let f(u) = E_{p ~ Normal}[p^2 u]
+        claim E_{p ~ Normal, z ~ Normal(p, 1)}[z^2] = 2
+        claim E_{x ~ Normal(b, I), v ~ Normal(x, I)}[v v'] = 2 I + b b'
+        claim E[f(y)] = p",
+    );
+}
+
+#[test]
+fn a_start_of_zero_has_its_shape_inside_a_recursion() {
+    hold(
+        "let w_0 = 0; let w_{s+1} = w_s + b; let v_0 = 0; let v_{s+1} = v_s + tr(I + w_0 w_0')
+        let u_0 = 0; let u_{s+1} = u_s + tr(I + u_0 u_0') b
+        claim v_1 = n
+        claim u_1 = n b",
+    );
+}
