@@ -82,6 +82,10 @@ impl Decision<'_, '_> {
         let inside = match self.trials[index].forms() {
             Err(Stop::Split { on, .. }) => return self.by_sign(index, case, &on),
             Err(stop) => self.without_forms(index, stop)?,
+            // The search would be long, and cannot see the zeros of a divisor.
+            Ok(forms) if let Some(sign) = self.sign_with_divisor(index, &forms)? => {
+                return self.by_sign(index, case, &sign);
+            }
             Ok(forms) => self.compare(index, &forms)?,
         };
         if matches!(inside, Finding::False { .. }) {
@@ -91,6 +95,15 @@ impl Decision<'_, '_> {
         let beyond = trial.cases_beyond()?;
         if beyond.is_empty() {
             return Ok(inside);
+        }
+        // Neither a requirement nor its negation holds the zeros of a divisor in it.
+        let claimed =
+            trial.requirements().filter(|&(requirement, standing)| trial.is_claimed_beyond(requirement, standing));
+        let (audit, mut claimed) =
+            (trial.audit(), claimed.map(|(requirement, _)| &requirement.predicate).collect_vec());
+        claimed.retain(|&predicate| audit.first_to_part(predicate).as_ref() != Some(predicate));
+        if let Some(predicate) = claimed.pop().cloned() {
+            return self.by_sign(index, case, &predicate);
         }
         let mut union = Union::making_up(trial.extent(usize::MAX, true)?, self.statement.range_is_stated);
         union.add(inside, &trial.inner_extent()?);
@@ -382,6 +395,12 @@ impl Decision<'_, '_> {
         Ok(signs.into_iter().find(|sign| audit.is_on_stated(sign) && !audit.is_random(sign)))
     }
 
+    /// The same, if that has a divisor which may vanish in a stated range.
+    fn sign_with_divisor(&self, index: usize, forms: &[Form]) -> Exact<Option<Predicate>> {
+        let sign = if self.statement.hypotheses.is_empty() { None } else { self.open_sign(index, forms)? };
+        Ok(sign.filter(|sign| self.trials[index].audit().first_to_part(sign).is_some_and(|first| first != *sign)))
+    }
+
     /// Goes through a bounded case, or else looks for a witness at the smallest dimensions.
     fn piecemeal(&mut self, case: &Case, reason: String) -> Exact<Finding> {
         if let Some(parts) = case.parts() {
@@ -432,6 +451,9 @@ impl Decision<'_, '_> {
     /// Parts a case by the sign of what a predicate of the trial speaks of.
     fn by_sign(&mut self, index: usize, case: &Case, predicate: &Predicate) -> Exact<Finding> {
         let trial = &mut self.trials[index];
+        let Some(predicate) = &trial.audit().first_to_part(predicate) else {
+            return Ok(Finding::Open("it depends on the sign of a closed form whose divisor may vanish".into()));
+        };
         let signs = match (predicate, trial.audit()) {
             (Predicate::Size(..), _) => {
                 vec![(predicate.clone(), Values::Open), (predicate.with(true, Is::Positive), Values::Open)]

@@ -382,6 +382,22 @@ impl<'a> Audit<'a> {
         self.sizes(predicate).iter().all(grows)
     }
 
+    /// The predicate by whose sign a range is parted first, on the way to this one. A closed form says nothing at the zeros
+    /// of its own divisors, so no sign of it would hold them. Nothing if they cannot be made a case.
+    pub fn first_to_part(&self, predicate: &Predicate) -> Option<Predicate> {
+        let (algebra, logic) = (&self.context.algebra, self.context.algebra.logic());
+        let (alphabet, form) = (logic.alphabet, predicate.form(logic.alphabet));
+        let is = |divisor: &Form, is| Predicate::of(divisor.clone(), is, alphabet);
+        let mut divisors = alphabet.forms_in(&form).flat_map(|inner| alphabet.divisors(inner));
+        let Some(divisor) = divisors.find(|divisor| !logic.entails(&is(divisor, Is::Regular))) else {
+            return Some(predicate.clone());
+        };
+        let has_index =
+            alphabet.has_index(&alphabet.parts_of(&divisor), |it| matches!(it, Slot::Bound(_) | Slot::Free(_)));
+        let bound = if logic.entails(&is(&divisor, Is::NonNegative)) { Is::Positive } else { Is::NonNegative };
+        (divisor.shape().is_scalar() && !has_index && !algebra.is_counted(&divisor)).then(|| is(&divisor, bound))
+    }
+
     /// For each `sign` in the form, the predicate that it is zero.
     pub fn jumps(&self, form: &Form) -> Vec<Predicate> {
         let alphabet = self.logic().alphabet;

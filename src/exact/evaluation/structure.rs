@@ -3,9 +3,9 @@
 use super::{Evaluation, partial};
 use crate::algebra::Fraction;
 use crate::exact::form::Form;
-use crate::exact::normal::{Algebra, Grid, assembled, blocks_of, entrywise, exchanged, precedes};
+use crate::exact::normal::{Algebra, Grid, Smoothness, assembled, blocks_of, calculus, entrywise, exchanged, precedes};
 use crate::exact::{Exact, Role};
-use crate::model::{NodeId, Op, Order};
+use crate::model::{NodeId, Op, Order, Relation, Statement};
 
 /// The operands are the matrix and the positions that there are.
 pub(super) fn entry(algebra: &mut Algebra, operands: &[Form], has_row: bool, has_col: bool) -> Exact<Form> {
@@ -37,8 +37,22 @@ pub(super) fn inverse_of_product(context: &mut Evaluation, node: NodeId) -> Exac
     }
 }
 
+/// Whether it holds at all values if it does on a dense set. A strict inequality need not, nor one with a jump or a limit.
+fn extends_by_continuity(Statement { model, links, .. }: &Statement) -> bool {
+    let is_continuous = |node| match &model.node(NodeId(node)).op {
+        Op::Apply(function, _) => {
+            matches!(calculus(*function).smoothness, Smoothness::Analytic | Smoothness::Continuous)
+        }
+        Op::PseudoInverse(_) | Op::Probability { .. } | Op::Limit { .. } | Op::Rate { .. } => false,
+        Op::Conditional { .. } | Op::Diff { .. } => false,
+        op => op.unknown().is_none(),
+    };
+    !links.iter().any(|link| matches!(link.relation, Relation::Less | Relation::Greater))
+        && (0..model.node_count()).all(is_continuous)
+}
+
 /// By Schur complements. Each pivot but the last is invertible on a dense set at every dimension, so what is proved
-/// extends by continuity. The last is invertible exactly where the whole is.
+/// may extend by continuity. The last is invertible exactly where the whole is.
 pub(super) fn inverse_of_blocks(
     context: &mut Evaluation,
     form: &Form,
@@ -50,6 +64,8 @@ pub(super) fn inverse_of_blocks(
     };
     let Some(mut grid) = blocks_of(&mut context.algebra, form)?.filter(is_square) else { return Ok(None) };
     let mut left: Vec<usize> = (0..grid.len()).collect();
+    let of_pivot =
+        if role == Role::Divisor && !extends_by_continuity(context.statement) { Role::Sufficient } else { role };
     while left.len() > 1 {
         let logic = context.algebra.logic();
         let Some(at) = left.iter().position(|&at| matches!(logic.is_densely_regular(&grid[at][at]), Ok(true))) else {
@@ -57,7 +73,7 @@ pub(super) fn inverse_of_blocks(
         };
         let pivot = left.remove(at);
         // The closed form has no value where it is singular, and may no longer show that.
-        let inverse = partial::invert(context, &grid[pivot][pivot], role, reason)?;
+        let inverse = partial::invert(context, &grid[pivot][pivot], of_pivot, reason)?;
         grid = exchanged(&mut context.algebra, &grid, pivot, &inverse)?;
     }
     let inverse = partial::invert(context, &grid[left[0]][left[0]], role, reason)?;

@@ -251,3 +251,30 @@ fn a_divisor_can_give_an_exponential_a_mean() {
 fn no_sample_refutes_a_minimum_that_jumps() {
     holds("claim \"open\": min((s - 1)^2 - 5 min((s t - 1)^2, t), s) <= -4");
 }
+
+#[test]
+fn the_cases_of_a_sign_hold_the_zeros_of_its_divisors() {
+    holds(
+        "refute sign(s^(n - 1)) = sign(s) if s >= 0
+        refute sign(s^(n - 1)) = 1 if n >= 2, s >= 0
+        claim sign(s^(n - 1)) = sign(s) if n >= 2, s >= 0
+        refute sign(sum(j in 0..n - 1, (1 + s)^j)) = sign(s) if s >= 0
+        refute sign(exp(s^(n - 1)) - 1) = sign(s) if s >= 0
+        refute exp(log(exp(s^(n - 1)) - 1)) = exp(s^(n - 1)) - 1 if s >= 0, n >= 2
+        refute (1 + abs(exp(s^(n - 1)) - 2)) s^2 > 0 if s >= 0",
+    );
+}
+
+#[test]
+fn a_pivot_of_zero_counts_where_continuity_does_not_reach() {
+    holds(
+        "let H = [[s, 1], [1, 1]]
+        refute s^2 tr(H^-2) > 0 if s < 1
+        refute sign(tr(H^-2)) = sign(s)^2 if s < 1
+        refute tr(H^-2) Var[z | s z] = 0 if s < 1
+        claim tr(H^-2) > 0 if s < 1",
+    );
+    let condition = |claim: &str| judged(&format!("scalar s; let H = [[s, 1], [1, 0]]; claim {claim}")).condition;
+    assert!(condition("s^2 tr(H^-2) > 0").is_some());
+    assert_eq!(condition("tr(H^-1) = -s"), None);
+}
