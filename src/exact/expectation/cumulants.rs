@@ -48,7 +48,7 @@ pub(super) fn of_noise(
     unknown: &[Form],
     order: usize,
 ) -> Exact<(Vec<Fraction>, bool)> {
-    let mut moments = [1, 0].map(Fraction::integer).into_iter().chain(given.iter().map(Form::scalar)).collect_vec();
+    let mut moments = from_order_zero(given);
     let relation = if moments.len() > order { None } else { vanishing_polynomial(algebra, &moments)? };
     let is_open = moments.len() <= order && relation.is_none();
     let mut unknown = unknown.iter();
@@ -111,6 +111,16 @@ pub(in crate::exact) fn from_moments(algebra: &Algebra, moments: &[Fraction]) ->
         cumulants.push(algebra.without_squares(Fraction::sum(terms, &algebra.budget)?)?);
     }
     Ok(cumulants)
+}
+
+/// Whether the given moments of a `Noise` leave that of this order open.
+pub(super) fn is_open(algebra: &Algebra, given: &[Form], order: usize) -> Exact<bool> {
+    let moments = from_order_zero(given);
+    Ok(moments.len() <= order && vanishing_polynomial(algebra, &moments)?.is_none())
+}
+
+fn from_order_zero(given: &[Form]) -> Vec<Fraction> {
+    [1, 0].map(Fraction::integer).into_iter().chain(given.iter().map(Form::scalar)).collect()
 }
 
 #[cfg(test)]

@@ -4,7 +4,7 @@
 use itertools::Itertools;
 
 use super::variables::is_averaged;
-use super::{Event, Integrator, Target, family, no_rational_form, tails};
+use super::{Event, Integrator, Target, family, no_rational_form, note_open_moments, tails};
 use crate::algebra::{Fraction, Monomial};
 use crate::exact::form::{Form, Letter, Slot};
 use crate::exact::law::Distribution;
@@ -132,6 +132,7 @@ fn require_integrable(integrator: &mut Integrator, form: &Form, child: SymbolId,
     if integrator.is_dominating {
         return Ok(());
     }
+    note_open_moments(integrator, form, over)?;
     let mut heavy = Vec::new();
     for symbol in averaged_in(integrator.algebra, form, over) {
         if has_heavy_tails(integrator, symbol, over) {

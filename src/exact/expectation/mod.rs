@@ -14,6 +14,7 @@ mod haar;
 mod hierarchy;
 mod journal;
 mod kinks;
+mod open_moments;
 mod order;
 mod polar;
 mod poles;
@@ -35,6 +36,7 @@ use itertools::Itertools;
 pub(super) use cumulants::from_moments;
 pub(super) use hierarchy::{has_heavy_tails, last_children};
 pub(crate) use journal::{Event, PartitionSum};
+pub(super) use open_moments::note_open_moments;
 pub(super) use regularity::holds_almost_surely;
 pub(super) use tails::{majorant, steep_letters, unknown_existence};
 

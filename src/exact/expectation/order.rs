@@ -57,23 +57,19 @@ pub(super) fn without_orders(integrator: &mut Integrator, form: Form, variables:
     let mut terms = Vec::new();
     for (monomial, rest) in scalar.numerator().grouped(|atom| powers.contains(&atom)) {
         let term = scalar.with_numerator(rest.scaled(&monomial, &1.into()), &integrator.algebra.budget)?;
-        if !monomial.is_one() {
-            require_other_means(integrator, &term, &monomial, variables)?;
-        }
         terms.push(if monomial.is_one() { term } else { of_order(integrator, term, variables)? });
     }
     integrator.algebra.open(Fraction::sum(terms, &integrator.algebra.budget)?, form.shape())
 }
 
-/// The moments of the powers may be zero or cancel, which would hide a factor in other variables that has no mean.
+/// The moments of the letter may be zero or cancel, which would hide a factor in other variables that has no mean.
 fn require_other_means(
     integrator: &mut Integrator,
     term: &Fraction,
-    powers: &Monomial,
+    letter: Letter,
     variables: &[Variable],
 ) -> Exact<()> {
-    let bases = integrator.algebra.alphabet.parts_of(&Fraction::from(powers.clone()).into());
-    let others = variables.iter().filter(|variable| !bases.contains(&variable.letter)).cloned().collect_vec();
+    let others = variables.iter().filter(|variable| variable.letter != letter).cloned().collect_vec();
     for (_, factor) in term.numerator().grouped(|atom| !has_variable(integrator.algebra, atom, &others)) {
         let factor = term.with_numerator(factor, &integrator.algebra.budget)?;
         integrator.require_mean(&factor, variables)?;
@@ -88,6 +84,7 @@ fn of_order(integrator: &mut Integrator, mut term: Fraction, variables: &mut Vec
     let parts = integrator.algebra.alphabet.parts_of(&base);
     let inside = variables.iter().filter(|variable| parts.contains(&variable.letter)).cloned().collect_vec();
     if let [Variable { letter, law: White::Haar }] = inside[..] {
+        require_other_means(integrator, &term, letter, variables)?;
         return on_sphere(integrator, &term, letter, variables);
     }
     let is_real_normal =
@@ -110,6 +107,7 @@ fn of_order(integrator: &mut Integrator, mut term: Fraction, variables: &mut Vec
         _ => return Err(beyond()),
     };
     let mean = radially(integrator.algebra, &term, &variable, &variance, variables)?;
+    require_other_means(integrator, &term, variable.letter, variables)?;
     let is_done = random_powers(integrator.algebra, &mean, variables).is_empty();
     if is_done { Ok(mean) } else { Err(beyond()) }
 }
@@ -168,12 +166,7 @@ fn on_sphere(
         return Err(beyond());
     }
     let (normal, mut terms) = (integrator.variable(&shape, White::Gaussian, Field::Real, variables)?, Vec::new());
-    if term
-        .factors()
-        .iter()
-        .flat_map(|factor| factor.0.atoms())
-        .any(|atom| has_letter(integrator.algebra, atom, letter))
-    {
+    if term.divisor_atoms().any(|atom| has_letter(integrator.algebra, atom, letter)) {
         return Err(beyond());
     }
     for (monomial, rest) in term.numerator().grouped(|atom| has_letter(integrator.algebra, atom, letter)) {

@@ -3,11 +3,12 @@
 
 use itertools::Itertools;
 
-use super::variables::{is_averaged, mentions};
+use super::variables::{is_averaged, is_variable, mentions};
 use super::{Integrator, Target, Variable};
 use crate::algebra::{Atom, Fraction, Monomial, Polynomial};
 use crate::exact::facts::Sign;
 use crate::exact::form::{Alphabet, Form, Letter, Meaning};
+use crate::exact::law::Distribution;
 use crate::exact::normal::Algebra;
 use crate::exact::{Exact, Stop};
 use crate::model::Function;
@@ -38,11 +39,12 @@ pub(in crate::exact) fn unknown_existence() -> Stop {
     Stop::unsupported("the mean is not known to exist: a random divisor or exponential may give it heavy tails")
 }
 
-/// Whether it grows like a polynomial in the variables, and has no pole in them.
+/// Whether it grows like a polynomial in the variables, has no pole in them, and has none whose moments may be infinite.
 fn has_all_moments(algebra: &Algebra, scalar: &Fraction, variables: &[Variable]) -> bool {
     let (alphabet, form) = (&algebra.alphabet, Form::from(scalar.clone()));
     let is_mild = |part: Letter| match alphabet.meaning(part) {
         Meaning::Root(_) | Meaning::Sum { .. } | Meaning::Function(Function::Sign, _) => true,
+        _ if matches!(algebra.law_of(part), Some(Distribution::Noise { .. })) => !is_variable(part, variables),
         _ => !mentions(algebra, &alphabet.parts(part)[1..], variables),
     };
     let mut divisors = alphabet.forms_in(&form).flat_map(|inner| alphabet.divisors(inner));

@@ -15,7 +15,7 @@ use super::transition::{Reach, given_past, held, latest, lowered, members, over_
 use super::{integrability, varying};
 use crate::algebra::{Atom, Fraction, Monomial};
 use crate::domain::{Condition, DimId, Size};
-use crate::exact::expectation::{Event, Integrator, Target, last_children, unknown_existence};
+use crate::exact::expectation::{Event, Integrator, Target, last_children, note_open_moments, unknown_existence};
 use crate::exact::form::{Alphabet, Form, Letter, Meaning, Moment};
 use crate::exact::law::Distribution;
 use crate::exact::normal::{
@@ -165,6 +165,7 @@ impl<'a, 'b> Moments<'a, 'b> {
         let stepped = self.random_terms(form)?.into_iter().flat_map(|reach| reach.schedule.stepped).collect_vec();
         let summed = as_progressions(self.integrator.algebra, form, |family| stepped.contains(&family))?;
         let (terms, over) = (self.random_terms(&summed)?, self.targets());
+        note_open_moments(self.integrator, &summed, &over)?;
         if let Some(bound) = integrability::required(self.integrator, &summed, &terms, &over)? {
             self.require_finite(&bound)?;
         }

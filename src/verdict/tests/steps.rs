@@ -306,9 +306,42 @@ fn the_last_step_hides_no_infinite_mean() {
 
 #[test]
 fn an_odd_moment_of_any_order_hides_no_infinite_mean() {
-    let setting = "random z, g ~ Normal; random y[n] ~ Normal\n";
+    let setting = "random z, g ~ Normal; random y[n] ~ Normal; random u[3] ~ Sphere\n";
     assert_eq!(derived(&format!("{setting}derive E[z^(2 t + 1)/(y' y)]")), ("0".into(), Some("n >= 3".into())));
-    for body in ["z^(2 t + 1)/g", "(z^(2 t) - (2 t - 1)!!)/g^2", "z^(2 t + 1) exp(g^4)"] {
+    for body in [
+        "z^(2 t + 1)/g",
+        "(z^(2 t) - (2 t - 1)!!)/g^2",
+        "z^(2 t + 1) exp(g^4)",
+        "z^(2 t + 1) g^(-2 t)",
+        "(z + g)^(2 t + 1) (z - g)^(-2 t)",
+        "y_1^(2 t + 1)/y_2^2",
+        "u_1^(2 t + 1)/u_2^2",
+    ] {
         assert_eq!(judged(&format!("{SYMBOLS}{setting}derive E[{body}]")).verdict, Verdict::Undecided, "{body}");
     }
+}
+
+#[test]
+fn a_factor_with_mean_zero_hides_no_open_moment() {
+    let setting = "dim t; random z ~ Normal; random g ~ Noise(1); random f[2] ~ Any(0, I)
+        random y ~ Normal(0, z^2); random q ~ Normal(0, g^2)
+        random u_i ~ Normal for i in 1..t; random h_i ~ Noise(1) for i in 1..t
+        let w_0 = 0; let w_{s+1} = w_s + u_{s+1}
+        let v_0 = 1; let v_{s+1} = v_s g + u_{s+1}";
+    let answer = |body: &str| judged(&format!("{setting}\nclaim E[{body}] = 0 if t >= 2"));
+    for (body, needed) in [
+        ("y g^8", Some("g up to order 8")),
+        ("y (f' f)^2", Some("f up to order 4")),
+        ("q^7", Some("g up to order 7")),
+        ("sign(z) g^4", Some("g up to order 4")),
+        ("z^(2 t + 1) g^4", Some("g up to order 4")),
+        ("w_t g^6", Some("g up to order 6")),
+        ("y q^2", None),
+        ("y h_1^2 h_2^2", None),
+    ] {
+        let proof = answer(body);
+        let moments = proof.condition.as_deref().and_then(|text| text.split("finite moments of ").nth(1));
+        assert_eq!((proof.verdict, moments), (Verdict::Proved, needed), "{body}");
+    }
+    assert_eq!(answer("u_t v_{t-1}").verdict, Verdict::Undecided);
 }
