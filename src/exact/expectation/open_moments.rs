@@ -14,6 +14,7 @@ use crate::exact::normal::{Algebra, law_at};
 use crate::model::{Function, SymbolId};
 
 /// How fast something grows in each draw. A member with no slot may be any of its family.
+/// A degree is infinite or a small number of halves, quarters and so on, so nothing is rounded.
 #[derive(Clone, Default)]
 struct Degrees(BTreeMap<Target, f64>);
 
