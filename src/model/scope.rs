@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::reader::{Document, Reader};
 use super::steps::COUNTERS;
 use super::{Display, Function, Outline, Statement};
-use crate::notation::{GREEK, Name, split_superscript};
+use crate::notation::{ALL, GREEK, Name, split_superscript};
 use crate::syntax::problem::BadName;
 use crate::syntax::{
     Chain, Declaration, Diagnostic, Format, Loader, Macros, Names, NewName, Notation, Problem, Reading, Result,
@@ -86,7 +86,13 @@ impl Meaning {
         }
     }
 
-    /// The same, unless a name with this number would be a start.
+    /// Of a family that ends at `N`: whether the index is like `N+1`.
+    fn ends_before(&self, index: &str) -> bool {
+        let (Meaning::Symbol(declaration, _), Some((end, _))) = (self, index.split_once('+')) else { return false };
+        declaration.members.as_ref().is_some_and(|all| matches!(&all.last.term, Term::Name(last) if **last == *end))
+    }
+
+    /// Whether it has a member with this number, and a name with that would be no start.
     fn excludes(&self, number: i64) -> bool {
         self.covers(number) && !matches!(self, Meaning::Let(body) if body.parameters.is_empty())
     }
@@ -199,6 +205,34 @@ impl Setting {
     fn families_of(&self, name: &NewName) -> impl Iterator<Item = (&Entry, i64)> {
         let families = possible_families(name).filter_map(|(family, number)| Some((self.family(&family)?, number)));
         families.filter(|(family, number)| family.meaning.covers(*number))
+    }
+
+    /// The family or the array of which an undeclared name reads as a part, such as `x_t`, `x_{1:N}` or `W_{ij}`.
+    pub fn whole_of(&self, name: &NewName) -> Option<&Entry> {
+        let is_term = |term: &str| term.len() == 1 || term == ALL || term.parse::<i64>().is_ok() || self.is_dim(term);
+        let is_count = |index: &str| index.parse::<i64>().is_err() && index.split(['+', '-', ':']).all(is_term);
+        let members = memberships(&name.spelling).chain(counted_memberships(&name.spelling));
+        let counted = members
+            .filter(|member| is_count(member.index))
+            .filter_map(|member| self.family(&member.family).filter(|it| !it.meaning.ends_before(member.index)));
+        let mut wholes = self.families_of(name).map(|found| found.0).chain(counted).chain(self.array_of(name));
+        wholes.next().filter(|_| !self.declares(&name.key))
+    }
+
+    fn array_of(&self, name: &NewName) -> Option<&Entry> {
+        let (stem, script) = name.spelling.split_once('_')?;
+        let indices = script.replace(['{', '}', ','], "");
+        let is_entry = indices.chars().all(|c| c.is_ascii_alphanumeric() && c != '0');
+        self.get(stem).filter(|array| {
+            is_entry && matches!(array.meaning, Meaning::Symbol(..)) && self.has_entries(stem, indices.len())
+        })
+    }
+
+    /// The names of an inner scope that hide members of a family, with their numbers. Starts are not among them.
+    pub fn hiding_members(&self, family: &Entry) -> impl Iterator<Item = (i64, &Entry)> {
+        let is_update = matches!(family.meaning, Meaning::Let(Body { is_update: true, .. }));
+        self.numbered(&family.name.key)
+            .filter(move |(number, name)| !is_update && name.level > family.level && family.meaning.covers(*number))
     }
 
     fn family(&self, key: &str) -> Option<&Entry> {

@@ -82,7 +82,10 @@ fn whole_family(parser: &mut Parser) -> Result<Option<Expr>> {
         .map(|d| (format!("{}{}", run.text, d.text), d.end));
     for (spelling, end) in decorated.chain([(run.text.clone(), run.end())]) {
         // The index of the declaration stands for all members, even if it is a dimension too.
-        let is_own = || memberships(&spelling).any(|member| parser.names.is_index_of(&member.family, member.index));
+        let is_own = || {
+            memberships(&spelling)
+                .any(|it| parser.names.is_index_of(&it.family, it.index) && !names::is_local(parser, it.index))
+        };
         let is_dim = |piece: &Piece| matches!(piece, Piece::Member(_, at @ Subscript::Count(..)) if !counts::has_bound_index(parser, at));
         if !parser.pieces.is_empty()
             || names::piece(parser, &spelling).is_some_and(|piece| !(is_dim(&piece) && is_own()))

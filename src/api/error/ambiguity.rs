@@ -108,6 +108,10 @@ pub(super) fn words(kind: &Ambiguous) -> Words {
             say(format!("it is ambiguous whether `{name}` is the family or the single variable of that name"))
                 .hint("write the family with its index")
         }
+        Ambiguous::PartOrBound { part, whole } => {
+            say(format!("it is ambiguous whether `{part}` is a new variable, or a part of the `{whole}` in this mean"))
+                .hint(format!("average over `{whole}` or a member with the declared law, or choose another name"))
+        }
         Ambiguous::IndexOrName { name } => {
             say(format!("it is ambiguous whether `{name}` is the index or the declared name"))
                 .hint("an index only chooses entries and members; give it another name")

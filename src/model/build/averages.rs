@@ -4,13 +4,15 @@ use itertools::Itertools;
 
 use super::bindings::Binding;
 use super::draft::Draft;
+use super::indices::Selector;
 use super::value::Value;
 use super::{Builder, conditional, functions, laws, markov, names, parameters};
 use crate::domain::Shape;
 use crate::model::{Averaged, Comparison, Index, Law, NodeId, Op, Property, Relation, Symbol, SymbolId};
 use crate::syntax::problem::{Ambiguous, BadLaw, BadShape, BadStep, Limit, Role};
 use crate::syntax::{
-    Call, Declaration, Expr, LawCall, LawName, NewName, Problem, Result, Span, Term, family_key, limits, without_fonts,
+    Call, Declaration, Expr, LawCall, LawName, NewName, Problem, Result, Span, Subscript, Term, family_key, limits,
+    without_fonts,
 };
 
 pub(super) fn expectation(builder: &mut Builder, call: &Call) -> Result<Value> {
@@ -67,12 +69,28 @@ pub(super) fn with_bound_variables<'a>(
     }
     let (setting, depth) = (builder.setting, builder.bindings.depth());
     let declared = bound_names(&call.bound).filter_map(|name| setting.get(&name.key));
-    builder.inferred.rebound.extend(declared.map(|entry| entry.name.key.as_str()));
+    let parts = bound_names(&call.bound).filter_map(|name| Some((name, setting.whole_of(name)?))).collect_vec();
+    builder.inferred.rebound.extend(declared.chain(parts.iter().map(|it| it.1)).map(|entry| entry.name.key.as_str()));
+    let build = |builder: &mut Builder<'a>| {
+        let value = build(builder)?;
+        let mut named = parts.iter().filter(|it| builder.symbols.mentions.contains(it.1.name.key.as_str()));
+        named.try_for_each(|(name, whole)| check_is_no_part(builder, name, &whole.name)).map(|()| value)
+    };
     let built = (0..call.bound.len())
         .try_for_each(|at| bind(builder, &call.bound, at))
         .and_then(|()| under(builder, &call.bound, build));
     (depth..builder.bindings.depth()).for_each(|_| drop(builder.bindings.close()));
     built
+}
+
+/// A bound `x_1` is a new variable, which the family or the array `x` in the same mean would not see.
+fn check_is_no_part(builder: &Builder, name: &NewName, whole: &NewName) -> Result<()> {
+    let bound = builder.bindings.variables().find(|bound| *bound.0 == name.key);
+    if whole.key.ends_with('_') || bound.is_some_and(|bound| builder.draft.shape(bound.2).is_scalar()) {
+        let [part, whole] = [name, whole].map(|it| it.name.ascii.clone());
+        return Err(Problem::new(name.span, Ambiguous::PartOrBound { part, whole }));
+    }
+    Ok(())
 }
 
 fn bound_names(laws: &[Declaration]) -> impl Iterator<Item = &NewName> {
@@ -158,6 +176,7 @@ fn over(builder: &mut Builder, call: &Call, bodies: &[NodeId]) -> Result<Vec<Ave
     let named = bodies.iter().flat_map(|&body| builder.draft.random(body)).copied().collect_vec();
     let random = builder.draft.with_ancestors(&named, |_| true);
     builder.indices.of_families.extend(call.family_indices.iter().cloned());
+    check_outer_indices(builder, call, bodies)?;
     let (mut listed, own) = (Vec::new(), std::mem::take(&mut builder.draft.own.named));
     for name in call.over.iter().flatten() {
         let variables = variables(builder, name, &random)?;
@@ -206,6 +225,33 @@ fn over(builder: &mut Builder, call: &Call, bodies: &[NodeId]) -> Result<Vec<Ave
     Ok(over)
 }
 
+/// The `x_i` of `E_{x_i}` may be the whole family, where it was written apart from the index `i` around it.
+fn check_outer_indices(builder: &mut Builder, call: &Call, bodies: &[NodeId]) -> Result<()> {
+    let ambiguous = |index: &str, span| Err(Problem::new(span, Ambiguous::FamilyOrMember { index: index.into() }));
+    // The law of a family is parsed before its index is known.
+    if let Some((index, span)) = call.family_indices.iter().find(|it| builder.bindings.index(&it.0).is_some()) {
+        return ambiguous(index, *span);
+    }
+    for name in call.over.iter().flatten().chain(&call.given) {
+        if let Term::Member(member) = &name.term
+            && let Subscript::Index(index) = &member.1
+            && let Some(selector) = builder.bindings.index(index)
+            && builder.bindings.is_foreign_to_let(index)
+            && let Some(node) = builder.operand_or_index(name)?.value.node()
+            && let Op::Member(family, _) = *builder.draft.op(node)
+        {
+            builder.work.spend(builder.draft.size(), name.span)?;
+            let mut members = builder.draft.model.needed(bodies);
+            members.retain(|&part| matches!(*builder.draft.op(part), Op::Member(other, _) if other == family));
+            // At a number, the member may be there by chance. Then both readings agree only if it is alone.
+            if !members.contains(&node) || (members.len() > 1 && !matches!(selector, Selector::Summed { .. })) {
+                return ambiguous(index, name.span);
+            }
+        }
+    }
+    Ok(())
+}
+
 /// Given a variable, those in its law no longer have their own laws.
 fn check_ancestors(draft: &Draft, held: SymbolId, over: &[Averaged], span: Span) -> Result<()> {
     let (model, ancestors) = (&draft.model, draft.with_ancestors(&draft.parents(held).collect_vec(), |_| true));
@@ -228,7 +274,9 @@ fn whole_family(builder: &mut Builder, name: &Expr, random: &[SymbolId]) -> Resu
         return names::family(builder, key, name.span).map(|family| Some(Averaged::Symbol(family)));
     }
     let occurs = |key: &str| random.iter().any(|&symbol| builder.symbols.key(symbol) == key);
-    if occurs(&family_key(key)) && !occurs(key) && !builder.bindings.is_local(key) {
+    let bound = builder.bindings.variables().find(|bound| **bound.0 == **key);
+    let is_single = bound.map_or_else(|| occurs(key), |bound| random.contains(&bound.1));
+    if occurs(&family_key(key)) && !is_single && builder.bindings.argument(key).is_none() {
         return Err(Problem::new(name.span, Ambiguous::FamilyOrVariable { name: without_fonts(key).into() }));
     }
     Ok(None)

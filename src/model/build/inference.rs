@@ -28,7 +28,7 @@ pub(super) struct Inferred<'a> {
     declared_sizes: FxHashMap<Span, Terms<'a>>,
     /// The free indices that were taken for the second index of a sum.
     pub free: BTreeSet<String>,
-    /// The declared names that the subscript of a mean binds, and how many of them this reading knew from its start.
+    /// The declared names that a mean binds, or binds a part of, and how many this reading knew from its start.
     pub rebound: BTreeSet<&'a str>,
     known_rebound: usize,
     /// How many open sizes this reading has met at each text.

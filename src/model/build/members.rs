@@ -3,7 +3,7 @@
 use super::indices::{self, Selector};
 use super::value::{Operand, Value};
 use super::{Builder, counts, lets, names, recursions};
-use crate::model::scope::{Body, Meaning};
+use crate::model::scope::{Body, Entry, Meaning};
 use crate::model::{Index, NodeId, Op, Property, SymbolId};
 use crate::syntax::problem::{BadName, BadStep};
 use crate::syntax::{Problem, Result, Span, Subscript, limits};
@@ -16,6 +16,8 @@ pub(super) fn member(
     span: Span,
 ) -> Result<Value> {
     let (selector, entry) = (indices::selector(builder, subscript, span)?, names::entry(builder, key, span)?);
+    check_is_not_hidden(builder, entry, selector, span)?;
+    builder.symbols.mentions.extend(builder.inferred.rebound.get(key).copied());
     match (&entry.meaning, selector) {
         (Meaning::Let(body @ Body { index: Some(name), .. }), _) => {
             let index = match subscript {
@@ -63,6 +65,16 @@ pub(super) fn member(
             of_family(builder, family, selector, has_sizes, span)
         }
     }
+}
+
+/// Where a section has its own `a_1`, an `a_i` of the family outside may or may not be meant to take that value.
+fn check_is_not_hidden(builder: &Builder, family: &Entry, selector: Selector, span: Span) -> Result<()> {
+    let may_be_chosen = |number| !matches!(selector, Selector::Number(chosen) if chosen != number);
+    builder.setting.hiding_members(family).find(|found| may_be_chosen(found.0)).map_or(Ok(()), |(_, hiding)| {
+        let [name, earlier] = [hiding, family].map(|entry| entry.name.name.ascii.clone());
+        let line = builder.draft.sources.line_from(family.name.span, span);
+        Err(Problem::new(span, BadName::ClashWithFamily { name, earlier, line }))
+    })
 }
 
 fn of_family(

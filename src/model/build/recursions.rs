@@ -47,6 +47,10 @@ struct Frame<'a> {
     found: Vec<NodeId>,
     /// How many means are open inside it.
     means: usize,
+    /// How many variables are bound outside it.
+    outer: usize,
+    /// The names that its own means bind around an earlier term.
+    bound: FxHashSet<String>,
 }
 
 fn frame<'b, 'a>(builder: &'b mut Builder<'a>) -> &'b mut Frame<'a> {
@@ -109,7 +113,9 @@ fn earlier<'a>(builder: &mut Builder<'a>, entry: &'a Entry, back: i64, span: Spa
     if place(frame(builder)).is_none() {
         survey(builder, entry, span)?;
     }
-    let frame = builder.recursions.open.last().expect("a recursion is being read");
+    let frame = builder.recursions.open.last_mut().expect("a recursion is being read");
+    let inner = builder.bindings.variables().count().saturating_sub(frame.outer);
+    frame.bound.extend(builder.bindings.variables().take(inner).map(|variable| variable.0.clone()));
     let sequence = place(frame).expect("it was added");
     let op = Op::Earlier { counter: frame.counter, sequence, back, is_complex: frame.is_complex };
     let node = builder.draft.earlier(op, frame.sequences[sequence].1.clone(), &frame.random);
@@ -123,11 +129,21 @@ fn recursion<'a>(builder: &mut Builder<'a>, entry: &'a Entry, span: Span) -> Res
     let site = (entry.name.key.as_str(), builder.bindings.free_index(), variables);
     if !builder.recursions.known.contains_key(&site) {
         let counter = builder.draft.new_counter();
-        let (sequences, is_complex, random, found, means) = Default::default();
-        builder.recursions.open.push(Frame { counter, sequences, is_complex, random, found, means });
+        let (sequences, is_complex, random, found, means, bound) = Default::default();
+        let outer = builder.bindings.variables().count();
+        builder.recursions.open.push(Frame { counter, sequences, is_complex, random, found, means, outer, bound });
         let built = names::with_mentions(builder, |builder| build(builder, entry, span));
-        builder.recursions.open.pop();
+        let Frame { bound, .. } = builder.recursions.open.pop().expect("it was opened");
         let ((recursion, sequence), mentions) = built?;
+        // An earlier term is a plain value, and would not follow the new law of a name that it rests on.
+        let parts =
+            recursion.sequences.iter().flat_map(|it| it.starts.iter().chain([&it.update])).copied().collect_vec();
+        let is_named = |symbol| parts.iter().any(|&part| builder.draft.model.names_freely(part, symbol));
+        if bound.iter().any(|key| mentions.contains(key.as_str()))
+            || builder.bindings.variables().any(|outer| bound.contains(outer.0) && is_named(outer.1))
+        {
+            return Err(Problem::new(span, BadStep::BinderOfTerms { name: entry.name.name.ascii.clone() }));
+        }
         builder.recursions.known.insert(site.clone(), (recursion, sequence, mentions));
     }
     let (recursion, sequence, mentions) = builder.recursions.known[&site].clone();

@@ -12,7 +12,8 @@ use crate::model::{Comparison, Dim, Model, Property, Symbol, SymbolId};
 use crate::syntax::problem::Limit;
 use crate::syntax::{Declaration, Expr, Problem, Result, Span, limits};
 
-/// Of the names that a value rests on, those that some function has as a parameter, or that a mean binds.
+/// Of the names that a value rests on, those that some function has as a parameter, or that a mean binds (for a
+/// part, the whole).
 pub(super) type Mentions<'a> = BTreeSet<&'a str>;
 pub(super) type Values<'a> = FxHashMap<&'a str, (Value, Mentions<'a>)>;
 

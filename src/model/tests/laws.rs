@@ -106,6 +106,15 @@ fn laws_are_checked() {
         random k ~ Uniform(1..N); let g = x_k; derive sum(k in 1..N, g) ==> g ==> the index or the declared name
         let g = x_m; derive sum(m in 1..N, g) ==> x_m ==> the index or the declared name
         random y ~ Normal(z, 1); derive E_{z ~ N(0, 2)}[z E_y[y]] ==> y ==> cannot be bound here
+        derive E_{x_1 ~ N(0, S)}[sum(i in 1..N, x_i)] ==> x_1 ==> a new variable, or a part
+        let g_0 = 0; let g_{j+1} = g_j + x_{j+1}; derive E_{x_N ~ N(0, S)}[g_N] ==> x_N ==> a new variable, or a part
+        random y[n] ~ Normal(x_1, I); derive E[y] + E_{x_1 ~ N(b, S)}[E_y[y]] ==> x_1 ==> a new variable, or a part
+        derive E_{X_{ij} ~ N(0, 4)}[Q] ==> X_{ij} ==> a new variable, or a part
+        derive E_{x ~ N(0, S)}[sum(i in 1..N, x_i)] ==> x ==> the family or the single variable
+        let g = E_{x_i}[sum(i in 1..N, x_i)]; derive sum(i in 1..N, g) ==> x_i ==> the whole family, or its member
+        random y_i ~ Normal(E_{x_i}[x_1' x_2], 1) for i in 1..N ==> x_i ==> the whole family, or its member
+        let g_0 = s; let g_{j+1} = E_{s ~ N(0, 1)}[s g_j]; derive g_1 ==> g_1 ==> the recursion's own terms
+        section; vector x_1[n]; derive sum(i in 1..N, x_i) ==> x_i ==> clashes with
         random y ~ Noise(z^2); derive E[y^4] ==> derive ==> more moments of `y`
         vector a_i[n] for i in 1..N; derive E_{a_1}[z] ==> a_1 ==> not a random variable",
     );

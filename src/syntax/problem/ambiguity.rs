@@ -45,6 +45,7 @@ pub(crate) enum Ambiguous {
     PartOrNames,
     UnitOrIndex,
     FamilyOrVariable { name: String },
+    PartOrBound { part: String, whole: String },
     IndexOrName { name: String },
     PositivePart,
     MarkedDimension,

@@ -300,3 +300,17 @@ fn a_start_of_zero_has_its_shape_inside_a_recursion() {
         claim u_1 = n b",
     );
 }
+
+#[test]
+fn a_mean_tells_a_member_from_its_family_and_from_a_new_variable() {
+    hold(
+        "random z_i ~ Normal for i in 1..N
+        let g(i) = E_{z_i}[z_1^2 + z_2^2]; let h(i) = E[z_1 + z_2 | z_i]; let m = E_{z_i}[z_i^2 z_1^2]
+        claim g(1) = 1 + z_2^2
+        claim h(1) = z_1
+        claim sum(i in 1..N, m) = 3 + (N - 1) z_1^2
+        claim E_{z_0 ~ Normal, z_{N+1} ~ Normal, z ~ Normal}[(z_0 + z_{N+1} + z + z_1)^2] = 3 + z_1^2
+        let w_0 = 1; let w_{s+1} = E_{x ~ Normal}[x' x w_s]
+        claim E_{x ~ Normal}[x' x w_2] = n^3",
+    );
+}
