@@ -5,7 +5,7 @@ use crate::algebra::Fraction;
 use crate::domain::Size;
 use crate::exact::facts::{Is, Predicate};
 use crate::exact::form::{Form, Slot};
-use crate::exact::normal::{coincidences, inverse_of, root_of, sum_over};
+use crate::exact::normal::{coincidences, pivoted_inverse, root_of, sum_over};
 use crate::exact::{Exact, Requirement, Role, Stop, zero};
 use crate::model::{NodeId, Op};
 
@@ -61,7 +61,8 @@ pub(super) fn invert(context: &mut Evaluation, form: &Form, role: Role, reason: 
             return Err(role.stop(reason));
         }
     }
-    let inverse = match inverse_of(&mut context.algebra, form) {
+    let mut pivots = Vec::new();
+    let inverse = match pivoted_inverse(&mut context.algebra, form, &mut pivots) {
         Err(Stop::DivisionByZero) => return Err(role.stop(reason)),
         inverse => inverse?,
     };
@@ -76,6 +77,12 @@ pub(super) fn invert(context: &mut Evaluation, form: &Form, role: Role, reason: 
     };
     if form.shape().is_scalar() || !is_written_out() {
         context.require(&regular, role, reason)?;
+    }
+    // The closed form has no value where a pivot is singular, and may no longer show that.
+    for pivot in &pivots {
+        if let Some(role) = structure::role_of_pivot(context, pivot) {
+            context.require_form(pivot, Is::Regular, role, reason)?;
+        }
     }
     Ok(inverse)
 }

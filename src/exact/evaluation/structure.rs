@@ -5,7 +5,7 @@ use crate::algebra::Fraction;
 use crate::exact::form::Form;
 use crate::exact::normal::{Algebra, Grid, Smoothness, assembled, blocks_of, calculus, entrywise, exchanged, precedes};
 use crate::exact::{Exact, Role};
-use crate::model::{NodeId, Op, Order, Relation, Statement};
+use crate::model::{Function, NodeId, Op, Order, Relation, Statement};
 
 /// The operands are the matrix and the positions that there are.
 pub(super) fn entry(algebra: &mut Algebra, operands: &[Form], has_row: bool, has_col: bool) -> Exact<Form> {
@@ -38,17 +38,32 @@ pub(super) fn inverse_of_product(context: &mut Evaluation, node: NodeId) -> Exac
 }
 
 /// Whether it holds at all values if it does on a dense set. A strict inequality need not, nor one with a jump or a limit.
-fn extends_by_continuity(Statement { model, links, .. }: &Statement) -> bool {
+fn extends_by_continuity(Statement { model, links, hypotheses, .. }: &Statement) -> bool {
+    let is_drawn =
+        |node| matches!(model.node(node).op, Op::Symbol(id) | Op::Member(id, _) if model.symbol(id).law.is_some());
+    let is_random = |node| model.needed(&[node]).into_iter().any(is_drawn);
     let is_continuous = |node| match &model.node(NodeId(node)).op {
+        // A stated range claims that a logarithm exists, and the mean of an exponential may diverge.
+        Op::Apply(Function::Log, _) => hypotheses.is_empty(),
+        Op::Apply(Function::Exp, _) => !is_random(NodeId(node)),
         Op::Apply(function, _) => {
             matches!(calculus(*function).smoothness, Smoothness::Analytic | Smoothness::Continuous)
         }
         Op::PseudoInverse(_) | Op::Probability { .. } | Op::Limit { .. } | Op::Rate { .. } => false,
-        Op::Conditional { .. } | Op::Diff { .. } => false,
+        Op::Conditional { .. } | Op::Diff { .. } | Op::InfiniteSum { .. } => false,
+        Op::Series { .. } | Op::Leading { .. } => false,
         op => op.unknown().is_none(),
     };
     !links.iter().any(|link| matches!(link.relation, Relation::Less | Relation::Greater))
         && (0..model.node_count()).all(is_continuous)
+}
+
+/// What it means that a pivot is singular. Nothing if continuity passes that. Special values of the fixed symbols may
+/// make a random one singular almost surely, so they count.
+pub(super) fn role_of_pivot(context: &Evaluation, pivot: &Form) -> Option<Role> {
+    let algebra = &context.algebra;
+    let is_random = algebra.alphabet.parts_of(pivot).into_iter().any(|part| algebra.law_of(part).is_some());
+    (!extends_by_continuity(context.statement)).then_some(if is_random { Role::Valid } else { Role::Sufficient })
 }
 
 /// By Schur complements. Each pivot but the last is invertible on a dense set at every dimension, so what is proved
@@ -64,8 +79,6 @@ pub(super) fn inverse_of_blocks(
     };
     let Some(mut grid) = blocks_of(&mut context.algebra, form)?.filter(is_square) else { return Ok(None) };
     let mut left: Vec<usize> = (0..grid.len()).collect();
-    let of_pivot =
-        if role == Role::Divisor && !extends_by_continuity(context.statement) { Role::Sufficient } else { role };
     while left.len() > 1 {
         let logic = context.algebra.logic();
         let Some(at) = left.iter().position(|&at| matches!(logic.is_densely_regular(&grid[at][at]), Ok(true))) else {
@@ -73,6 +86,7 @@ pub(super) fn inverse_of_blocks(
         };
         let pivot = left.remove(at);
         // The closed form has no value where it is singular, and may no longer show that.
+        let of_pivot = role_of_pivot(context, &grid[pivot][pivot]).filter(|_| role == Role::Divisor).unwrap_or(role);
         let inverse = partial::invert(context, &grid[pivot][pivot], of_pivot, reason)?;
         grid = exchanged(&mut context.algebra, &grid, pivot, &inverse)?;
     }

@@ -10,7 +10,7 @@ use super::{Facts, Is, Logic, Predicate, Sign};
 use crate::algebra::{Atom, Fraction, Polynomial};
 use crate::budget::Budget;
 use crate::domain::{Condition, Size};
-use crate::exact::form::Alphabet;
+use crate::exact::form::{Alphabet, Letter};
 use crate::exact::law::Laws;
 
 /// A condition that is not linear is looked at for a bound on each of its dimensions, up to this one.
@@ -60,6 +60,9 @@ impl Facts {
             self.bounds.push((bound, sign));
             self.known.take();
         }
+        if predicate.is() == Is::NonNegative {
+            self.stray.extend(stray_letters(Logic { alphabet, laws, facts: self, budget }, form.scalar().numerator()));
+        }
         let atoms =
             self.bounds.iter().flat_map(|bound| bound.0.atoms()).filter(|&atom| alphabet.dim(atom).is_none()).unique();
         let open =
@@ -76,6 +79,22 @@ impl Facts {
 fn of_same_sign(logic: Logic, scalar: &Fraction) -> Option<Polynomial> {
     let below = scalar.with_numerator(Polynomial::constant(1), logic.budget).ok()?;
     (logic.sign(&below) == Sign::Positive).then(|| scalar.numerator().clone())
+}
+
+/// The letters of the factors that may vanish, if there are several. At a zero of one, the others are not bounded.
+fn stray_letters(logic: Logic, bound: &Polynomial) -> Vec<Letter> {
+    let letters = |factor: &Polynomial| logic.alphabet.parts_of(&Fraction::from(factor.clone()).into());
+    if letters(bound).is_empty() || !positive_factors(logic, bound).is_empty() {
+        return Vec::new();
+    }
+    let Ok(parts) = bound.fully_factored(logic.budget) else { return letters(bound) };
+    let atoms =
+        parts.monomial.powers().iter().map(|&(atom, exponent)| (Polynomial::atom(atom), exponent.unsigned_abs()));
+    let may_vanish = |(factor, _): &(Polynomial, u32)| !letters(factor).is_empty() && !logic.is_not_zero(factor);
+    match &atoms.chain(parts.factors).filter(may_vanish).collect_vec()[..] {
+        [(_, 1)] => Vec::new(),
+        factors => factors.iter().flat_map(|factor| letters(&factor.0)).collect(),
+    }
 }
 
 /// Two factors have the sign of their product if their sum is positive, as in `1 - s^2`.

@@ -58,6 +58,8 @@ pub(crate) struct Facts {
     pub large: Vec<Large>,
     /// The symbols that do not range over an open set.
     pub constraints: FxHashMap<Letter, Constraint>,
+    /// The letters of weak bounds that hold on stray pieces too, as `q s^2 <= 0` does at `s = 0`. No limit reaches those.
+    stray: FxHashSet<Letter>,
     bounds: Vec<(Polynomial, Sign)>,
     equations: Vec<Polynomial>,
     definite: Vec<(Form, Sign)>,

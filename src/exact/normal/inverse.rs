@@ -15,6 +15,11 @@ const MOST_RANK_ONE_TERMS: usize = 3;
 
 /// The inverse, where it exists. The caller must record that condition.
 pub fn inverse_of(algebra: &mut Algebra, form: &Form) -> Exact<Form> {
+    pivoted_inverse(algebra, form, &mut Vec::new())
+}
+
+/// The same, with the matrices that only the method inverts. Where one is singular, the form holds by continuity alone.
+pub fn pivoted_inverse(algebra: &mut Algebra, form: &Form, pivots: &mut Vec<Form>) -> Exact<Form> {
     if form.shape.is_scalar() || form.is_zero() {
         let scalar = if form.is_zero() { Fraction::integer(0) } else { form.scalar() };
         return Ok(algebra.reciprocal(&scalar)?.into());
@@ -22,10 +27,10 @@ pub fn inverse_of(algebra: &mut Algebra, form: &Form) -> Exact<Form> {
     let content = content(algebra, form)?;
     let factor = algebra.reciprocal(&content)?;
     let inverse = match form.only_term() {
-        Some((word, _)) => inverse_of_word(algebra, word, form)?,
+        Some((word, _)) => inverse_of_word(algebra, word, form, pivots)?,
         None => {
             let primitive = algebra.scale(form, &factor)?;
-            sherman_morrison(algebra, &primitive)?.map_or_else(|| inverse_letter(algebra, primitive), Ok)?
+            sherman_morrison(algebra, &primitive, pivots)?.map_or_else(|| inverse_letter(algebra, primitive), Ok)?
         }
     };
     algebra.scale(&inverse, &factor)
@@ -46,29 +51,29 @@ fn content(algebra: &mut Algebra, form: &Form) -> Exact<Fraction> {
 }
 
 /// A product of square factors is invertible only if each is.
-fn inverse_of_word(algebra: &mut Algebra, word: &[Letter], form: &Form) -> Exact<Form> {
+fn inverse_of_word(algebra: &mut Algebra, word: &[Letter], form: &Form, pivots: &mut Vec<Form>) -> Exact<Form> {
     let size = &form.shape.rows;
     let blocks = word.split_inclusive(|&letter| algebra.alphabet.cols(letter) == size).collect_vec();
     blocks.into_iter().try_fold(Form::identity(size), |later, block| {
-        let inverse = inverse_of_block(algebra, block)?;
+        let inverse = inverse_of_block(algebra, block, pivots)?;
         algebra.multiply(&inverse, &later)
     })
 }
 
-fn inverse_of_block(algebra: &mut Algebra, block: &[Letter]) -> Exact<Form> {
+fn inverse_of_block(algebra: &mut Algebra, block: &[Letter], pivots: &mut Vec<Form>) -> Exact<Form> {
     let form = Form::term(algebra.alphabet.shape(block), block.into(), Fraction::integer(1));
     let &[letter] = block else { return inverse_letter(algebra, form) };
     match (algebra.alphabet.meaning(letter).clone(), algebra.alphabet.property(letter)) {
-        _ if letter != letter.upright() => inverse_of_block(algebra, &[letter.upright()])
+        _ if letter != letter.upright() => inverse_of_block(algebra, &[letter.upright()], pivots)
             .and_then(|inverse| algebra.oriented(&inverse, letter.orientation())),
         (Meaning::Inverse(original), _) => algebra.refreshed(&original),
         (Meaning::Root(square), _) => {
-            let inverse = inverse_of(algebra, &square)?;
+            let inverse = pivoted_inverse(algebra, &square, pivots)?;
             commute(algebra, &form, &inverse)?;
             algebra.multiply(&inverse, &form)
         }
         (Meaning::Power { base, exponent }, _) if algebra.logic().is_at_least(&exponent, &Size::one()) => {
-            inverse_of(algebra, &base).and_then(|inverse| power_of(algebra, &inverse, &exponent))
+            pivoted_inverse(algebra, &base, pivots).and_then(|inverse| power_of(algebra, &inverse, &exponent))
         }
         (_, Property::Orthonormal { .. }) => algebra.adjoint(&form),
         (_, Property::ComplexOrthogonal) => algebra.transpose(&form),
@@ -132,8 +137,8 @@ pub(super) fn commute_root_and_inverse(algebra: &mut Algebra, form: &Form) -> Ex
 }
 
 /// Removes rank-one terms, if the rest is invertible on a dense set at every dimension of the range.
-/// What is proved on that set then extends by continuity to wherever the whole is invertible.
-fn sherman_morrison(algebra: &mut Algebra, form: &Form) -> Exact<Option<Form>> {
+/// What is proved on that set may extend by continuity to wherever the whole is invertible.
+fn sherman_morrison(algebra: &mut Algebra, form: &Form, pivots: &mut Vec<Form>) -> Exact<Option<Form>> {
     let is_rank_one = |word: &Word| word.iter().any(|&letter| algebra.alphabet.rows(letter).is_one());
     let (updates, rest): (Vec<_>, Vec<_>) = form.terms.clone().into_iter().partition(|term| is_rank_one(&term.0));
     let rest = algebra.collect(form.shape.clone(), rest)?;
@@ -143,7 +148,7 @@ fn sherman_morrison(algebra: &mut Algebra, form: &Form) -> Exact<Option<Form>> {
     {
         return Ok(None);
     }
-    let mut inverse = inverse_of(algebra, &rest)?;
+    let mut inverse = pivoted_inverse(algebra, &rest, pivots)?;
     for (position, (word, coefficient)) in updates.into_iter().with_position() {
         let update = algebra.multiply(&inverse, &Form::term(form.shape.clone(), word, coefficient))?;
         let divisor = Fraction::sum([Fraction::integer(1), algebra.trace(&update)?], &algebra.budget)?;
@@ -155,5 +160,8 @@ fn sherman_morrison(algebra: &mut Algebra, form: &Form) -> Exact<Option<Form>> {
         let correction = algebra.chain(&[&update, &inverse, &factor])?;
         inverse = algebra.subtract(&inverse, &correction)?;
     }
+    // A scalar factor cancels, or stays in sight as a divisor.
+    let factor = content(algebra, &rest).and_then(|content| algebra.reciprocal(&content))?;
+    pivots.push(algebra.scale(&rest, &factor)?);
     Ok(Some(inverse))
 }

@@ -44,7 +44,7 @@ pub(super) use exponential::{exp, logarithm, logarithm_by_moduli, total_exponent
 pub(super) use flatten::flattened;
 pub(super) use function::{Domain, Smoothness, applied, argument_of, calculus, pi};
 pub(super) use gamma::{digamma, gamma, root_of_pi, shifted, stepped};
-pub(super) use inverse::{commute, inverse_of, pseudo_inverse_letter};
+pub(super) use inverse::{commute, inverse_of, pivoted_inverse, pseudo_inverse_letter};
 pub(super) use iterate::{finished, folded, iterate, previous, stepped_back, unrolled};
 pub(super) use member::law_at;
 use norm::operator_norm;

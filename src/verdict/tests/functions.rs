@@ -278,3 +278,27 @@ fn a_pivot_of_zero_counts_where_continuity_does_not_reach() {
     assert!(condition("s^2 tr(H^-2) > 0").is_some());
     assert_eq!(condition("tr(H^-1) = -s"), None);
 }
+
+#[test]
+fn a_rank_one_update_names_its_pivot_where_continuity_does_not_reach() {
+    let condition = |claim: &str| {
+        let setting = "dim n; matrix S[n, n] semidefinite; vector b[n]; random z ~ Normal; random x[n] ~ Normal";
+        judged(&format!("{setting}; let h = b' inv(S + b b') b; claim {claim}")).condition
+    };
+    for claim in ["sign(1 - h) = 1", "Var[z | (1 - h) z] = 0", "E[sqrt(1 - h) exp(h z^2/2)] = 1"] {
+        assert_eq!(condition(claim).as_deref(), Some("S has full rank"), "{claim}");
+    }
+    assert_eq!(condition("h <= 1"), None);
+    assert!(condition("(b' x)^2 tr([[b' x, 1], [1, 0]]^-2) > 0").is_some());
+}
+
+#[test]
+fn continuity_does_not_reach_a_stray_piece_of_a_range() {
+    holds(
+        "let H = [[s, 1], [1, 1]]
+        refute t tr(H^-2) <= 0 if t s^2 <= 0
+        refute t tr(H^-2) <= 0 if t s <= 0, s >= 0
+        refute exp(log(s^2 tr(H^-2))) = s^2 tr(H^-2) if s < 1
+        claim t tr(H^-2) <= 0 if t s <= 0, s > 0",
+    );
+}
