@@ -5,7 +5,7 @@ use crate::algebra::Fraction;
 use crate::exact::form::Form;
 use crate::exact::normal::{Algebra, Grid, Smoothness, assembled, blocks_of, calculus, entrywise, exchanged, precedes};
 use crate::exact::{Exact, Role};
-use crate::model::{Function, NodeId, Op, Order, Relation, Statement};
+use crate::model::{Comparison, Function, Model, NodeId, Op, Order, Relation, Statement};
 
 /// The operands are the matrix and the positions that there are.
 pub(super) fn entry(algebra: &mut Algebra, operands: &[Form], has_row: bool, has_col: bool) -> Exact<Form> {
@@ -56,6 +56,20 @@ fn extends_by_continuity(Statement { model, links, hypotheses, .. }: &Statement)
     };
     !links.iter().any(|link| matches!(link.relation, Relation::Less | Relation::Greater))
         && (0..model.node_count()).all(is_continuous)
+        && !hypotheses.iter().any(|hypothesis| may_have_thin_pieces(model, hypothesis))
+}
+
+/// A weak bound that is not affine may hold on a piece that no dense set comes near, as `q s^2 + r^2 <= 0` does at `s = r = 0`.
+fn may_have_thin_pieces(model: &Model, &Comparison { left, relation, right }: &Comparison) -> bool {
+    let is_symbol = |node| matches!(model.node(node).op, Op::Symbol(_) | Op::Member(..));
+    let varies = |node: &NodeId| model.needed(&[*node]).into_iter().any(is_symbol);
+    let is_affine = |node: NodeId| match &model.node(node).op {
+        Op::Symbol(_) | Op::Member(..) | Op::Add(_) | Op::Negate(_) | Op::Transpose(_) | Op::Trace(_) => true,
+        Op::Product(factors) => factors.iter().filter(|factor| varies(factor)).count() < 2,
+        Op::Divide(_, divisor) => !varies(divisor),
+        _ => !varies(&node),
+    };
+    matches!(relation, Relation::AtMost | Relation::AtLeast) && !model.needed(&[left, right]).into_iter().all(is_affine)
 }
 
 /// What it means that a pivot is singular. Nothing if continuity passes that. Special values of the fixed symbols may

@@ -298,6 +298,8 @@ fn continuity_does_not_reach_a_stray_piece_of_a_range() {
         "let H = [[s, 1], [1, 1]]
         refute t tr(H^-2) <= 0 if t s^2 <= 0
         refute t tr(H^-2) <= 0 if t s <= 0, s >= 0
+        refute (s - 2) tr(H^-2) >= 0 if s^2 (s - 2) >= t^2
+        claim tr(H^-1) = (s + 1)/(s - 1) if s^2 + t^2 <= 1/2
         refute exp(log(s^2 tr(H^-2))) = s^2 tr(H^-2) if s < 1
         claim t tr(H^-2) <= 0 if t s <= 0, s > 0",
     );

@@ -343,5 +343,5 @@ fn a_factor_with_mean_zero_hides_no_open_moment() {
         let moments = proof.condition.as_deref().and_then(|text| text.split("finite moments of ").nth(1));
         assert_eq!((proof.verdict, moments), (Verdict::Proved, needed), "{body}");
     }
-    assert_eq!(answer("u_t v_{t-1}").verdict, Verdict::Undecided);
+    assert_eq!(judged(&format!("{setting}\nderive E[u_t v_{{t-1}}] if t >= 2")).verdict, Verdict::Undecided);
 }
