@@ -295,3 +295,12 @@ fn inverse_moments_whose_poles_cancel_exist_sooner() {
         claim E[tr(W^-1)^2 - tr(W^-2)] = n (n - 1)/((N - n) (N - n - 1)) if N > n + 1",
     );
 }
+
+#[test]
+fn a_sum_has_at_most_the_rank_of_a_common_factor() {
+    let condition = |formula: &str| judged(&format!("derive {formula}")).condition;
+    assert_eq!(condition("inv(Q + B Q)").as_deref(), Some("N >= n"));
+    for formula in ["inv(A c b' + b b')", "inv(b c' + b b' A)"] {
+        assert_eq!(condition(formula).as_deref(), Some("n <= 1"), "{formula}");
+    }
+}
