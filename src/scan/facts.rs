@@ -203,6 +203,11 @@ impl Symbol {
         }
     }
 
+    /// Whether a display stands between this line and the first one about it.
+    pub fn was_known(&self, line: &Line) -> bool {
+        self.lines.first().is_some_and(|first| first.displays < line.displays)
+    }
+
     /// Whether a display stands between this line and the one that first called it random.
     pub fn was_random(&self, line: &Line) -> bool {
         self.random.as_ref().is_some_and(|first| first.displays < line.displays)

@@ -127,8 +127,7 @@ fn relate(facts: &mut Facts, name: &Name, relation: &str, rest: &[Atom], line: &
         }
         ("\\in", _) if !name.is_entry() => {
             let symbol = facts.of(name);
-            let is_known = symbol.lines.first().is_some_and(|first| first.displays < line.displays);
-            symbol.has_either_sign |= is_known && right == ["\\mathbb{R}"];
+            symbol.has_either_sign |= symbol.was_known(line) && right == ["\\mathbb{R}"];
             symbol.is_special |= right.first().is_some_and(|first| is_in(r"\{ O \mathrm{O} \mathrm{SO}", first));
             facts.set_space(name, right, line);
         }

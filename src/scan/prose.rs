@@ -427,8 +427,7 @@ impl<'a> Description<'a> {
 
     /// Keeps the line at which a matrix that displays have had gets another property than its `earlier` one.
     fn note_new_property(&self, symbol: &mut Symbol, earlier: Option<&str>, line: &Line) {
-        let is_known = symbol.lines.first().is_some_and(|first| first.displays < line.displays);
-        if !is_known || symbol.kind != Some(Kind::Matrix) {
+        if !symbol.was_known(line) || symbol.kind != Some(Kind::Matrix) {
             return;
         }
         let replaces = self.has("arbitrary general orthogonal unitary skew antisymmetric")

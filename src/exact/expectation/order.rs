@@ -190,8 +190,7 @@ fn homogeneous_degree(algebra: &Algebra, monomial: &Monomial, letter: Letter) ->
     for &(atom, exponent) in monomial.powers() {
         let own = match as_exponential(algebra, atom) {
             Some((base, dim)) => {
-                let (base, has_it) =
-                    (base.scalar(), |atom| alphabet.mentions(alphabet.word(atom), |part| part == letter));
+                let (base, has_it) = (base.scalar(), |atom| has_letter(algebra, atom, letter));
                 let degrees: Vec<_> = base
                     .numerator()
                     .terms()
