@@ -22,37 +22,24 @@
 // The playground uses only a part of what the command does.
 #![cfg_attr(target_family = "wasm", allow(dead_code, unused_imports))]
 
-// The stacks that stacker adds in WebAssembly have no guard, so an overflow would spoil the heap in silence.
-#[cfg(target_family = "wasm")]
-extern crate self as stacker;
-#[cfg(target_family = "wasm")]
-use playground::maybe_grow;
-
-mod algebra;
 mod api;
-mod budget;
-mod builtins;
 #[cfg(not(target_family = "wasm"))]
 mod command;
-mod domain;
-mod exact;
 #[cfg(test)]
 mod fixture;
-mod model;
-mod notation;
-mod numeric;
-mod parallel;
 #[cfg(target_family = "wasm")]
 mod playground;
 #[cfg(feature = "python")]
 mod python;
 mod report;
-mod scan;
-mod syntax;
 mod verdict;
 
 pub use api::{Document, Error, Given, Options, Outcome, Report, Setting, Statement, Status, check, derive, judge_all};
 pub use numeric::{Agreement, Imaginary, MonteCarlo};
+use wickcheck_base::{budget, domain, notation};
+use wickcheck_exact::{self as exact, algebra};
+use wickcheck_numeric as numeric;
+use wickcheck_reader::{model, scan, syntax, wording};
 
 /// What a statement demands: `Claim`, `Refute`, `Derive` or `Test`.
 pub type Kind = model::Kind;

@@ -9,8 +9,8 @@ use super::given::{self, Values};
 use super::threads::contained;
 use super::{Curve, Estimate, Options, Sample, sweep};
 use crate::budget::Budget;
-use crate::model::{Model, NodeId, Op, Point, Property, Statement, Symbol, SymbolId};
-use crate::numeric::{self, NOT_REAL, Sampling};
+use crate::model::{Model, NodeId, Op, Property, Statement, Symbol, SymbolId};
+use crate::numeric::{self, NOT_REAL, Point, Sampling};
 use crate::verdict;
 
 const SAMPLES_OF_A_POINT: u64 = 10_000;

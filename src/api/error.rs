@@ -1,28 +1,13 @@
-//! Wrong input, with its place and cause. Each cause gets its words here, and nowhere else.
-
-mod ambiguity;
-mod displays;
-mod files;
-mod grammar;
-mod hints;
-mod indices;
-mod laws;
-mod limits;
-mod names;
-mod shapes;
-mod statements;
-mod steps;
-mod tex;
-mod words;
+//! Wrong input, with its place and cause.
 
 use std::fmt;
 use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
-pub(crate) use self::words::{distinct_messages, message};
 use super::printable;
 use crate::syntax::{Diagnostic, Label};
+use crate::wording;
 
 /// Something is wrong with the input. It displays as the line, with the place marked, the cause and a hint.
 ///
@@ -50,8 +35,7 @@ struct Worded {
 impl Error {
     pub(crate) fn new(diagnostic: Diagnostic) -> Self {
         let Diagnostic { file, line, column, cause, hint, source_line, marked, labels } = diagnostic;
-        let words = words::words(&cause);
-        let (message, hint) = (words.message, hint.as_ref().map(hints::words).or(words.hint));
+        let (message, hint) = (wording::message(&cause), wording::hint(&cause, hint.as_ref()));
         Self(Box::new(Worded { file, line, column, message, hint, source_line, marked, labels }))
     }
 

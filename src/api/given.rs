@@ -3,7 +3,8 @@
 use itertools::Itertools;
 
 use crate::domain::Shape;
-use crate::model::{Array, Law, Op, Parts, Statement, Symbol};
+use crate::model::{Law, Op, Statement, Symbol};
+use crate::numeric::{Array, Parts};
 use crate::syntax::canonical_name;
 
 /// The value of a dimension or a symbol.

@@ -1,7 +1,8 @@
 //! A statement after `\Rightarrow`: it stands alone if what comes before is proved, and else has that as its `if`.
 
-use super::{Outcome, Statement, error};
+use super::{Outcome, Statement};
 use crate::verdict::{Judgement, Verdict};
+use crate::wording;
 
 /// Each statement, with its premises before it and its conditional form after it.
 pub(super) fn with_both_readings(statements: &[Statement]) -> Vec<Statement> {
@@ -24,7 +25,7 @@ pub(super) fn chosen(statement: &Statement, outcomes: &mut impl Iterator<Item = 
     let conditional = match &implication.conditional {
         Ok(_) => outcomes.next()?,
         Err(cause) => {
-            let cause = cause.as_deref().map(error::message).unwrap_or_default();
+            let cause = cause.as_deref().map(wording::message).unwrap_or_default();
             let reason = format!("what stands before the arrow is not proved, and cannot be a condition: {cause}");
             Outcome { statement: statement.clone(), judgement: Judgement::undecided(reason) }
         }

@@ -23,6 +23,8 @@ mod setting;
 mod statement;
 mod sweep;
 mod task;
+#[cfg(test)]
+mod tests;
 mod threads;
 
 pub(crate) use crate::verdict::Correction;
@@ -30,7 +32,6 @@ pub(crate) use batch::Batch;
 pub use batch::judge_all;
 pub use derivation::Derivation;
 pub use error::Error;
-pub(crate) use error::distinct_messages;
 pub use figure::{Curve, Estimate, Figure, Sample};
 pub use given::Given;
 pub use manuscript::Manuscript;

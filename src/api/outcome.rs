@@ -36,13 +36,13 @@ impl Outcome {
 
     /// Whether that is the verdict which the statement demands.
     pub fn ok(&self) -> bool {
-        self.verdict()
-            == match self.statement.kind() {
-                Kind::Claim => Verdict::Proved,
-                Kind::Refute => Verdict::Refuted,
-                Kind::Derive => Verdict::Derived,
-                Kind::Test => Verdict::Tested,
-            }
+        matches!(
+            (self.statement.kind(), self.verdict()),
+            (Kind::Claim, Verdict::Proved)
+                | (Kind::Refute, Verdict::Refuted)
+                | (Kind::Derive, Verdict::Derived)
+                | (Kind::Test, Verdict::Tested)
+        )
     }
 
     /// What this outcome makes of a run, the cross-check included.

@@ -94,7 +94,7 @@ impl Statement {
                 Err(cause) if options.is_limit(&cause) => Err(cause),
                 Err(cause) => Ok(Err(self.error(cause))),
             });
-        estimate.unwrap_or_else(|reason| Ok(MonteCarlo { status: None, ..MonteCarlo::inconclusive(reason) }))
+        estimate.unwrap_or_else(|reason| Ok(numeric::without_estimate(None, reason)))
     }
 
     /// Whether it is just a dimension or a symbol, and so no abbreviation or compound.

@@ -9,7 +9,7 @@ use crate::model::{Marginal, Property, SymbolId};
 
 /// What is known of the random symbols and the families met so far.
 #[derive(Clone, Default)]
-pub(crate) struct Laws {
+pub struct Laws {
     pub distributions: FxHashMap<SymbolId, Distribution>,
     /// The size of each family.
     pub members: FxHashMap<SymbolId, Size>,
@@ -43,7 +43,7 @@ impl Laws {
 
 /// As `model::Law`: an absent mean is zero, and an absent covariance the identity.
 #[derive(Clone, Debug)]
-pub(crate) enum Distribution {
+pub enum Distribution {
     Normal {
         mean: Option<Form>,
         rows: Option<Form>,

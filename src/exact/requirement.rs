@@ -4,7 +4,7 @@ use super::facts::Predicate;
 use super::{Cause, Stop};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Role {
+pub enum Role {
     /// The formula divides by it or inverts it, so where it fails the formula has no value.
     Divisor,
     /// Where it fails the formula has no value for another reason, such as a negative radicand.
@@ -34,7 +34,7 @@ impl Role {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Requirement {
+pub struct Requirement {
     pub predicate: Predicate,
     pub role: Role,
     /// What is the matter where it fails.

@@ -4,12 +4,12 @@ use super::facts::Predicate;
 use super::form::Form;
 use crate::budget::Exhausted;
 
-pub(crate) type Exact<T> = Result<T, Stop>;
+pub type Exact<T> = Result<T, Stop>;
 
 pub(super) const MAY_DIVERGE: &str = "an inverse moment is not known to exist at these dimensions";
 
 #[derive(Clone, Debug, thiserror::Error)]
-pub(crate) enum Stop {
+pub enum Stop {
     #[error(transparent)]
     Exhausted(#[from] Exhausted),
     /// Outside the class that is decided. It says nothing about truth or existence.
@@ -41,7 +41,7 @@ pub(crate) enum Stop {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Cause {
+pub enum Cause {
     /// One of the formula's own divisors vanishes.
     Pole,
     /// The whole of it is a limit whose body grows without bound.

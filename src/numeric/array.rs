@@ -4,7 +4,7 @@ use faer::linalg::solvers::{DenseSolveCore, Solve};
 use faer::{MatRef, Side};
 
 use super::compile::Rank;
-use crate::model::Array;
+use crate::point::Array;
 
 /// Past this condition number a matrix counts as singular. faer's LU does not report singularity.
 const WORST_CONDITION: f64 = 1e14;

@@ -3,7 +3,7 @@
 use faer::linalg::solvers::DenseSolveCore;
 use faer::{Mat, Side, c64};
 
-use crate::model::Array;
+use crate::point::Array;
 
 impl Array {
     pub(super) fn complex_entry(&self, row: usize, col: usize) -> c64 {

@@ -2,7 +2,7 @@
 
 use faer::{Mat, c64};
 
-use crate::model::Array;
+use crate::point::Array;
 
 /// A determinant counts as positive if its angle is below this.
 const ROUNDED_ANGLE: f64 = 1e-9;

@@ -5,7 +5,7 @@
 use itertools::Itertools;
 
 use super::compile::Rank;
-use crate::model::Array;
+use crate::point::Array;
 
 /// The share of its changes by which a function may miss the fit.
 const MISFIT: f64 = 1e-7;

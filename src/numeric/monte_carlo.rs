@@ -1,7 +1,8 @@
 //! What sampling found.
 
 use super::run::Estimate;
-use crate::model::{Array, Model, NodeId, Point, Property};
+use crate::model::{Model, NodeId, Property};
+use crate::point::{Array, Point};
 
 /// How a Monte Carlo estimate stands to a closed form.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -67,9 +68,14 @@ pub struct Imaginary {
 /// An imaginary part below this share of the real one is not shown.
 const ROUNDING: f64 = 1e-11;
 
+/// A check with only a reason to show. It is no method, since those of `MonteCarlo` are public.
+pub fn without_estimate(status: Option<Agreement>, reason: String) -> MonteCarlo {
+    MonteCarlo { status, ..MonteCarlo::inconclusive(reason) }
+}
+
 impl MonteCarlo {
     /// A check that came to no estimate.
-    pub(crate) fn inconclusive(reason: String) -> Self {
+    pub(super) fn inconclusive(reason: String) -> Self {
         Self {
             status: Some(Agreement::Inconclusive),
             of: None,

@@ -3,7 +3,7 @@
 //! The orthogonal polynomials of a law obey p_{j+1} = (x - a_j) p_j - b_j p_{j-1}. The moment of order 2j fixes b_j,
 //! and the next one a_j. Moments belong to a real law if no b_j is negative, and one that is zero fixes all the rest.
 
-use crate::model::Array;
+use crate::point::Array;
 
 /// A moment within this share of its least value is on the edge, and a later one must then be this close to its own.
 const ON_EDGE: f64 = 1e-11;

@@ -7,7 +7,8 @@ use super::run::{Draws, Estimate, Estimator};
 use super::stream::Seed;
 use super::{Fallible, MonteCarlo, Sampling, refuse};
 use crate::budget::Budget;
-use crate::model::{Array, Model, NodeId, Op, Point, Statement};
+use crate::model::{Model, NodeId, Op, Statement};
+use crate::point::{Array, Point};
 
 /// With no count given: a million samples, or fewer if they would cost more than this.
 const DEFAULT_COST: f64 = 3e8;
@@ -18,10 +19,10 @@ const LARGEST_INTEGER: f64 = 1e9;
 const NOT_FINITE: &str = "the expression has no finite value at these sizes: \
     a matrix is singular, a function is outside its domain, or a number overflows";
 
-pub(crate) const NOT_REAL: &str = "the value is not real";
+pub const NOT_REAL: &str = "the value is not real";
 
 /// The estimate of the first side, which may be any function of expectations.
-pub(crate) fn simulate(
+pub fn simulate(
     statement: &Statement,
     point: &Point,
     sampling: &Sampling,
@@ -60,7 +61,7 @@ fn default_samples(estimator: &Estimator) -> u64 {
 }
 
 /// Samples of a scalar first side that is still random.
-pub(crate) fn draws(
+pub fn draws(
     statement: &Statement,
     point: &Point,
     count: usize,

@@ -42,8 +42,3 @@ extern "C" fn answer() {
     let request = serde_json::from_slice(&REQUEST.take()).expect("the page sends only what is declared");
     send(&json!({ "answer": SESSION.with_borrow_mut(|session| session.answer(request)) }));
 }
-
-/// In place of stacker's. The linker puts the one stack at the bottom of the memory, where an overflow traps.
-pub(crate) fn maybe_grow<T>(_red_zone: usize, _more: usize, work: impl FnOnce() -> T) -> T {
-    work()
-}

@@ -7,9 +7,9 @@ use rayon::prelude::*;
 use crate::api::given::{self, Given, Values};
 use crate::api::{Options, Outcome};
 use crate::domain::{Condition, DimId, Range, Size};
-use crate::model::{Array, Law, Parts, Point, Property, Statement, Symbol};
+use crate::model::{Law, Property, Statement, Symbol};
 use crate::notation::{ALL, Formula};
-use crate::numeric;
+use crate::numeric::{self, Array, Parts, Point};
 use crate::verdict;
 
 /// The value at each point, or nothing where the point is outside the range or the value does not exist.

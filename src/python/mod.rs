@@ -16,7 +16,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyType;
 
 use crate::api::{self, Document, Given, Recording, Report};
-use crate::model::{Array, Parts};
+use crate::numeric::{Array, Parts};
 use crate::report::text::Text;
 use crate::report::{json, mathml};
 

@@ -2,10 +2,11 @@
 
 use itertools::Itertools;
 
-use crate::api::{Manuscript, Outcome, Report, distinct_messages, printable};
+use crate::api::{Manuscript, Outcome, Report, printable};
 use crate::model::{Display, Fate, Kind};
 use crate::numeric::{Agreement, MonteCarlo};
 use crate::verdict::{LinkVerdict, Value, Verdict, Witness};
+use crate::wording::distinct_messages;
 
 const MOST_CAUSES: usize = 5;
 const MOST_STEPS: usize = 12;

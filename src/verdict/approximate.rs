@@ -13,7 +13,8 @@ use crate::algebra::{Enclosure, Matrix, Number, Surd};
 use crate::budget::Budget;
 use crate::domain::{Condition, DimId, Size};
 use crate::exact::{Evaluator, Form, Is, Predicate, Standing, Stop, Valuation};
-use crate::model::{Array, Model, NodeId, Parts, Point, Statement};
+use crate::model::{Model, NodeId, Statement};
+use crate::numeric::{Array, Parts, Point};
 
 /// A form whose terms cancel further, as those of `(1 - eta)^40` do, is evaluated in exact arithmetic if that is cheap.
 const HARMLESS_CANCELLATION: f64 = 1e6;

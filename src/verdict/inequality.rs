@@ -134,6 +134,6 @@ fn with_search(means: Option<MonteCarlo>, search: Search) -> MonteCarlo {
         Search::Survived { summary } => (Agreement::Agrees, format!("the search found {summary}")),
         Search::Undecided(reason) => (Agreement::Inconclusive, reason),
     };
-    let searched = MonteCarlo { status: Some(status), ..MonteCarlo::inconclusive(reason) };
+    let searched = numeric::without_estimate(Some(status), reason);
     means.filter(|_| status != Agreement::Contradicts).unwrap_or(searched)
 }

@@ -9,8 +9,8 @@ use super::trial::Trial;
 use super::{Judgement, Value, Verdict, Witness, minimiser};
 use crate::budget::Budget;
 use crate::domain::{Range, Shape};
-use crate::model::{Array, Model, NodeId, Op, Parts, Point, Property, Statement, SymbolId};
-use crate::numeric::{self, Established, MonteCarlo, Sampling, Search};
+use crate::model::{Model, NodeId, Op, Property, Statement, SymbolId};
+use crate::numeric::{self, Agreement, Array, Established, MonteCarlo, Parts, Point, Sampling, Search};
 
 /// The flags and the budget that a statement is judged with.
 #[derive(Clone, Copy)]
@@ -70,7 +70,7 @@ fn cross_check(statement: &Statement, trials: &[Trial], extents: &[Extent], chec
     let established = Established { ranges: &ranges, proved, poles: &poles, admits: &admits, exact: &exact };
     match minimiser::for_cross_check(statement) {
         Ok(signed) => numeric::cross_check(&signed, &established, sampling, budget),
-        Err(reason) => Some(MonteCarlo::inconclusive(reason.into())),
+        Err(reason) => Some(numeric::without_estimate(Some(Agreement::Inconclusive), reason.into())),
     }
 }
 

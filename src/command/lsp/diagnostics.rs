@@ -9,10 +9,11 @@ use super::files::path_of;
 use super::judge::Judge;
 use super::reading::{Reading, span_of};
 use super::workspace::Workspace;
-use crate::api::{Manuscript, Outcome, Status, distinct_messages, printable};
+use crate::api::{Manuscript, Outcome, Status, printable};
 use crate::model::Fate;
 use crate::report::editor;
 use crate::verdict::Verdict;
+use crate::wording::distinct_messages;
 
 type Mark = (Uri, Diagnostic);
 

@@ -8,14 +8,14 @@ use itertools::Itertools;
 
 use super::certificate::{Checker, Proof, demand, rejection};
 use super::spectrum::Spectrum;
+use crate::Exact;
 use crate::algebra::{Atom, Fraction};
 use crate::domain::Size;
-use crate::exact::Exact;
-use crate::exact::form::{Meaning, Slot, Word};
-use crate::exact::normal::{Algebra, flattened, open_sum, renamed, selector, sum_over};
+use crate::form::{Meaning, Slot, Word};
+use crate::normal::{Algebra, flattened, open_sum, renamed, selector, sum_over};
 
 #[derive(Clone)]
-pub(in crate::exact) enum Measure {
+pub(crate) enum Measure {
     /// On the eigenvalues of a matrix. The bounds are semidefinite functions of it.
     Spectrum(Spectrum, Vec<Proof>),
     /// On an index up to this size.
@@ -23,7 +23,7 @@ pub(in crate::exact) enum Measure {
 }
 
 #[derive(Clone)]
-pub(in crate::exact) struct Average {
+pub(crate) struct Average {
     pub measure: Measure,
     /// The sums that are opened. All others are constants.
     pub atoms: Vec<Atom>,

@@ -9,16 +9,16 @@ use super::given::Given;
 use super::theorems::Theorem;
 use crate::algebra::{Fraction, Polynomial};
 use crate::domain::{Shape, Size};
-use crate::exact::facts::{Is, Predicate, Sign};
-use crate::exact::form::{Form, Kind, Meaning, Slot};
-use crate::exact::normal::{Algebra, applied, root_of, with_merged_exponentials, with_merged_powers};
-use crate::exact::{Exact, Stop, zero};
+use crate::facts::{Is, Predicate, Sign};
+use crate::form::{Form, Kind, Meaning, Slot};
 use crate::model::{Function, Property};
+use crate::normal::{Algebra, applied, root_of, with_merged_exponentials, with_merged_powers};
+use crate::{Exact, Stop, zero};
 
-pub(in crate::exact) type Proof = Rc<Certificate>;
+pub(crate) type Proof = Rc<Certificate>;
 
 /// That `claim` is self-adjoint and has the sign. Nothing of it is believed before `Checker::accepts` has seen it.
-pub(in crate::exact) struct Certificate {
+pub(crate) struct Certificate {
     pub claim: Form,
     pub sign: Sign,
     pub rule: Rule,
@@ -26,7 +26,7 @@ pub(in crate::exact) struct Certificate {
 }
 
 #[derive(Clone)]
-pub(in crate::exact) enum Rule {
+pub(crate) enum Rule {
     /// The facts show its sign at once.
     Evident(Form),
     /// It is one of the facts.
@@ -50,7 +50,7 @@ pub(in crate::exact) enum Rule {
 }
 
 #[derive(Clone)]
-pub(in crate::exact) enum Reduction {
+pub(crate) enum Reduction {
     /// Where this scalar is not negative, and where it is.
     Cases(Fraction),
     /// To the quadratic form in the new vector of this number.
@@ -58,7 +58,7 @@ pub(in crate::exact) enum Reduction {
     Average(Average),
 }
 
-pub(in crate::exact) struct Checker {
+pub(crate) struct Checker {
     pub algebra: Algebra,
     pub given: Vec<Given>,
 }

@@ -3,11 +3,11 @@
 use num_traits::Signed;
 use rustc_hash::FxHashSet;
 
-use crate::exact::form::Form;
-use crate::exact::{Evaluation, Exact};
+use crate::form::Form;
 use crate::model::{NodeId, Op};
+use crate::{Evaluation, Exact};
 
-pub(in crate::exact) struct Given {
+pub(crate) struct Given {
     pub node: NodeId,
     /// Its closed form, which is semidefinite.
     pub form: Form,

@@ -1,17 +1,17 @@
 //! The spectral theorem: a function of one self-adjoint matrix is that function of each eigenvalue.
 
 use super::certificate::{Checker, Proof, demand, rejection};
+use crate::Exact;
 use crate::algebra::{Atom, Fraction};
 use crate::domain::Shape;
-use crate::exact::Exact;
-use crate::exact::facts::{Is, Predicate, Sign};
-use crate::exact::form::{Form, Letter, Meaning, Word, rotated};
-use crate::exact::normal::{Algebra, logarithm, root_of, scalar_power};
+use crate::facts::{Is, Predicate, Sign};
+use crate::form::{Form, Letter, Meaning, Word, rotated};
 use crate::model::{Function, Property};
+use crate::normal::{Algebra, logarithm, root_of, scalar_power};
 
 /// Of this matrix: one word, or a sum that stands only inside inverses, roots and powers.
 #[derive(Clone, PartialEq)]
-pub(in crate::exact) struct Spectrum(pub Form);
+pub(crate) struct Spectrum(pub Form);
 
 impl Spectrum {
     fn word(&self) -> Option<&[Letter]> {

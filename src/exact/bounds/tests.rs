@@ -5,10 +5,10 @@ use std::rc::Rc;
 use super::average::Average;
 use super::spectrum::Spectrum;
 use super::*;
+use crate::Region;
 use crate::algebra::Fraction;
 use crate::budget::Budget;
 use crate::domain::{DimId, Size};
-use crate::exact::Region;
 use crate::fixture::statement;
 
 const SETTING: &str = "dim n\nscalar x, y\nscalar a positive\nmatrix A[n, n]\nmatrix B[n, n] symmetric\nmatrix S[n, n], T[n, n] positive\n";

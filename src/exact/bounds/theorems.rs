@@ -5,17 +5,17 @@ use num_bigint::BigInt;
 use num_rational::BigRational;
 
 use super::certificate::{Checker, Proof, demand, rejection};
+use crate::Exact;
 use crate::algebra::{Atom, Fraction, characteristic, is_positive_between};
 use crate::domain::Size;
-use crate::exact::Exact;
-use crate::exact::facts::Sign;
-use crate::exact::form::Form;
-use crate::exact::law::Distribution;
-use crate::exact::normal::{Algebra, applied, digamma, exp, gamma, logarithm, root_of, scalar_power};
+use crate::facts::Sign;
+use crate::form::Form;
+use crate::law::Distribution;
 use crate::model::{Function, Marginal, SymbolId};
+use crate::normal::{Algebra, applied, digamma, exp, gamma, logarithm, root_of, scalar_power};
 
 #[derive(Clone)]
-pub(in crate::exact) enum Theorem {
+pub(crate) enum Theorem {
     /// `|tr(U' P V)|^2 <= tr(U' P U) tr(V' P V)`, from `P >= 0`.
     CauchySchwarz([Form; 2]),
     /// `P <= tr(P) I`, from `P >= 0`.
@@ -85,7 +85,7 @@ pub(in crate::exact) enum Theorem {
 
 /// A logarithm's argument is positive, by the first premise.
 #[derive(Clone, Copy, PartialEq)]
-pub(in crate::exact) enum Series {
+pub(crate) enum Series {
     Exp,
     /// In powers of `y - 1`.
     Log,

@@ -9,9 +9,9 @@ use smallvec::SmallVec;
 
 use super::Printer;
 use super::coefficient::power;
+use crate::Exact;
 use crate::algebra::{Atom, Monomial, lexicographic_order};
-use crate::exact::Exact;
-use crate::exact::form::{Alphabet, Letter, Meaning};
+use crate::form::{Alphabet, Letter, Meaning};
 use crate::notation::Formula;
 
 /// A power with its atom's rank in its place.

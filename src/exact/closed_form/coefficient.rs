@@ -10,9 +10,9 @@ use num_rational::BigRational;
 use num_traits::{One, Signed, Zero};
 
 use super::Printer;
+use crate::Exact;
 use crate::algebra::{Atom, Fraction, Monomial, Polynomial};
-use crate::exact::Exact;
-use crate::exact::facts::Sign;
+use crate::facts::Sign;
 use crate::notation::Formula;
 
 /// Reading the clock costs a good part of what a term does.

@@ -2,10 +2,10 @@
 
 use itertools::Itertools;
 
-use crate::exact::Exact;
-use crate::exact::form::{Form, Letter, Meaning};
-use crate::exact::normal::{Algebra, replace};
+use crate::Exact;
+use crate::form::{Form, Letter, Meaning};
 use crate::model::Property;
+use crate::normal::{Algebra, replace};
 
 /// Each candidate pair costs two substitutions.
 const LONGEST_FORM: usize = 20_000;

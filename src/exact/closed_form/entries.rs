@@ -5,9 +5,9 @@ use itertools::Itertools;
 use super::Printer;
 use super::coefficient::product;
 use super::words::{transposed_if, unwritable};
+use crate::Exact;
 use crate::domain::{Shape, Size};
-use crate::exact::Exact;
-use crate::exact::form::{Letter, Meaning, Slot};
+use crate::form::{Letter, Meaning, Slot};
 use crate::notation::{Formula, Name};
 
 const LONGEST_LITERAL: i64 = 6;

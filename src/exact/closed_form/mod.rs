@@ -18,8 +18,8 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-pub(crate) use arrangement::{Layout, Piece};
-pub(crate) use presenter::Presenter;
+pub use arrangement::{Layout, Piece};
+pub use presenter::Presenter;
 
 use super::form::{Form, Letter};
 use super::normal::Algebra;
@@ -38,7 +38,7 @@ pub(super) struct Names {
     pub parameter: Option<Name>,
 }
 
-pub(crate) struct Printer<'a> {
+pub struct Printer<'a> {
     model: &'a Model,
     algebra: &'a Algebra,
     names: Option<&'a Names>,

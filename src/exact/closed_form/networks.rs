@@ -9,9 +9,9 @@ use super::Printer;
 use super::coefficient::product;
 use super::entries::kronecker;
 use super::words::{oriented, transposed_if, unwritable};
+use crate::Exact;
 use crate::domain::Size;
-use crate::exact::Exact;
-use crate::exact::form::{Form, Letter, Meaning, Orientation, Slot, Word};
+use crate::form::{Form, Letter, Meaning, Orientation, Slot, Word};
 use crate::notation::Formula;
 
 #[derive(Clone)]

@@ -7,20 +7,20 @@ use super::coefficient::{product, signed};
 use super::differences::in_differences;
 use crate::algebra::{Atom, Fraction};
 use crate::domain::Size;
-use crate::exact::evaluation::{NormalisedTraces, Remark};
-use crate::exact::facts::{Is, Predicate, Sign};
-use crate::exact::form::{Alphabet, Form, Letter, Meaning};
-use crate::exact::normal::{Grid, as_exponential, blocks_of, exponential, flattened};
-use crate::exact::steps::{aligned, closure, moved, with_own_index};
-use crate::exact::{Evaluation, Exact, zero};
+use crate::evaluation::{NormalisedTraces, Remark};
+use crate::facts::{Is, Predicate, Sign};
+use crate::form::{Alphabet, Form, Letter, Meaning};
 use crate::model::{NodeId, Op};
+use crate::normal::{Grid, as_exponential, blocks_of, exponential, flattened};
 use crate::notation::Formula;
+use crate::steps::{aligned, closure, moved, with_own_index};
+use crate::{Evaluation, Exact, zero};
 
 /// How many relations are derived from the inverses in the hope of a shorter form, and for how long a form.
 const RULES: usize = 30;
 const LONGEST_SHORTENED: usize = 1000;
 
-pub(crate) struct Presenter<'a, 's>(pub &'a mut Evaluation<'s>);
+pub struct Presenter<'a, 's>(pub &'a mut Evaluation<'s>);
 
 impl Presenter<'_, '_> {
     /// The closed form of a node as it is shown. A series keeps its terms apart, the highest first.

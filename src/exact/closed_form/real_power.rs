@@ -4,10 +4,10 @@ use itertools::Itertools;
 use num_traits::{Signed, ToPrimitive};
 
 use super::Printer;
+use crate::Exact;
 use crate::algebra::{Atom, Fraction};
-use crate::exact::Exact;
-use crate::exact::facts::Sign;
-use crate::exact::form::{Form, Meaning};
+use crate::facts::Sign;
+use crate::form::{Form, Meaning};
 use crate::model::{Function, Property};
 use crate::notation::Formula;
 

@@ -4,9 +4,9 @@ use itertools::Itertools;
 
 use super::Printer;
 use super::words::unwritable;
+use crate::Exact;
 use crate::domain::{DimId, Size};
-use crate::exact::Exact;
-use crate::exact::form::{Counters, Form, Label, Letter, Meaning};
+use crate::form::{Counters, Form, Label, Letter, Meaning};
 use crate::notation::{Formula, Name};
 
 impl Printer<'_> {

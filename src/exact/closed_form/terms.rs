@@ -10,9 +10,9 @@ use smallvec::SmallVec;
 
 use super::Printer;
 use super::atoms::{Rank, Ranks};
+use crate::Exact;
 use crate::algebra::{Fraction, Monomial, lexicographic_order};
-use crate::exact::Exact;
-use crate::exact::form::{Form, Letter};
+use crate::form::{Form, Letter};
 
 /// What a coefficient multiplies.
 #[derive(Clone, PartialEq, Eq, Hash)]

@@ -6,10 +6,10 @@ use super::Printer;
 use super::coefficient::{power, product};
 use crate::algebra::Atom;
 use crate::domain::{DimId, Size};
-use crate::exact::form::{Letter, Meaning, Orientation, Quantity, Slot, Word, least_rotation};
-use crate::exact::{Exact, Stop};
+use crate::form::{Letter, Meaning, Orientation, Quantity, Slot, Word, least_rotation};
 use crate::model::{Law, Symbol, SymbolId};
 use crate::notation::{Formula, Name};
+use crate::{Exact, Stop};
 
 pub(super) fn unwritable() -> Stop {
     Stop::unsupported("the closed form has a part that the language has no name for")

@@ -4,19 +4,15 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::{Explainer, Passage, Phrase, words};
-use crate::exact::bounds::{Certificate, Checker, Measure, Reduction, Rule, Series, Theorem};
-use crate::exact::facts::Sign;
-use crate::exact::form::{Form, Meaning};
-use crate::exact::{Evaluation, Exact};
+use crate::bounds::{Certificate, Checker, Measure, Reduction, Rule, Series, Theorem};
+use crate::facts::Sign;
+use crate::form::{Form, Meaning};
 use crate::model::NodeId;
 use crate::notation::Formula;
+use crate::{Evaluation, Exact};
 
 /// The lines of the proof. There are none if the sign is plain term by term.
-pub(in crate::exact) fn argument(
-    evaluation: &mut Evaluation,
-    checker: Checker,
-    proof: &Certificate,
-) -> Exact<Vec<Passage>> {
+pub(crate) fn argument(evaluation: &mut Evaluation, checker: Checker, proof: &Certificate) -> Exact<Vec<Passage>> {
     // The certificate is written in the checker's letters.
     let own = std::mem::replace(&mut evaluation.algebra, checker.algebra);
     let explainer =

@@ -4,10 +4,10 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 
 use super::{Diagram, Explainer, Passage, Phrase, words};
+use crate::Exact;
 use crate::algebra::{Fraction, Monomial};
-use crate::exact::Exact;
-use crate::exact::form::Letter;
-use crate::exact::pairings::{Pairing, Product};
+use crate::form::Letter;
+use crate::pairings::{Pairing, Product};
 
 /// Past these sizes the recursion is the shorter account.
 const MOST_COPIES: i64 = 10;

@@ -26,7 +26,7 @@ use crate::notation::Formula;
 
 /// Part of a sentence.
 #[derive(Clone, Debug)]
-pub(crate) enum Phrase {
+pub enum Phrase {
     Words(String),
     Math(Formula),
     /// A condition, as the text of an `if` clause.
@@ -34,7 +34,7 @@ pub(crate) enum Phrase {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum Passage {
+pub enum Passage {
     Sentence(Vec<Phrase>),
     Equation(Formula, Formula),
     /// The pairings that give one term, and why they do.
@@ -48,7 +48,7 @@ pub(crate) enum Passage {
 
 /// One pairing of a product of traces.
 #[derive(Clone, Debug)]
-pub(crate) struct Diagram {
+pub struct Diagram {
     /// Each trace's factors, and whether each is a copy of the random letter.
     pub traces: Vec<Vec<(String, bool)>>,
     /// The copies are numbered from 0 in reading order.
@@ -68,7 +68,7 @@ struct Explainer<'a, 'm> {
 }
 
 /// The evaluation must keep a journal. If it takes an induction to show that the root equals `other`, that is appended.
-pub(crate) fn derivation(evaluation: &mut Evaluation, root: NodeId, other: Option<NodeId>) -> Exact<Vec<Passage>> {
+pub fn derivation(evaluation: &mut Evaluation, root: NodeId, other: Option<NodeId>) -> Exact<Vec<Passage>> {
     let (result, model) = (evaluation.form(root)?, evaluation.model());
     let mut explainer =
         Explainer { evaluation, names: Names::default(), used: FxHashSet::default(), passages: Vec::new() };

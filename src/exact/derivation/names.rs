@@ -1,10 +1,10 @@
 //! Names and explains the symbols that a derivation brings in.
 
 use super::{Explainer, Phrase, words};
+use crate::Exact;
 use crate::algebra::Fraction;
-use crate::exact::Exact;
-use crate::exact::expectation::White;
-use crate::exact::form::{Form, Letter, Meaning};
+use crate::expectation::White;
+use crate::form::{Form, Letter, Meaning};
 use crate::notation::Name;
 
 impl Explainer<'_, '_> {

@@ -3,11 +3,11 @@
 use itertools::Itertools;
 
 use super::{Explainer, Passage, Phrase, words};
+use crate::Exact;
 use crate::algebra::{Atom, Monomial};
-use crate::exact::Exact;
-use crate::exact::expectation::PartitionSum;
-use crate::exact::partitions::Weights;
+use crate::expectation::PartitionSum;
 use crate::notation::Formula;
+use crate::partitions::Weights;
 
 /// A reader follows no more kinds of partition than this.
 const MOST_KINDS: usize = 40;

@@ -1,10 +1,10 @@
 //! The equations of the recursion for one letter.
 
 use super::{Explainer, Passage, Phrase, words};
+use crate::Exact;
 use crate::algebra::Fraction;
-use crate::exact::Exact;
-use crate::exact::diagram::{Ensemble, steps};
-use crate::exact::form::Letter;
+use crate::diagram::{Ensemble, steps};
+use crate::form::Letter;
 use crate::notation::Formula;
 
 /// A reader follows no more steps than this for one letter.

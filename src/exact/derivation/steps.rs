@@ -1,13 +1,13 @@
 //! The recurrence of a recursion's moments, and a proof by induction.
 
 use super::{Explainer, Passage, Phrase, words};
+use crate::Exact;
 use crate::algebra::Fraction;
 use crate::domain::Size;
-use crate::exact::Exact;
-use crate::exact::form::Form;
-use crate::exact::normal::{advanced, reindexed};
-use crate::exact::steps::Induction;
+use crate::form::Form;
+use crate::normal::{advanced, reindexed};
 use crate::notation::Formula;
+use crate::steps::Induction;
 
 impl Explainer<'_, '_> {
     pub(super) fn recurrence(&mut self, moments: &[Fraction], steps: &[Fraction], starts: &[Fraction]) -> Exact<()> {

@@ -8,11 +8,11 @@ use smallvec::SmallVec;
 
 use super::Field;
 use super::lists::Lists;
+use crate::Exact;
 use crate::algebra::{Atom, Fraction, Monomial};
 use crate::domain::Size;
-use crate::exact::Exact;
-use crate::exact::form::{Letter, Orientation, least_rotation};
-use crate::exact::normal::Algebra;
+use crate::form::{Letter, Orientation, least_rotation};
+use crate::normal::Algebra;
 
 /// A mark, or a gap: a run of fixed letters, perhaps empty. The first four marks are the letter in each `Orientation`.
 pub(super) type Piece = u32;

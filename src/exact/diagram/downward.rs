@@ -18,7 +18,7 @@ use super::states::{Order, Recursion};
 use super::transfer::{Adders, Edge, Origin, Row, Rows, Transfer};
 use crate::algebra::{Fraction, Monomial, Polynomial};
 use crate::budget::Budget;
-use crate::exact::{Exact, Stop};
+use crate::{Exact, Stop};
 
 /// So many more terms of the series are worked out, to see that they vanish.
 const CHECKED_TERMS: usize = 2;

@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, Hash};
 use rustc_hash::FxBuildHasher;
 
 use crate::algebra::Atom;
-use crate::exact::form::Letter;
+use crate::form::Letter;
 
 pub(super) trait Item: Copy + Eq + Hash {
     /// Its number, if such items are numbered as they are made.

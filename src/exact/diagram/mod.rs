@@ -23,7 +23,7 @@ use states::Recursion;
 
 /// Whether a law is invariant under the orthogonal group, or the unitary one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Field {
+pub enum Field {
     Real,
     Complex,
 }
@@ -42,7 +42,7 @@ impl Field {
 /// A law with identity covariance, over the field of its letter. Where it has a `parameter`, the mean comes back as a rational
 /// function of that atom, for the caller to study before giving it its value.
 #[derive(Clone, Debug)]
-pub(crate) enum Ensemble {
+pub enum Ensemble {
     Gaussian,
     Goe,
     /// Removes the positive powers, and leaves those of `inverse` in the result.
@@ -115,7 +115,7 @@ impl Ensemble {
 }
 
 /// One equation of the recursion: `weight · E[state] = E[sum]`.
-pub(crate) struct Step {
+pub struct Step {
     pub weight: Fraction,
     pub state: Fraction,
     pub sum: Fraction,
@@ -137,7 +137,7 @@ fn prepared<'a>(
 }
 
 /// The first equations that `integrate` solves, and how many there are.
-pub(crate) fn steps(
+pub fn steps(
     algebra: &mut Algebra,
     scalar: &Fraction,
     letter: Letter,
@@ -148,12 +148,7 @@ pub(crate) fn steps(
 }
 
 /// The mean over `letter` of a scalar that is a polynomial in it.
-pub(crate) fn integrate(
-    algebra: &mut Algebra,
-    scalar: &Fraction,
-    letter: Letter,
-    ensemble: &Ensemble,
-) -> Exact<Fraction> {
+pub fn integrate(algebra: &mut Algebra, scalar: &Fraction, letter: Letter, ensemble: &Ensemble) -> Exact<Fraction> {
     let mut recursion = prepared(algebra, scalar, letter, ensemble)?;
     let (mean, stand_ins) = (recursion.mean()?, recursion.surgery.cycles.stand_ins());
     drop(recursion);

@@ -9,7 +9,7 @@ use super::Ensemble;
 use super::cycle::{CycleId, Cycles, Outcome, Pieces, is_copy};
 use super::monomials::{MonomialId, Monomials};
 use super::surgery::Cut;
-use crate::exact::Exact;
+use crate::Exact;
 
 /// The copy of the letter that a cycle gives up first.
 #[derive(Clone, Copy, Default)]

@@ -166,7 +166,7 @@ fn with_length(sums: &mut Vec<i128>, length: usize) -> &mut [i128] {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::exact::diagram::monomials::ONE;
+    use crate::diagram::monomials::ONE;
 
     #[test]
     fn coefficients_grow_past_128_bits_and_cancel_back() {

@@ -9,10 +9,10 @@ use super::lists::Lists;
 use super::moves::{Move, Surgery};
 use super::transfer::{Edge, Origin};
 use super::{Ensemble, Field, Step};
+use crate::Exact;
 use crate::algebra::{Fraction, Monomial, Polynomial};
 use crate::budget::Budget;
-use crate::exact::Exact;
-use crate::exact::form::{Orientation, Word};
+use crate::form::{Orientation, Word};
 
 /// Reading the clock costs more than making an edge. It is read after so many cycles have been put into states.
 const CYCLES_PER_CHECK: usize = 256;

@@ -8,8 +8,8 @@ use itertools::Itertools;
 
 use super::cycle::{CUT, Cycles, Outcome, Piece, Pieces, is_copy};
 use super::{Ensemble, Field};
-use crate::exact::Exact;
-use crate::exact::form::Orientation;
+use crate::Exact;
+use crate::form::Orientation;
 
 #[derive(Clone, Copy)]
 struct Relinking {

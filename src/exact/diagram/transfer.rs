@@ -4,8 +4,8 @@ use std::sync::{Arc, Mutex};
 
 use super::monomials::{MonomialId, Monomials, ONE};
 use super::packed::{Adder, PackedPolynomial};
+use crate::Exact;
 use crate::budget::Budget;
-use crate::exact::Exact;
 use crate::parallel::{Share, in_parts};
 
 /// About how many bytes of coefficients are added up between two looks at the budget. Another thread can take such a part.

@@ -11,12 +11,12 @@ use super::ties::bearing_on;
 use super::{Audit, Binder, Evaluation, NormalisedTraces, Remark, rate};
 use crate::algebra::{Atom, Fraction, Monomial};
 use crate::domain::{DimId, Shape};
-use crate::exact::facts::{Is, Predicate, Quantifier, Regularity};
-use crate::exact::form::{Alphabet, Form, Letter, Meaning};
-use crate::exact::law::Distribution;
-use crate::exact::normal::{Algebra, as_exponential, flattened};
-use crate::exact::{Exact, Requirement, Role, Stop};
+use crate::facts::{Is, Predicate, Quantifier, Regularity};
+use crate::form::{Alphabet, Form, Letter, Meaning};
+use crate::law::Distribution;
 use crate::model::{Function, NodeId, Op};
+use crate::normal::{Algebra, as_exponential, flattened};
+use crate::{Exact, Requirement, Role, Stop};
 
 /// The limit, or that many leading terms.
 pub(super) fn asymptotics(outer: &mut Evaluation, body: NodeId, dim: DimId, terms: Option<u32>) -> Exact<Form> {

@@ -5,16 +5,16 @@ use itertools::Itertools;
 use super::{Evaluation, averages};
 use crate::algebra::Fraction;
 use crate::domain::{Condition, DimId, Size};
-use crate::exact::expectation::holds_almost_surely;
-use crate::exact::facts::{Facts, Genericity, Is, Logic, Predicate, Quantifier, Regularity, has_room};
-use crate::exact::form::{Alphabet, Form, Letter, Meaning, Slot};
-use crate::exact::normal::{Smoothness, calculus};
-use crate::exact::zero::signed_root;
-use crate::exact::{Exact, Requirement, Role};
+use crate::expectation::holds_almost_surely;
+use crate::facts::{Facts, Genericity, Is, Logic, Predicate, Quantifier, Regularity, has_room};
+use crate::form::{Alphabet, Form, Letter, Meaning, Slot};
 use crate::model::{Function, Op, Property, SymbolId};
+use crate::normal::{Smoothness, calculus};
+use crate::zero::signed_root;
+use crate::{Exact, Requirement, Role};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Standing {
+pub enum Standing {
     /// It speaks of dimensions alone.
     OnDims,
     /// It fails only at special values of a divisor, or with probability zero.
@@ -40,7 +40,7 @@ pub(super) fn values_that_count(context: &Evaluation, role: Role) -> Option<Quan
 }
 
 /// Reasons from the hypotheses alone, since the context has assumed its requirements.
-pub(crate) struct Audit<'a> {
+pub struct Audit<'a> {
     context: &'a Evaluation<'a>,
     facts: Facts,
     /// The symbols that an `if` or an `assume` names.

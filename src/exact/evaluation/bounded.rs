@@ -9,11 +9,11 @@ use super::import::Import;
 use super::{Evaluation, Remark};
 use crate::algebra::{Atom, Fraction};
 use crate::domain::{DimId, Shape, Size};
-use crate::exact::facts::{Is, Large, Sign};
-use crate::exact::form::{Alphabet, Form, Kind, Letter, Meaning, Slot};
-use crate::exact::normal::{Algebra, Substitution, applied, root_of, substitute};
-use crate::exact::{Exact, Role, Stop};
+use crate::facts::{Is, Large, Sign};
+use crate::form::{Alphabet, Form, Kind, Letter, Meaning, Slot};
 use crate::model::Property;
+use crate::normal::{Algebra, Substitution, applied, root_of, substitute};
+use crate::{Exact, Role, Stop};
 
 const UNBOUNDED: &str = "a limit holds `trbar` of words in bounded matrices fixed, and this function of one is not \
                          known to be bounded: an inverse is, under a condition such as `if S >= I`";
@@ -25,7 +25,7 @@ const SECOND_LIMIT: &str =
 
 /// A scalar letter for each trace over its size.
 #[derive(Default)]
-pub(in crate::exact) struct NormalisedTraces(Vec<(Atom, Size, Letter)>);
+pub(crate) struct NormalisedTraces(Vec<(Atom, Size, Letter)>);
 
 impl NormalisedTraces {
     /// For printing: with what is shown as the trace of a word in bounded matrices as its size times a letter.

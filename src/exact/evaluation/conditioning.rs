@@ -7,12 +7,12 @@ use itertools::Itertools;
 
 use super::partial::invert;
 use super::{Evaluation, averages};
-use crate::exact::expectation::{Event, Integrator};
-use crate::exact::form::{Form, Kind, Letter, Meaning, Slot};
-use crate::exact::law::Distribution;
-use crate::exact::normal::{Algebra, Substitution, replace, substitute, unrolled};
-use crate::exact::{Exact, Role, Stop};
+use crate::expectation::{Event, Integrator};
+use crate::form::{Form, Kind, Letter, Meaning, Slot};
+use crate::law::Distribution;
 use crate::model::{Averaged, NodeId, Property, SymbolId};
+use crate::normal::{Algebra, Substitution, replace, substitute, unrolled};
+use crate::{Exact, Role, Stop};
 
 const SINGULAR: &str = "the covariance of what is given may be singular";
 

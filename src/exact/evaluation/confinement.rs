@@ -6,11 +6,11 @@ use itertools::Itertools;
 use super::Evaluation;
 use super::unknown::Unknown;
 use crate::algebra::Fraction;
-use crate::exact::facts::{Is, Predicate, Sign};
-use crate::exact::form::Form;
-use crate::exact::normal::{applied, derivative};
-use crate::exact::{Exact, Role, Stop};
+use crate::facts::{Is, Predicate, Sign};
+use crate::form::Form;
 use crate::model::{Function, Property};
+use crate::normal::{applied, derivative};
+use crate::{Exact, Role, Stop};
 
 const EMPTY: &str = "the bounds on the variable of `argmin` or `min` may leave it no value";
 

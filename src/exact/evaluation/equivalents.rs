@@ -10,11 +10,11 @@ use super::spectral::{Action, PartialFractions, WhiteMatrix};
 use super::{Binder, Evaluation};
 use crate::algebra::{Atom, Fraction, Monomial};
 use crate::domain::{Shape, Size};
-use crate::exact::facts::{Is, Predicate, Sign};
-use crate::exact::form::{Form, Letter, Meaning, Word, rotated};
-use crate::exact::normal::Algebra;
-use crate::exact::{Exact, Role, Stop};
+use crate::facts::{Is, Predicate, Sign};
+use crate::form::{Form, Letter, Meaning, Word, rotated};
 use crate::model::{Averaged, Property, SymbolId};
+use crate::normal::Algebra;
+use crate::{Exact, Role, Stop};
 
 const NOT_SPECTRAL: &str = "the Marchenko-Pastur law gives the traces of rational functions of one white Wishart \
                             matrix, and of one such function times other matrices; this mean has more";

@@ -10,11 +10,11 @@ use super::asymptotics::grows;
 use super::{Evaluation, partial};
 use crate::algebra::{Atom, Fraction, Monomial, Polynomial};
 use crate::domain::Shape;
-use crate::exact::facts::{Is, Predicate};
-use crate::exact::form::{Form, Letter, Meaning};
-use crate::exact::normal::{Substitution, applied, root_of, substitute};
-use crate::exact::{Exact, Role, Stop, zero};
+use crate::facts::{Is, Predicate};
+use crate::form::{Form, Letter, Meaning};
 use crate::model::{Function, Property};
+use crate::normal::{Substitution, applied, root_of, substitute};
+use crate::{Exact, Role, Stop, zero};
 
 /// How many more terms of each series are tried than the result has.
 const MOST_CANCELLED: u32 = 5;

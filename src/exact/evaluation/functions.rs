@@ -5,11 +5,11 @@ use num_traits::Signed;
 use super::Evaluation;
 use crate::algebra::Fraction;
 use crate::domain::Size;
-use crate::exact::facts::Is;
-use crate::exact::form::Form;
-use crate::exact::normal::{Domain, applied, calculus, determinant, power_of_size};
-use crate::exact::{Exact, Role, Stop};
+use crate::facts::Is;
+use crate::form::Form;
 use crate::model::{Function, Model, NodeId, Op, Statement};
+use crate::normal::{Domain, applied, calculus, determinant, power_of_size};
+use crate::{Exact, Role, Stop};
 
 const POLE: &str = "`Gamma` and `digamma` have poles at 0 and at the negative whole numbers";
 
@@ -112,7 +112,7 @@ fn determinant_as_written(context: &mut Evaluation, node: NodeId) -> Exact<Fract
         return context.form(node).and_then(|matrix| determinant(&mut context.algebra, &matrix));
     }
     factors.into_iter().try_fold(Fraction::integer(1), |product, (factor, count)| {
-        let value = stacker::maybe_grow(1 << 17, 1 << 22, || determinant_as_written(context, factor))?;
+        let value = crate::stack::maybe_grow(1 << 17, 1 << 22, || determinant_as_written(context, factor))?;
         let power = power_of_size(&mut context.algebra, &value, &count)?;
         context.algebra.product(&product, &power)
     })

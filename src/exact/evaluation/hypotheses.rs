@@ -7,11 +7,11 @@ use super::import::Import;
 use super::{Binder, Evaluation, symbols};
 use crate::algebra::Fraction;
 use crate::domain::{Condition, DimId, Size};
-use crate::exact::facts::{Constraint, Facts, Genericity, Is, Logic, Predicate, Quantifier, Sign, has_room};
-use crate::exact::form::{Alphabet, Form, Letter, Meaning, Word};
-use crate::exact::normal::{Algebra, Smoothness, calculus, impose, replace};
-use crate::exact::{Exact, Role, Stop};
+use crate::facts::{Constraint, Facts, Genericity, Is, Logic, Predicate, Quantifier, Sign, has_room};
+use crate::form::{Alphabet, Form, Letter, Meaning, Word};
 use crate::model::{Comparison, Function, Model, NodeId, Op, Property, Relation, SymbolId};
+use crate::normal::{Algebra, Smoothness, calculus, impose, replace};
+use crate::{Exact, Role, Stop};
 
 pub(super) const BOUNDED: &str =
     "the dimension cannot grow: the conditions bound it; for growth in proportion, write `where N = gamma n`";

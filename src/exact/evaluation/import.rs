@@ -7,14 +7,14 @@ use super::expansion::UNKNOWN_REST;
 use super::{Evaluation, partial, symbols};
 use crate::algebra::{Atom, Fraction};
 use crate::domain::{Shape, Size};
-use crate::exact::facts::{Is, Predicate};
-use crate::exact::form::{Alphabet, Form, Letter, Meaning, Quantity, Slot};
-use crate::exact::normal::{
+use crate::facts::{Is, Predicate};
+use crate::form::{Alphabet, Form, Letter, Meaning, Quantity, Slot};
+use crate::model::Property;
+use crate::normal::{
     Substitution, applied, factorial, injection, pi, place_of, power_of, pseudo_inverse_letter, root_of, selector,
     sum_over, tensor,
 };
-use crate::exact::{Exact, Requirement, Role, Stop};
-use crate::model::Property;
+use crate::{Exact, Requirement, Role, Stop};
 
 const POLE: &str = "the closed form has a pole at these values";
 
@@ -131,7 +131,7 @@ impl<'a, 's> Import<'a, 's> {
     fn word(&mut self, word: &[Letter], rows: &Size) -> Exact<Form> {
         word.iter().try_fold(Form::identity(rows), |product, &letter| {
             if !self.letters.contains_key(&letter.upright()) {
-                let value = stacker::maybe_grow(1 << 17, 1 << 22, || self.letter(letter.upright()))?;
+                let value = crate::stack::maybe_grow(1 << 17, 1 << 22, || self.letter(letter.upright()))?;
                 self.letters.insert(letter.upright(), value);
             }
             let (algebra, value) = (&mut self.target.algebra, &self.letters[&letter.upright()]);

@@ -5,12 +5,12 @@ use itertools::Itertools;
 use super::{Binder, Evaluation, Remark, symbols};
 use crate::algebra::{Fraction, characteristic};
 use crate::domain::Size;
-use crate::exact::facts::{Is, Predicate};
-use crate::exact::form::{Alphabet, Form, Slot};
-use crate::exact::law::Distribution;
-use crate::exact::normal::{Algebra, flattened, selector};
-use crate::exact::{Exact, Role, Stop};
+use crate::facts::{Is, Predicate};
+use crate::form::{Alphabet, Form, Slot};
+use crate::law::Distribution;
 use crate::model::{Bound, Law, Marginal, NodeId, SymbolId};
+use crate::normal::{Algebra, flattened, selector};
+use crate::{Exact, Role, Stop};
 
 const OUT_OF_RANGE: &str = "an argument of a law is out of its range";
 

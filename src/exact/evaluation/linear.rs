@@ -8,11 +8,11 @@ use super::partial::invert;
 use super::{Evaluation, Remark};
 use crate::algebra::Fraction;
 use crate::domain::Shape;
-use crate::exact::facts::{Is, Predicate, Sign};
-use crate::exact::form::{Form, Letter, Meaning, Orientation, Word};
-use crate::exact::normal::{Algebra, entrywise, jacobian, replace};
-use crate::exact::{Exact, Role, Stop};
+use crate::facts::{Is, Predicate, Sign};
+use crate::form::{Form, Letter, Meaning, Orientation, Word};
 use crate::model::Property;
+use crate::normal::{Algebra, entrywise, jacobian, replace};
+use crate::{Exact, Role, Stop};
 
 const BEYOND: &str = "the equation for a matrix is not `P M R = C` with terms in traces of `M`, and its coefficients \
                       do not commute";

@@ -1,9 +1,9 @@
 //! The Marchenko-Pastur law: what the trace of a rational function of a large white Wishart matrix is close to.
 
 use super::spectral::PartialFractions;
+use crate::Exact;
 use crate::algebra::Fraction;
-use crate::exact::Exact;
-use crate::exact::normal::{Algebra, root_of};
+use crate::normal::{Algebra, root_of};
 
 /// The law of the eigenvalues of `Wishart(degrees)` of this size, with the size as its mass.
 pub(super) struct MarchenkoPastur {

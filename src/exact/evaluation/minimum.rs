@@ -9,11 +9,11 @@ use super::pseudo_inverse::pseudo_inverse;
 use super::unknown::{Unknown, require_positive};
 use super::{Evaluation, valley};
 use crate::algebra::Fraction;
-use crate::exact::facts::{Is, Predicate, Sign};
-use crate::exact::form::Form;
-use crate::exact::normal::gradient;
-use crate::exact::{Exact, Role, Stop};
+use crate::facts::{Is, Predicate, Sign};
+use crate::form::Form;
 use crate::model::{NodeId, Op, Property, SymbolId};
+use crate::normal::gradient;
+use crate::{Exact, Role, Stop};
 
 const NO_MINIMUM: &str = "the leading coefficient under `argmin` is not positive, so there is no minimum";
 const NO_MINIMISER: &str = "the Hessian under `argmin` is not positive definite, so no single point is least";

@@ -41,7 +41,7 @@ use std::rc::Rc;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub(crate) use audit::{Audit, Standing};
+pub use audit::{Audit, Standing};
 pub(super) use bounded::NormalisedTraces;
 
 use super::expectation::Event;
@@ -56,7 +56,7 @@ use crate::model::{Averaged, Index, Law, Model, NodeId, Op, Statement, SymbolId}
 
 /// The part of a statement's range that a context speaks of.
 #[derive(Clone)]
-pub(crate) struct Region {
+pub struct Region {
     /// Each of the model's dimensions, in terms of those that are left free.
     pub dims: Vec<Size>,
     pub range: Range,
@@ -65,14 +65,14 @@ pub(crate) struct Region {
 
 /// A predicate from another context, which is assumed in this one.
 #[derive(Clone)]
-pub(crate) struct Premise {
+pub struct Premise {
     alphabet: Rc<Alphabet>,
     predicate: Predicate,
 }
 
 /// A closed form, which is the node's value where the conditions hold.
 #[derive(Clone, Debug)]
-pub(crate) struct Value {
+pub struct Value {
     pub form: Form,
     pub conditions: Vec<Requirement>,
 }
@@ -99,7 +99,7 @@ pub(super) enum Remark {
     Finite(SymbolId, usize),
 }
 
-pub(crate) struct Evaluation<'s> {
+pub struct Evaluation<'s> {
     pub statement: &'s Statement,
     region: Rc<Region>,
     /// From the outermost.
@@ -396,7 +396,7 @@ impl<'s> Evaluation<'s> {
             }
         }
         for node in needed.into_iter().sorted_unstable() {
-            let form = stacker::maybe_grow(1 << 17, 1 << 22, || node::evaluate(self, node));
+            let form = crate::stack::maybe_grow(1 << 17, 1 << 22, || node::evaluate(self, node));
             self.bytes += form.as_ref().map_or(0, |form| 256 + 96 * form.length());
             match form {
                 Err(stop @ (Stop::Exhausted(_) | Stop::Split { .. })) => return Err(stop),

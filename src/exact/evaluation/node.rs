@@ -7,10 +7,10 @@ use super::{
     symbols,
 };
 use crate::algebra::Fraction;
-use crate::exact::form::{Form, Slot};
-use crate::exact::normal::{assembled, entrywise, pi, selector, unrolled};
-use crate::exact::{Exact, Stop};
+use crate::form::{Form, Slot};
 use crate::model::{Index, NodeId, Op, SymbolId};
+use crate::normal::{assembled, entrywise, pi, selector, unrolled};
+use crate::{Exact, Stop};
 
 pub(super) fn evaluate(context: &mut Evaluation, id: NodeId) -> Exact<Form> {
     let node = context.model().node(id);

@@ -10,10 +10,10 @@ use super::asymptotics::grows;
 use super::hypotheses::is_plain;
 use crate::algebra::{Atom, Fraction, Monomial};
 use crate::domain::Size;
-use crate::exact::facts::{Is, Predicate, Sign};
-use crate::exact::form::{Alphabet, Form, Letter, Meaning, Slot};
-use crate::exact::{Exact, Stop};
+use crate::facts::{Is, Predicate, Sign};
+use crate::form::{Alphabet, Form, Letter, Meaning, Slot};
 use crate::model::{Property, SymbolId};
+use crate::{Exact, Stop};
 
 const AMBIGUOUS: &str = "`limit` and `series` hold traces fixed, and that is ambiguous for an inverse or a root of a sum or \
                          product that grows: tr(S inv(S + I)) and tr(inv(S + I)) add up to the size";

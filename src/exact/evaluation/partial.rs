@@ -3,11 +3,11 @@
 use super::{Evaluation, structure};
 use crate::algebra::Fraction;
 use crate::domain::Size;
-use crate::exact::facts::{Is, Predicate};
-use crate::exact::form::{Form, Slot};
-use crate::exact::normal::{coincidences, pivoted_inverse, root_of, sum_over};
-use crate::exact::{Exact, Requirement, Role, Stop, zero};
+use crate::facts::{Is, Predicate};
+use crate::form::{Form, Slot};
 use crate::model::{NodeId, Op};
+use crate::normal::{coincidences, pivoted_inverse, root_of, sum_over};
+use crate::{Exact, Requirement, Role, Stop, zero};
 
 /// A longer divisor is not written out in entries to see whether it is zero.
 const LONGEST_EXPANDED: usize = 8;

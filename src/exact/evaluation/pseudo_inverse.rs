@@ -4,10 +4,10 @@ use super::Evaluation;
 use super::partial::invert;
 use crate::algebra::Fraction;
 use crate::domain::{Condition, Size};
-use crate::exact::facts::{Genericity, Is, Predicate, Quantifier};
-use crate::exact::form::Form;
-use crate::exact::normal::pseudo_inverse_letter;
-use crate::exact::{Exact, Role, Stop};
+use crate::facts::{Genericity, Is, Predicate, Quantifier};
+use crate::form::Form;
+use crate::normal::pseudo_inverse_letter;
+use crate::{Exact, Role, Stop};
 
 /// A longer matrix is not cubed.
 const LONGEST_ISOMETRY: usize = 16;

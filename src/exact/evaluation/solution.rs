@@ -3,10 +3,10 @@
 use super::Evaluation;
 use super::linear::Linear;
 use super::unknown::Unknown;
-use crate::exact::facts::{Is, Logic, Predicate};
-use crate::exact::form::Form;
-use crate::exact::{Exact, Requirement, Role, Stop};
+use crate::facts::{Is, Logic, Predicate};
+use crate::form::Form;
 use crate::model::{NodeId, Property, SymbolId};
+use crate::{Exact, Requirement, Role, Stop};
 
 const NOT_UNIQUE: &str = "the equation under `solve` has no solution, or more than one";
 

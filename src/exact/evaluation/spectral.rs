@@ -4,10 +4,10 @@ use itertools::Itertools;
 
 use crate::algebra::{Atom, Fraction, Monomial, Polynomial};
 use crate::domain::Size;
-use crate::exact::form::{Form, Letter, Meaning, Orientation};
-use crate::exact::law::Distribution;
-use crate::exact::normal::Algebra;
-use crate::exact::{Exact, Stop};
+use crate::form::{Form, Letter, Meaning, Orientation};
+use crate::law::Distribution;
+use crate::normal::Algebra;
+use crate::{Exact, Stop};
 
 /// A centred normal matrix, or a Wishart matrix, whose covariance is a multiple of the identity.
 pub(super) struct WhiteMatrix {

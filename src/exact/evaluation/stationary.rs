@@ -5,12 +5,12 @@ use itertools::Itertools;
 use super::Evaluation;
 use crate::algebra::{Atom, Fraction, Monomial, Polynomial};
 use crate::domain::Size;
-use crate::exact::expectation::Integrator;
-use crate::exact::facts::{Is, Predicate};
-use crate::exact::form::{Form, Letter, Meaning, Word};
-use crate::exact::normal::{Substitution, as_exponential, bases, scalar_power, substitute, with_merged_powers};
-use crate::exact::steps::{Moments, held};
-use crate::exact::{Exact, Role, Stop};
+use crate::expectation::Integrator;
+use crate::facts::{Is, Predicate};
+use crate::form::{Form, Letter, Meaning, Word};
+use crate::normal::{Substitution, as_exponential, bases, scalar_power, substitute, with_merged_powers};
+use crate::steps::{Moments, held};
+use crate::{Exact, Role, Stop};
 
 const UNSTABLE: &str = "a power does not die out as the number of steps grows";
 

@@ -10,11 +10,11 @@ use rustc_hash::FxHashMap;
 use super::{Evaluation, partial};
 use crate::algebra::Fraction;
 use crate::domain::{Condition, DimId, Shape, Size};
-use crate::exact::facts::{Is, Predicate};
-use crate::exact::form::{self, Counters, Form, Label, Slot};
-use crate::exact::normal::{self, Algebra, falling, finished, folded, iterate, power_of, previous};
-use crate::exact::{Exact, Requirement, Role, Stop, steps};
+use crate::facts::{Is, Predicate};
+use crate::form::{self, Counters, Form, Label, Slot};
 use crate::model::{Fold, Function, Index, Model, NodeId, Op, Recursion};
+use crate::normal::{self, Algebra, falling, finished, folded, iterate, power_of, previous};
+use crate::{Exact, Requirement, Role, Stop, steps};
 
 /// So many steps are written out at once, if they are random, and if they are not.
 const FEW_RANDOM: i64 = 2;
@@ -36,7 +36,7 @@ struct Binding {
 }
 
 /// That a divisor is regular at each step.
-pub(crate) struct StepDivisor {
+pub struct StepDivisor {
     pub predicate: Predicate,
     /// From the outermost, each with its last value. The first is 1.
     pub counters: Vec<(DimId, Size)>,
@@ -346,7 +346,7 @@ impl<'r> Terms<'r> {
         for (other, back) in self.uses(context.model(), sequence) {
             earlier.insert(
                 (other, back),
-                stacker::maybe_grow(1 << 17, 1 << 22, || self.at(context, other, &(index + -back)))?,
+                crate::stack::maybe_grow(1 << 17, 1 << 22, || self.at(context, other, &(index + -back)))?,
             );
         }
         let form =

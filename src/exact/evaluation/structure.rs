@@ -2,10 +2,10 @@
 
 use super::{Evaluation, partial};
 use crate::algebra::Fraction;
-use crate::exact::form::Form;
-use crate::exact::normal::{Algebra, Grid, Smoothness, assembled, blocks_of, calculus, entrywise, exchanged, precedes};
-use crate::exact::{Exact, Role};
+use crate::form::Form;
 use crate::model::{Comparison, Function, Model, NodeId, Op, Order, Relation, Statement};
+use crate::normal::{Algebra, Grid, Smoothness, assembled, blocks_of, calculus, entrywise, exchanged, precedes};
+use crate::{Exact, Role};
 
 /// The operands are the matrix and the positions that there are.
 pub(super) fn entry(algebra: &mut Algebra, operands: &[Form], has_row: bool, has_col: bool) -> Exact<Form> {

@@ -3,14 +3,14 @@
 use itertools::Itertools;
 
 use super::{Binder, Evaluation, bounded, laws};
+use crate::Exact;
 use crate::algebra::{Fraction, Monomial};
 use crate::domain::{DimId, Shape, Size};
-use crate::exact::Exact;
-use crate::exact::facts::Large;
-use crate::exact::form::{Alphabet, Form, Kind, Letter, Meaning, Slot};
-use crate::exact::law::Distribution;
-use crate::exact::normal::{Algebra, selector};
+use crate::facts::Large;
+use crate::form::{Alphabet, Form, Kind, Letter, Meaning, Slot};
+use crate::law::Distribution;
 use crate::model::{Model, NodeId, Op, Property, SymbolId};
+use crate::normal::{Algebra, selector};
 
 /// The variable for a dimension under this many limits. Modulo the model's count it is that dimension.
 fn fresh(model: &Model, dim: DimId, depth: usize) -> DimId {

@@ -6,10 +6,10 @@ use itertools::Itertools;
 use super::{Binder, Evaluation};
 use crate::algebra::Atom;
 use crate::domain::{DimId, Size};
-use crate::exact::facts::Is;
-use crate::exact::form::{Alphabet, Form};
-use crate::exact::{Exact, Stop};
+use crate::facts::Is;
+use crate::form::{Alphabet, Form};
 use crate::model::{Op, SymbolId};
+use crate::{Exact, Stop};
 
 const UNSEEN: &str = "a limit holds the other symbols fixed, but a condition may tie them to what moves: \
                       it has no closed form, or it names what is varied around the limit";

@@ -8,12 +8,12 @@ use super::hypotheses::inner_unknowns;
 use super::import::Import;
 use super::{Binder, Evaluation, symbols};
 use crate::algebra::Fraction;
-use crate::exact::facts::{Is, Predicate, Sign};
-use crate::exact::form::{Form, Kind, Letter, Meaning, Slot, Word};
-use crate::exact::normal::entrywise::{diagonal, diagonal_matrix};
-use crate::exact::normal::{Algebra, Substitution, inverse_of};
-use crate::exact::{Exact, Requirement, Role, Stop};
+use crate::facts::{Is, Predicate, Sign};
+use crate::form::{Form, Kind, Letter, Meaning, Slot, Word};
 use crate::model::{Comparison, NodeId, Op, Property, Relation, Symbol, SymbolId};
+use crate::normal::entrywise::{diagonal, diagonal_matrix};
+use crate::normal::{Algebra, Substitution, inverse_of};
+use crate::{Exact, Requirement, Role, Stop};
 
 const OUTSIDE: &str = "the value that was found for a variable is not among those that it takes";
 const UNMET: &str = "the conditions put an equation on the variable of `argmin`, `min` or `solve`, which the free \

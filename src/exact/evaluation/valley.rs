@@ -7,11 +7,11 @@ use super::Evaluation;
 use super::partial::invert;
 use super::unknown::{Unknown, require_positive};
 use crate::algebra::{Atom, Fraction, Polynomial};
-use crate::exact::facts::{Is, Logic, Sign};
-use crate::exact::form::{Form, Letter, Meaning};
-use crate::exact::normal::{as_powers, derivative, real_power, root_of};
-use crate::exact::{Exact, Role};
+use crate::facts::{Is, Logic, Sign};
+use crate::form::{Form, Letter, Meaning};
 use crate::model::Function;
+use crate::normal::{as_powers, derivative, real_power, root_of};
+use crate::{Exact, Role};
 
 const NO_VALLEY: &str = "the derivative is not known to change its sign once, from negative to positive";
 

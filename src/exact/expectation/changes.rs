@@ -6,13 +6,13 @@ use itertools::Itertools;
 use super::quadratic::Quadratic;
 use super::variables::{field_of, is_variable, mentions};
 use super::{Event, Integrator, Variable, White, cochran, combination, degrees, polar, radial, update};
+use crate::Exact;
 use crate::algebra::{Fraction, Polynomial};
 use crate::domain::Shape;
-use crate::exact::Exact;
-use crate::exact::facts::{Is, Predicate};
-use crate::exact::form::{Form, Letter, Meaning};
-use crate::exact::normal::{Algebra, Substitution, inverse_of, logarithm, replace, root_of, substitute};
+use crate::facts::{Is, Predicate};
+use crate::form::{Form, Letter, Meaning};
 use crate::model::{Function, Property};
+use crate::normal::{Algebra, Substitution, inverse_of, logarithm, replace, root_of, substitute};
 
 /// Two changes can undo each other, as for the inverses of two different corners of one matrix.
 const MOST_CHANGES: usize = 24;

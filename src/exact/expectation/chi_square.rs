@@ -3,11 +3,11 @@
 
 use super::variables::field_of;
 use super::{Variable, White};
+use crate::Exact;
 use crate::algebra::Fraction;
 use crate::domain::{Condition, Size};
-use crate::exact::Exact;
-use crate::exact::normal::{Algebra, digamma, exp, factorial, folded, gamma, logarithm, root_of, scalar_power};
 use crate::model::Fold;
+use crate::normal::{Algebra, digamma, exp, factorial, folded, gamma, logarithm, root_of, scalar_power};
 
 /// A chi-square variable divided by `reals`.
 pub(super) struct ChiSquare {

@@ -8,13 +8,13 @@ use super::changes::Rewriting;
 use super::quadratic::Quadratic;
 use super::variables::{field_of, is_variable};
 use super::{Event, Integrator, Variable, White, changes, no_rational_form};
+use crate::Exact;
 use crate::algebra::Fraction;
+use crate::diagram::Field;
 use crate::domain::{Condition, Shape, Size};
-use crate::exact::Exact;
-use crate::exact::diagram::Field;
-use crate::exact::form::{Form, Kind, Letter, Orientation, Word, rotated};
-use crate::exact::normal::{Algebra, root_of};
+use crate::form::{Form, Kind, Letter, Orientation, Word, rotated};
 use crate::model::Property;
+use crate::normal::{Algebra, root_of};
 
 /// A fixed letter with orthonormal columns, which a change brings in and no mean depends on.
 pub(super) struct Basis {

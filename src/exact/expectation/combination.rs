@@ -7,11 +7,11 @@ use super::changes::Rewriting;
 use super::quadratic::{Quadratic, Term};
 use super::variables::field_of;
 use super::{Integrator, Variable, White, changes};
+use crate::Exact;
+use crate::diagram::Field;
 use crate::domain::Shape;
-use crate::exact::Exact;
-use crate::exact::diagram::Field;
-use crate::exact::form::Form;
-use crate::exact::normal::{Algebra, inverse_of, root_of};
+use crate::form::Form;
+use crate::normal::{Algebra, inverse_of, root_of};
 
 /// For a matrix `L K L'` that is inverted, so that `C` is invertible too. Nothing if it has another form.
 pub(super) fn by_combination(

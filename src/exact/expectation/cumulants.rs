@@ -4,10 +4,10 @@ use itertools::Itertools;
 use num_bigint::BigInt;
 
 use crate::algebra::Fraction;
-use crate::exact::form::Form;
-use crate::exact::normal::Algebra;
-use crate::exact::{Exact, Stop};
+use crate::form::Form;
 use crate::model::Marginal;
+use crate::normal::Algebra;
+use crate::{Exact, Stop};
 
 /// The cumulants of a named law, from the first to this order.
 pub(super) fn of_marginal(
@@ -98,7 +98,7 @@ fn vanishing_polynomial(algebra: &Algebra, moments: &[Fraction]) -> Exact<Option
 }
 
 /// m_k = Σ_j C(k-1, j-1) κ_j m_(k-j), solved for κ_k. Both start at the first order.
-pub(in crate::exact) fn from_moments(algebra: &Algebra, moments: &[Fraction]) -> Exact<Vec<Fraction>> {
+pub(crate) fn from_moments(algebra: &Algebra, moments: &[Fraction]) -> Exact<Vec<Fraction>> {
     let mut cumulants: Vec<Fraction> = Vec::new();
     for (k, moment) in moments.iter().enumerate() {
         let (mut terms, mut binomial) = (vec![moment.clone()], BigInt::from(1));
@@ -127,8 +127,8 @@ fn from_order_zero(given: &[Form]) -> Vec<Fraction> {
 mod tests {
     use super::*;
     use crate::budget::{Budget, Exhausted};
-    use crate::exact::facts::Facts;
-    use crate::exact::form::Alphabet;
+    use crate::facts::Facts;
+    use crate::form::Alphabet;
 
     #[test]
     fn cumulants_of_a_high_order_spend_the_budget() {

@@ -5,10 +5,10 @@ use super::variables::{field_of, has_variable};
 use super::{Event, Integrator, Variable, White, polar, wishart};
 use crate::algebra::{Atom, Monomial};
 use crate::domain::Condition;
-use crate::exact::form::{Form, Letter, Meaning, Orientation};
-use crate::exact::normal::Algebra;
-use crate::exact::{Exact, Stop};
+use crate::form::{Form, Letter, Meaning, Orientation};
 use crate::model::Function;
+use crate::normal::Algebra;
+use crate::{Exact, Stop};
 
 /// A form with the same mean, if the whole has such a factor for a variable of the sum.
 pub(super) fn with_other_degrees(

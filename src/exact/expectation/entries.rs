@@ -5,12 +5,12 @@ use rustc_hash::FxHashMap;
 use super::{Event, Integrator, PartitionSum, Variable, cumulants};
 use crate::algebra::{Atom, Fraction, Monomial};
 use crate::domain::{Condition, Size};
-use crate::exact::facts::{Is, Predicate};
-use crate::exact::form::{Form, Letter, Slot};
-use crate::exact::law::Distribution;
-use crate::exact::normal::{Algebra, flattened, fresh_selector, replace, selector, sum_over};
-use crate::exact::partitions::{Weights, over_partitions};
-use crate::exact::{Exact, Requirement, Role};
+use crate::facts::{Is, Predicate};
+use crate::form::{Form, Letter, Slot};
+use crate::law::Distribution;
+use crate::normal::{Algebra, flattened, fresh_selector, replace, selector, sum_over};
+use crate::partitions::{Weights, over_partitions};
+use crate::{Exact, Requirement, Role};
 
 /// What the blocks of a variable give, with the value of each cumulant. `scalar` is the whole integrand.
 pub(super) fn weights(

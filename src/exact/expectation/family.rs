@@ -4,9 +4,9 @@ use itertools::Itertools;
 
 use super::{Integrator, Target, no_rational_form, totals};
 use crate::algebra::Fraction;
-use crate::exact::form::{Form, Letter, Meaning, Slot};
-use crate::exact::normal::{at_slot, delta, replace};
-use crate::exact::{Exact, Stop};
+use crate::form::{Form, Letter, Meaning, Slot};
+use crate::normal::{at_slot, delta, replace};
+use crate::{Exact, Stop};
 
 pub(super) fn over_coincidences(integrator: &mut Integrator, form: &Form, over: &[Target]) -> Exact<Form> {
     let mut totals = Vec::new();

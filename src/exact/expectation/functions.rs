@@ -3,10 +3,10 @@
 use super::variables::{is_variable, mentions};
 use super::{Integrator, Variable, no_rational_form, sums};
 use crate::algebra::{Fraction, Monomial};
-use crate::exact::diagram::{Ensemble, integrate};
-use crate::exact::form::{Form, Letter, Meaning};
-use crate::exact::normal::{Algebra, flattened};
-use crate::exact::{Exact, Stop};
+use crate::diagram::{Ensemble, integrate};
+use crate::form::{Form, Letter, Meaning};
+use crate::normal::{Algebra, flattened};
+use crate::{Exact, Stop};
 
 /// A product of roots, powers and functions of the variables, times what has none of those.
 pub(super) struct Term {
@@ -22,7 +22,7 @@ impl<'a> Integrator<'a> {
     pub(super) fn of_scalar(&mut self, scalar: Fraction, variables: &[Variable]) -> Exact<Fraction> {
         self.algebra.budget.check()?;
         let form = self.algebra.opened(scalar)?;
-        let mean = stacker::maybe_grow(1 << 17, 1 << 22, || self.over_white(form, variables.to_vec()))?;
+        let mean = crate::stack::maybe_grow(1 << 17, 1 << 22, || self.over_white(form, variables.to_vec()))?;
         self.algebra.close(&mean)
     }
 }

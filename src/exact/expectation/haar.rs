@@ -6,11 +6,11 @@
 
 use super::poles::poles;
 use super::{Integrator, poles};
+use crate::Exact;
 use crate::algebra::Fraction;
-use crate::exact::Exact;
-use crate::exact::diagram::Ensemble;
-use crate::exact::facts::{Is, Predicate};
-use crate::exact::form::Letter;
+use crate::diagram::Ensemble;
+use crate::facts::{Is, Predicate};
+use crate::form::Letter;
 
 pub(super) fn over_haar(integrator: &mut Integrator, scalar: &Fraction, letter: Letter) -> Exact<Fraction> {
     let (parameter, shape) = (integrator.algebra.alphabet.formal(), integrator.algebra.alphabet.shape(&[letter]));

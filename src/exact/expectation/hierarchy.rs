@@ -6,11 +6,11 @@ use itertools::Itertools;
 use super::variables::is_averaged;
 use super::{Event, Integrator, Target, family, no_rational_form, note_open_moments, tails};
 use crate::algebra::{Fraction, Monomial};
-use crate::exact::form::{Form, Letter, Slot};
-use crate::exact::law::Distribution;
-use crate::exact::normal::{Algebra, Substitution, law_at, repeated, substitute};
-use crate::exact::{Exact, Stop};
+use crate::form::{Form, Letter, Slot};
+use crate::law::Distribution;
 use crate::model::SymbolId;
+use crate::normal::{Algebra, Substitution, law_at, repeated, substitute};
+use crate::{Exact, Stop};
 
 impl Integrator<'_> {
     pub(super) fn law(&mut self, letter: Letter) -> Exact<Option<Distribution>> {
@@ -44,7 +44,7 @@ fn parents(integrator: &Integrator, symbol: SymbolId, over: &[Target]) -> Vec<Sy
 }
 
 /// The averaged symbols of a form whose laws name others, and from which none in the form descends.
-pub(in crate::exact) fn last_children(integrator: &Integrator, form: &Form, over: &[Target]) -> Vec<SymbolId> {
+pub(crate) fn last_children(integrator: &Integrator, form: &Form, over: &[Target]) -> Vec<SymbolId> {
     let present = averaged_in(integrator.algebra, form, over);
     let is_last = |&symbol: &SymbolId| !present.iter().any(|&other| descends_from(integrator, other, symbol, over));
     present.iter().copied().filter(|&symbol| !parents(integrator, symbol, over).is_empty()).filter(is_last).collect()
@@ -81,7 +81,7 @@ fn is_steep(algebra: &Algebra, form: &Form, over: &[Target]) -> bool {
 }
 
 /// Whether an averaged variable may lack a moment, through its own law or that of an ancestor.
-pub(in crate::exact) fn has_heavy_tails(integrator: &Integrator, symbol: SymbolId, over: &[Target]) -> bool {
+pub(crate) fn has_heavy_tails(integrator: &Integrator, symbol: SymbolId, over: &[Target]) -> bool {
     let (algebra, parents) = (&*integrator.algebra, parents(integrator, symbol, over));
     let law = &algebra.laws.distributions[&symbol];
     !is_index(algebra, symbol)

@@ -4,11 +4,11 @@ use rustc_hash::FxHashMap;
 
 use super::{Integrator, White};
 use crate::algebra::{Atom, Fraction};
-use crate::exact::diagram::Ensemble;
-use crate::exact::form::{Form, Letter};
-use crate::exact::partitions::Weights;
+use crate::diagram::Ensemble;
+use crate::form::{Form, Letter};
+use crate::partitions::Weights;
 
-pub(crate) enum Event {
+pub enum Event {
     /// A new independent letter.
     Variable {
         letter: Letter,
@@ -76,7 +76,7 @@ pub(crate) enum Event {
 }
 
 /// A mean over independent entries.
-pub(crate) struct PartitionSum {
+pub struct PartitionSum {
     pub letters: Vec<(Letter, Weights)>,
     pub cumulants: FxHashMap<Atom, Fraction>,
     pub integrand: Fraction,
@@ -86,7 +86,7 @@ pub(crate) struct PartitionSum {
 }
 
 /// How far an expectation has come.
-pub(crate) struct Mark {
+pub struct Mark {
     requirements: usize,
     events: usize,
 }

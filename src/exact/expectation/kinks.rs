@@ -11,11 +11,11 @@ use super::variables::{depends, has_variable, is_polynomial_in, is_variable};
 use super::{Event, Integrator, Variable, White, functions, sums};
 use crate::algebra::{Atom, Fraction, Monomial};
 use crate::domain::Shape;
-use crate::exact::facts::{Is, Predicate, Sign};
-use crate::exact::form::Form;
-use crate::exact::normal::{Algebra, Substitution, applied, flattened, pi, root_of, substitute};
-use crate::exact::{Exact, Stop};
+use crate::facts::{Is, Predicate, Sign};
+use crate::form::Form;
 use crate::model::{Function, Property};
+use crate::normal::{Algebra, Substitution, applied, flattened, pi, root_of, substitute};
+use crate::{Exact, Stop};
 
 /// The sign of a form, taken so many times.
 struct Kink {

@@ -35,7 +35,7 @@ use itertools::Itertools;
 
 pub(super) use cumulants::from_moments;
 pub(super) use hierarchy::{has_heavy_tails, last_children};
-pub(crate) use journal::{Event, PartitionSum};
+pub use journal::{Event, PartitionSum};
 pub(super) use open_moments::note_open_moments;
 pub(super) use regularity::holds_almost_surely;
 pub(super) use tails::{majorant, steep_letters, unknown_existence};
@@ -55,12 +55,12 @@ use crate::domain::{Condition, Size};
 use crate::model::SymbolId;
 
 /// A random symbol or family, or with a slot one member.
-pub(crate) type Target = (SymbolId, Option<Slot>);
+pub type Target = (SymbolId, Option<Slot>);
 
 /// A law with no mean and identity covariance. They are integrated in this order: a Haar matrix
 /// must go before the Wishart matrix whose roots it joins.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum White {
+pub enum White {
     Gaussian,
     Goe,
     Haar,
@@ -73,7 +73,7 @@ pub(crate) enum White {
 
 /// One of several independent letters to integrate.
 #[derive(Clone, Debug)]
-pub(crate) struct Variable {
+pub struct Variable {
     pub letter: Letter,
     pub law: White,
 }
@@ -84,7 +84,7 @@ struct Planned {
     may_diverge: bool,
 }
 
-pub(crate) struct Integrator<'a> {
+pub struct Integrator<'a> {
     pub algebra: &'a mut Algebra,
     /// What the results rest on.
     pub requirements: Vec<Requirement>,
@@ -143,7 +143,7 @@ impl<'a> Integrator<'a> {
         }
         if let Some(parts) = sums::parted(self.algebra, form, |alphabet, letter| is_averaged(alphabet, letter, over))? {
             let mut mean = |part| self.as_part(true, |integrator| integrator.expect(part, over));
-            let term = stacker::maybe_grow(1 << 17, 1 << 22, || mean(&parts.sum.body));
+            let term = crate::stack::maybe_grow(1 << 17, 1 << 22, || mean(&parts.sum.body));
             let term = if parts.rest.is_zero() { term? } else { term.map_err(Stop::of_one_term)? };
             let rest = mean(&parts.rest).map_err(Stop::of_one_term)?;
             return parts.joined(self.algebra, &term, rest);

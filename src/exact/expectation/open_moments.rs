@@ -7,11 +7,11 @@ use itertools::Itertools;
 
 use super::variables::is_averaged;
 use super::{Integrator, Target, cumulants, unknown_existence};
-use crate::exact::Exact;
-use crate::exact::form::{Alphabet, Form, Letter, Meaning, Slot};
-use crate::exact::law::Distribution;
-use crate::exact::normal::{Algebra, law_at};
+use crate::Exact;
+use crate::form::{Alphabet, Form, Letter, Meaning, Slot};
+use crate::law::Distribution;
 use crate::model::{Function, SymbolId};
+use crate::normal::{Algebra, law_at};
 
 /// How fast something grows in each draw. A member with no slot may be any of its family.
 /// A degree is infinite or a small number of halves, quarters and so on, so nothing is rounded.
@@ -44,7 +44,7 @@ fn is_given_by_moments(law: &Distribution) -> bool {
 }
 
 /// Notes the orders that lie beyond what the laws give.
-pub(in crate::exact) fn note_open_moments(integrator: &mut Integrator, form: &Form, over: &[Target]) -> Exact<()> {
+pub(crate) fn note_open_moments(integrator: &mut Integrator, form: &Form, over: &[Target]) -> Exact<()> {
     let laws = &integrator.algebra.laws.distributions;
     let symbols = over.iter().map(|target| target.0).unique();
     let open = symbols.filter(|symbol| laws.get(symbol).is_some_and(is_given_by_moments)).collect_vec();

@@ -8,14 +8,14 @@ use super::chi_square::{ChiSquare, SquaredLength};
 use super::variables::{field_of, has_variable, is_variable};
 use super::{Integrator, Variable, White, functions};
 use crate::algebra::{Atom, Fraction, Monomial, Polynomial};
+use crate::diagram::Field;
 use crate::domain::{Condition, Shape, Size};
-use crate::exact::diagram::Field;
-use crate::exact::form::{Form, Letter};
-use crate::exact::normal::{
+use crate::form::{Form, Letter};
+use crate::model::{Function, Property};
+use crate::normal::{
     Algebra, Substitution, as_exponential, bases, factorial, replace, root_of, scalar_power, substitute,
 };
-use crate::exact::{Exact, Is, Predicate, Stop};
-use crate::model::{Function, Property};
+use crate::{Exact, Is, Predicate, Stop};
 
 fn beyond() -> Stop {
     Stop::unsupported(

@@ -4,12 +4,12 @@ use itertools::Itertools;
 
 use super::variables::field_of;
 use super::{Integrator, Variable, White, no_rational_form, wishart};
+use crate::Exact;
+use crate::diagram::Field;
 use crate::domain::{Condition, Shape};
-use crate::exact::Exact;
-use crate::exact::diagram::Field;
-use crate::exact::form::{Form, Letter, Meaning, Orientation, Word};
-use crate::exact::normal::{Algebra, inverse_of, root_of};
+use crate::form::{Form, Letter, Meaning, Orientation, Word};
 use crate::model::{Function, Property};
+use crate::normal::{Algebra, inverse_of, root_of};
 
 /// A word `outer · core · outer'` that is inverted or under a root.
 struct Sandwich {

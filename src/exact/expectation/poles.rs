@@ -1,8 +1,8 @@
 //! The poles of a mean in the parameter of its ensemble, and its expansion at one.
 
+use crate::Exact;
 use crate::algebra::{Atom, Fraction, Polynomial};
-use crate::exact::Exact;
-use crate::exact::normal::Algebra;
+use crate::normal::Algebra;
 
 /// Each with its order.
 pub(super) fn poles(mean: &Fraction, parameter: Atom) -> Vec<(i64, u32)> {

@@ -2,10 +2,10 @@
 
 use itertools::Itertools;
 
+use crate::Exact;
 use crate::algebra::{Fraction, Monomial};
-use crate::exact::Exact;
-use crate::exact::form::{Alphabet, Form, Letter, Orientation, Word, rotated};
-use crate::exact::normal::Algebra;
+use crate::form::{Alphabet, Form, Letter, Orientation, Word, rotated};
+use crate::normal::Algebra;
 
 /// `coefficient · left · X_first · middle · X_second' · right`. Of a scalar, the trace of that.
 #[derive(Clone)]

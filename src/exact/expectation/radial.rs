@@ -4,10 +4,10 @@
 use super::chi_square::SquaredLength;
 use super::variables::has_variable;
 use super::{Integrator, Variable, White, wishart};
+use crate::Exact;
 use crate::algebra::{Atom, Fraction, Monomial};
-use crate::exact::Exact;
-use crate::exact::form::{Letter, Orientation};
-use crate::exact::normal::Algebra;
+use crate::form::{Letter, Orientation};
+use crate::normal::Algebra;
 
 /// Whether the atom is a matrix variable's `t`.
 pub(super) fn is_radius(algebra: &Algebra, atom: Atom, variable: &Variable) -> bool {

@@ -5,12 +5,12 @@ use itertools::Itertools;
 
 use super::variables::mentions;
 use super::{Integrator, Variable, White, changes, degrees, polar, radial, totals, whiten};
-use crate::exact::Exact;
-use crate::exact::facts::{Facts, Genericity, Is, Predicate, Quantifier, Sign};
-use crate::exact::form::{Form, Letter, Slot};
-use crate::exact::law::Distribution;
-use crate::exact::normal::{Algebra, inverse_of};
+use crate::Exact;
+use crate::facts::{Facts, Genericity, Is, Predicate, Quantifier, Sign};
+use crate::form::{Form, Letter, Slot};
+use crate::law::Distribution;
 use crate::model::SymbolId;
+use crate::normal::{Algebra, inverse_of};
 
 const STEPS: i64 = 4_000_000;
 

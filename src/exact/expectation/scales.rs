@@ -6,12 +6,12 @@ use super::variables::{depends, field_of, has_variable, is_polynomial_in};
 use super::{Event, Integrator, Variable, White, functions};
 use crate::algebra::{Fraction, Monomial};
 use crate::domain::{Condition, Size};
-use crate::exact::facts::{Is, Predicate};
-use crate::exact::form::{Form, Meaning};
-use crate::exact::normal::{Algebra, exp, folded, logarithm, root_of, scalar_power};
-use crate::exact::stop::MAY_DIVERGE;
-use crate::exact::{Exact, Requirement, Role, Stop, steps};
+use crate::facts::{Is, Predicate};
+use crate::form::{Form, Meaning};
 use crate::model::{Fold, Function};
+use crate::normal::{Algebra, exp, folded, logarithm, root_of, scalar_power};
+use crate::stop::MAY_DIVERGE;
+use crate::{Exact, Requirement, Role, Stop, steps};
 
 /// `factor unit^(halves/2 + power)`, perhaps times `shift + times log(unit)`.
 struct Scale {

@@ -2,9 +2,9 @@
 
 use itertools::Itertools;
 
-use crate::exact::Exact;
-use crate::exact::form::{Alphabet, Form, Letter, Meaning};
-use crate::exact::normal::{Algebra, OpenSum, pull_out_sum, sum_over};
+use crate::Exact;
+use crate::form::{Alphabet, Form, Letter, Meaning};
+use crate::normal::{Algebra, OpenSum, pull_out_sum, sum_over};
 
 /// A form as one opened sum, and the terms that do not have it as a factor.
 pub(super) struct Parted {

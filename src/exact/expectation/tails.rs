@@ -6,12 +6,12 @@ use itertools::Itertools;
 use super::variables::{is_averaged, is_variable, mentions};
 use super::{Integrator, Target, Variable};
 use crate::algebra::{Atom, Fraction, Monomial, Polynomial};
-use crate::exact::facts::Sign;
-use crate::exact::form::{Alphabet, Form, Letter, Meaning};
-use crate::exact::law::Distribution;
-use crate::exact::normal::Algebra;
-use crate::exact::{Exact, Stop};
+use crate::facts::Sign;
+use crate::form::{Alphabet, Form, Letter, Meaning};
+use crate::law::Distribution;
 use crate::model::Function;
+use crate::normal::Algebra;
+use crate::{Exact, Stop};
 
 impl Integrator<'_> {
     /// Takes the mean of an integrand that is not negative, only for the conditions under which it is finite.
@@ -35,7 +35,7 @@ impl Integrator<'_> {
     }
 }
 
-pub(in crate::exact) fn unknown_existence() -> Stop {
+pub(crate) fn unknown_existence() -> Stop {
     Stop::unsupported("the mean is not known to exist: a random divisor or exponential may give it heavy tails")
 }
 
@@ -62,7 +62,7 @@ pub(super) fn in_divisors(alphabet: &Alphabet, form: &Form) -> Vec<Letter> {
 }
 
 /// The letters in which the form may have a pole, or grow faster than a polynomial.
-pub(in crate::exact) fn steep_letters(alphabet: &Alphabet, form: &Form) -> Vec<Letter> {
+pub(crate) fn steep_letters(alphabet: &Alphabet, form: &Form) -> Vec<Letter> {
     let functions = [Function::Exp, Function::Gamma, Function::Digamma];
     let values = functions.into_iter().flat_map(|function| alphabet.values_of(function, form));
     values.flat_map(|(_, argument)| alphabet.parts_of(&argument)).chain(in_divisors(alphabet, form)).collect()
@@ -70,7 +70,7 @@ pub(in crate::exact) fn steep_letters(alphabet: &Alphabet, form: &Form) -> Vec<L
 
 /// A scalar that is not negative, and that bounds each term of the form up to a factor that is not averaged. A term is
 /// `g r` with a `g` that is not negative, and is bounded by `g (1 + |r|^2)`. Divisors that are sums are left out.
-pub(in crate::exact) fn majorant(algebra: &mut Algebra, form: &Form, over: &[Target]) -> Exact<Fraction> {
+pub(crate) fn majorant(algebra: &mut Algebra, form: &Form, over: &[Target]) -> Exact<Fraction> {
     let is_random =
         |alphabet: &Alphabet, word: &[Letter]| alphabet.mentions(word, |it| is_averaged(alphabet, it, over));
     let mut bounds = Vec::new();

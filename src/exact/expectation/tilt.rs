@@ -6,13 +6,13 @@ use super::functions::Term;
 use super::variables::{depends, field_of, is_polynomial_in};
 use super::{Event, Integrator, Variable, White, functions};
 use crate::algebra::{Fraction, Monomial, Polynomial};
+use crate::diagram::Field;
 use crate::domain::Shape;
-use crate::exact::diagram::Field;
-use crate::exact::facts::{Is, Predicate};
-use crate::exact::form::{Form, Meaning, Orientation};
-use crate::exact::normal::{Algebra, determinant, exp, inverse_of, power_of_size, replace, root_of, total_exponent};
-use crate::exact::{Exact, Requirement, Role};
+use crate::facts::{Is, Predicate};
+use crate::form::{Form, Meaning, Orientation};
 use crate::model::Function;
+use crate::normal::{Algebra, determinant, exp, inverse_of, power_of_size, replace, root_of, total_exponent};
+use crate::{Exact, Requirement, Role};
 
 const DIVERGES: &str = "the mean of an exponential is infinite";
 

@@ -4,12 +4,12 @@ use itertools::Itertools;
 
 use super::variables::field_of;
 use super::{Event, Integrator, Variable, White, whiten};
+use crate::Exact;
 use crate::domain::{Condition, Size};
-use crate::exact::Exact;
-use crate::exact::form::{Form, Letter, Meaning, Slot};
-use crate::exact::law::Distribution;
-use crate::exact::normal::{open_sum, renamed, replace};
+use crate::form::{Form, Letter, Meaning, Slot};
+use crate::law::Distribution;
 use crate::model::SymbolId;
+use crate::normal::{open_sum, renamed, replace};
 
 /// The form with a new variable for each such sum over a chosen family. Members that it names stay as they are.
 pub(super) fn with_totals(

@@ -4,11 +4,11 @@ use itertools::Itertools;
 
 use super::Variable;
 use super::variables::has_variable;
+use crate::Exact;
 use crate::algebra::Fraction;
-use crate::exact::Exact;
-use crate::exact::form::{Form, Meaning};
-use crate::exact::normal::{Algebra, inverse_of, replace};
+use crate::form::{Form, Meaning};
 use crate::model::Property;
+use crate::normal::{Algebra, inverse_of, replace};
 
 /// Nothing unless that leaves no other random sum to divide by.
 pub(super) fn with_whole_inverse(

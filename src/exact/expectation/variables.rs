@@ -2,9 +2,9 @@
 
 use super::{Target, Variable};
 use crate::algebra::{Atom, Fraction};
-use crate::exact::diagram::Field;
-use crate::exact::form::{Alphabet, Letter};
-use crate::exact::normal::Algebra;
+use crate::diagram::Field;
+use crate::form::{Alphabet, Letter};
+use crate::normal::Algebra;
 
 pub(super) fn is_averaged(alphabet: &Alphabet, letter: Letter, over: &[Target]) -> bool {
     over.iter().any(|target| Some(target.0) == alphabet.meaning(letter).owner())

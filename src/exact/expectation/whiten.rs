@@ -4,13 +4,13 @@ use itertools::Itertools;
 
 use super::variables::field_of;
 use super::{Event, Integrator, Variable, White, entries};
+use crate::diagram::Field;
 use crate::domain::{Condition, Shape, Size};
-use crate::exact::diagram::Field;
-use crate::exact::form::{Form, Kind, Letter, Meaning, Slot};
-use crate::exact::law::Distribution;
-use crate::exact::normal::{Algebra, Substitution, repeated, root_of, selector, substitute};
-use crate::exact::{Exact, Stop};
+use crate::form::{Form, Kind, Letter, Meaning, Slot};
+use crate::law::Distribution;
 use crate::model::{Function, Property};
+use crate::normal::{Algebra, Substitution, repeated, root_of, selector, substitute};
+use crate::{Exact, Stop};
 
 impl Integrator<'_> {
     /// A new letter, independent of all others.

@@ -9,13 +9,13 @@ use super::poles::poles;
 use super::variables::field_of;
 use super::{Integrator, Variable, White, poles, scales};
 use crate::algebra::{Atom, Fraction, Monomial};
+use crate::diagram::Ensemble;
 use crate::domain::{Condition, Shape, Size};
-use crate::exact::diagram::Ensemble;
-use crate::exact::form::{Form, Letter, Meaning, rotated};
-use crate::exact::normal::{Algebra, replace};
-use crate::exact::stop::MAY_DIVERGE;
-use crate::exact::{Exact, Stop};
+use crate::form::{Form, Letter, Meaning, rotated};
 use crate::model::Property;
+use crate::normal::{Algebra, replace};
+use crate::stop::MAY_DIVERGE;
+use crate::{Exact, Stop};
 
 /// The exact growth takes an expansion with two to this power of terms.
 const MOST_EXPANDED: i64 = 8;

@@ -10,8 +10,8 @@ use super::{Facts, Is, Logic, Predicate, Sign};
 use crate::algebra::{Atom, Fraction, Polynomial};
 use crate::budget::Budget;
 use crate::domain::{Condition, Size};
-use crate::exact::form::{Alphabet, Letter};
-use crate::exact::law::Laws;
+use crate::form::{Alphabet, Letter};
+use crate::law::Laws;
 
 /// A condition that is not linear is looked at for a bound on each of its dimensions, up to this one.
 const LARGEST_BOUND: i64 = 16;

@@ -9,13 +9,13 @@ use super::{Constraint, Facts, Is, Predicate, Sign};
 use crate::algebra::{Atom, Fraction, Polynomial};
 use crate::budget::Budget;
 use crate::domain::{Condition, DimId, Size};
-use crate::exact::form::{Alphabet, Form, Letter, Meaning};
-use crate::exact::law::Laws;
+use crate::form::{Alphabet, Form, Letter, Meaning};
+use crate::law::Laws;
 use crate::model::{Function, Property};
 
 /// The facts, with all that it takes to reason from them. Each answer is true only if it is certain.
 #[derive(Clone, Copy)]
-pub(crate) struct Logic<'a> {
+pub struct Logic<'a> {
     pub alphabet: &'a Alphabet,
     pub laws: &'a Laws,
     pub facts: &'a Facts,

@@ -3,9 +3,9 @@
 use super::sign::{Signed, Signs};
 use super::{Is, Logic, Predicate, Sign};
 use crate::algebra::{Atom, Fraction, Monomial, Polynomial};
-use crate::exact::form::{Form, Letter};
-use crate::exact::point::sign_of_constant;
+use crate::form::{Form, Letter};
 use crate::model::Function;
+use crate::point::sign_of_constant;
 
 /// The most terms of a sum on which Cauchy–Schwarz is tried.
 const LONGEST: usize = 8;

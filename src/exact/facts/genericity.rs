@@ -7,27 +7,27 @@
 use itertools::Itertools;
 
 use super::{Constraint, Is, Logic, Predicate, Sign};
+use crate::Exact;
 use crate::algebra::{Atom, Fraction, Monomial, Polynomial};
 use crate::domain::Size;
-use crate::exact::Exact;
-use crate::exact::form::{Form, Letter, Meaning, Slot};
-use crate::exact::law::Distribution;
-use crate::exact::normal::{Smoothness, calculus};
+use crate::form::{Form, Letter, Meaning, Slot};
+use crate::law::Distribution;
 use crate::model::{Property, SymbolId};
+use crate::normal::{Smoothness, calculus};
 
 /// How many terms are tried as the one that outgrows the others.
 const MOST_CANDIDATES: usize = 64;
 
 /// For which values of a symbol the form must be regular.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Quantifier {
+pub enum Quantifier {
     Some,
     AlmostAll,
     All,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Regularity {
+pub enum Regularity {
     Generic,
     /// Not shown. But at each dimension and value, it is regular almost surely or almost surely not.
     Doubtful,
@@ -42,7 +42,7 @@ struct Term<'f> {
     coefficient: Polynomial,
 }
 
-pub(crate) struct Genericity<'a> {
+pub struct Genericity<'a> {
     pub logic: Logic<'a>,
     /// Of a fixed symbol. A random one is always meant almost surely.
     pub wanted: &'a dyn Fn(Letter) -> Quantifier,

@@ -16,11 +16,11 @@ use std::cell::RefCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub(crate) use entailment::Logic;
-pub(crate) use genericity::{Genericity, Quantifier, Regularity};
-pub(crate) use predicate::{Is, Predicate};
-pub(crate) use room::has_room;
-pub(crate) use sign::Sign;
+pub use entailment::Logic;
+pub use genericity::{Genericity, Quantifier, Regularity};
+pub use predicate::{Is, Predicate};
+pub use room::has_room;
+pub use sign::Sign;
 
 use super::form::{Alphabet, Form, Letter};
 use crate::algebra::{Atom, Fraction, Polynomial};
@@ -29,7 +29,7 @@ use sign::Signed;
 
 /// How far the context keeps a symbol from varying.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Constraint {
+pub enum Constraint {
     /// It is free, but the result is wanted at special values of it: it makes a dimension whole, or is differentiated at a point.
     Special,
     /// Each piece of the equations' solutions has a point where it is a positive multiple of a cut-off identity.
@@ -41,7 +41,7 @@ pub(crate) enum Constraint {
 
 /// A dimension that a limit lets grow. What is entailed need only hold for its large values.
 #[derive(Clone, Debug)]
-pub(crate) struct Large {
+pub struct Large {
     pub dim: Atom,
     /// The symbols that are not fixed while it grows: they are bound inside the limit, or an equation has both.
     pub varying: Vec<Letter>,
@@ -51,7 +51,7 @@ pub(crate) struct Large {
 
 /// Predicates that hold, filed for `Logic` to use.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Facts {
+pub struct Facts {
     /// The linear conditions on dimensions.
     pub range: Range,
     /// From the outermost limit to the innermost.

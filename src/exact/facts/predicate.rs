@@ -2,10 +2,10 @@
 
 use crate::algebra::Fraction;
 use crate::domain::{Condition, Size};
-use crate::exact::form::{Alphabet, Form};
+use crate::form::{Alphabet, Form};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Is {
+pub enum Is {
     Zero,
     /// A scalar is not zero, and a square matrix has full rank.
     Regular,
@@ -16,7 +16,7 @@ pub(crate) enum Is {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Predicate {
+pub enum Predicate {
     /// Never `Is::Positive`, which for a whole number is the same as being at least 1.
     Size(Size, Is),
     /// A form that is no size.

@@ -4,8 +4,8 @@ use itertools::Itertools;
 
 use super::Logic;
 use crate::domain::{Condition, Size};
-use crate::exact::form::{Form, Letter, Meaning};
-use crate::exact::law::Distribution;
+use crate::form::{Form, Letter, Meaning};
+use crate::law::Distribution;
 
 impl Logic<'_> {
     /// Conditions without which the matrix is singular.

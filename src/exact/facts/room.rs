@@ -4,16 +4,16 @@ use itertools::Itertools;
 
 use super::sign::{Signed, Signs};
 use super::{Genericity, Quantifier, Sign};
+use crate::Exact;
 use crate::algebra::{Atom, Fraction, Monomial, Polynomial};
-use crate::exact::Exact;
-use crate::exact::form::{Form, Letter};
+use crate::form::{Form, Letter};
 use crate::model::Property;
 
 /// Elimination multiplies the goals.
 const MOST_GOALS: usize = 64;
 
 /// True only if that is so for all values of the symbols that cannot be chosen.
-pub(crate) fn has_room(genericity: &Genericity, mut goals: Vec<Polynomial>) -> Exact<bool> {
+pub fn has_room(genericity: &Genericity, mut goals: Vec<Polynomial>) -> Exact<bool> {
     let logic = genericity.logic;
     let forms = goals.iter().map(|goal| Form::from(Fraction::from(goal.clone())));
     let letters = forms.flat_map(|form| logic.alphabet.letters_of(&form)).unique().collect_vec();

@@ -10,8 +10,8 @@ use super::certificate::sign_from_bounds;
 use super::{Known, Logic};
 use crate::algebra::{Atom, Fraction, Monomial, Polynomial};
 use crate::domain::{Condition, DimId, Size};
-use crate::exact::form::{Form, Letter, Meaning, rotated};
-use crate::exact::law::Distribution;
+use crate::form::{Form, Letter, Meaning, rotated};
+use crate::law::Distribution;
 use crate::model::{Property, Values};
 
 /// The most terms of a sum on which the discriminant is tried.
@@ -19,7 +19,7 @@ const LONGEST_QUADRATIC: usize = 16;
 
 /// A product is as evident as its least evident factor, so the order is that of strength.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Sign {
+pub enum Sign {
     Unknown,
     NonNegative,
     Positive,

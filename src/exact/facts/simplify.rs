@@ -7,8 +7,8 @@ use super::sign::{Signed, Signs};
 use super::{Is, Logic, Predicate, Sign};
 use crate::algebra::{Fraction, Monomial, Polynomial};
 use crate::domain::Size;
-use crate::exact::form::{Form, Letter, Meaning, rotated};
-use crate::exact::{Exact, Stop};
+use crate::form::{Form, Letter, Meaning, rotated};
+use crate::{Exact, Stop};
 
 impl Logic<'_> {
     /// Together they say the same, where the facts hold. A scalar among them is a polynomial.

@@ -14,7 +14,7 @@ use crate::model::{Function, Property, SymbolId};
 
 /// A position among the members of a family, or among the coordinates of a size.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Slot {
+pub enum Slot {
     /// Counted from 1.
     Named(i64),
     /// Any one position, which may coincide with others.
@@ -30,7 +30,7 @@ pub(crate) enum Slot {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Meaning {
+pub enum Meaning {
     Symbol(SymbolId),
     Member(SymbolId, Slot),
     /// The matrix whose columns are the members of a family.
@@ -144,7 +144,7 @@ impl Meaning {
 
 /// What an atom stands for.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Quantity {
+pub enum Quantity {
     Dim(DimId),
     /// Least under rotation and transposition. If it passes through size 1, it starts there.
     Trace(Word),
@@ -153,7 +153,7 @@ pub(crate) enum Quantity {
 }
 
 /// A closed word's two readings, the lesser first, and how their traces relate to the given word's.
-pub(crate) struct Readings {
+pub struct Readings {
     pub words: [Word; 2],
     pub negative: [bool; 2],
 }
@@ -173,7 +173,7 @@ struct Entry {
 }
 
 #[derive(Clone)]
-pub(crate) struct Alphabet {
+pub struct Alphabet {
     /// The value of each dimension that depends on others. The first atoms are the dimensions, in this order.
     dims: Vec<Option<Fraction>>,
     /// The counters are the last entries of `dims`.

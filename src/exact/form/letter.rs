@@ -6,13 +6,13 @@ use crate::model::{Property, Symbol};
 
 /// A matrix in some orientation, which its two lowest bits give. Scalars and vectors are letters too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Letter(u32);
+pub struct Letter(u32);
 
-pub(crate) type Word = SmallVec<[Letter; 8]>;
+pub type Word = SmallVec<[Letter; 8]>;
 
 /// Upright, transposed, conjugated, or both.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Orientation(pub u32);
+pub struct Orientation(pub u32);
 
 /// Roots sort after all other letters, so that commutation moves them all one way and they pair off.
 const ROOT: u32 = 1 << 31;
@@ -71,7 +71,7 @@ impl Letter {
 
 /// What is known of a letter's values. As for a symbol, the property of a complex one is meant with the adjoint.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Kind {
+pub struct Kind {
     pub property: Property,
     /// For a random letter this also selects the complex law, so it is set even for a Hermitian one of size 1.
     pub is_complex: bool,

@@ -10,10 +10,10 @@ use std::collections::BTreeMap;
 
 use num_traits::Signed;
 
-pub(crate) use alphabet::{Alphabet, Meaning, Quantity, Readings, Slot};
-pub(crate) use letter::{Kind, Letter, Orientation, Word};
-pub(crate) use rotation::{least_rotation, rotated};
-pub(crate) use sequence::{Counters, Label, Moment, Recursion};
+pub use alphabet::{Alphabet, Meaning, Quantity, Readings, Slot};
+pub use letter::{Kind, Letter, Orientation, Word};
+pub use rotation::{least_rotation, rotated};
+pub use sequence::{Counters, Label, Moment, Recursion};
 
 use crate::algebra::Fraction;
 use crate::budget::{Budget, Exhausted};
@@ -23,7 +23,7 @@ use crate::domain::{Shape, Size};
 /// word of a scalar. A word passes through size 1 at most once: what lies between two such
 /// places is a scalar, and is in the coefficient.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Form {
+pub struct Form {
     pub(super) shape: Shape,
     pub(super) terms: BTreeMap<Word, Fraction>,
 }

@@ -3,7 +3,7 @@
 use super::{Letter, Word};
 
 /// Where the lexicographically least rotation starts, in linear time.
-pub(crate) fn least_rotation<T: Ord>(cycle: &[T]) -> usize {
+pub fn least_rotation<T: Ord>(cycle: &[T]) -> usize {
     let length = cycle.len();
     // In a short word the least item is often alone, and finding it takes no branch that is hard to predict.
     if (1..=16).contains(&length) {
@@ -26,7 +26,7 @@ pub(crate) fn least_rotation<T: Ord>(cycle: &[T]) -> usize {
     first.min(second)
 }
 
-pub(crate) fn rotated(word: &[Letter], start: usize) -> Word {
+pub fn rotated(word: &[Letter], start: usize) -> Word {
     word[start..].iter().chain(&word[..start]).copied().collect()
 }
 

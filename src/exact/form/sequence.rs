@@ -7,7 +7,7 @@ use crate::notation::Name;
 
 /// A state of several components. Step 1 is the first, and an update has the state before it as `Meaning::Previous`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Recursion {
+pub struct Recursion {
     pub counter: DimId,
     pub starts: Vec<Form>,
     pub updates: Vec<Form>,
@@ -16,7 +16,7 @@ pub(crate) struct Recursion {
 
 /// What a recursion was written as.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Label {
+pub enum Label {
     /// The name of each component, and its index at the start.
     Terms(Vec<(Name, i64)>),
     /// The first component is a fold over the counter from 1 to `count`, in which `steps` is the number of steps.
@@ -25,7 +25,7 @@ pub(crate) enum Label {
 
 /// The mean of a term, as a sequence in `Counters::time`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Moment {
+pub struct Moment {
     pub term: Form,
     pub over: Vec<SymbolId>,
     /// The arguments of their laws, on which it depends too.
@@ -34,7 +34,7 @@ pub(crate) struct Moment {
 
 /// Variables that count steps. They follow the dimensions, and like those are at least 1.
 #[derive(Clone, Copy)]
-pub(crate) struct Counters {
+pub struct Counters {
     pub(super) first: usize,
 }
 

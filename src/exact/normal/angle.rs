@@ -4,10 +4,10 @@ use num_rational::BigRational;
 
 use super::function::opaque;
 use super::{Algebra, pi};
+use crate::Exact;
 use crate::algebra::Fraction;
-use crate::exact::Exact;
-use crate::exact::facts::Sign;
-use crate::exact::form::Form;
+use crate::facts::Sign;
+use crate::form::Form;
 use crate::model::{Function, Property};
 
 /// Entry `k` is `arccos(sqrt(k/4))`, in twelfths of `pi`.

@@ -8,8 +8,8 @@ use super::Algebra;
 use crate::algebra::{Atom, Fraction, Monomial};
 use crate::budget::Exhausted;
 use crate::domain::Shape;
-use crate::exact::form::{Form, Letter, Word};
-use crate::exact::{Exact, Stop};
+use crate::form::{Form, Letter, Word};
+use crate::{Exact, Stop};
 
 const LONGEST_WORD: usize = 1 << 16;
 

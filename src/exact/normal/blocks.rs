@@ -3,10 +3,10 @@
 use itertools::Itertools;
 
 use super::{Algebra, selector, selector_letter};
+use crate::Exact;
 use crate::algebra::Fraction;
 use crate::domain::{Shape, Size};
-use crate::exact::Exact;
-use crate::exact::form::{Form, Letter, Meaning, Slot, Word};
+use crate::form::{Form, Letter, Meaning, Slot, Word};
 use crate::model::Property;
 
 /// By rows.

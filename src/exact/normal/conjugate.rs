@@ -4,10 +4,10 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::{Algebra, open_sum, sum_over};
+use crate::Exact;
 use crate::algebra::{Atom, Fraction, Monomial, Polynomial};
 use crate::domain::Shape;
-use crate::exact::Exact;
-use crate::exact::form::{Form, Kind, Letter, Meaning, Orientation, Quantity, Word};
+use crate::form::{Form, Kind, Letter, Meaning, Orientation, Quantity, Word};
 use crate::model::Property;
 
 impl Algebra {
@@ -53,7 +53,7 @@ impl Algebra {
             let factor = if self.alphabet.has_complex_sum(&[letter]) {
                 let opened = open_sum(self, letter.upright())?;
                 let body = self.oriented(&opened.body, letter.orientation().conjugated())?;
-                stacker::maybe_grow(1 << 17, 1 << 22, || sum_over(self, &body, &opened.indices))?
+                crate::stack::maybe_grow(1 << 17, 1 << 22, || sum_over(self, &body, &opened.indices))?
             } else {
                 self.word(&self.alphabet.conjugated(&[letter]))?
             };

@@ -4,9 +4,9 @@ use itertools::Itertools;
 
 use super::coordinates::{factors_of, tensor_of};
 use super::{Algebra, Index, Substitution, renamed, replace, selector_letter, substitute};
+use crate::Exact;
 use crate::algebra::{Atom, Fraction, Monomial};
-use crate::exact::Exact;
-use crate::exact::form::{Alphabet, Form, Letter, Meaning, Slot, Word};
+use crate::form::{Alphabet, Form, Letter, Meaning, Slot, Word};
 
 /// How a term uses an index.
 #[derive(Default)]

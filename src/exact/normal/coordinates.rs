@@ -6,10 +6,10 @@ use super::blocks::{partition, relate_to_blocks};
 use super::{Algebra, Substitution, substitute};
 use crate::algebra::Fraction;
 use crate::domain::{Shape, Size};
-use crate::exact::facts::{Is, Predicate};
-use crate::exact::form::{Form, Letter, Meaning, Slot};
-use crate::exact::{Exact, Stop};
+use crate::facts::{Is, Predicate};
+use crate::form::{Form, Letter, Meaning, Slot};
 use crate::model::Property;
+use crate::{Exact, Stop};
 
 const MOST_BLOCKS: i64 = 6;
 

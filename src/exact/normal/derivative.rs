@@ -3,10 +3,10 @@
 use super::sum::open_sum;
 use super::{Algebra, applied, calculus, fresh_selector, inverse_of, replace, sum_over};
 use crate::algebra::{Atom, Fraction};
-use crate::exact::form::{Form, Letter, Meaning, Word};
-use crate::exact::zero::signed_root;
-use crate::exact::{Exact, Stop};
+use crate::form::{Form, Letter, Meaning, Word};
 use crate::model::Function;
+use crate::zero::signed_root;
+use crate::{Exact, Stop};
 
 /// A letter, and the way in which it moves.
 struct Motion {

@@ -6,9 +6,9 @@ use super::function::function_letter;
 use super::{Algebra, root_of, scalar_power, signed};
 use crate::algebra::Fraction;
 use crate::domain::{Shape, Size};
-use crate::exact::form::{Form, Letter, Meaning};
-use crate::exact::{Exact, Stop};
+use crate::form::{Form, Letter, Meaning};
 use crate::model::{Function, Property};
+use crate::{Exact, Stop};
 
 /// Up to this literal size, a determinant is a polynomial in traces that is short enough.
 const LARGEST_WRITTEN: i64 = 6;

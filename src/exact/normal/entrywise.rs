@@ -2,10 +2,10 @@
 
 use super::coordinates::tensor;
 use super::{Algebra, Index, fresh_selector, sum_over};
+use crate::Exact;
 use crate::algebra::Fraction;
 use crate::domain::{Shape, Size};
-use crate::exact::Exact;
-use crate::exact::form::Form;
+use crate::form::Form;
 
 /// An entry at new indices: the coordinate vectors of its row and its column.
 struct Cell {

@@ -3,9 +3,9 @@
 use itertools::Itertools;
 
 use super::Algebra;
+use crate::Exact;
 use crate::algebra::{Atom, Fraction, Polynomial};
-use crate::exact::Exact;
-use crate::exact::form::{Form, Letter, Meaning, Word, rotated};
+use crate::form::{Form, Letter, Meaning, Word, rotated};
 use crate::model::Property;
 
 /// Makes a rule of a form that is zero, if it can be solved for a trace or a word.

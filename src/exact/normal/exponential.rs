@@ -10,10 +10,10 @@ use super::root::{pieces, signed_power};
 use super::{Algebra, argument_of, root_of, scalar_power};
 use crate::algebra::{Atom, Fraction, Monomial, Polynomial, prime_powers};
 use crate::domain::Size;
-use crate::exact::facts::Sign;
-use crate::exact::form::Meaning;
-use crate::exact::{Exact, Stop};
+use crate::facts::Sign;
+use crate::form::Meaning;
 use crate::model::{Function, Property};
+use crate::{Exact, Stop};
 
 /// Each base with its exponent.
 type Powers = Vec<(Fraction, i32)>;

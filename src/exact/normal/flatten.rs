@@ -10,9 +10,9 @@ use super::{
     Algebra, Index, applied, fresh_selector, inverse_of, pseudo_inverse_letter, replace, root_of,
     with_merged_exponentials, with_merged_powers,
 };
+use crate::Exact;
 use crate::algebra::{Atom, Fraction, Polynomial};
-use crate::exact::Exact;
-use crate::exact::form::{Alphabet, Form, Letter, Meaning, Word};
+use crate::form::{Alphabet, Form, Letter, Meaning, Word};
 
 fn can_open(alphabet: &Alphabet, letter: Letter) -> bool {
     alphabet.is_diagonal(letter) || matches!(alphabet.meaning(letter), Meaning::Sum { .. })
@@ -53,7 +53,7 @@ fn merged(algebra: &mut Algebra, form: &Form) -> Exact<Form> {
 fn of_scalar(algebra: &mut Algebra, scalar: &Fraction) -> Exact<Fraction> {
     let mut values = FxHashMap::default();
     for atom in scalar.atoms().into_iter().filter(|&atom| !is_flat(algebra, atom)).collect_vec() {
-        values.insert(atom, stacker::maybe_grow(1 << 17, 1 << 22, || of_trace(algebra, atom))?);
+        values.insert(atom, crate::stack::maybe_grow(1 << 17, 1 << 22, || of_trace(algebra, atom))?);
     }
     algebra.put_all(scalar, &values)
 }

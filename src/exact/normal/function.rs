@@ -4,10 +4,10 @@ use super::{
     Algebra, arccosine, determinant, digamma, entrywise, exp, gamma, inverse_of, logarithm, operator_norm, root_of,
     sign_of,
 };
+use crate::Exact;
 use crate::algebra::{Atom, Enclosure, Fraction};
 use crate::domain::Shape;
-use crate::exact::Exact;
-use crate::exact::form::{Form, Kind, Letter, Meaning};
+use crate::form::{Form, Kind, Letter, Meaning};
 use crate::model::{Argument, Function, Property};
 
 /// All that the exact side must know of a function.

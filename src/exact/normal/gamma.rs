@@ -8,8 +8,8 @@ use super::{Algebra, applied, factorial, logarithm, pi, root_of, scalar_power};
 use crate::algebra::Fraction;
 use crate::budget::Exhausted;
 use crate::domain::Size;
-use crate::exact::{Exact, Stop};
 use crate::model::{Function, Property};
+use crate::{Exact, Stop};
 
 const LONGEST_SHIFT: u64 = 4096;
 

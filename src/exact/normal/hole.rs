@@ -3,10 +3,10 @@
 use itertools::Itertools;
 
 use super::Algebra;
+use crate::Exact;
 use crate::algebra::Fraction;
 use crate::domain::Shape;
-use crate::exact::Exact;
-use crate::exact::form::{Form, Meaning, Word};
+use crate::form::{Form, Meaning, Word};
 use crate::model::Property;
 
 impl Algebra {

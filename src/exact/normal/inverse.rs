@@ -3,11 +3,11 @@
 use itertools::Itertools;
 
 use super::{Algebra, power_of};
+use crate::Exact;
 use crate::algebra::{Fraction, Polynomial};
 use crate::domain::Size;
-use crate::exact::Exact;
-use crate::exact::facts::Sign;
-use crate::exact::form::{Form, Letter, Meaning, Word};
+use crate::facts::Sign;
+use crate::form::{Form, Letter, Meaning, Word};
 use crate::model::Property;
 
 /// Each rank-one term doubles the size of an inverse, and more.

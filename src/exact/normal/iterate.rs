@@ -7,9 +7,9 @@ use itertools::Itertools;
 use super::power::signed;
 use super::{Algebra, Substitution, power_of, reindexed, substitute};
 use crate::domain::{Condition, DimId, Shape, Size};
-use crate::exact::form::{Counters, Form, Kind, Label, Letter, Meaning, Recursion, Slot};
-use crate::exact::{Exact, Stop};
+use crate::form::{Counters, Form, Kind, Label, Letter, Meaning, Recursion, Slot};
 use crate::model::{Fold, Property};
+use crate::{Exact, Stop};
 
 /// In an update, a component of the state before the step.
 pub fn previous(

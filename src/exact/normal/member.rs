@@ -1,9 +1,9 @@
 //! The law of one letter, where that of its family depends on the member.
 
 use super::{Algebra, renamed, selector, sum_over};
-use crate::exact::Exact;
-use crate::exact::form::{Letter, Meaning};
-use crate::exact::law::Distribution;
+use crate::Exact;
+use crate::form::{Letter, Meaning};
+use crate::law::Distribution;
 
 /// The law with the member's index put in. For the matrix of a whole family only the mean may depend on the index, and
 /// it gets a column for each member.

@@ -67,7 +67,7 @@ use crate::budget::Budget;
 
 /// The letters and rules of one context. Its forms mean nothing in another.
 #[derive(Clone)]
-pub(crate) struct Algebra {
+pub struct Algebra {
     pub alphabet: Alphabet,
     pub laws: Laws,
     pub facts: Facts,

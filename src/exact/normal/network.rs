@@ -10,11 +10,11 @@ use smallvec::SmallVec;
 
 use super::sum::is_indexed;
 use super::{Algebra, Index, renamed};
+use crate::Exact;
 use crate::algebra::{Fraction, Monomial, Polynomial};
 use crate::domain::{Shape, Size};
-use crate::exact::Exact;
-use crate::exact::form::{Alphabet, Form, Kind, Letter, Meaning, Slot, Word, rotated};
-use crate::exact::labelling::{Hyperedge, Vertex, canonical};
+use crate::form::{Alphabet, Form, Kind, Letter, Meaning, Slot, Word, rotated};
+use crate::labelling::{Hyperedge, Vertex, canonical};
 use crate::model::Property;
 
 /// A sum with one index and at most this many terms is written out, unless it only places entries.
@@ -49,7 +49,7 @@ struct Pattern {
 
 /// The patterns of one context.
 #[derive(Clone, Default)]
-pub(in crate::exact) struct Patterns {
+pub(crate) struct Patterns {
     labels: IndexSet<Form, FxBuildHasher>,
     known: FxHashMap<(Base, Slots), Rc<Pattern>>,
 }

@@ -3,10 +3,10 @@
 use itertools::Itertools;
 
 use super::{Algebra, applied, root_of};
+use crate::Exact;
 use crate::algebra::Fraction;
 use crate::domain::Shape;
-use crate::exact::Exact;
-use crate::exact::form::{Form, Letter, Meaning};
+use crate::form::{Form, Letter, Meaning};
 use crate::model::{Function, Property};
 
 pub(super) fn operator_norm(algebra: &mut Algebra, matrix: &Form) -> Exact<Fraction> {

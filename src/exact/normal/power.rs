@@ -9,10 +9,10 @@ use super::inverse::commute;
 use crate::algebra::{Atom, Fraction, Monomial, Polynomial};
 use crate::budget::Exhausted;
 use crate::domain::{Condition, DimId, Shape, Size};
-use crate::exact::facts::{Is, Logic, Predicate, Sign};
-use crate::exact::form::{Form, Kind, Meaning};
-use crate::exact::{Exact, Stop};
+use crate::facts::{Is, Logic, Predicate, Sign};
+use crate::form::{Form, Kind, Meaning};
 use crate::model::Property;
+use crate::{Exact, Stop};
 
 const LARGEST_LITERAL: i64 = 1 << 14;
 

@@ -1,9 +1,9 @@
 //! Real powers of a positive scalar, which are exponentials of its logarithm.
 
 use super::{Algebra, exp, logarithm};
+use crate::Exact;
 use crate::algebra::{Atom, Fraction};
-use crate::exact::Exact;
-use crate::exact::form::{Form, Meaning};
+use crate::form::{Form, Meaning};
 use crate::model::Function;
 
 /// A multiple of a power of some variable. Neither part depends on that.

@@ -9,11 +9,11 @@ use rustc_hash::FxHashMap;
 use super::Algebra;
 use crate::algebra::{Atom, Fraction, Monomial};
 use crate::domain::Shape;
-use crate::exact::form::{Form, Kind, Letter, Meaning, Orientation, Quantity, Word};
-use crate::exact::{Exact, Stop};
+use crate::form::{Form, Kind, Letter, Meaning, Orientation, Quantity, Word};
 use crate::model::Property;
+use crate::{Exact, Stop};
 
-pub(in crate::exact) struct Rule {
+pub(crate) struct Rule {
     pub from: Word,
     pub to: Form,
 }
@@ -21,7 +21,7 @@ pub(in crate::exact) struct Rule {
 type Terms = Rc<[(Word, Fraction)]>;
 
 #[derive(Clone, Default)]
-pub(in crate::exact) struct Rules {
+pub(crate) struct Rules {
     /// In order of arrival. A rule that a newer one has replaced leaves a gap.
     pub all: Vec<Option<Rc<Rule>>>,
     by_first: FxHashMap<Letter, Vec<usize>>,
@@ -300,7 +300,7 @@ impl Algebra {
         let mut terms = Vec::new();
         for (middle, factor) in &rule.to.terms {
             let lower: Word = word[..at].iter().chain(middle).chain(&word[at + rule.from.len()..]).copied().collect();
-            match stacker::maybe_grow(1 << 17, 1 << 22, || self.rewritten(&lower))? {
+            match crate::stack::maybe_grow(1 << 17, 1 << 22, || self.rewritten(&lower))? {
                 None => terms.push((lower, factor.clone())),
                 Some(further) => {
                     for (word, next) in further.iter() {

@@ -5,10 +5,10 @@ use num_traits::Signed;
 
 use super::inverse::{commute, commute_root_and_inverse, inverse_of};
 use super::{Algebra, exp, real_power, scalar_power};
+use crate::Exact;
 use crate::algebra::{Fraction, Polynomial, split_square};
-use crate::exact::Exact;
-use crate::exact::facts::Sign;
-use crate::exact::form::{Form, Meaning};
+use crate::facts::Sign;
+use crate::form::{Form, Meaning};
 use crate::model::{Function, Property};
 
 /// The root of a semidefinite matrix, or of a scalar where that is not negative.

@@ -3,10 +3,10 @@
 use super::Algebra;
 use super::function::opaque;
 use super::root::pieces;
+use crate::Exact;
 use crate::algebra::Fraction;
-use crate::exact::Exact;
-use crate::exact::facts::{Is, Predicate, Sign};
-use crate::exact::form::Form;
+use crate::facts::{Is, Predicate, Sign};
+use crate::form::Form;
 use crate::model::{Function, Property};
 
 pub fn sign_of(algebra: &mut Algebra, scalar: &Fraction) -> Exact<Fraction> {

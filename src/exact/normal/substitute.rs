@@ -12,11 +12,11 @@ use super::{
 };
 use crate::algebra::Fraction;
 use crate::domain::{DimId, Shape, Size};
-use crate::exact::form::{Form, Label, Letter, Meaning, Recursion, Slot, Word};
-use crate::exact::{Exact, Stop};
+use crate::form::{Form, Label, Letter, Meaning, Recursion, Slot, Word};
+use crate::{Exact, Stop};
 
 /// Values for upright letters, put in all at once.
-pub(crate) type Substitution = FxHashMap<Letter, Form>;
+pub type Substitution = FxHashMap<Letter, Form>;
 
 pub fn replace(algebra: &mut Algebra, form: &Form, letter: Letter, value: Form) -> Exact<Form> {
     substitute(algebra, form, &mut Substitution::from_iter([(letter, value)]))
@@ -107,7 +107,7 @@ impl Images<'_> {
 
     fn of_letter(&mut self, letter: Letter) -> Exact<Form> {
         if !self.by.contains_key(&letter.upright()) {
-            let image = stacker::maybe_grow(1 << 17, 1 << 22, || self.of_compound(letter.upright()))?;
+            let image = crate::stack::maybe_grow(1 << 17, 1 << 22, || self.of_compound(letter.upright()))?;
             self.by.insert(letter.upright(), image);
         }
         self.algebra.oriented(&self.by[&letter.upright()], letter.orientation())

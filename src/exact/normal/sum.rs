@@ -7,11 +7,11 @@ use super::network::network;
 use super::{Algebra, Index, renamed};
 use crate::algebra::{Atom, Fraction, Monomial, Polynomial};
 use crate::domain::Size;
-use crate::exact::form::{Form, Letter, Meaning, Slot};
-use crate::exact::{Exact, Stop};
+use crate::form::{Form, Letter, Meaning, Slot};
+use crate::{Exact, Stop};
 
 /// The body of a sum, with free indices of its own.
-pub(crate) struct OpenSum {
+pub struct OpenSum {
     pub indices: Vec<Index>,
     pub body: Form,
 }
@@ -112,7 +112,7 @@ pub fn summed(algebra: &mut Algebra, scalar: &Fraction, indices: &[Index]) -> Ex
     for (monomial, rest) in scalar.numerator().grouped(has_index) {
         let term = Fraction::new(Polynomial::term(monomial, 1), 1.into(), inside.clone(), &algebra.budget)?;
         let rest = Fraction::new(rest, scalar.scale().clone(), outside.clone(), &algebra.budget)?;
-        let sum = stacker::maybe_grow(1 << 17, 1 << 22, || sum_of_term(algebra, &term, indices))?;
+        let sum = crate::stack::maybe_grow(1 << 17, 1 << 22, || sum_of_term(algebra, &term, indices))?;
         terms.push(algebra.product(&sum, &rest)?);
         held += 160 * terms[terms.len() - 1].numerator().terms().len();
         algebra.budget.admit(held + algebra.alphabet.bytes())?;

@@ -4,10 +4,10 @@ use itertools::Itertools;
 
 use super::Algebra;
 use super::coordinates::overlap;
+use crate::Exact;
 use crate::algebra::{Atom, Fraction};
 use crate::domain::Size;
-use crate::exact::Exact;
-use crate::exact::form::{Form, Letter, Quantity, Readings, Slot, Word, rotated};
+use crate::form::{Form, Letter, Quantity, Readings, Slot, Word, rotated};
 
 impl Algebra {
     pub fn trace(&mut self, form: &Form) -> Exact<Fraction> {
@@ -53,7 +53,7 @@ impl Algebra {
         }
         let value = match self.rules.traces.get(&words[0]) {
             Some(known) => known.clone(),
-            None => stacker::maybe_grow(1 << 17, 1 << 22, || self.simplified(&words, negative[0] != negative[1]))?,
+            None => crate::stack::maybe_grow(1 << 17, 1 << 22, || self.simplified(&words, negative[0] != negative[1]))?,
         };
         Ok(if negative[0] { value.negated() } else { value })
     }

@@ -9,12 +9,12 @@ use proptest::test_runner::{Config, RngSeed};
 use super::Product;
 use crate::algebra::{Fraction, Matrix, Number, Surd};
 use crate::budget::Budget;
+use crate::diagram::{Ensemble, integrate};
 use crate::domain::{DimId, Range, Size};
-use crate::exact::diagram::{Ensemble, integrate};
-use crate::exact::form::Meaning;
-use crate::exact::{Evaluation, Evaluator, Region, Valuation};
 use crate::fixture::statement;
+use crate::form::Meaning;
 use crate::model::SymbolId;
+use crate::{Evaluation, Evaluator, Region, Valuation};
 
 /// The factors that may follow an index of size `n`, and of size `N`, with whether the next size is `N`.
 const AFTER: [&[(&str, bool)]; 2] = [

@@ -6,11 +6,11 @@ use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 use smallvec::{SmallVec, smallvec};
 
+use crate::Exact;
 use crate::domain::Size;
-use crate::exact::Exact;
-use crate::exact::form::{Letter, Word};
-use crate::exact::labelling::{Hyperedge, Vertex, canonical};
-use crate::exact::normal::Algebra;
+use crate::form::{Letter, Word};
+use crate::labelling::{Hyperedge, Vertex, canonical};
+use crate::normal::Algebra;
 
 /// The end of a link on a side of size 1.
 pub(super) const OPEN: Vertex = Vertex::MAX;

@@ -15,7 +15,7 @@ use recursion::Recursion;
 
 /// What the blocks of one random letter give. The weights are formal, for the caller to put their values in.
 #[derive(Clone, Debug)]
-pub(crate) enum Weights {
+pub enum Weights {
     /// By the size of a block, from 1. Nothing stands for zero.
     Cumulants(Vec<Option<Atom>>),
     /// Different blocks have different rows and different columns, and this counts them.
@@ -23,11 +23,7 @@ pub(crate) enum Weights {
 }
 
 /// The sum over all partitions, for a scalar that is a polynomial in the letters.
-pub(crate) fn over_partitions(
-    algebra: &mut Algebra,
-    scalar: &Fraction,
-    letters: &[(Letter, Weights)],
-) -> Exact<Fraction> {
+pub fn over_partitions(algebra: &mut Algebra, scalar: &Fraction, letters: &[(Letter, Weights)]) -> Exact<Fraction> {
     let is_random = |part: &Letter| letters.iter().any(|known| known.0 == part.upright());
     let terms = scalar.numerator().grouped(|atom| algebra.alphabet.word(atom).iter().any(is_random));
     let mut recursion = Recursion::new(algebra, letters);

@@ -12,12 +12,12 @@ use smallvec::SmallVec;
 
 use super::Weights;
 use super::graph::{Graph, Label, Link, OPEN, Tables};
+use crate::Exact;
 use crate::algebra::{Atom, Fraction, Monomial, Polynomial};
 use crate::budget::Exhausted;
-use crate::exact::Exact;
-use crate::exact::form::{Letter, Slot, Word};
-use crate::exact::labelling::Vertex;
-use crate::exact::normal::{Algebra, selector_letter, summed};
+use crate::form::{Letter, Slot, Word};
+use crate::labelling::Vertex;
+use crate::normal::{Algebra, selector_letter, summed};
 
 /// Each letter has three marks in a row: a copy, and for a permutation the row and the column of a block.
 const MARKS: Label = 3;

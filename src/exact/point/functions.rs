@@ -7,11 +7,11 @@ use num_traits::ToPrimitive;
 use super::{Evaluator, Valuation};
 use crate::algebra::{Enclosure, Interval, Matrix, Number, Polynomial, Surd};
 use crate::domain::Size;
-use crate::exact::facts::{Is, Logic};
-use crate::exact::form::{Form, Letter, Meaning};
-use crate::exact::law::Distribution;
-use crate::exact::normal::calculus;
+use crate::facts::{Is, Logic};
+use crate::form::{Form, Letter, Meaning};
+use crate::law::Distribution;
 use crate::model::Function;
+use crate::normal::calculus;
 
 /// The steps that one series counts as.
 const SERIES_STEPS: usize = 1500;
@@ -81,7 +81,7 @@ impl Evaluator<'_, Surd> {
 }
 
 /// Of a real polynomial in `pi`, and in roots and functions of numbers.
-pub(in crate::exact) fn sign_of_constant(logic: Logic, polynomial: &Polynomial) -> Option<Ordering> {
+pub(crate) fn sign_of_constant(logic: Logic, polynomial: &Polynomial) -> Option<Ordering> {
     let Logic { alphabet, laws, budget, .. } = logic;
     let is_constant = |&letter: &Letter| {
         matches!(alphabet.meaning(letter), Meaning::Pi | Meaning::Function(..) | Meaning::Root(_))

@@ -13,27 +13,27 @@ use num_bigint::BigInt;
 use rustc_hash::FxHashMap;
 
 pub(super) use functions::sign_of_constant;
-pub(crate) use support::{Entries, NextMoment, Support, next_moment};
+pub use support::{Entries, NextMoment, Support, next_moment};
 
+use crate::Evaluation;
 use crate::algebra::{Atom, Fraction, Interval, Matrix, Monomial, Number, Polynomial, Surd};
 use crate::budget::Budget;
 use crate::domain::{DimId, Size};
-use crate::exact::Evaluation;
-use crate::exact::facts::{Is, Predicate};
-use crate::exact::form::{Alphabet, Form, Letter, Meaning, Orientation, Quantity, Slot, Word};
-use crate::exact::law::Laws;
-use crate::exact::normal::Algebra;
+use crate::facts::{Is, Predicate};
+use crate::form::{Alphabet, Form, Letter, Meaning, Orientation, Quantity, Slot, Word};
+use crate::law::Laws;
 use crate::model::{Function, SymbolId};
+use crate::normal::Algebra;
 
 /// Values for a model's dimensions and symbols. A family has one for each member.
 #[derive(Clone, Debug)]
-pub(crate) struct Valuation<T> {
+pub struct Valuation<T> {
     pub dims: Vec<i64>,
     pub symbols: Vec<Vec<Matrix<T>>>,
 }
 
 /// Each method gives nothing where the value does not exist, cannot be held by `T`, or costs too much.
-pub(crate) struct Evaluator<'a, T> {
+pub struct Evaluator<'a, T> {
     alphabet: &'a Alphabet,
     laws: &'a Laws,
     budget: &'a Budget,
@@ -83,11 +83,7 @@ impl<'a, T: Number> Evaluator<'a, T> {
     }
 
     /// With values for letters that are no symbols.
-    pub(in crate::exact) fn of(
-        algebra: &'a Algebra,
-        point: &'a Valuation<T>,
-        letters: FxHashMap<Letter, Matrix<T>>,
-    ) -> Self {
+    pub(crate) fn of(algebra: &'a Algebra, point: &'a Valuation<T>, letters: FxHashMap<Letter, Matrix<T>>) -> Self {
         let (Algebra { alphabet, laws, budget, .. }, (indices, words, atoms)) = (algebra, Default::default());
         let dims = alphabet.variables().map(|dim| point.dims.get(dim.0).copied().unwrap_or(1)).collect();
         Self { alphabet, laws, budget, point, dims, indices, words, letters, atoms }

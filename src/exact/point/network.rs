@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::Evaluator;
 use crate::algebra::{Matrix, Number, Polynomial};
-use crate::exact::form::{Form, Letter, Slot};
+use crate::form::{Form, Letter, Slot};
 
 /// An index, and how many values it has.
 type Range = (Slot, usize);

@@ -3,8 +3,8 @@
 use super::Evaluator;
 use crate::algebra::{Matrix, Number, Surd};
 use crate::domain::{DimId, Size};
-use crate::exact::facts::Predicate;
-use crate::exact::form::{Form, Meaning, Recursion};
+use crate::facts::Predicate;
+use crate::form::{Form, Meaning, Recursion};
 
 /// The most factors or steps that are evaluated.
 const MOST: i64 = 100_000;

@@ -5,12 +5,12 @@ use itertools::Itertools;
 use super::Evaluator;
 use crate::algebra::{Matrix, Number, Surd};
 use crate::budget::Budget;
-use crate::exact::form::Form;
-use crate::exact::law::Distribution;
+use crate::form::Form;
+use crate::law::Distribution;
 use crate::model::{Bound, Marginal, SymbolId, Values};
 
 /// `mean + rows G cols`, or for a Wishart matrix the Gram matrix of that.
-pub(crate) struct Support {
+pub struct Support {
     pub mean: Matrix<Surd>,
     /// Each is absent if it is invertible.
     pub rows: Option<Matrix<Surd>>,
@@ -19,7 +19,7 @@ pub(crate) struct Support {
     pub entries: Entries,
 }
 
-pub(crate) enum Entries {
+pub enum Entries {
     Real,
     Among(Vec<Surd>),
     /// Strictly.
@@ -50,7 +50,7 @@ impl Entries {
 }
 
 /// What a real law with some moments allows for the next one.
-pub(crate) enum NextMoment {
+pub enum NextMoment {
     Any,
     AtLeast(Surd),
     /// The law lies on the zeros of the monic polynomial with these lower coefficients.
@@ -58,7 +58,7 @@ pub(crate) enum NextMoment {
 }
 
 /// For moments from order 0 that a real law has. By Hamburger's theorem, a definite Hankel matrix is all that one needs.
-pub(crate) fn next_moment(moments: &[Surd], budget: &Budget) -> Option<NextMoment> {
+pub fn next_moment(moments: &[Surd], budget: &Budget) -> Option<NextMoment> {
     let column = |start: usize, size: usize| Matrix::from_fn(size, 1, |i, _| moments[start + i].clone());
     for size in 1..=moments.len() / 2 {
         // The power `size` is nearest to this combination of the lower ones.

@@ -8,13 +8,13 @@ use super::Moments;
 use crate::algebra::Fraction;
 use crate::budget::Budget;
 use crate::domain::{Dims, Size};
-use crate::exact::expectation::Integrator;
-use crate::exact::form::{Alphabet, Form, Letter, Meaning, Slot, Word, rotated};
-use crate::exact::normal::{
+use crate::expectation::Integrator;
+use crate::form::{Alphabet, Form, Letter, Meaning, Slot, Word, rotated};
+use crate::model::Function;
+use crate::normal::{
     Algebra, Substitution, factorial, falling, power_of, reindexed, shifted, stepped_back, substitute, unrolled,
 };
-use crate::exact::{Exact, Stop};
-use crate::model::Function;
+use crate::{Exact, Stop};
 
 /// A sequence is followed back no further than this.
 const MOST_STEPS: usize = 64;
@@ -86,7 +86,7 @@ fn without_whole_part(scalar: &Fraction) -> Option<(Fraction, i64)> {
 }
 
 /// The place to which each sequence is lowered.
-pub(crate) struct Alignment(FxHashMap<Series, i64>);
+pub struct Alignment(FxHashMap<Series, i64>);
 
 impl Alignment {
     pub fn of(algebra: &Algebra, forms: &[Form]) -> Self {

@@ -4,9 +4,9 @@ use itertools::Itertools;
 
 use super::{Alignment, aligned};
 use crate::domain::Size;
-use crate::exact::form::{Alphabet, Form, Label, Letter, Meaning, Recursion};
-use crate::exact::normal::{Algebra, Substitution, finished, iterate, previous, reindexed, substitute};
-use crate::exact::{Exact, Stop};
+use crate::form::{Alphabet, Form, Label, Letter, Meaning, Recursion};
+use crate::normal::{Algebra, Substitution, finished, iterate, previous, reindexed, substitute};
+use crate::{Exact, Stop};
 
 const MOST_SEQUENCES: usize = 16;
 const LONGEST_STEP: usize = 1000;

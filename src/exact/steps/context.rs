@@ -2,10 +2,10 @@
 
 use itertools::Itertools;
 
+use crate::Exact;
 use crate::algebra::{Atom, Fraction, Monomial};
-use crate::exact::Exact;
-use crate::exact::form::{Alphabet, Form, Letter, Word, rotated};
-use crate::exact::normal::Algebra;
+use crate::form::{Alphabet, Form, Letter, Word, rotated};
+use crate::normal::Algebra;
 
 /// `tr(core around)`.
 pub(super) struct Context {

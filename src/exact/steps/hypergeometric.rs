@@ -5,12 +5,12 @@ use itertools::Itertools;
 
 use super::summation::SumRecurrence;
 use super::{Alignment, aligned};
+use crate::Exact;
 use crate::algebra::{Fraction, Monomial};
 use crate::domain::{Condition, DimId, Shape, Size};
-use crate::exact::Exact;
-use crate::exact::facts::{Is, Predicate};
-use crate::exact::form::{Alphabet, Form};
-use crate::exact::normal::{Algebra, previous, reindexed};
+use crate::facts::{Is, Predicate};
+use crate::form::{Alphabet, Form};
+use crate::normal::{Algebra, previous, reindexed};
 
 /// How far the end and the index are shifted, in turn.
 const SHIFTS: [(i64, i64); 5] = [(1, 1), (1, 2), (2, 1), (2, 2), (3, 3)];
@@ -116,9 +116,7 @@ pub(super) fn relations(algebra: &mut Algebra, counter: DimId, copies: &[Form]) 
             *row = row
                 .iter()
                 .zip(&pivot)
-                .map(|(entry, other)| {
-                    Ok::<_, crate::exact::Stop>(entry.minus(&algebra.product(&multiple, other)?, budget)?)
-                })
+                .map(|(entry, other)| Ok::<_, crate::Stop>(entry.minus(&algebra.product(&multiple, other)?, budget)?))
                 .try_collect()?;
         }
         rows[pivots.len()] = pivot;

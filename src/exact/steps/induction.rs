@@ -8,15 +8,15 @@ use itertools::Itertools;
 use super::{Alignment, aligned, as_progressions};
 use crate::algebra::{Atom, Fraction, Monomial, Polynomial};
 use crate::domain::{Condition, DimId, Shape, Size};
-use crate::exact::form::{Alphabet, Form, Letter, Meaning};
-use crate::exact::normal::{Algebra, advanced, reindexed, replace};
-use crate::exact::{Exact, zero};
+use crate::form::{Alphabet, Form, Letter, Meaning};
+use crate::normal::{Algebra, advanced, reindexed, replace};
+use crate::{Exact, zero};
 
 const MOST_STATEMENTS: usize = 14;
 const STEPS: i64 = 60_000_000;
 
 /// Forms that are zero where the dimension is least, and that are zero at the next value if they are at one.
-pub(crate) struct Induction {
+pub struct Induction {
     pub dim: DimId,
     pub least: Size,
     pub statements: Vec<Form>,
@@ -109,7 +109,7 @@ fn follows(algebra: &Algebra, statements: &[Form], form: &Form) -> Exact<bool> {
 
 fn starts_at_zero(
     algebra: &Algebra,
-    facts: &crate::exact::facts::Facts,
+    facts: &crate::facts::Facts,
     statement: &Form,
     dim: DimId,
     least: &Size,

@@ -4,10 +4,10 @@
 use itertools::Itertools;
 
 use super::transition::{Reach, held, members, over_fresh};
+use crate::Exact;
 use crate::algebra::{Fraction, Monomial};
-use crate::exact::Exact;
-use crate::exact::expectation::{Integrator, Target, has_heavy_tails, majorant, steep_letters, unknown_existence};
-use crate::exact::form::{Alphabet, Form, Letter, Meaning, Slot};
+use crate::expectation::{Integrator, Target, has_heavy_tails, majorant, steep_letters, unknown_existence};
+use crate::form::{Alphabet, Form, Letter, Meaning, Slot};
 
 fn is_state(alphabet: &Alphabet, letter: Letter) -> bool {
     matches!(alphabet.meaning(letter), Meaning::Iterate { .. } | Meaning::Previous { .. })

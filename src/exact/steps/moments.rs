@@ -15,14 +15,14 @@ use super::transition::{Reach, given_past, held, latest, lowered, members, over_
 use super::{integrability, varying};
 use crate::algebra::{Atom, Fraction, Monomial};
 use crate::domain::{Condition, DimId, Size};
-use crate::exact::expectation::{Event, Integrator, Target, last_children, note_open_moments, unknown_existence};
-use crate::exact::form::{Alphabet, Form, Letter, Meaning, Moment};
-use crate::exact::law::Distribution;
-use crate::exact::normal::{
+use crate::expectation::{Event, Integrator, Target, last_children, note_open_moments, unknown_existence};
+use crate::form::{Alphabet, Form, Letter, Meaning, Moment};
+use crate::law::Distribution;
+use crate::model::SymbolId;
+use crate::normal::{
     Algebra, Substitution, advanced, as_exponential, at_slot, iterate, reindexed, signed, substitute, unrolled,
 };
-use crate::exact::{Exact, Stop};
-use crate::model::SymbolId;
+use crate::{Exact, Stop};
 
 /// Past these, the moments are taken not to close: their number, and how much longer than twice the first one may be.
 const MOST_MOMENTS: usize = 64;
@@ -65,7 +65,7 @@ enum Coefficients {
     Varying,
 }
 
-pub(crate) struct Moments<'a, 'b> {
+pub struct Moments<'a, 'b> {
     integrator: &'a mut Integrator<'b>,
     over: Vec<SymbolId>,
     stepped: Vec<SymbolId>,
@@ -214,7 +214,7 @@ impl<'a, 'b> Moments<'a, 'b> {
         let mut terms = Vec::new();
         for (monomial, rest) in scalar.numerator().grouped(is_random) {
             if !self.means.contains_key(&monomial) {
-                let mean = stacker::maybe_grow(1 << 17, 1 << 22, || self.of_monomial(&monomial))?;
+                let mean = crate::stack::maybe_grow(1 << 17, 1 << 22, || self.of_monomial(&monomial))?;
                 self.means.insert(monomial.clone(), mean);
                 let held: usize = self.means.values().map(|mean| size_of_val(mean.numerator().terms())).sum();
                 self.integrator.algebra.budget.admit(2 * held)?;

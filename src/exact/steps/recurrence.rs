@@ -4,11 +4,11 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::agree_where_zero;
+use crate::Exact;
 use crate::algebra::{Fraction, characteristic, rational_roots};
 use crate::domain::{Condition, Size};
-use crate::exact::Exact;
-use crate::exact::facts::{Is, Predicate};
-use crate::exact::normal::{Algebra, factorial, falling, scalar_power};
+use crate::facts::{Is, Predicate};
+use crate::normal::{Algebra, factorial, falling, scalar_power};
 
 /// The characteristic polynomial of a larger block is not worked out.
 const LARGEST_BLOCK: usize = 10;
@@ -25,7 +25,7 @@ pub(super) struct Recurrence {
 type Weights = Vec<Fraction>;
 
 /// The limit, if each root of these monic polynomials is less than 1 in modulus.
-pub(crate) struct Stationary {
+pub struct Stationary {
     pub value: Fraction,
     pub stable: Vec<Vec<Fraction>>,
 }

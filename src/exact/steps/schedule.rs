@@ -3,10 +3,10 @@
 use itertools::Itertools;
 
 use crate::domain::Size;
-use crate::exact::form::{Form, Letter, Meaning, Recursion, Slot};
-use crate::exact::normal::Algebra;
-use crate::exact::{Exact, Stop};
+use crate::form::{Form, Letter, Meaning, Recursion, Slot};
 use crate::model::SymbolId;
+use crate::normal::Algebra;
+use crate::{Exact, Stop};
 
 pub(super) fn irregular() -> Stop {
     Stop::unsupported("the mean is found step by step only where each step takes the next members of its families")

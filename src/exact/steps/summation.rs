@@ -6,13 +6,13 @@ use super::context::Context;
 use super::{Alignment, closed_form, hypergeometric};
 use crate::algebra::{Fraction, Polynomial};
 use crate::domain::{DimId, Size};
-use crate::exact::form::{Alphabet, Form, Label, Letter, Meaning, Recursion, Slot, Word};
-use crate::exact::normal::{
+use crate::form::{Alphabet, Form, Label, Letter, Meaning, Recursion, Slot, Word};
+use crate::model::{Fold, SymbolId};
+use crate::normal::{
     Algebra, Substitution, advanced, as_exponential, bases, commute, finished, folded, inverse_of, iterate, open_sum,
     power_of, previous, reindexed, renamed, substitute, sum_over,
 };
-use crate::exact::{Exact, Stop};
-use crate::model::{Fold, SymbolId};
+use crate::{Exact, Stop};
 
 /// The sum of the body as the counter goes from 1 to `count`, which is not negative.
 pub fn sum(algebra: &mut Algebra, counter: DimId, count: &Size, body: &Form) -> Exact<Form> {

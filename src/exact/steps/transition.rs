@@ -5,11 +5,11 @@ use itertools::Itertools;
 use super::schedule::{Schedule, irregular};
 use crate::algebra::Fraction;
 use crate::domain::{Condition, Size};
-use crate::exact::expectation::{Integrator, Target};
-use crate::exact::form::{Form, Letter, Meaning, Slot};
-use crate::exact::normal::{Algebra, Substitution, stepped_back, substitute};
-use crate::exact::{Exact, Stop};
+use crate::expectation::{Integrator, Target};
+use crate::form::{Form, Letter, Meaning, Slot};
 use crate::model::SymbolId;
+use crate::normal::{Algebra, Substitution, stepped_back, substitute};
+use crate::{Exact, Stop};
 
 /// The term of a recursion in a form, and the last member that it can have met.
 pub(super) struct Reach {

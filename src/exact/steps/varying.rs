@@ -8,9 +8,9 @@ use super::hypergeometric::relations;
 use super::recurrence::Recurrence;
 use crate::algebra::{Fraction, Polynomial};
 use crate::domain::{Condition, DimId, Size};
-use crate::exact::form::{Alphabet, Form, Meaning};
-use crate::exact::normal::{Algebra, factorial, reindexed, scalar_power};
-use crate::exact::{Exact, Stop, zero};
+use crate::form::{Alphabet, Form, Meaning};
+use crate::normal::{Algebra, factorial, reindexed, scalar_power};
+use crate::{Exact, Stop, zero};
 
 /// A coefficient may be zero at the first times, so the solution may have to start at a later one.
 const MOST_SKIPPED: i64 = 2;

@@ -3,10 +3,10 @@
 use itertools::Itertools;
 
 use super::is_zero_now;
+use crate::Exact;
 use crate::algebra::{Atom, Fraction, Monomial};
-use crate::exact::Exact;
-use crate::exact::form::{Form, Letter, Word};
-use crate::exact::normal::Algebra;
+use crate::form::{Form, Letter, Word};
+use crate::normal::Algebra;
 
 pub(super) fn vanishes(algebra: &mut Algebra, form: &Form) -> Exact<bool> {
     let is_outer_product = |word: &Word| matches!(word[..], [column, row] if algebra.alphabet.cols(column).is_one() && row == algebra.alphabet.flipped(column));
@@ -55,7 +55,7 @@ fn joined(algebra: &mut Algebra, scalar: &Fraction, vector: Letter, outer: &Form
         let others = used.iter().fold(monomial, |others, path| others.over(&Monomial::power(path.0, 1)));
         let term =
             algebra.product(&scalar.with_numerator(rest.scaled(&others, &1.into()), &algebra.budget)?, &trace)?;
-        terms.push(stacker::maybe_grow(1 << 17, 1 << 22, || joined(algebra, &term, vector, outer))?);
+        terms.push(crate::stack::maybe_grow(1 << 17, 1 << 22, || joined(algebra, &term, vector, outer))?);
     }
     Ok(Fraction::sum(terms, &algebra.budget)?)
 }

@@ -3,12 +3,12 @@
 use itertools::Itertools;
 
 use super::entries::{coordinates, small};
+use crate::Exact;
 use crate::algebra::Fraction;
 use crate::domain::{Shape, Size};
-use crate::exact::Exact;
-use crate::exact::form::{Form, Kind, Letter, Meaning, Slot};
-use crate::exact::normal::{Algebra, Substitution, adjugate, substitute};
+use crate::form::{Form, Kind, Letter, Meaning, Slot};
 use crate::model::{Function, Property};
+use crate::normal::{Algebra, Substitution, adjugate, substitute};
 
 /// Whether a scalar is zero for all frames and projections of a small size. Cayley's transform,
 /// with and without a reflection, reaches a dense set of them. With each choice of the columns' signs it reaches all,

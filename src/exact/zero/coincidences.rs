@@ -3,10 +3,10 @@
 use itertools::Itertools;
 
 use super::{holds, is_zero_now, termwise};
+use crate::Exact;
 use crate::algebra::Fraction;
-use crate::exact::Exact;
-use crate::exact::form::{Form, Letter, Meaning, Slot};
-use crate::exact::normal::{Algebra, rebuilt, replace};
+use crate::form::{Form, Letter, Meaning, Slot};
+use crate::normal::{Algebra, rebuilt, replace};
 
 pub(super) fn vanishes(algebra: &Algebra, form: &Form) -> Exact<bool> {
     Ok(open_delta(algebra, form).is_some() && holds(algebra, form, by_cases)?)

@@ -6,10 +6,10 @@ use std::collections::BinaryHeap;
 
 use itertools::Itertools;
 
+use crate::Exact;
 use crate::algebra::Fraction;
-use crate::exact::Exact;
-use crate::exact::form::{Form, Letter, Word, rotated};
-use crate::exact::normal::{Algebra, Rule};
+use crate::form::{Form, Letter, Word, rotated};
+use crate::normal::{Algebra, Rule};
 
 /// The end of one rule's word is the start of another's: the length of both together,
 /// the two rules, and the length of the common part.

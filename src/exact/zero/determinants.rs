@@ -6,15 +6,15 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
+use crate::Exact;
 use crate::algebra::Fraction;
 use crate::domain::{Shape, Size};
-use crate::exact::Exact;
-use crate::exact::form::{Form, Letter, Meaning, Word, rotated};
-use crate::exact::normal::{
+use crate::form::{Form, Letter, Meaning, Word, rotated};
+use crate::model::{Fold, Function};
+use crate::normal::{
     Algebra, Grid, Substitution, argument_of, assembled, blocks_of, determinant, exchanged, flattened, folded,
     inverse_of, selector, substitute,
 };
-use crate::model::{Fold, Function};
 
 /// How many matrices one is changed into, and how deep the determinants of its factors are followed.
 const MOST_MATRICES: usize = 40;

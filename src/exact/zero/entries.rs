@@ -5,14 +5,14 @@ use itertools::Itertools;
 
 use super::charts::vanishes_on_frames;
 use super::{coincidences, is_zero_now};
+use crate::Exact;
 use crate::algebra::Fraction;
 use crate::domain::{Shape, Size};
-use crate::exact::Exact;
-use crate::exact::form::{Form, Letter, Meaning, Slot};
-use crate::exact::normal::{
+use crate::form::{Form, Letter, Meaning, Slot};
+use crate::model::Property;
+use crate::normal::{
     Algebra, Substitution, adjugate, open_sum, rebuilt, renamed, replace, selector, substitute, sum_over,
 };
-use crate::model::Property;
 
 const LARGEST_SIZE: i64 = 6;
 
@@ -87,7 +87,7 @@ fn unrolled(algebra: &mut Algebra, form: &Form) -> Exact<Form> {
         terms.push(sum_over(algebra, &term, &opened.indices)?);
     }
     let form = algebra.add(opened.body.shape(), terms).and_then(|sum| replace(algebra, form, letter, sum))?;
-    stacker::maybe_grow(1 << 17, 1 << 22, || unrolled(algebra, &form))
+    crate::stack::maybe_grow(1 << 17, 1 << 22, || unrolled(algebra, &form))
 }
 
 /// An inverse is a polynomial in its matrix over the determinant.

@@ -6,17 +6,17 @@ use num_traits::{Signed, ToPrimitive};
 
 use super::determinants::{diagonal_entry, is_diagonal, related};
 use super::{entries, holds, is_under_sum, is_zero_now, radicals};
+use crate::Exact;
 use crate::algebra::{Fraction, Polynomial};
 use crate::domain::Size;
-use crate::exact::Exact;
-use crate::exact::facts::Sign;
-use crate::exact::form::{Form, Letter, Meaning};
-use crate::exact::normal::{
+use crate::facts::Sign;
+use crate::form::{Form, Letter, Meaning};
+use crate::model::Function;
+use crate::normal::{
     Algebra, Substitution, applied, determinant_in_traces, exp, fresh_selector, gamma, logarithm, logarithm_by_moduli,
     pi, power_of_size, real_power, rebuilt, replace, root_of, root_of_pi, stepped, substitute, sum_over,
 };
-use crate::exact::steps::aligned;
-use crate::model::Function;
+use crate::steps::aligned;
 
 /// How often the duplication formula is used.
 const MOST_DUPLICATIONS: usize = 8;

@@ -3,10 +3,10 @@
 use itertools::Itertools;
 
 use super::{is_evident, termwise};
+use crate::Exact;
 use crate::algebra::{Atom, Fraction, Monomial};
-use crate::exact::Exact;
-use crate::exact::form::{Form, Meaning};
-use crate::exact::normal::{Algebra, Index, Substitution, flattened, is_indexed, open_sum, substitute, sum_over};
+use crate::form::{Form, Meaning};
+use crate::normal::{Algebra, Index, Substitution, flattened, is_indexed, open_sum, substitute, sum_over};
 
 pub(super) fn vanishes(algebra: &mut Algebra, form: &Form) -> Exact<bool> {
     let (form, mut by) = (flattened(algebra, form)?, Substitution::default());

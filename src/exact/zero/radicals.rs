@@ -3,11 +3,11 @@
 use itertools::Itertools;
 
 use super::is_zero_now;
+use crate::Exact;
 use crate::algebra::{Atom, Fraction, Polynomial};
-use crate::exact::Exact;
-use crate::exact::facts::{Is, Predicate, Sign};
-use crate::exact::form::{Form, Letter, Meaning, Word};
-use crate::exact::normal::{Algebra, Substitution, replace, root_of, substitute};
+use crate::facts::{Is, Predicate, Sign};
+use crate::form::{Form, Letter, Meaning, Word};
+use crate::normal::{Algebra, Substitution, replace, root_of, substitute};
 
 /// Each root that is squared away or taken by cases doubles the work.
 const MOST_ROOTS: usize = 6;
@@ -100,7 +100,7 @@ fn isolated(algebra: &mut Algebra, form: &Form, letter: Letter) -> Exact<Option<
 }
 
 /// The real polynomial whose square this is.
-pub(in crate::exact) fn signed_root(algebra: &Algebra, square: &Form) -> Exact<Option<Polynomial>> {
+pub(crate) fn signed_root(algebra: &Algebra, square: &Form) -> Exact<Option<Polynomial>> {
     let Some(scalar) = square.shape.is_scalar().then(|| square.scalar()) else { return Ok(None) };
     let parts = scalar.numerator().fully_factored(&algebra.budget)?;
     let atoms = parts.monomial.powers().iter().map(|&(atom, _)| Polynomial::atom(atom));

@@ -1,12 +1,12 @@
 //! Takes the argument of a `sign` or an absolute value by cases.
 
 use super::{functions, holds, is_under_sum, is_zero_now, signed_root};
+use crate::Exact;
 use crate::algebra::Fraction;
-use crate::exact::Exact;
-use crate::exact::facts::{Constraint, Genericity, Is, Predicate, Quantifier};
-use crate::exact::form::{Form, Letter, Meaning};
-use crate::exact::normal::{Algebra, impose, rebuilt, replace};
+use crate::facts::{Constraint, Genericity, Is, Predicate, Quantifier};
+use crate::form::{Form, Letter, Meaning};
 use crate::model::Function;
+use crate::normal::{Algebra, impose, rebuilt, replace};
 
 /// Each argument that is taken by cases triples the work.
 const MOST_ARGUMENTS: usize = 5;

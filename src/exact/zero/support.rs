@@ -1,12 +1,12 @@
 //! An identity that holds almost surely because a law is degenerate.
 
 use super::{bases, entries, is_zero_now, radicals};
+use crate::Exact;
 use crate::domain::Shape;
-use crate::exact::Exact;
-use crate::exact::form::{Form, Letter, Meaning, Slot};
-use crate::exact::law::Distribution;
-use crate::exact::normal::{Algebra, Substitution, law_at, repeated, substitute};
+use crate::form::{Form, Letter, Meaning, Slot};
+use crate::law::Distribution;
 use crate::model::Property;
+use crate::normal::{Algebra, Substitution, law_at, repeated, substitute};
 
 pub(super) fn vanishes(algebra: &mut Algebra, form: &Form) -> Exact<bool> {
     let mut by = Substitution::default();

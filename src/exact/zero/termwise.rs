@@ -3,11 +3,11 @@
 use itertools::Itertools;
 
 use super::{functions, holds, is_evident, signs};
+use crate::Exact;
 use crate::algebra::{Fraction, Monomial};
 use crate::domain::Size;
-use crate::exact::Exact;
-use crate::exact::form::{Form, Letter, Meaning, Slot, rotated};
-use crate::exact::normal::{Algebra, flattened, pull_out_sum, renamed, selector, sum_over};
+use crate::form::{Form, Letter, Meaning, Slot, rotated};
+use crate::normal::{Algebra, flattened, pull_out_sum, renamed, selector, sum_over};
 
 const MOST_INDICES: usize = 6;
 

@@ -4,13 +4,14 @@
 use itertools::Itertools;
 
 use crate::budget::Budget;
+use crate::compile::{Compiler, NestedMeans};
 use crate::domain::{DimId, Size};
-use crate::model::{Array, Function, Model, NodeId, Op, Point, Statement};
-use crate::numeric::compile::{Compiler, NestedMeans};
-use crate::numeric::points::dependent_dims;
-use crate::numeric::run::{Estimate, Estimator};
-use crate::numeric::stream::Seed;
-use crate::numeric::{Fallible, refuse};
+use crate::model::{Function, Model, NodeId, Op, Statement};
+use crate::point::{Array, Point};
+use crate::points::dependent_dims;
+use crate::run::{Estimate, Estimator};
+use crate::stream::Seed;
+use crate::{Fallible, refuse};
 
 /// The first size, as a multiple of those that stay fixed: where arrays grow with it, and where only numbers do.
 const START: [i64; 2] = [2, 64];

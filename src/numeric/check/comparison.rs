@@ -2,9 +2,10 @@
 
 use itertools::Itertools;
 
-use crate::model::{Array, Model, NodeId, Point};
-use crate::numeric::run::Estimate;
-use crate::numeric::{Agreement, MonteCarlo};
+use crate::model::{Model, NodeId};
+use crate::point::{Array, Point};
+use crate::run::Estimate;
+use crate::{Agreement, MonteCarlo};
 
 /// The relative error that `agrees` promises to have seen.
 const VISIBLE_ERROR: f64 = 0.05;

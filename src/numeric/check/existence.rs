@@ -2,13 +2,14 @@
 //! so only causes that rounding cannot imitate count.
 
 use crate::budget::Budget;
-use crate::model::{Array, Model, NodeId, Op, Point, Relation, Statement, SymbolId};
-use crate::numeric::compile::{Compiler, NestedMeans, Register};
-use crate::numeric::monte_carlo::numbers;
-use crate::numeric::run::Estimator;
-use crate::numeric::simulate::integer_value;
-use crate::numeric::stream::Seed;
-use crate::numeric::{Agreement, Fallible, MonteCarlo, attempted};
+use crate::compile::{Compiler, NestedMeans, Register};
+use crate::model::{Model, NodeId, Op, Relation, Statement, SymbolId};
+use crate::monte_carlo::numbers;
+use crate::point::{Array, Point};
+use crate::run::Estimator;
+use crate::simulate::integer_value;
+use crate::stream::Seed;
+use crate::{Agreement, Fallible, MonteCarlo, attempted};
 
 /// A value counts as negative if it is below zero by this, beyond its rounding.
 const MARGIN: f64 = 1e-6;

@@ -5,12 +5,13 @@ use itertools::Itertools;
 use super::Established;
 use super::comparison::{Comparison, Outcome};
 use crate::budget::Budget;
-use crate::model::{NodeId, Op, Point, Statement};
-use crate::numeric::compile::{Compiler, NestedMeans};
-use crate::numeric::points::{LeastSizes, Setting, distinct_sizes};
-use crate::numeric::run::{Estimate, Estimator};
-use crate::numeric::stream::Seed;
-use crate::numeric::{Agreement, Fallible, MonteCarlo, Sampling, attempted, refuse};
+use crate::compile::{Compiler, NestedMeans};
+use crate::model::{NodeId, Op, Statement};
+use crate::point::Point;
+use crate::points::{LeastSizes, Setting, distinct_sizes};
+use crate::run::{Estimate, Estimator};
+use crate::stream::Seed;
+use crate::{Agreement, Fallible, MonteCarlo, Sampling, attempted, refuse};
 
 /// What all the targets of a statement may cost together, and below what cost no better point is looked for.
 const STATEMENT_COST: f64 = 1.2e9;

@@ -9,19 +9,20 @@ mod means;
 mod rate;
 mod sides;
 
-pub(crate) use rate::check_rate;
+pub use rate::check_rate;
 
 use super::{Agreement, MonteCarlo, Sampling};
 use crate::budget::Budget;
 use crate::domain::{Condition, Range};
-use crate::model::{Array, NodeId, Point, Statement};
+use crate::model::{NodeId, Statement};
+use crate::point::{Array, Point};
 
 /// Closer to a pole than this, the variance may well be infinite.
 const LEAST_CLEARANCE: i64 = 4;
 
 /// What the exact side says of a statement.
 #[derive(Clone, Copy)]
-pub(crate) struct Established<'a> {
+pub struct Established<'a> {
     /// The printed range is the union of these. Without a proof, they are where the closed forms hold.
     pub ranges: &'a [Range],
     /// Whether the equation is proved, or the one side has its closed form.
@@ -35,7 +36,7 @@ pub(crate) struct Established<'a> {
 }
 
 /// A contradiction if there is one. Else the result for the means, which is the more precise, or that for the sides.
-pub(crate) fn cross_check(
+pub fn cross_check(
     statement: &Statement,
     established: &Established,
     sampling: &Sampling,

@@ -2,14 +2,15 @@
 //! agrees or is inconclusive.
 
 use crate::budget::Budget;
+use crate::compile::{Compiler, NestedMeans};
 use crate::domain::{DimId, Range};
-use crate::model::{Array, NodeId, Op, Point, Rate, Statement, Tendency};
-use crate::numeric::compile::{Compiler, NestedMeans};
-use crate::numeric::monte_carlo::numbers;
-use crate::numeric::points::{LeastSizes, Setting, dependent_dims, distinct_sizes};
-use crate::numeric::run::Estimator;
-use crate::numeric::stream::Seed;
-use crate::numeric::{Agreement, Fallible, MonteCarlo, Sampling, refuse};
+use crate::model::{NodeId, Op, Rate, Statement, Tendency};
+use crate::monte_carlo::numbers;
+use crate::point::{Array, Point};
+use crate::points::{LeastSizes, Setting, dependent_dims, distinct_sizes};
+use crate::run::Estimator;
+use crate::stream::Seed;
+use crate::{Agreement, Fallible, MonteCarlo, Sampling, refuse};
 
 /// Each step takes the variable further by this factor: where arrays grow with it, and where only numbers do.
 const FACTORS: [i64; 2] = [2, 10];
@@ -28,7 +29,7 @@ struct Measurement {
     samples: u64,
 }
 
-pub(crate) fn check_rate(
+pub fn check_rate(
     statement: &Statement,
     (rate, tendency): (Rate, Tendency),
     range: &Range,

@@ -10,12 +10,13 @@ use rustc_hash::FxHashMap;
 use super::comparison::{Comparison, Outcome};
 use super::{Established, asymptotics, existence};
 use crate::budget::Budget;
-use crate::model::{Array, NodeId, Op, Point, Statement};
-use crate::numeric::compile::{Compiler, NestedMeans};
-use crate::numeric::points::{Setting, Site, sites};
-use crate::numeric::run::{Estimate, Estimator};
-use crate::numeric::stream::Seed;
-use crate::numeric::{Fallible, MonteCarlo, Sampling, attempted, refuse};
+use crate::compile::{Compiler, NestedMeans};
+use crate::model::{NodeId, Op, Statement};
+use crate::point::{Array, Point};
+use crate::points::{Setting, Site, sites};
+use crate::run::{Estimate, Estimator};
+use crate::stream::Seed;
+use crate::{Fallible, MonteCarlo, Sampling, attempted, refuse};
 
 /// Screening may cost this much, plus a share of what the means cost. Without means it gets more for each node.
 const SCREENING_COST: f64 = 6e5;

@@ -3,7 +3,7 @@
 use super::lower::Context;
 use super::{Compiler, Function, Pair, Program, Register, complex, coordinates, reality};
 use crate::model::{self, Law, Layout, NodeId, Op, SymbolId};
-use crate::numeric::{Fallible, refuse};
+use crate::{Fallible, refuse};
 
 /// Each direction takes four values of the body.
 const MOST_DIRECTIONS: usize = 400;

@@ -1,9 +1,9 @@
 //! Complex arithmetic on pairs of real registers. A pair without an imaginary part takes just the real steps.
 
 use super::{Function, Instruction, Program, Rank, Register};
-use crate::model::Parts;
+use crate::point::Parts;
 
-pub(crate) type Pair = Parts<Register>;
+pub type Pair = Parts<Register>;
 
 /// From this size on, three real products and their sums are cheaper than four.
 const LEAST_FOR_THREE_PRODUCTS: usize = 12;

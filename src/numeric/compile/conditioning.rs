@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 use super::lower::Context;
 use super::{Compiler, Instruction, Pair, Program, Register, Variate, coordinates, expectation, reality};
 use crate::model::{Averaged, NodeId};
-use crate::numeric::{Fallible, refuse};
+use crate::{Fallible, refuse};
 
 /// The formulas are evaluated once for each normal number in them.
 const MOST_NUMBERS: usize = 400;

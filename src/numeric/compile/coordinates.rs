@@ -6,7 +6,7 @@ use itertools::{Itertools, iproduct};
 
 use super::{Compiler, Instruction, Pair, Program, Register, complex};
 use crate::model::{Property, SymbolId};
-use crate::numeric::{Fallible, refuse};
+use crate::{Fallible, refuse};
 
 pub(super) struct Basis {
     pub directions: Vec<Pair>,

@@ -5,7 +5,7 @@ use num_traits::ToPrimitive;
 use super::Compiler;
 use super::lower::Context;
 use crate::model::{Index, NodeId, Op};
-use crate::numeric::{Fallible, refuse};
+use crate::{Fallible, refuse};
 
 pub(super) fn count(compiler: &Compiler, node: NodeId, context: &Context) -> Fallible<i64> {
     whole(compiler, node, context).map_or_else(|| refuse("a count is too large, or stands outside its sum"), Ok)

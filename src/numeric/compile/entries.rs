@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::lower::Context;
 use super::{Compiler, Instruction, Pair, Program, Register, complex, counts};
 use crate::model::{Index, NodeId, Order, Selection};
-use crate::numeric::{Fallible, refuse};
+use crate::{Fallible, refuse};
 
 pub(super) fn unit(compiler: &mut Compiler, index: Index, size: usize, context: &Context) -> Fallible<Register> {
     let Some(at) = counts::position(compiler, index, context).filter(|&at| at < size) else {

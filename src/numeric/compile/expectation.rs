@@ -7,7 +7,7 @@
 use super::lower::Context;
 use super::{Compiler, Instruction, NestedMeans, Pair, Register, complex};
 use crate::model::{Averaged, Comparison, NodeId, Relation};
-use crate::numeric::{Fallible, refuse};
+use crate::{Fallible, refuse};
 
 /// The binomial weights of a higher cumulant cancel beyond what floating point holds.
 const HIGHEST_CUMULANT: usize = 24;

@@ -1,11 +1,11 @@
 //! What is known of a step's result before it is run.
 
 use super::{Function, Instruction, Program, Register, Variate};
-use crate::numeric::special::Growth;
+use crate::special::Growth;
 
 /// What the form of a matrix says of its rank.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Rank {
+pub struct Rank {
     pub most: usize,
     /// Whether generic values reach it. A difference or a projection may fall short.
     pub reached: bool,
@@ -25,7 +25,7 @@ impl Rank {
 
 /// What follows from a step's operands.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Facts {
+pub struct Facts {
     /// The least copy among the draws that it depends on. Absent if it is the same in every sample.
     pub first_copy: Option<usize>,
     /// How many rounds of averaging must come before it.

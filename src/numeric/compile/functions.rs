@@ -2,8 +2,8 @@
 
 use super::lower::Context;
 use super::{Compiler, Function, Instruction, Pair, Program, Register, complex, reality};
+use crate::Fallible;
 use crate::model::{self, NodeId, Op};
-use crate::numeric::Fallible;
 
 /// Terms of this size may cancel to what a `Step` still tells from rounding.
 const LARGEST_UNSCALED: f64 = 1e3;

@@ -4,8 +4,8 @@ use itertools::Itertools;
 
 use super::lower::{Context, Counter};
 use super::{Compiler, Pair, coordinates, counts, reality};
+use crate::Fallible;
 use crate::model::NodeId;
-use crate::numeric::Fallible;
 
 /// The integral runs over one octave after another, between these powers of 2.
 const OCTAVES: std::ops::Range<u32> = 5..61;

@@ -3,16 +3,17 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::Rank;
-use crate::model::{self, Array, Point, Relation, SymbolId};
-use crate::numeric::special::{Growth, growth};
+use crate::model::{self, Relation, SymbolId};
+use crate::point::{Array, Point};
+use crate::special::{Growth, growth};
 
 /// The result of a step. Operands come before the step that uses them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Register(pub usize);
+pub struct Register(pub usize);
 
 /// A symbol, or one member of a family, counted from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Source {
+pub struct Source {
     pub symbol: SymbolId,
     pub member: usize,
 }
@@ -28,7 +29,7 @@ impl Source {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Function {
+pub enum Function {
     Reciprocal,
     Sqrt,
     Log,
@@ -48,7 +49,7 @@ pub(crate) enum Function {
 }
 
 impl Function {
-    pub(in crate::numeric) fn growth(self) -> Growth {
+    pub(crate) fn growth(self) -> Growth {
         match self {
             Self::Exp => Growth::Exponential,
             Self::Reciprocal => Growth::Poles,
@@ -60,7 +61,7 @@ impl Function {
 
 /// What is drawn. But for the last two, the entries are independent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Variate {
+pub enum Variate {
     Normal,
     /// One part of a circular normal number of variance 1.
     Circular {
@@ -102,7 +103,7 @@ impl Variate {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Instruction {
+pub enum Instruction {
     /// Every entry has these bits.
     Constant(u64),
     Identity,

@@ -4,8 +4,9 @@ use itertools::Itertools;
 
 use super::lower::Context;
 use super::{Compiler, Instruction, Pair, Register, Source, Variate, chain, complex, expectation, open_laws};
-use crate::model::{Law, Marginal, Model, NodeId, Parts, Property, SymbolId};
-use crate::numeric::{Fallible, refuse};
+use crate::model::{Law, Marginal, Model, NodeId, Property, SymbolId};
+use crate::point::Parts;
+use crate::{Fallible, refuse};
 
 /// The branch of a variable's copy on which a mean in its law draws. No product has so many factors.
 const ARGUMENTS_BRANCH: usize = usize::MAX - 1;
@@ -25,7 +26,7 @@ impl Drawing {
 }
 
 /// The symbols whose columns are orthonormal together with this one's, by name.
-pub(crate) fn frame_of(model: &Model, id: SymbolId) -> Vec<SymbolId> {
+pub fn frame_of(model: &Model, id: SymbolId) -> Vec<SymbolId> {
     let symbol = model.symbol(id);
     let together = |other: &SymbolId| {
         let joint = matches!(symbol.property, Property::Orthonormal { .. });

@@ -16,7 +16,7 @@ use super::{
 use crate::budget::Budget;
 use crate::domain::{Shape, Size};
 use crate::model::{Averaged, Index, Model, NodeId, Op, Recursion, SymbolId};
-use crate::numeric::{Fallible, refuse};
+use crate::{Fallible, refuse};
 
 /// What a step takes in the program, in the tables that build it and in its schedule.
 const STEP_BYTES: usize = 512;
@@ -24,7 +24,7 @@ const HEAVY_TAILED_EXPONENT: u32 = 8;
 
 /// What to do with an expectation that depends on an outer draw and enters non-polynomially.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum NestedMeans {
+pub enum NestedMeans {
     Refuse,
     /// Average this many draws within each sample, which leaves a bias.
     Average(usize),
@@ -102,7 +102,7 @@ impl Contents {
     }
 }
 
-pub(crate) struct Compiler<'a> {
+pub struct Compiler<'a> {
     pub program: Program,
     /// Whether `NestedMeans::Average` was used.
     pub biased: bool,
@@ -240,7 +240,7 @@ impl<'a> Compiler<'a> {
         if let Some(&value) = self.lowered.get(&key) {
             return Ok(value);
         }
-        let value = stacker::maybe_grow(128 << 10, 2 << 20, || self.translate(node, &key.1))?;
+        let value = crate::stack::maybe_grow(128 << 10, 2 << 20, || self.translate(node, &key.1))?;
         self.lowered.insert(key, value);
         Ok(value)
     }

@@ -5,15 +5,15 @@ use itertools::Itertools;
 use super::laws::Drawing;
 use super::lower::Context;
 use super::{Compiler, Function, Instruction, Pair, Register, Source, Variate, chain, complex, laws};
+use crate::Fallible;
 use crate::model::{Model, NodeId, SymbolId};
-use crate::numeric::Fallible;
 
 /// The share of its trace by which rounding may take the jumps past the covariance.
 const OVERSHOOT: f64 = 1e-12;
 
 /// Where the point of a search holds the law that it tries, after the symbols of the model. Unknown moments would not
 /// do: a probability depends on all of them.
-pub(crate) struct OpenLaw {
+pub struct OpenLaw {
     pub tails: Source,
     /// Of `Any`: the orthogonal matrix that mixes independent entries.
     rotation: Source,

@@ -6,9 +6,9 @@ use super::calculus::{OFFSETS, SLOPE};
 use super::coordinates::Basis;
 use super::lower::Context;
 use super::{Compiler, Function, Instruction, Pair, Register, calculus, complex, coordinates, functions, reality};
+use crate::fit::{Place, affine_places, quadratic_places};
 use crate::model::{NodeId, Op, Property, SymbolId};
-use crate::numeric::fit::{Place, affine_places, quadratic_places};
-use crate::numeric::{Fallible, refuse};
+use crate::{Fallible, refuse};
 
 /// A quadratic in so many coordinates takes two thousand values, and an equation in so many a costly factorisation.
 const MOST_IN_QUADRATIC: usize = 64;

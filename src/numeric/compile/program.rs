@@ -7,7 +7,7 @@ use super::facts::Facts;
 use super::{Function, Instruction, Pair, Rank, Register, Source, complex, facts};
 
 #[derive(Debug, Default)]
-pub(crate) struct Program {
+pub struct Program {
     steps: IndexSet<(Instruction, (usize, usize)), FxBuildHasher>,
     facts: Vec<Facts>,
     /// The ranks of complex matrices, which do not follow from those of their parts.

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::lower::{Context, Counter};
 use super::{Compiler, Instruction, Pair, chain, counts, expectation};
 use crate::model::{Fold, Model, NodeId, Op, Recursion};
-use crate::numeric::{Fallible, refuse};
+use crate::{Fallible, refuse};
 
 const MOST_STEPS: i64 = 100_000;
 /// Each average of a term that rests on an earlier average is a pass of its own over the program.

@@ -3,14 +3,15 @@
 use faer::c64;
 
 use super::values::{diagonalized, has_property, is_near, orthonormal_columns, symmetrized};
-use crate::model::{Array, Parts, Property, Symbol};
+use crate::model::{Property, Symbol};
+use crate::point::{Array, Parts};
 
 const MOST_STEPS: usize = 50;
 /// A complex orthogonal matrix has no bound, and one with larger entries is orthogonal to too few digits.
 const LARGEST_ORTHOGONAL: f64 = 30.0;
 
 /// The property of the embedding of a value. Those with the plain transpose are left to `structured`.
-pub(crate) fn embedded_property(symbol: &Symbol) -> Property {
+pub fn embedded_property(symbol: &Symbol) -> Property {
     match symbol.property {
         Property::Skew | Property::ComplexSymmetric | Property::ComplexOrthogonal if symbol.is_complex => {
             Property::General
@@ -20,7 +21,7 @@ pub(crate) fn embedded_property(symbol: &Symbol) -> Property {
 }
 
 /// Whether a value has the property of the symbol.
-pub(crate) fn fits(value: &Array, symbol: &Symbol) -> bool {
+pub fn fits(value: &Array, symbol: &Symbol) -> bool {
     match symbol.property {
         property if !symbol.is_complex => has_property(value, property),
         _ if !value.all_finite() => false,

@@ -5,10 +5,11 @@ use itertools::Itertools;
 use super::Setting;
 use super::complex::fits;
 use super::values::{diagonalized, has_property};
+use crate::compile::{Source, frame_of};
 use crate::domain::{Condition, DimId, Size};
-use crate::model::{Array, Parts, Property, Symbol, SymbolId};
-use crate::numeric::compile::{Source, frame_of};
-use crate::numeric::{Fallible, refuse};
+use crate::model::{Property, Symbol, SymbolId};
+use crate::point::{Array, Parts};
+use crate::{Fallible, refuse};
 
 const LARGEST_DIMENSION: f64 = 1e9;
 

@@ -5,11 +5,12 @@ use itertools::Itertools;
 
 use super::parameters::Parameters;
 use super::{Placement, Setting};
-use crate::model::{Array, Comparison, NodeId, Op, Point, Relation};
-use crate::numeric::compile::{Compiler, NestedMeans};
-use crate::numeric::run::Estimator;
-use crate::numeric::stream::Seed;
-use crate::numeric::{Fallible, refuse};
+use crate::compile::{Compiler, NestedMeans};
+use crate::model::{Comparison, NodeId, Op, Relation};
+use crate::point::{Array, Point};
+use crate::run::Estimator;
+use crate::stream::Seed;
+use crate::{Fallible, refuse};
 
 const MOST_STEPS: usize = 100;
 const MOST_HALVINGS: i32 = 40;

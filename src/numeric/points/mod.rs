@@ -14,9 +14,9 @@ mod sizes;
 mod values;
 
 pub(super) use complex::{embedded_property, fits};
-pub(crate) use remote::remote_point;
-pub(crate) use seeded::seeded_point;
-pub(crate) use setting::dependent_size;
+pub use remote::remote_point;
+pub use seeded::seeded_point;
+pub use setting::dependent_size;
 pub(super) use setting::{Part, Placement, Setting, dependent_dims};
 pub(super) use sites::{Site, sites};
 pub(super) use sizes::{LeastSizes, distinct_sizes};

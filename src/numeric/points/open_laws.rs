@@ -7,11 +7,12 @@ use rand_distr::StandardNormal;
 
 use super::Setting;
 use super::values::orthonormal_columns;
-use crate::model::{Array, Law, NodeId, Op, Point, Symbol, SymbolId};
-use crate::numeric::compile::{OpenLaw, Source};
-use crate::numeric::quadrature::{Recurrence, Tails};
-use crate::numeric::stream::Seed;
-use crate::numeric::{Fallible, refuse};
+use crate::compile::{OpenLaw, Source};
+use crate::model::{Law, NodeId, Op, Symbol, SymbolId};
+use crate::point::{Array, Point};
+use crate::quadrature::{Recurrence, Tails};
+use crate::stream::Seed;
+use crate::{Fallible, refuse};
 
 /// With no weight, these give the values -1 and 1, -1/2 and 2, -1/3 and 3, and -1/10 and 10.
 const SKEWS: [f64; 6] = [0.0, 0.0, 0.0, 1.5, 8.0 / 3.0, 9.9];

@@ -6,10 +6,11 @@ use rand_distr::StandardNormal;
 use super::Setting;
 use super::complex::{embedded_property, fits};
 use super::values::{projection, symmetrized};
-use crate::model::{Array, Point, Property};
-use crate::numeric::Fallible;
-use crate::numeric::compile::Source;
-use crate::numeric::stream::Seed;
+use crate::Fallible;
+use crate::compile::Source;
+use crate::model::Property;
+use crate::point::{Array, Point};
+use crate::stream::Seed;
 
 /// A coordinate that a step shrinks by more than this is zero, as far as finite differences can tell.
 const CANCELLED: f64 = 1e-6;

@@ -5,11 +5,12 @@ use rand::RngExt;
 use rand::seq::SliceRandom;
 
 use super::Setting;
-use crate::model::{Array, Comparison, Op, Point, Property, SymbolId};
-use crate::numeric::compile::{Compiler, NestedMeans, Source};
-use crate::numeric::run::{Estimator, indicator};
-use crate::numeric::stream::Seed;
-use crate::numeric::{Fallible, refuse};
+use crate::compile::{Compiler, NestedMeans, Source};
+use crate::model::{Comparison, Op, Property, SymbolId};
+use crate::point::{Array, Point};
+use crate::run::{Estimator, indicator};
+use crate::stream::Seed;
+use crate::{Fallible, refuse};
 
 const TRIES: u64 = 96;
 

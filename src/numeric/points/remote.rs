@@ -5,11 +5,12 @@ use rand::seq::IndexedRandom;
 
 use super::{LeastSizes, Setting, distinct_sizes};
 use crate::budget::Budget;
-use crate::model::{Array, Point, Statement};
-use crate::numeric::compile::{Compiler, Instruction, NestedMeans};
-use crate::numeric::run::{Draws, Estimator};
-use crate::numeric::stream::Seed;
-use crate::numeric::{Fallible, attempted, refuse};
+use crate::compile::{Compiler, Instruction, NestedMeans};
+use crate::model::Statement;
+use crate::point::{Array, Point};
+use crate::run::{Draws, Estimator};
+use crate::stream::Seed;
+use crate::{Fallible, attempted, refuse};
 
 const SIZES: [i64; 3] = [8, 24, 64];
 const CANDIDATES: usize = 40;
@@ -17,7 +18,7 @@ const CANDIDATES: usize = 40;
 const WELL_CONDITIONED: f64 = 3.0;
 
 /// Moderate sizes at which every inverse is well conditioned, or else as well as was found.
-pub(crate) fn remote_point(statement: &Statement, seed: u64, budget: &Budget) -> Result<Point, String> {
+pub fn remote_point(statement: &Statement, seed: u64, budget: &Budget) -> Result<Point, String> {
     let setting = Setting::new(statement, &statement.range, budget);
     let mut best: Option<(f64, Point)> = None;
     let mut failure = refuse("no dimensions were found in the range");

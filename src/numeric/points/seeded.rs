@@ -6,11 +6,12 @@ use rand::RngExt;
 use super::values::{projection, typical, typical_scalar};
 use super::{LeastSizes, Part, Placement, Setting, Site, distinct_sizes};
 use crate::budget::Budget;
+use crate::compile::Source;
 use crate::domain::Range;
-use crate::model::{Array, Law, NodeId, Op, Parts, Point, Property, Statement, Symbol};
-use crate::numeric::compile::Source;
-use crate::numeric::stream::Seed;
-use crate::numeric::{Fallible, attempted, refuse};
+use crate::model::{Law, NodeId, Op, Property, Statement, Symbol};
+use crate::point::{Array, Parts, Point};
+use crate::stream::Seed;
+use crate::{Fallible, attempted, refuse};
 
 /// Values for a scalar that a dimension depends on, as in `N = gamma n`.
 const RATIOS: [f64; 6] = [2.0, 3.0, 0.5, 8.0, 0.25, 1.0];
@@ -26,7 +27,7 @@ const EDGE_DEPTH: f64 = 1e-3;
 const LARGE: f64 = 4.0;
 
 /// Values for everything: those given, and seeded ones for the rest, each of which depends on the seed and its name.
-pub(crate) fn seeded_point(
+pub fn seeded_point(
     statement: &Statement,
     range: &Range,
     given: &[(String, Parts<Array>)],

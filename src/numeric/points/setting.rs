@@ -8,20 +8,21 @@ use rustc_hash::FxHashMap;
 use super::complex::{complexified, structured};
 use super::values::join_basis;
 use crate::budget::Budget;
+use crate::compile::{Compiler, NestedMeans, Source, frame_of};
 use crate::domain::{Range, Size};
-use crate::model::{Array, Dim, Law, Model, NodeId, Op, Point, Property, Statement, Symbol, SymbolId};
-use crate::numeric::compile::{Compiler, NestedMeans, Source, frame_of};
-use crate::numeric::run::{Draws, Estimator};
-use crate::numeric::simulate::{real_value_of, value_of};
-use crate::numeric::stream::Seed;
-use crate::numeric::{Fallible, attempted, refuse};
+use crate::model::{Dim, Law, Model, NodeId, Op, Property, Statement, Symbol, SymbolId};
+use crate::point::{Array, Point};
+use crate::run::{Draws, Estimator};
+use crate::simulate::{real_value_of, value_of};
+use crate::stream::Seed;
+use crate::{Fallible, attempted, refuse};
 
 /// What meeting the hypotheses may cost at one point, unless the caller needs many.
 const HYPOTHESES_COST: f64 = 3e10;
 
 /// The choices that complete a point, once the free symbols have starting values.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Placement {
+pub struct Placement {
     pub seed: Seed,
     /// Multiplies the standard entries behind the law of a symbol that is still random.
     pub spread: f64,
@@ -33,14 +34,14 @@ pub(crate) struct Placement {
 
 /// A real array that is to be chosen for a symbol. A complex symbol takes a second one, with no property.
 #[derive(Clone, Copy)]
-pub(crate) struct Part {
+pub struct Part {
     pub source: Source,
     pub shape: (usize, usize),
     pub property: Property,
     pub is_second: bool,
 }
 
-pub(crate) struct Setting<'a> {
+pub struct Setting<'a> {
     pub statement: &'a Statement,
     pub range: Range,
     pub budget: &'a Budget,
@@ -280,7 +281,7 @@ impl<'a> Setting<'a> {
 }
 
 /// The dimensions of a point, with those that have a value computed from the rest of it.
-pub(crate) fn dependent_dims(model: &Model, point: &Point, budget: &Budget) -> Fallible<Vec<i64>> {
+pub fn dependent_dims(model: &Model, point: &Point, budget: &Budget) -> Fallible<Vec<i64>> {
     let value = |(dim, &free): (&Dim, &i64)| {
         let Some(node) = dim.value else { return Ok(free) };
         match real_value_of(model, node, point, budget)?.entries[0] {
@@ -292,7 +293,7 @@ pub(crate) fn dependent_dims(model: &Model, point: &Point, budget: &Budget) -> F
 }
 
 /// The value that `where` gives a dimension, whole or not. Nothing unless all its scalars are given.
-pub(crate) fn dependent_size(model: &Model, node: NodeId, given: &[(&str, f64)], budget: &Budget) -> Option<f64> {
+pub fn dependent_size(model: &Model, node: NodeId, given: &[(&str, f64)], budget: &Budget) -> Option<f64> {
     let value = |name: &str| given.iter().find(|given| given.0 == name).map(|given| given.1);
     let dims = model.dims.iter().map(|dim| value(&dim.name.ascii).map_or(1, |value| value as i64)).collect();
     let scalar = |symbol: &Symbol| vec![Array::filled(1, 1, value(&symbol.name.ascii).unwrap_or(f64::NAN))];

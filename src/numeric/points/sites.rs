@@ -12,7 +12,7 @@ const FEWEST_SITES: usize = 8;
 const MOST_EDGES: usize = 8;
 
 #[derive(Clone, Debug)]
-pub(crate) struct Site {
+pub struct Site {
     pub dims: Vec<i64>,
     /// Which signs and scales the symbols have. At 0 they are the typical ones.
     pub variation: usize,
@@ -25,7 +25,7 @@ pub(crate) struct Site {
 }
 
 /// The most telling first. Sizes are visited twice with different signs, unless sites are `costly`.
-pub(crate) fn sites(setting: &Setting, costly: bool) -> Vec<Site> {
+pub fn sites(setting: &Setting, costly: bool) -> Vec<Site> {
     let sizes = sizes(&setting.range, setting.statement.model.dims.len());
     let site = |at: usize, variation, tight| {
         Some(Site {

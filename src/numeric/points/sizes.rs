@@ -5,13 +5,13 @@ use rand::RngExt;
 
 use crate::domain::{DimId, Range, Size};
 use crate::model::Statement;
-use crate::numeric::stream::Seed;
+use crate::stream::Seed;
 
 const ATTEMPTS: i64 = 40;
 
 /// Where dimensions start. A larger array is often less noisy, but each further step makes the tails heavier.
 #[derive(Clone, Copy)]
-pub(crate) struct LeastSizes {
+pub struct LeastSizes {
     pub size: i64,
     /// For a dimension that counts steps, terms or factors, and is the size of no array.
     pub steps: i64,
@@ -24,7 +24,7 @@ impl LeastSizes {
 }
 
 /// Points of the range with dimensions from the floor up, best first: distinct, above 1, and small.
-pub(crate) fn distinct_sizes(statement: &Statement, range: &Range, floor: LeastSizes) -> Vec<Vec<i64>> {
+pub fn distinct_sizes(statement: &Statement, range: &Range, floor: LeastSizes) -> Vec<Vec<i64>> {
     let (model, mut stream) = (&statement.model, Seed(0).stream());
     let (count, mut steps) = (model.dims.len(), model.step_dims(&statement.sides));
     let shapes = model.symbols.iter().flat_map(|symbol| [&symbol.shape.rows, &symbol.shape.cols]);

@@ -3,8 +3,9 @@
 use rand::RngExt;
 use rand_distr::StandardNormal;
 
-use crate::model::{Array, Property};
-use crate::numeric::stream::Seed;
+use crate::model::Property;
+use crate::point::Array;
+use crate::stream::Seed;
 
 /// How far a given value may be from having its property, so that seven digits will do.
 const TOLERANCE: f64 = 1e-6;
@@ -50,7 +51,7 @@ fn normal(rows: usize, cols: usize, seed: Seed) -> Array {
 }
 
 /// The upper triangle, mirrored with this sign.
-pub(crate) fn symmetrized(a: &Array, sign: f64) -> Array {
+pub fn symmetrized(a: &Array, sign: f64) -> Array {
     Array::tabulate(a.rows, a.cols, |row, col| match row.cmp(&col) {
         std::cmp::Ordering::Less => a.entry(row, col),
         std::cmp::Ordering::Equal => a.entry(row, col) * sign.max(0.0),
@@ -59,7 +60,7 @@ pub(crate) fn symmetrized(a: &Array, sign: f64) -> Array {
 }
 
 /// The projection on the span of the first `rank` columns.
-pub(crate) fn projection(a: &Array, rank: usize) -> Array {
+pub fn projection(a: &Array, rank: usize) -> Array {
     match rank {
         0 => a.mapped(|_| 0.0),
         _ if rank == a.rows => Array::unit(rank),
@@ -67,7 +68,7 @@ pub(crate) fn projection(a: &Array, rank: usize) -> Array {
     }
 }
 
-pub(crate) fn orthonormal_columns(a: &Array) -> Array {
+pub fn orthonormal_columns(a: &Array) -> Array {
     let mut basis = Vec::new();
     a.flipped().entries.chunks_mut(a.rows).for_each(|column| join_basis(column, &mut basis));
     Array { rows: a.cols, cols: a.rows, entries: basis }.flipped()
@@ -75,7 +76,7 @@ pub(crate) fn orthonormal_columns(a: &Array) -> Array {
 
 /// Makes a column orthonormal to a basis, which it then joins.
 pub(super) fn join_basis(column: &mut [f64], basis: &mut Vec<f64>) {
-    crate::numeric::run::orthonormalize(pulp::Scalar, column, basis);
+    crate::run::orthonormalize(pulp::Scalar, column, basis);
     basis.extend_from_slice(column);
 }
 
@@ -84,7 +85,7 @@ pub(super) fn is_near(a: &Array, b: &Array) -> bool {
 }
 
 /// Of a real matrix.
-pub(crate) fn has_property(a: &Array, property: Property) -> bool {
+pub fn has_property(a: &Array, property: Property) -> bool {
     a.all_finite()
         && match property {
             Property::General => true,

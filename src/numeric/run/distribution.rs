@@ -4,9 +4,9 @@ use rand::RngExt;
 use rand_distr::{ChiSquared, Poisson};
 
 use super::variates;
-use crate::model::Array;
-use crate::numeric::compile::Variate;
-use crate::numeric::stream::Stream;
+use crate::compile::Variate;
+use crate::point::Array;
+use crate::stream::Stream;
 
 /// Up to this rate, a Poisson law that is drawn from often is worth a table.
 const LARGEST_TABULATED_RATE: f64 = 400.0;

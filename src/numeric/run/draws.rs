@@ -8,9 +8,9 @@ use super::distribution::{Distribution, Rarity};
 use super::kernel::{Kernel, Slot, Step};
 use super::machine::Machine;
 use super::variates;
-use crate::model::Array;
-use crate::numeric::compile::{Instruction, Variate};
-use crate::numeric::stream::Stream;
+use crate::compile::{Instruction, Variate};
+use crate::point::Array;
+use crate::stream::Stream;
 
 /// The distributions whose parameter is the same in every sample, by its buffer.
 pub(super) type Prepared = FxHashMap<(Variate, usize), Distribution>;

@@ -10,11 +10,11 @@ use super::kernel::Kernel;
 use super::machine::Machine;
 use super::perturbation::Perturbation;
 use super::sampler::Sampler;
+use crate::Fallible;
 use crate::budget::Budget;
-use crate::model::{Array, Point};
-use crate::numeric::Fallible;
-use crate::numeric::compile::{Facts, Instruction, Program, Register, Source};
-use crate::numeric::stream::Seed;
+use crate::compile::{Facts, Instruction, Program, Register, Source};
+use crate::point::{Array, Point};
+use crate::stream::Seed;
 
 /// The standard error of a non-linear function of averages comes from this many smaller repetitions.
 const REPETITIONS: u64 = 48;
@@ -26,7 +26,7 @@ const MOST_TAIL_PROBES: usize = 16;
 const LEAST_OCCURRENCES: f64 = 20.0;
 
 #[derive(Clone, Debug)]
-pub(crate) struct Estimate {
+pub struct Estimate {
     pub samples: u64,
     pub values: Vec<Array>,
     pub errors: Vec<Array>,
@@ -118,7 +118,7 @@ struct Known {
     rarest: f64,
 }
 
-pub(crate) struct Estimator {
+pub struct Estimator {
     /// Each with its `Facts::is_inexact_input`.
     inputs: Vec<(Register, Source, bool)>,
     /// Each round's averages, with the facts of what they are of.
@@ -305,7 +305,7 @@ impl Estimator {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Draws {
+pub struct Draws {
     pub count: usize,
     /// For each expectation inside.
     pub samples: u64,

@@ -2,9 +2,9 @@
 
 use itertools::Itertools;
 
+use crate::compile::Function;
 use crate::model::Relation;
-use crate::numeric::compile::Function;
-use crate::numeric::special::special;
+use crate::special::special;
 
 /// Within an event, numbers this close are equal: `u'u <= 1` holds on the sphere.
 const EQUAL_WITHIN: f64 = 1e-12;
@@ -45,7 +45,7 @@ pub(super) fn is_within_rounding(left: f64, right: f64) -> bool {
     size > 0.0 && (left - right).abs() <= RESIDUE.max(2.0 * EQUAL_WITHIN * size)
 }
 
-pub(crate) fn indicator(left: f64, relation: Relation, right: f64) -> f64 {
+pub fn indicator(left: f64, relation: Relation, right: f64) -> f64 {
     if !(left - right).is_finite() {
         return f64::NAN;
     }

@@ -4,9 +4,9 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::budget::Budget;
-use crate::numeric::compile::{Function, Instruction, Program, Register, Variate};
-use crate::numeric::special::special;
-use crate::numeric::{Fallible, refuse};
+use crate::compile::{Function, Instruction, Program, Register, Variate};
+use crate::special::special;
+use crate::{Fallible, refuse};
 
 /// A factorisation cannot be interrupted, and at this size takes seconds.
 const LARGEST_FACTORISATION: usize = 2000;

@@ -109,7 +109,7 @@ pub(super) fn copy_rows<V: Copy>(out: (&mut [V], usize), a: (&[V], usize), width
 
 /// Makes a row orthonormal to the earlier ones. The second sweep removes what rounding left of them.
 #[inline(always)]
-pub(crate) fn orthonormalize<S: Simd>(simd: S, row: &mut [S::f64s], earlier: &[S::f64s]) {
+pub fn orthonormalize<S: Simd>(simd: S, row: &mut [S::f64s], earlier: &[S::f64s]) {
     for _ in 0..2 {
         for other in earlier.chunks_exact(row.len()) {
             let overlap = simd.neg_f64s(dot(simd, row, other));

@@ -9,13 +9,13 @@ use super::functions::{apply, indicator, is_within_rounding, least, modulus};
 use super::kernel::{Kernel, Slot, Step};
 use super::perturbation::Perturbation;
 use super::{complex_lanes, lanes};
+use crate::array::multiply;
 use crate::budget::{Budget, Exhausted};
-use crate::model::Array;
-use crate::numeric::array::multiply;
-use crate::numeric::compile::{Function, Instruction};
-use crate::numeric::fit;
-use crate::numeric::quadrature::{Recurrence, Tails};
-use crate::numeric::stream::Stream;
+use crate::compile::{Function, Instruction};
+use crate::fit;
+use crate::point::Array;
+use crate::quadrature::{Recurrence, Tails};
+use crate::stream::Stream;
 
 const USUAL_LANES: usize = 4;
 /// The cost after which the budget is polled.

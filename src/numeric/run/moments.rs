@@ -5,7 +5,7 @@ use pulp::{Simd, WithSimd};
 
 use super::kernel::Slot;
 use super::machine::Machine;
-use crate::model::Array;
+use crate::point::Array;
 
 /// The most lanes that a vector has.
 const LANES: usize = 8;

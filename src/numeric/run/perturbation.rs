@@ -5,10 +5,10 @@
 
 use rand::RngExt;
 
-use crate::model::Array;
-use crate::numeric::compile::{Function, Instruction, Variate};
-use crate::numeric::special::Growth;
-use crate::numeric::stream::{Seed, Stream};
+use crate::compile::{Function, Instruction, Variate};
+use crate::point::Array;
+use crate::special::Growth;
+use crate::stream::{Seed, Stream};
 
 /// The relative size of a perturbation: 256 times the unit roundoff.
 const RELATIVE_SIZE: f64 = 128.0 * f64::EPSILON;

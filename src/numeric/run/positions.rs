@@ -4,7 +4,7 @@ use pulp::Simd;
 
 use super::kernel::Step;
 use super::machine::Machine;
-use crate::numeric::compile::Instruction;
+use crate::compile::Instruction;
 
 impl Machine<'_> {
     #[inline(always)]

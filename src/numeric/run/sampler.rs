@@ -8,11 +8,11 @@ use super::kernel::Kernel;
 use super::machine::Machine;
 use super::moments::{Accumulator, Moments, Origin, Sums};
 use super::perturbation::Perturbation;
+use crate::Fallible;
 use crate::budget::{Budget, Exhausted};
-use crate::model::Array;
-use crate::numeric::Fallible;
-use crate::numeric::stream::Seed;
 use crate::parallel::{Share, in_parts};
+use crate::point::Array;
+use crate::stream::Seed;
 
 const CHUNK_COST: f64 = 4e5;
 /// What the sums of an entry take, lane by lane, in a chunk and in total.

@@ -8,7 +8,7 @@ use std::f64::consts::{FRAC_1_SQRT_2, FRAC_PI_2, LN_2};
 
 use rand::Rng;
 
-use crate::numeric::stream::Stream;
+use crate::stream::Stream;
 
 const ONE: u64 = 1f64.to_bits();
 const MANTISSA: u64 = (1 << 52) - 1;
@@ -138,7 +138,7 @@ fn series([a, b, c, d, e, f, g]: [f64; 7], x: f64) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::numeric::stream::Seed;
+    use crate::stream::Seed;
 
     #[test]
     fn the_transform_is_that_of_the_standard_library() {

@@ -1,6 +1,7 @@
 //! By how much a relation fails.
 
-use crate::model::{Array, Relation};
+use crate::model::Relation;
+use crate::point::Array;
 
 /// The violation of one link and what it is uncertain by. It is negative where the link holds with room to spare.
 #[derive(Clone, Copy, Debug)]

@@ -2,9 +2,10 @@
 
 use super::gap::Gap;
 use super::order::check_symmetric;
-use crate::model::{Array, Relation};
-use crate::numeric::Fallible;
-use crate::numeric::run::Estimate;
+use crate::Fallible;
+use crate::model::Relation;
+use crate::point::Array;
+use crate::run::Estimate;
 
 const RELATIVE_TOLERANCE: f64 = 1e-9;
 

@@ -21,7 +21,8 @@ use super::points::Setting;
 use super::stream::Seed;
 use super::{Fallible, Sampling, attempted};
 use crate::budget::Budget;
-use crate::model::{Array, Point, Statement};
+use crate::model::Statement;
+use crate::point::{Array, Point};
 
 /// The most points and the most cost for the first screening, and for the climb.
 const SCREENING: (usize, f64) = (3000, 3e8);
@@ -38,7 +39,7 @@ const SCREENING_SAMPLES: u64 = 1024;
 const FEWEST_EVALUATED: usize = 20;
 
 #[derive(Clone, Debug)]
-pub(crate) enum Search {
+pub enum Search {
     Survived {
         /// The points tried, and the tolerance.
         summary: String,
@@ -53,7 +54,7 @@ pub(crate) enum Search {
     Undecided(String),
 }
 
-pub(crate) fn search(statement: &Statement, sampling: &Sampling, budget: &Budget) -> Search {
+pub fn search(statement: &Statement, sampling: &Sampling, budget: &Budget) -> Search {
     let setting = Setting::new(statement, &statement.range, budget).limited_to(HYPOTHESES_COST).varying_laws();
     let seed = Seed(sampling.seed).named("search");
     let mut searcher = Searcher {

@@ -1,8 +1,8 @@
 //! Whether the sides of an inequality are of a kind that is ordered.
 
-use crate::model::Array;
-use crate::numeric::run::Estimate;
-use crate::numeric::{Fallible, refuse};
+use crate::point::Array;
+use crate::run::Estimate;
+use crate::{Fallible, refuse};
 
 /// `noise` bounds what chance and rounding do to the difference.
 pub(super) fn check_symmetric(difference: &Array, noise: f64) -> Fallible<()> {

@@ -10,14 +10,15 @@ use super::Search;
 use super::measurement::Measurement;
 use super::order::check_hermitian;
 use super::witness::{rounded, shown};
+use crate::compile::{NestedMeans, Source};
 use crate::model::Function;
-use crate::model::{Array, Law, Op, Point, Relation, Statement};
-use crate::numeric::compile::{NestedMeans, Source};
-use crate::numeric::points::{Placement, Setting};
-use crate::numeric::run::{Estimate, Estimator};
-use crate::numeric::special::{Growth, growth};
-use crate::numeric::stream::Seed;
-use crate::numeric::{Fallible, attempted, refuse};
+use crate::model::{Law, Op, Relation, Statement};
+use crate::point::{Array, Point};
+use crate::points::{Placement, Setting};
+use crate::run::{Estimate, Estimator};
+use crate::special::{Growth, growth};
+use crate::stream::Seed;
+use crate::{Fallible, attempted, refuse};
 
 /// In screening, a point that would cost more than this gets fewer samples, but not too few.
 const POINT_COST: f64 = 1.5e6;

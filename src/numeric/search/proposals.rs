@@ -6,12 +6,13 @@ use rand::seq::IndexedRandom;
 use rand_distr::StandardNormal;
 
 use super::probe::Candidate;
-use crate::model::{Array, NodeId, Op, Property, Symbol};
-use crate::numeric::points::{
+use crate::model::{NodeId, Op, Property, Symbol};
+use crate::point::Array;
+use crate::points::{
     Part, Placement, Setting, embedded_property, has_property, orthonormal_columns, projection, symmetrized,
 };
-use crate::numeric::stream::{Seed, Stream};
-use crate::numeric::{Fallible, refuse};
+use crate::stream::{Seed, Stream};
+use crate::{Fallible, refuse};
 
 /// This many of the first points have the smallest sizes, in rising order.
 pub(super) const SMALL_POINTS: usize = 160;

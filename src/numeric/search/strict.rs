@@ -1,9 +1,10 @@
 //! A strict inequality fails where its sides are equal. Floating point can show that only where it does not round.
 
 use super::Search;
-use crate::model::{Parts, Point, Relation};
-use crate::numeric::points::Setting;
-use crate::numeric::simulate::integer_value;
+use crate::model::Relation;
+use crate::point::{Parts, Point};
+use crate::points::Setting;
+use crate::simulate::integer_value;
 
 /// A strict inequality whose sides are equal polynomials in small integers.
 pub(super) fn exact_equality(setting: &Setting, point: &Point) -> Option<Search> {

@@ -4,9 +4,10 @@ use rustc_hash::FxHashMap;
 
 use super::probe::Candidate;
 use super::proposals::is_rigid;
-use crate::model::{Array, Law, Point, Property};
-use crate::numeric::Fallible;
-use crate::numeric::points::{Setting, fits};
+use crate::Fallible;
+use crate::model::{Law, Property};
+use crate::point::{Array, Point};
+use crate::points::{Setting, fits};
 
 /// The point with its values rounded where they keep their properties, and with `axes`, its frames and
 /// projections laid along the coordinate axes.

@@ -5,8 +5,8 @@ use rayon::prelude::*;
 use super::proofs::assert_all;
 use super::{array, point, seeded, statement};
 use crate::budget::Budget;
-use crate::model::Array;
-use crate::numeric::{Agreement, MonteCarlo, Sampling, Search, search, simulate};
+use crate::point::Array;
+use crate::{Agreement, MonteCarlo, Sampling, Search, search, simulate};
 
 const SAMPLES: u64 = 20_000;
 

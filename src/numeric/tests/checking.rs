@@ -6,9 +6,10 @@ use rayon::prelude::*;
 use super::{seeded, statement};
 use crate::budget::Budget;
 use crate::domain::Condition;
-use crate::model::{Point, Statement};
-use crate::numeric::simulate::value_of;
-use crate::numeric::{Agreement, Established, MonteCarlo, Sampling, cross_check};
+use crate::model::Statement;
+use crate::point::Point;
+use crate::simulate::value_of;
+use crate::{Agreement, Established, MonteCarlo, Sampling, cross_check};
 
 /// Every law and every kind of expectation. A condition that follows `if` marks a pole.
 const TAME: &[&str] = &[

@@ -5,12 +5,11 @@ use rayon::prelude::*;
 use super::proofs::check_where;
 use super::{seeded, statement_in};
 use crate::budget::Budget;
-use crate::model::{Array, Parts, Point, Statement};
-use crate::numeric::points::fits;
-use crate::numeric::simulate::value_of;
-use crate::numeric::{
-    Agreement, Established, MonteCarlo, Sampling, Search, cross_check, search, seeded_point, simulate,
-};
+use crate::model::Statement;
+use crate::point::{Array, Parts, Point};
+use crate::points::fits;
+use crate::simulate::value_of;
+use crate::{Agreement, Established, MonteCarlo, Sampling, Search, cross_check, search, seeded_point, simulate};
 
 const SETTING: &str = "dim n, N; scalar t; scalar z, w complex; vector a[n], b[n] complex
     matrix A[n,n], M[n,N] complex; matrix F[n,n], G[n,n] hermitian; matrix S[n,n], T[N,N] complex positive

@@ -6,8 +6,8 @@ use super::proofs::check_where;
 use super::{array, point, seeded, statement_in, value};
 use crate::budget::Budget;
 use crate::model::Statement;
-use crate::numeric::simulate::value_of;
-use crate::numeric::{Agreement, Search, search, seeded_point};
+use crate::simulate::value_of;
+use crate::{Agreement, Search, search, seeded_point};
 
 const SETTING: &str = "dim n, N; vector b[n], c[n]; matrix A[n,n], C[n,n], M[n,N]; matrix G[n,n] semidefinite
     matrix D[n,n] diagonal positive; matrix P[n,n] diagonal projection; vector a_i[n] for i in 1..N

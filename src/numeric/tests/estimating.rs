@@ -4,9 +4,9 @@ use std::time::{Duration, Instant};
 
 use super::{array, point, statement};
 use crate::budget::{Budget, Exhausted};
-use crate::numeric::simulate::value_of;
-use crate::numeric::stream::Seed;
-use crate::numeric::{MonteCarlo, Sampling, draws, simulate};
+use crate::simulate::value_of;
+use crate::stream::Seed;
+use crate::{MonteCarlo, Sampling, draws, simulate};
 
 const SIZES: [(&str, f64); 3] = [("n", 3.0), ("N", 5.0), ("eta", 2.0)];
 

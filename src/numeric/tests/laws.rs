@@ -6,8 +6,8 @@ use super::checking::check;
 use super::{array, seeded, statement_in};
 use crate::budget::Budget;
 use crate::model::Statement;
-use crate::numeric::quadrature::{Recurrence, Tails};
-use crate::numeric::{Agreement, Sampling, Search, search, seeded_point};
+use crate::quadrature::{Recurrence, Tails};
+use crate::{Agreement, Sampling, Search, search, seeded_point};
 
 const SETTING: &str = "dim n, N; scalar p, m3, m4; scalar s positive; vector b[n], c[n]; matrix S[n,n] positive
     vector a_i[n] for i in 1..N; random z ~ Normal; random r[n] ~ Rademacher; random d ~ Bernoulli(p)

@@ -13,7 +13,8 @@ mod steps;
 
 use super::{Sampling, seeded_point};
 use crate::budget::Budget;
-use crate::model::{Array, Point, Scope, Statement};
+use crate::model::{Scope, Statement};
+use crate::point::{Array, Point};
 use crate::syntax::{Format, Loader};
 
 const SETTING: &str = "dim n, N, k; scalar eta, sigma; scalar delta, lambda positive; vector b[n], c[n]

@@ -2,10 +2,11 @@
 
 use super::{array, point, statement, value};
 use crate::budget::Budget;
-use crate::model::{Array, Point, Relation};
-use crate::numeric::points::has_property;
-use crate::numeric::simulate::value_of;
-use crate::numeric::{remote_point, seeded_point};
+use crate::model::Relation;
+use crate::point::{Array, Point};
+use crate::points::has_property;
+use crate::simulate::value_of;
+use crate::{remote_point, seeded_point};
 
 fn given(text: &str, values: &[(&str, Array)]) -> Result<Point, String> {
     let statement = statement(text);

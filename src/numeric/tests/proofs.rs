@@ -4,9 +4,10 @@ use rayon::prelude::*;
 
 use super::{seeded, statement};
 use crate::budget::Budget;
-use crate::model::{Point, Statement};
-use crate::numeric::simulate::value_of;
-use crate::numeric::{Agreement, Established, MonteCarlo, cross_check};
+use crate::model::Statement;
+use crate::point::Point;
+use crate::simulate::value_of;
+use crate::{Agreement, Established, MonteCarlo, cross_check};
 
 pub(super) fn check_where(statement: &Statement, admits: &dyn Fn(&Point) -> bool, seed: u64) -> MonteCarlo {
     let ranges = [statement.range.clone()];

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::{seeded, statement, value};
 use crate::budget::Budget;
-use crate::numeric::{Search, search};
+use crate::{Search, search};
 
 fn searched(text: &str) -> Search {
     search(&statement(&format!("test {text}")), &seeded(1), &Budget::ample())

@@ -5,10 +5,10 @@ use rayon::prelude::*;
 use super::proofs::check_where;
 use super::{array, point, seeded, statement_in};
 use crate::budget::Budget;
+use crate::compile::{Compiler, NestedMeans};
 use crate::model::Statement;
-use crate::numeric::compile::{Compiler, NestedMeans};
-use crate::numeric::simulate::value_of;
-use crate::numeric::{Agreement, Sampling, Search, search, seeded_point, simulate};
+use crate::simulate::value_of;
+use crate::{Agreement, Sampling, Search, search, seeded_point, simulate};
 
 const SETTING: &str = "dim n, t; scalar eta; vector b[n]; matrix A[n,n], C[n,n]; scalar a_i for i in 0..t - 1
     random z, y[n] ~ Normal; random x_i[n] ~ Normal for i in 1..t; random c_i ~ ComplexNormal for i in 1..t

@@ -3,7 +3,7 @@
 use super::{hold, judged};
 use crate::budget::Budget;
 use crate::fixture::statement;
-use crate::model::{Array, Point};
+use crate::numeric::{Array, Point};
 use crate::verdict::value_at;
 use crate::verdict::{Judgement, Value};
 

@@ -7,9 +7,9 @@ use super::super::spectrum::Spectrum;
 use super::matrices::readings;
 use super::{Aim, Proof, Reduction, Search, Theorem, WEAK};
 use crate::algebra::{Atom, Fraction, Polynomial};
-use crate::exact::bounds::Measure;
-use crate::exact::form::{Form, Letter, Meaning, Slot};
-use crate::exact::law::Distribution;
+use crate::bounds::Measure;
+use crate::form::{Form, Letter, Meaning, Slot};
+use crate::law::Distribution;
 
 /// How many eigenvalues or indices one term may have.
 const MOST_VARIABLES: usize = 5;

@@ -5,8 +5,8 @@ use itertools::Itertools;
 use super::squares::linear_in;
 use super::{Aim, Proof, Reduction, Search, WEAK};
 use crate::algebra::{Fraction, Polynomial};
-use crate::exact::zero::signed_root;
 use crate::model::Function;
+use crate::zero::signed_root;
 
 const MOST_TRIED: usize = 4;
 /// Variables are ordered only in a goal with no more atoms.

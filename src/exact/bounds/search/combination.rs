@@ -9,7 +9,7 @@ use num_traits::Signed;
 use super::simplex::{Row, TARGET, solution};
 use super::{Aim, Proof, Rule, STRICT, Search, WEAK};
 use crate::algebra::{Fraction, Monomial, Polynomial};
-use crate::exact::facts::Sign;
+use crate::facts::Sign;
 
 const ROUNDS: usize = 3;
 const MOST_COLUMNS: usize = 400;

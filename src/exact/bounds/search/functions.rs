@@ -8,10 +8,10 @@ use super::super::Series;
 use super::{Aim, Proof, STRICT, Search, Theorem, WEAK};
 use crate::algebra::{Atom, Fraction, Polynomial};
 use crate::domain::Size;
-use crate::exact::form::Meaning;
-use crate::exact::normal::{exp, logarithm};
-use crate::exact::zero::signed_root;
+use crate::form::Meaning;
 use crate::model::Function;
+use crate::normal::{exp, logarithm};
+use crate::zero::signed_root;
 
 /// A constant lies between two multiples of one over this.
 const GRID: i64 = 100_000_000;

@@ -6,10 +6,10 @@ use super::squares::linear_in;
 use super::{Aim, Proof, Reduction, Rule, STRICT, Search, Theorem, WEAK};
 use crate::algebra::{Atom, Fraction, Polynomial};
 use crate::domain::Shape;
-use crate::exact::form::{Alphabet, Form, Letter, Meaning, Word, rotated};
-use crate::exact::law::Distribution;
-use crate::exact::normal::{Algebra, inverse_of, root_of};
+use crate::form::{Alphabet, Form, Letter, Meaning, Word, rotated};
+use crate::law::Distribution;
 use crate::model::{Function, Property};
+use crate::normal::{Algebra, inverse_of, root_of};
 
 /// No lemma is made for a longer word.
 const LONGEST_WORD: usize = 10;

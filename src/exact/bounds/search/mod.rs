@@ -17,13 +17,13 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::{Certificate, Checker, Measure, Proof, Reduction, Rule, Theorem};
+use crate::Valuation;
 use crate::algebra::{Atom, Fraction, Polynomial, Surd};
 use crate::domain::Size;
-use crate::exact::Valuation;
-use crate::exact::facts::Sign;
-use crate::exact::form::Form;
-use crate::exact::law::Distribution;
-use crate::exact::normal::Algebra;
+use crate::facts::Sign;
+use crate::form::Form;
+use crate::law::Distribution;
+use crate::normal::Algebra;
 use samples::Samples;
 
 const DEPTHS: [usize; 5] = [1, 2, 3, 5, 8];

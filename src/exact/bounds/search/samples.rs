@@ -8,9 +8,9 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use rustc_hash::FxHashMap;
 
 use crate::algebra::{Atom, Fraction, Matrix, Number, Polynomial, Surd};
-use crate::exact::form::{Form, Letter, Meaning};
-use crate::exact::normal::Algebra;
-use crate::exact::{Evaluator, Valuation};
+use crate::form::{Form, Letter, Meaning};
+use crate::normal::Algebra;
+use crate::{Evaluator, Valuation};
 
 /// A value counts as negative beyond this share of the terms that it is summed from, and beyond this size.
 const ROUNDING: f64 = 1e-8;

@@ -6,7 +6,7 @@ use super::matrices::{readings, word_form};
 use super::{Aim, Proof, Rule, STRICT, Search, Theorem, WEAK};
 use crate::algebra::{Atom, Fraction, Monomial, Polynomial};
 use crate::domain::Shape;
-use crate::exact::form::{Form, Letter, Meaning};
+use crate::form::{Form, Letter, Meaning};
 use crate::model::Function;
 
 /// The coefficient of an atom of degree 1, and the rest.

@@ -8,10 +8,10 @@ use rustc_hash::FxHashMap;
 
 use super::search::{Local, Search, cost};
 use super::term::{Sort, factors};
+use crate::Exact;
 use crate::algebra::{Atom, Fraction, Monomial, Polynomial};
-use crate::exact::Exact;
-use crate::exact::closed_form::coefficient::product;
-use crate::exact::form::{Form, Letter, Meaning, Word, rotated};
+use crate::closed_form::coefficient::product;
+use crate::form::{Form, Letter, Meaning, Word, rotated};
 use crate::notation::Formula;
 
 const MOST_GENERATORS: usize = 6;

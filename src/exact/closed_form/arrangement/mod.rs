@@ -13,12 +13,12 @@ use self::term::weight;
 use super::coefficient::{product, sum};
 use super::differences::in_differences;
 use super::{Presenter, Printer};
+use crate::Exact;
 use crate::algebra::{Atom, Fraction, Monomial, Polynomial};
 use crate::domain::DimId;
-use crate::exact::Exact;
-use crate::exact::form::{Alphabet, Form, Letter, Meaning};
-use crate::exact::normal::{blocks_of, flattened};
+use crate::form::{Alphabet, Form, Letter, Meaning};
 use crate::model::SymbolId;
+use crate::normal::{blocks_of, flattened};
 use crate::notation::{Formula, Name};
 
 /// In monomials. A longer form is printed as it is.
@@ -26,7 +26,7 @@ const LONGEST_FORM: usize = 100;
 const STEPS: i64 = 1_000_000;
 
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Layout<'a> {
+pub struct Layout<'a> {
     /// The names by whose powers the terms are grouped, the outermost first.
     pub collect: &'a [String],
     /// Whether each group is multiplied out.
@@ -41,7 +41,7 @@ impl Layout<'_> {
 
 /// A part of the statement as it was written, which the answer may keep whole.
 #[derive(Clone)]
-pub(crate) struct Piece {
+pub struct Piece {
     pub form: Form,
     /// The name of its `let`, if it has one.
     pub name: Option<Name>,

@@ -10,13 +10,13 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::stand_ins::StandIns;
 use super::term::{Sort, Term, total, weight};
+use crate::Exact;
 use crate::algebra::{Atom, Factors, Fraction, Monomial, Polynomial};
 use crate::budget::Budget;
-use crate::exact::Exact;
-use crate::exact::closed_form::Printer;
-use crate::exact::closed_form::coefficient::{power, product};
-use crate::exact::facts::Sign;
-use crate::exact::form::{Alphabet, Form, Letter, Meaning, Orientation, Word};
+use crate::closed_form::Printer;
+use crate::closed_form::coefficient::{power, product};
+use crate::facts::Sign;
+use crate::form::{Alphabet, Form, Letter, Meaning, Orientation, Word};
 use crate::model::Function;
 use crate::notation::{Formula, Name};
 
@@ -228,7 +228,7 @@ impl<'a> Search<'a> {
         }
         self.budget.check()?;
         self.effort += length(scalar);
-        let mut best = stacker::maybe_grow(1 << 17, 1 << 22, || self.usual(scalar))?;
+        let mut best = crate::stack::maybe_grow(1 << 17, 1 << 22, || self.usual(scalar))?;
         let usual = cost(&best);
         let mut others = Vec::new();
         if self.effort < EFFORT {

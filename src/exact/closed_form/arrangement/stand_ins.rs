@@ -4,12 +4,12 @@ use itertools::Itertools;
 use num_traits::Signed;
 
 use super::Piece;
+use crate::Exact;
 use crate::algebra::Fraction;
-use crate::exact::Exact;
-use crate::exact::closed_form::differences;
-use crate::exact::form::{Form, Letter, Meaning};
-use crate::exact::normal::{Algebra, replace};
+use crate::closed_form::differences;
+use crate::form::{Form, Letter, Meaning};
 use crate::model::Property;
+use crate::normal::{Algebra, replace};
 use crate::notation::Name;
 
 const MOST_SUMS: usize = 3;

@@ -6,7 +6,7 @@ use num_traits::{One, Signed};
 
 use super::added;
 use crate::algebra::Monomial;
-use crate::exact::closed_form::coefficient::{Lead, power, product};
+use crate::closed_form::coefficient::{Lead, power, product};
 use crate::notation::Formula;
 
 #[derive(Clone)]

@@ -6,10 +6,10 @@ use super::order::Order;
 use super::series::{Lead, Series};
 use crate::algebra::{Atom, Fraction, Polynomial};
 use crate::domain::Size;
-use crate::exact::evaluation::Evaluation;
-use crate::exact::evaluation::asymptotics::grows;
-use crate::exact::form::{Form, Letter, Meaning};
-use crate::exact::{Exact, Stop};
+use crate::evaluation::Evaluation;
+use crate::evaluation::asymptotics::grows;
+use crate::form::{Form, Letter, Meaning};
+use crate::{Exact, Stop};
 
 /// The degrees to which power series are taken, one after another.
 const DEGREES: [u32; 4] = [1, 2, 4, 7];
@@ -156,7 +156,7 @@ impl Expander<'_, '_> {
             return self.context.algebra.letter(letter).map(Series::constant);
         } else if !self.known.contains_key(&upright) {
             let meaning = self.context.algebra.alphabet.meaning(upright).clone();
-            let series = stacker::maybe_grow(1 << 17, 1 << 22, || self.of_meaning(&meaning))?;
+            let series = crate::stack::maybe_grow(1 << 17, 1 << 22, || self.of_meaning(&meaning))?;
             self.known.insert(upright, series);
         }
         let Series { terms, rests } = self.known[&upright].clone();

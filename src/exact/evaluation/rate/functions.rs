@@ -10,13 +10,13 @@ use super::order::Order;
 use super::series::{Lead, Series};
 use crate::algebra::Fraction;
 use crate::domain::Size;
-use crate::exact::evaluation::partial::invert;
-use crate::exact::evaluation::pseudo_inverse::pseudo_inverse;
-use crate::exact::facts::Sign;
-use crate::exact::form::Form;
-use crate::exact::normal::{exp, logarithm, pi, root_of};
-use crate::exact::{Exact, Role, Stop};
+use crate::evaluation::partial::invert;
+use crate::evaluation::pseudo_inverse::pseudo_inverse;
+use crate::facts::Sign;
+use crate::form::Form;
 use crate::model::Function;
+use crate::normal::{exp, logarithm, pi, root_of};
+use crate::{Exact, Role, Stop};
 
 fn number(above: i64, below: i64) -> Fraction {
     Fraction::from(&BigRational::new(above.into(), below.into()))

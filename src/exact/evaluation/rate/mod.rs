@@ -24,11 +24,11 @@ use super::import::Import;
 use super::{Binder, Evaluation, NormalisedTraces, symbols};
 use crate::algebra::{Atom, Fraction, Monomial};
 use crate::domain::{DimId, Shape};
-use crate::exact::facts::{Facts, Is, Predicate};
-use crate::exact::form::{Form, Meaning};
-use crate::exact::normal::{Substitution, exp, flattened, logarithm, unrolled};
-use crate::exact::{Exact, Requirement, Role, Stop};
+use crate::facts::{Facts, Is, Predicate};
+use crate::form::{Form, Meaning};
 use crate::model::{Function, NodeId, Property, Rate, Tendency};
+use crate::normal::{Substitution, exp, flattened, logarithm, unrolled};
+use crate::{Exact, Requirement, Role, Stop};
 
 const GROWING_TRACES: &str = "a rate holds traces fixed, and those of this matrix grow with its size";
 const UNBOUNDED: &str = "there is no finite limit: the expression grows with the dimension";

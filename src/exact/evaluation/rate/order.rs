@@ -8,10 +8,10 @@ use num_traits::Signed;
 use super::expander::Expander;
 use super::{has_growing_part, has_unknown};
 use crate::algebra::{Fraction, Polynomial};
-use crate::exact::facts::{Is, Predicate, Sign};
-use crate::exact::form::Form;
-use crate::exact::normal::Algebra;
-use crate::exact::{Exact, Role, Stop};
+use crate::facts::{Is, Predicate, Sign};
+use crate::form::Form;
+use crate::normal::Algebra;
+use crate::{Exact, Role, Stop};
 
 const OPEN: &str = "the leading term depends on a sign that the conditions leave open";
 

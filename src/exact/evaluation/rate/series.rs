@@ -6,11 +6,11 @@ use itertools::Itertools;
 
 use super::expander::{Expander, too_few_terms};
 use super::order::Order;
+use crate::Exact;
 use crate::algebra::Fraction;
 use crate::budget::Exhausted;
-use crate::exact::Exact;
-use crate::exact::form::Form;
-use crate::exact::normal::with_merged_exponentials;
+use crate::form::Form;
+use crate::normal::with_merged_exponentials;
 
 const MOST_TERMS: usize = 2000;
 

@@ -12,12 +12,12 @@ use super::order::Order;
 use super::series::Series;
 use crate::algebra::{Atom, Fraction};
 use crate::domain::{Shape, Size};
-use crate::exact::evaluation::{Evaluation, steps};
-use crate::exact::facts::{Is, Predicate, Sign};
-use crate::exact::form::{Alphabet, Form, Letter, Slot};
-use crate::exact::normal::{PowerTerm, as_powers, gamma, pi, real_power};
-use crate::exact::{Exact, Role, Stop};
+use crate::evaluation::{Evaluation, steps};
+use crate::facts::{Is, Predicate, Sign};
+use crate::form::{Alphabet, Form, Letter, Slot};
 use crate::model::{NodeId, Property};
+use crate::normal::{PowerTerm, as_powers, gamma, pi, real_power};
+use crate::{Exact, Role, Stop};
 
 const DIVERGES: &str = "an infinite sum diverges";
 const UNFIT: &str = "the term of an infinite sum is not rational in fixed powers of its index";
@@ -25,7 +25,7 @@ const UNFIT: &str = "the term of an infinite sum is not rational in fixed powers
 const LARGEST_EVEN: i64 = 40;
 
 #[derive(Clone)]
-pub(in crate::exact::evaluation) struct InfiniteSum {
+pub(in crate::evaluation) struct InfiniteSum {
     /// What stands for it in the forms of the context.
     pub letter: Letter,
     pub term: Fraction,
@@ -40,7 +40,7 @@ struct Summand {
     lead: Fraction,
 }
 
-pub(in crate::exact::evaluation) fn infinite_sum(
+pub(in crate::evaluation) fn infinite_sum(
     context: &mut Evaluation,
     counter: usize,
     first: NodeId,

@@ -1,0 +1,43 @@
+//! The limit on input that is passed.
+
+use super::Role;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Limit {
+    Factors,
+    Nesting,
+    Stacked,
+    Expansion { tokens: usize },
+    Rereadings,
+    RunLength,
+    NameLength,
+    Tokens,
+    Digits,
+    Exponent,
+    Readings,
+    ReadTokens,
+    Conditions,
+    Parameters,
+    FileOperations,
+    FileSteps,
+    RepeatedSteps,
+    Depth,
+    Averaged,
+    StatementSize,
+    Degree,
+    Order { role: Role },
+    Coefficient,
+    SizeProduct,
+    OpenSizes,
+    Values,
+    SumDepth,
+    Sequences,
+    Dimensions,
+    Symbols,
+    Errors,
+    Files,
+    FileDepth,
+    BytesOfFiles,
+    Waiting,
+    FileBytes,
+}
