@@ -9,22 +9,24 @@ use num_rational::BigRational;
 use super::Witness;
 use super::case::Case;
 use super::trial::Trial;
-use crate::algebra::{Enclosure, Matrix, Number, Surd};
+use crate::algebra::{Enclosure, Matrix, Number, Perturbed, Surd};
 use crate::budget::Budget;
 use crate::domain::{Condition, DimId, Size};
 use crate::exact::{Evaluator, Form, Is, Predicate, Standing, Stop, Valuation};
 use crate::model::{Array, Model, NodeId, Parts, Point, Statement};
 
-/// A form whose terms cancel further, as those of `(1 - eta)^40` do, is evaluated in exact arithmetic if that is cheap.
-const HARMLESS_CANCELLATION: f64 = 1e6;
-/// Beyond this, floating point keeps fewer than four digits.
-const MOST_CANCELLATION: f64 = 1e11;
+/// A value with a larger relative error, as the terms of `(1 - eta)^40` leave, is found exactly if that is cheap.
+const HARMLESS_ERROR: f64 = 1e-8;
+/// A value is lost if its error may be above both this share of it and this number. Inputs are of order 1.
+const MOST_ERROR: (f64, f64) = (1e-3, 1e-7);
+/// A value is clearly not zero if it is so many times its error.
+const CLEARANCE: f64 = 1e4;
 /// Exact arithmetic is cheap if one product with each symbol takes no more multiplications than this.
 const MOST_EXACT_WORK: usize = 600;
 /// A scalar that is smaller may be zero.
 const ROUNDING: f64 = 1e-9;
-/// What rounding leaves of an imaginary part that is zero: a share of the value, and one of the terms that cancel.
-const RESIDUE: (f64, f64) = (1e-11, 1e-14);
+/// The share of a value that rounding leaves of an imaginary part that is zero, if nothing cancels.
+const RESIDUE: f64 = 1e-11;
 
 const ROUNDED_DIGITS: [i32; 5] = [1, 2, 4, 8, 17];
 
@@ -33,9 +35,7 @@ fn exactly(valuation: &Valuation<c64>) -> Option<Valuation<Surd>> {
     let work: usize = matrices.clone().map(|matrix| matrix.entries().len() * matrix.rows().min(matrix.cols())).sum();
     (work <= MOST_EXACT_WORK && matrices.flat_map(Matrix::entries).all(|entry| entry.is_finite())).then_some(())?;
     let part = |part: f64| Surd::from(BigRational::from_float(part).unwrap_or_default());
-    let exact = |entry: &c64| part(entry.re).plus(&part(entry.im).times(&Surd::imaginary_unit()));
-    let symbols = valuation.symbols.iter().map(|members| members.iter().map(|matrix| matrix.map(exact)).collect());
-    Some(Valuation { dims: valuation.dims.clone(), symbols: symbols.collect() })
+    Some(valuation.map(|entry| part(entry.re).plus(&part(entry.im).times(&Surd::imaginary_unit()))))
 }
 
 /// The first side at a point, on the branch of those dimensions. Nothing where it does not exist.
@@ -52,7 +52,7 @@ pub(crate) fn value_at(statement: &Statement, point: &Point, budget: &Budget) ->
     let general =
         Case::whole(statement).and(sizes.flat_map(|dim| Condition::zero(&(&Size::dim(dim) + -point.dims[dim.0]))));
     let general = (!steps.is_empty()).then(|| Trial::new(statement, &[side], &general, budget).ok()).flatten();
-    if let Some(value) = general
+    if let Some((value, _)) = general
         .and_then(|mut trial| trial.evaluation.iterate_means(side).ok().and_then(|()| trial.approximate(side, point)))
     {
         return Ok(Some(value));
@@ -60,11 +60,14 @@ pub(crate) fn value_at(statement: &Statement, point: &Point, budget: &Budget) ->
     let trial = Trial::new(statement, &[side], &case, budget).map_err(|stop| stop.to_string())?;
     match &trial.sides[0] {
         Ok(_) => {
-            let value = trial.approximate(side, point);
+            let value = trial.approximate(side, point).map(|(value, _)| value);
             budget.check().map_err(|cause| cause.to_string())?;
             let is_lost = value.is_none()
                 && trial.speaks_of(point)
-                && trial.rounded(side, &valuation(&statement.model, point)).is_some();
+                && trial
+                    .evaluation
+                    .known_form(side)
+                    .is_some_and(|form| trial.rounded(form, &valuation(&statement.model, point)).is_some());
             if is_lost {
                 Err("the closed form overflows or cancels too far in floating point".into())
             } else {
@@ -98,8 +101,7 @@ impl Trial<'_> {
                 Surd::from((BigRational::from_float(part).unwrap_or_default() * &scale).round() / scale)
             };
             let exact = |entry: &c64| part(entry.re).plus(&part(entry.im).times(&Surd::imaginary_unit()));
-            let symbols = near.symbols.iter().map(|members| members.iter().map(|it| it.map(exact)).collect());
-            self.where_false(&Valuation { dims: near.dims.clone(), symbols: symbols.collect() }, &sides)
+            self.where_false(&near.map(exact), &sides)
         })
     }
 
@@ -107,8 +109,7 @@ impl Trial<'_> {
     pub fn holds_near(&self, point: &Point) -> bool {
         let (margin, near) = (self.margin.as_ref(), valuation(&self.statement.model, point));
         margin.filter(|margin| margin.shape().is_scalar() && self.speaks_of(point)).is_some_and(|margin| {
-            let mut at = Evaluator::new(&self.evaluation, &near);
-            at.form(margin).zip(at.gross_size(margin)).is_some_and(|(value, gross)| value[(0, 0)].re > ROUNDING * gross)
+            self.rounded(margin, &near).is_some_and(|(value, error)| value[(0, 0)].re > CLEARANCE * error)
         })
     }
 
@@ -176,36 +177,40 @@ impl Trial<'_> {
         })
     }
 
-    /// The value, and the size that it would have if nothing cancelled.
-    fn rounded(&self, node: NodeId, valuation: &Valuation<c64>) -> Option<(Matrix<c64>, f64)> {
-        let (form, mut at) = (self.evaluation.known_form(node)?, Evaluator::new(&self.evaluation, valuation));
-        at.form(form).zip(at.gross_size(form))
+    /// The value, and a bound on the rounding error of its entries.
+    fn rounded(&self, form: &Form, valuation: &Valuation<c64>) -> Option<(Matrix<c64>, f64)> {
+        let value = Evaluator::new(&self.evaluation, valuation).form(form)?;
+        // One run in some hundred ends where the plain one does, by chance.
+        let error = self.moved::<0>(form, valuation, &value).max(self.moved::<1>(form, valuation, &value));
+        Some((value, error))
     }
 
-    /// The closed form of a node in floating point, if this trial has it for the point. It has an imaginary part only
-    /// if that is more than rounding.
-    pub fn approximate(&self, node: NodeId, point: &Point) -> Option<Parts<Array>> {
+    /// How far a perturbed run ends from the value.
+    fn moved<const RUN: u64>(&self, form: &Form, valuation: &Valuation<c64>, value: &Matrix<c64>) -> f64 {
+        let perturbed = Evaluator::new(&self.evaluation, &valuation.map(|&entry| Perturbed::<RUN>(entry))).form(form);
+        let change = perturbed.map(|perturbed| perturbed.map(Number::approximate).minus(value));
+        change.filter(|it| it.entries().iter().all(|entry| entry.is_finite())).map_or(f64::INFINITY, |it| it.peak())
+    }
+
+    /// The closed form of a node in floating point and a bound on its error, if this trial has it for the point. It has
+    /// an imaginary part only if that is more than rounding.
+    pub fn approximate(&self, node: NodeId, point: &Point) -> Option<(Parts<Array>, f64)> {
         let (form, valuation) = (
             self.evaluation.known_form(node).filter(|_| self.speaks_of(point))?,
             valuation(&self.statement.model, point),
         );
-        let rounded =
-            self.rounded(node, &valuation).filter(|(value, _)| value.entries().iter().all(|entry| entry.is_finite()));
+        let rounded = self.rounded(form, &valuation).filter(|(_, error)| error.is_finite());
         // A moderate value may also be the quotient of numbers that overflow.
-        let is_accurate = rounded.as_ref().is_some_and(|(value, gross)| *gross <= HARMLESS_CANCELLATION * value.peak());
+        let is_accurate = rounded.as_ref().is_some_and(|(value, error)| *error <= HARMLESS_ERROR * value.peak());
         let exact =
             (!is_accurate).then(|| exactly(&valuation)).flatten().and_then(|point| self.at(&point).enclosed(form));
-        let (value, gross) = match (exact, rounded) {
-            (Some(exact), _) => (exact.map(Enclosure::approximate), 0.0),
-            // Terms of moderate size that cancel leave a zero, near enough.
-            (_, Some((value, gross))) if gross <= HARMLESS_CANCELLATION.max(MOST_CANCELLATION * value.peak()) => {
-                (value, gross)
-            }
-            _ => return None,
+        let (value, error) = match exact {
+            Some(exact) => (exact.map(Enclosure::approximate), 0.0),
+            None => rounded.filter(|(value, error)| *error <= MOST_ERROR.1.max(MOST_ERROR.0 * value.peak()))?,
         };
-        let (rows, cols, residue) = (value.rows(), value.cols(), RESIDUE.0 * value.peak() + RESIDUE.1 * gross);
+        let (rows, cols, residue) = (value.rows(), value.cols(), RESIDUE * value.peak() + error);
         let part = |part: fn(&c64) -> f64| Array { rows, cols, entries: value.entries().iter().map(part).collect() };
         let is_complex = value.entries().iter().any(|entry| entry.im.is_infinite() || entry.im.abs() > residue);
-        Some(Parts { re: part(|entry| entry.re), im: is_complex.then(|| part(|entry| entry.im)) })
+        Some((Parts { re: part(|entry| entry.re), im: is_complex.then(|| part(|entry| entry.im)) }, error))
     }
 }

@@ -65,7 +65,8 @@ fn cross_check(statement: &Statement, trials: &[Trial], extents: &[Extent], chec
     let exact = |node: NodeId, point: &Point| {
         let may_rest_on_provisos = may_rest_on_provisos(&statement.model, node);
         let mut holding = all().filter(|trial| !may_rest_on_provisos || trial.meets_provisos(point));
-        holding.find_map(|trial| trial.approximate(node, point))?.into_array(packs)
+        let (value, error) = holding.find_map(|trial| trial.approximate(node, point))?;
+        Some((value.into_array(packs)?, error))
     };
     let established = Established { ranges: &ranges, proved, poles: &poles, admits: &admits, exact: &exact };
     match minimiser::for_cross_check(statement) {

@@ -55,9 +55,7 @@ impl Evaluator<'_, Surd> {
         if exact.is_some() || !self.alphabet.has_functions() {
             return exact;
         }
-        let symbols =
-            self.point.symbols.iter().map(|members| members.iter().map(|it| it.map(Surd::enclosed)).collect());
-        let point = &Valuation { dims: self.point.dims.clone(), symbols: symbols.collect() };
+        let point = &self.point.map(Surd::enclosed);
         let (words, letters, atoms) = Default::default();
         let (Self { alphabet, laws, budget, .. }, dims, indices) = (&*self, self.dims.clone(), self.indices.clone());
         let mut bounded = Evaluator { alphabet, laws, budget, point, dims, indices, words, letters, atoms };

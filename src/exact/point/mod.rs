@@ -7,7 +7,6 @@ mod support;
 
 use std::borrow::Cow;
 
-use faer::c64;
 use itertools::Itertools;
 use num_bigint::BigInt;
 use rustc_hash::FxHashMap;
@@ -30,6 +29,13 @@ use crate::model::{Function, SymbolId};
 pub(crate) struct Valuation<T> {
     pub dims: Vec<i64>,
     pub symbols: Vec<Vec<Matrix<T>>>,
+}
+
+impl<T: Number> Valuation<T> {
+    pub fn map<U>(&self, convert: impl Fn(&T) -> U) -> Valuation<U> {
+        let symbols = self.symbols.iter().map(|members| members.iter().map(|it| it.map(&convert)).collect());
+        Valuation { dims: self.dims.clone(), symbols: symbols.collect() }
+    }
 }
 
 /// Each method gives nothing where the value does not exist, cannot be held by `T`, or costs too much.
@@ -119,11 +125,7 @@ impl<'a, T: Number> Evaluator<'a, T> {
     }
 
     pub fn scalar(&mut self, scalar: &Fraction) -> Option<T> {
-        self.polynomial(scalar.numerator()).and_then(|above| self.over_denominator(above, scalar))
-    }
-
-    fn over_denominator(&mut self, above: T, scalar: &Fraction) -> Option<T> {
-        let above = above.times(&T::integer(scalar.scale()).reciprocal()?);
+        let above = self.polynomial(scalar.numerator())?.times(&T::integer(scalar.scale()).reciprocal()?);
         scalar.factors().iter().try_fold(above, |value, (factor, exponent)| {
             Some(value.times(&self.polynomial(factor)?.pow(-(*exponent as i32))?))
         })
@@ -291,19 +293,6 @@ impl<'a, T: Number> Evaluator<'a, T> {
             Slot::At(position) => self.letter(position)?.entries().iter().position(|entry| !entry.is_zero()),
             Slot::All => None,
         }
-    }
-}
-
-impl Evaluator<'_, c64> {
-    /// The size that the form would have if no terms cancelled. Its rounding error is in proportion to that.
-    pub fn gross_size(&mut self, form: &Form) -> Option<f64> {
-        let sizes = form.terms().iter().map(|(word, coefficient)| {
-            let terms = coefficient.numerator().terms().iter().map(|term| self.term(term).map(|term| term.norm()));
-            let above = terms.sum::<Option<f64>>()?;
-            let word = if word.is_empty() { 1.0 } else { self.word(word)?.peak() };
-            Some(self.over_denominator(above.into(), coefficient)?.norm() * word)
-        });
-        sizes.sum()
     }
 }
 

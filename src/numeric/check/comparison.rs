@@ -11,7 +11,7 @@ const VISIBLE_ERROR: f64 = 0.05;
 /// In standard errors: an estimate further off is suspect, and an error of `SURELY_SEEN` would be further off.
 const SUSPECT: f64 = 3.5;
 const SURELY_SEEN: f64 = 7.5;
-/// The closed form is evaluated in floating point too, where its terms may cancel.
+/// A smaller relative difference never counts, whatever the bounds on rounding say.
 const EXACT_ROUNDING: f64 = 1e-9;
 /// Values are of order 1, so a smaller difference may be all that is left of such terms.
 const LEAST_DIFFERENCE: f64 = 1e-9;

@@ -199,7 +199,7 @@ impl Check<'_> {
     }
 
     fn trial(&self, target: NodeId, point: Point, seed: Seed) -> Fallible<Option<Trial>> {
-        let Some(exact) = (self.established.exact)(target, &point) else { return Ok(None) };
+        let Some((exact, exact_rounding)) = (self.established.exact)(target, &point) else { return Ok(None) };
         let mut compiler = Compiler::new(&self.statement.model, &point.dims, NestedMeans::Refuse, self.budget);
         let output = compiler.unbiased(target)?;
         let estimator = Estimator::of_means(compiler.program, &[output], self.budget)?;
@@ -209,7 +209,7 @@ impl Check<'_> {
         let affordable = (PILOT_COST / estimator.sample_cost()).max(32.0);
         let samples = affordable.min(PILOT) as u64;
         let estimate = estimator.estimate(&point, seed, samples)?;
-        let rounding = estimator.rounding(&point, seed, u64::MAX)?.remove(0);
+        let rounding = estimator.rounding(&point, seed, u64::MAX)?[0].mapped(|own| own + exact_rounding);
         if !(estimate.is_finite() && exact.all_finite() && rounding.all_finite()) {
             return refuse("the values overflow or are undefined in floating point");
         }

@@ -30,9 +30,12 @@ pub(crate) struct Established<'a> {
     pub poles: &'a [Condition],
     /// Whether the printed conditions that no range can hold, such as `n != 3` or `tr(B) > 0`, are met.
     pub admits: &'a dyn Fn(&Point) -> bool,
-    /// The closed form of a node, if it has one there. It is packed if the model packs its values.
-    pub exact: &'a dyn Fn(NodeId, &Point) -> Option<Array>,
+    /// The closed form of a node, if it has one there.
+    pub exact: &'a dyn Fn(NodeId, &Point) -> Option<Rounded>,
 }
+
+/// A value, packed if the model packs its values, and a bound on the rounding error of its entries.
+type Rounded = (Array, f64);
 
 /// A contradiction if there is one. Else the result for the means, which is the more precise, or that for the sides.
 pub(crate) fn cross_check(

@@ -37,7 +37,7 @@ const FRESH_POINTS: u64 = 6;
 /// A polynomial of higher degree can have its mean in a tail of which no sample gives a sign.
 const HIGHEST_DEGREE: u32 = 20;
 const MOST_STEPS: usize = 20_000;
-/// The relative and the absolute error of a closed form whose terms cancel, or from a hypothesis that is met inexactly.
+/// The relative and the absolute error where a hypothesis, or a property that a closed form uses, is met inexactly.
 const INEXACT: (f64, f64) = (1e-5, 1e-7);
 
 pub(super) fn check(
@@ -280,17 +280,18 @@ impl Check<'_> {
 
     fn comparison(&self, estimate: &Estimate, point: &Point) -> Result<Comparison, String> {
         let (first, error) = (&estimate.values[0], estimate.errors[0].clone());
-        let (left, exact) = match self.statement.sides[..] {
+        let (left, (exact, exact_rounding)) = match self.statement.sides[..] {
             [side] => {
                 (first.clone(), (self.established.exact)(side, point).ok_or("the closed form has no value here")?)
             }
-            _ => (first.zipped(&estimate.values[1], |a, b| a + b), estimate.values[1].clone()),
+            _ => (first.zipped(&estimate.values[1], |a, b| a + b), (estimate.values[1].clone(), 0.0)),
         };
         if !(left.all_finite() && exact.all_finite() && error.all_finite()) {
             return Err("the values overflow or are undefined in floating point".into());
         }
         let inexact = self.statement.sides.len() == 1 || !self.statement.hypotheses.is_empty();
-        let rounding = Array::filled(left.rows, left.cols, f64::from(inexact) * (INEXACT.0 * exact.peak() + INEXACT.1));
+        let allowance = exact_rounding + f64::from(inexact) * (INEXACT.0 * exact.peak() + INEXACT.1);
+        let rounding = Array::filled(left.rows, left.cols, allowance);
         let estimate = Estimate { values: vec![left], errors: vec![error], ..*estimate };
         Ok(Comparison { estimate, exact, rounding, is_packed: self.statement.model.packs_values() })
     }

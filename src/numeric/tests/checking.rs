@@ -68,7 +68,10 @@ pub(super) fn check(statement: &Statement, factor: f64, sampling: &Sampling) -> 
     let budget = Budget::ample();
     let exact = |_, point: &Point| {
         let value = value_of(&statement.model, statement.sides[1], point, &budget);
-        Some(value.map_or_else(|_| super::array(&[&[f64::INFINITY]]), |value| value.mapped(|entry| factor * entry)))
+        Some((
+            value.map_or_else(|_| super::array(&[&[f64::INFINITY]]), |value| value.mapped(|entry| factor * entry)),
+            0.0,
+        ))
     };
     let is_pole = |condition: &&Condition| condition.slack().constant() < -1 && statement.range_is_stated;
     let poles = statement.range.conditions().iter().filter(is_pole).cloned().collect_vec();

@@ -35,7 +35,7 @@ fn estimate(text: &str, n: f64, samples: u64) -> Result<MonteCarlo, String> {
 /// The mean on the left against the right side.
 fn check_mean(text: &str) -> Agreement {
     let (statement, budget) = (statement(&format!("test {text}")), Budget::ample());
-    let exact = |_, point: &Point| value_of(&statement.model, statement.sides[1], point, &budget).ok();
+    let exact = |_, point: &Point| value_of(&statement.model, statement.sides[1], point, &budget).ok().zip(Some(0.0));
     let ranges = [statement.range.clone()];
     let established = Established { ranges: &ranges, proved: false, poles: &[], admits: &|_| true, exact: &exact };
     cross_check(&statement, &established, &seeded(1), &budget).unwrap().status.unwrap()

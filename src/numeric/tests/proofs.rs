@@ -138,7 +138,7 @@ fn a_derived_side_is_held_against_its_closed_form() {
     let status = |text: &str| {
         let (claim, budget) = (statement(&format!("claim {text}")), Budget::ample());
         let derive = Statement { sides: vec![claim.sides[0]], links: Vec::new(), ..claim.clone() };
-        let exact = |_, point: &Point| value_of(&claim.model, claim.sides[1], point, &budget).ok();
+        let exact = |_, point: &Point| value_of(&claim.model, claim.sides[1], point, &budget).ok().zip(Some(0.0));
         let ranges = [claim.range.clone()];
         let established = Established { ranges: &ranges, proved: true, poles: &[], admits: &|_| true, exact: &exact };
         cross_check(&derive, &established, &seeded(0), &budget).unwrap().status.unwrap()

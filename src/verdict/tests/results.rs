@@ -168,3 +168,31 @@ fn an_inverse_moment_is_sampled_far_from_its_pole_on_a_stated_range_too() {
     let check = super::judge(&claim, &super::Sampling { seed: 1, samples: None }, true, &super::Budget::ample());
     assert_eq!(check.monte_carlo.and_then(|check| check.status), Some(crate::numeric::Agreement::Agrees));
 }
+
+#[test]
+fn what_rounding_does_inside_a_closed_form_is_no_contradiction() {
+    let sides = [
+        "n + 10^12 prod(j in 1..N, j^4 sum(k in 1..j - 1, tr(A^k)))",
+        "1/sum(k in 0..N, (1 + tr(A^2)/10^14)^k)",
+        "E[z^2 (1 + 10^14 prod(j in 1..N, j^3 sum(k in 1..j - 1, b' A^k b)))]",
+    ];
+    for side in sides {
+        let derive = statement(&format!("matrix A[n, n]; random z ~ Rademacher; derive {side}"));
+        let check = super::judge(&derive, &super::Sampling { seed: 1, samples: None }, true, &Budget::ample());
+        assert_eq!(check.monte_carlo.and_then(|check| check.status), Some(crate::numeric::Agreement::Agrees), "{side}");
+    }
+}
+
+#[test]
+fn a_product_does_not_magnify_what_rounding_leaves_of_zero() {
+    let statement =
+        statement("scalar s; derive 1 + 10^20 prod(j in 1..N, j sum(k in 1..j - 1, s^k) + sum(k in 2..j, k s^k))");
+    for value in [0.3, 0.7, 1.9] {
+        let symbols = statement.model.symbols.iter().map(|symbol| match symbol.name.ascii.as_str() {
+            "s" => vec![Array { rows: 1, cols: 1, entries: vec![value] }],
+            _ => Vec::new(),
+        });
+        let point = Point { dims: vec![4; statement.model.dims.len()], symbols: symbols.collect() };
+        assert_eq!(value_at(&statement, &point, &Budget::ample()).unwrap().unwrap().re.entries, [1.0]);
+    }
+}
