@@ -5,7 +5,7 @@ use crate::algebra::Fraction;
 use crate::domain::Size;
 use crate::exact::facts::{Is, Predicate};
 use crate::exact::form::{Form, Slot};
-use crate::exact::normal::{coincidences, pivoted_inverse, root_of, sum_over};
+use crate::exact::normal::{Algebra, coincidences, pivoted_inverse, root_of, sum_over};
 use crate::exact::{Exact, Requirement, Role, Stop, zero};
 use crate::model::{NodeId, Op};
 
@@ -66,16 +66,7 @@ pub(super) fn invert(context: &mut Evaluation, form: &Form, role: Role, reason: 
         Err(Stop::DivisionByZero) => return Err(role.stop(reason)),
         inverse => inverse?,
     };
-    // An inverse that is written out without new divisors shows that it exists.
-    let logic = context.algebra.logic();
-    let is_written_out = || {
-        logic
-            .alphabet
-            .divisors(&inverse)
-            .into_iter()
-            .all(|divisor| logic.entails(&Predicate::Form(divisor, Is::Regular)))
-    };
-    if form.shape().is_scalar() || !is_written_out() {
+    if form.shape().is_scalar() || !shows_regularity(&mut context.algebra, form, &inverse)? {
         context.require(&regular, role, reason)?;
     }
     // The closed form has no value where a pivot is singular, and may no longer show that.
@@ -85,6 +76,15 @@ pub(super) fn invert(context: &mut Evaluation, form: &Form, role: Role, reason: 
         }
     }
     Ok(inverse)
+}
+
+/// Whether an inverse has no new divisors, and is one at all values. On a piece of the range where the matrix is singular
+/// it may have none and be wrong: for a projection, `1/det(P)` is 1.
+fn shows_regularity(algebra: &mut Algebra, form: &Form, inverse: &Form) -> Exact<bool> {
+    let logic = algebra.logic();
+    let is_known = |divisor| logic.entails(&Predicate::Form(divisor, Is::Regular));
+    Ok(logic.alphabet.divisors(inverse).into_iter().all(is_known)
+        && (logic.is_densely_regular(form)? || algebra.multiply(form, inverse)? == Form::identity(&form.shape().rows)))
 }
 
 pub(super) fn ratio(context: &mut Evaluation, remainder: &Form, order: &Form) -> Exact<Form> {

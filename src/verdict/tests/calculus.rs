@@ -291,3 +291,20 @@ fn a_stated_value_that_makes_a_random_argument_zero_is_judged() {
         claim z/z = 1 if q <= 1",
     );
 }
+
+#[test]
+fn an_inverse_without_divisors_may_still_need_a_regular_projection() {
+    let declarations = "matrix P[n, n] projection; vector w[n]; vector u[n] orthonormal";
+    let sides = [
+        "argmin(norm(det(P) w - u)^2, w)",
+        "solve(det(P) w = u, w)",
+        "inv(det(P) I_n + 0 P) u",
+        "inv(I + (det(P) - 1) u u') u",
+    ];
+    for side in sides {
+        // Where the side exists it is `u`, so the claim fails only where it does not.
+        let judgement = judged(&format!("{declarations}; claim {side} = u + (1 - det(P)) u"));
+        assert_ne!(judgement.verdict, super::Verdict::Refuted, "{side}: {:?}", judgement.witness);
+        assert!(judged(&format!("{declarations}; derive {side}")).condition.is_some(), "{side}");
+    }
+}
