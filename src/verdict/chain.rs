@@ -2,10 +2,10 @@
 
 use itertools::Itertools;
 
-use super::equation::verdict_on;
+use super::equation::existence;
 use super::{Judgement, LinkVerdict, Verdict};
 use crate::budget::Budget;
-use crate::model::{Link, Model, NodeId, Op, Relation, Sense, Statement};
+use crate::model::{Model, Sense, Statement};
 use crate::numeric::Agreement;
 
 /// `judge` is told whether a link is the one to be shown in full, should it be false.
@@ -53,19 +53,12 @@ pub(super) fn judge_chain(
     let is_covered = |widest: &Vec<String>| provisos.iter().flatten().all(|clause| widest.contains(clause));
     if whole.verdict == Verdict::Proved
         && !(provisos.is_empty() || provisos.iter().any(is_covered))
-        && !exist_together(single, restricted, budget)
+        && existence(single, restricted, budget).verdict != Verdict::Proved
     {
         let reason = "each link holds where its sides exist, but no values are known at which they all do";
         whole = Judgement { value: whole.value, monte_carlo: whole.monte_carlo, ..Judgement::undecided(reason) };
     }
     Judgement { links, ..whole }
-}
-
-fn exist_together(mut statement: Statement, sides: Vec<NodeId>, budget: &Budget) -> bool {
-    let shape = statement.model.node(sides[0]).shape.clone();
-    let all = statement.model.add(Op::Add(sides), shape);
-    (statement.sides, statement.links) = (vec![all, all], vec![Link::exact(Relation::Equal)]);
-    verdict_on(&statement, &mut Vec::new(), budget).0.verdict == Verdict::Proved
 }
 
 fn joined(earlier: Judgement, later: Judgement, model: &Model) -> Judgement {

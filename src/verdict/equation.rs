@@ -8,7 +8,7 @@ use super::trial::Trial;
 use super::{Judgement, Verdict};
 use crate::budget::Budget;
 use crate::exact::Presenter;
-use crate::model::Statement;
+use crate::model::{Link, NodeId, Op, Relation, Statement};
 
 /// With the closed form of the left side, and for a false one the difference.
 pub(super) fn judge_equation<'s>(statement: &'s Statement, trials: &mut Vec<Trial<'s>>, budget: &Budget) -> Judgement {
@@ -23,6 +23,14 @@ pub(super) fn judge_equation<'s>(statement: &'s Statement, trials: &mut Vec<Tria
         None => judgement.value = trials.first_mut().and_then(|trial| value_of_left(trial, &Case::whole(statement))),
     }
     judgement
+}
+
+/// Proved on the part of the range where these nodes, of one shape, all exist: there their sum equals itself.
+pub(super) fn existence(mut statement: Statement, nodes: Vec<NodeId>, budget: &Budget) -> Judgement {
+    let shape = statement.model.node(nodes[0]).shape.clone();
+    let sum = statement.model.add(Op::Add(nodes), shape);
+    (statement.sides, statement.links) = (vec![sum, sum], vec![Link::exact(Relation::Equal)]);
+    verdict_on(&statement, &mut Vec::new(), budget).0
 }
 
 /// The bare verdict, and the trial that has the witness if there is one.

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::argument::{closed_form, in_words, words};
-use super::equation::verdict_on;
+use super::equation::{existence, verdict_on};
 use super::extent::Extent;
 use super::{Judgement, Verdict};
 use crate::budget::Budget;
@@ -95,10 +95,10 @@ pub(super) fn judge_tail(statement: &Statement, wanted: Methods, budget: &Budget
     let may_restrict = wanted == Methods::All && tail.can_assume_of(tail.bound);
     let is_real = |node| premise(node, Relation::Equal, tail.add(Op::RealPart(node)), "It is real");
     let reality = complex.into_iter().map(is_real).collect_vec();
-    let parts = tail.add(Op::Add(vec![tail.threshold, tail.bound, tail.value]));
+    let (parts, model) = (vec![tail.threshold, tail.bound, tail.value], tail.model.clone());
     let mut judge = Premises { statement, tail, budget: budget.with_fuel(STEPS), known: Default::default() };
     // The claim is made wherever the event and the bound exist.
-    let exists = judge.of(Comparison { left: parts, relation: Relation::Equal, right: parts }, None);
+    let exists = existence(Statement { model, ..statement.clone() }, parts, &judge.budget.with_fuel(PREMISE_STEPS));
     if exists.verdict != Verdict::Proved {
         let cause = exists.reason.unwrap_or_default();
         return Judgement::undecided(format!("it could not be shown that the event and the bound exist: {cause}"));
