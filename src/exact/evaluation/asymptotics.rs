@@ -4,8 +4,10 @@ use itertools::Itertools;
 
 use super::bounded::is_bounded_and_grows;
 use super::expansion::{Wanted, expanded};
+use super::growth::growing_symbols;
 use super::import::Import;
-use super::padding::{growing_symbols, require_padding};
+use super::padding::require_padding;
+use super::scaling::require_scaling;
 use super::stationary::without_decay;
 use super::ties::bearing_on;
 use super::{Audit, Binder, Evaluation, NormalisedTraces, Remark, rate};
@@ -197,7 +199,9 @@ pub(super) fn hold_traces(inner: &mut Evaluation, body: &Form, dim: DimId, large
             && stays(alphabet.cols(piece[piece.len() - 1]))
     };
     let products = pieces.filter(is_held).map(|piece| Form::of_word(alphabet.shape(piece), piece)).collect_vec();
-    require_padding(inner, &subjects.collect_vec(), &steady, &scaled, large)?;
+    let subjects = subjects.collect_vec();
+    require_scaling(inner, &subjects, &scaled, large)?;
+    require_padding(inner, &subjects, &steady, large)?;
     let held = held.into_iter().map(|atom| Fraction::atom(atom).into()).chain(products);
     inner.remarks.extend(held.map(|form| Remark::HeldFixed(form, dim)));
     Ok(())

@@ -14,6 +14,7 @@ mod derivatives;
 mod equivalents;
 mod expansion;
 mod functions;
+mod growth;
 mod hypotheses;
 mod import;
 mod laws;
@@ -25,6 +26,7 @@ mod padding;
 mod partial;
 mod pseudo_inverse;
 mod rate;
+mod scaling;
 mod solution;
 mod spectral;
 mod stationary;
@@ -35,7 +37,7 @@ mod ties;
 mod unknown;
 mod valley;
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
 use itertools::Itertools;
@@ -101,6 +103,8 @@ pub(super) enum Remark {
 
 pub(crate) struct Evaluation<'s> {
     pub statement: &'s Statement,
+    /// Whether a proof of the statement on a dense set does. It is found when a pivot first asks.
+    extends_by_continuity: OnceCell<bool>,
     region: Rc<Region>,
     /// From the outermost.
     binders: Vec<Binder>,
@@ -195,6 +199,7 @@ impl<'s> Evaluation<'s> {
         let journal = recorded.then(Vec::new);
         let mut context = Self {
             statement,
+            extends_by_continuity: OnceCell::new(),
             region,
             binders,
             dims,
@@ -444,9 +449,7 @@ impl<'s> Evaluation<'s> {
         else {
             return Ok(());
         };
-        let is_random =
-            self.algebra.alphabet.parts_of(form).into_iter().any(|part| self.algebra.law_of(part).is_some());
-        if !is_random || Audit::new(self, &[]).is_regular_throughout(form, others)? {
+        if !self.algebra.is_random(form) || Audit::new(self, &[]).is_regular_throughout(form, others)? {
             return Ok(());
         }
         let square = averages::mean_square(&mut self.algebra, form)?;

@@ -75,9 +75,8 @@ fn may_have_thin_pieces(model: &Model, &Comparison { left, relation, right }: &C
 /// What it means that a pivot is singular. Nothing if continuity passes that. Special values of the fixed symbols may
 /// make a random one singular almost surely, so they count.
 pub(super) fn role_of_pivot(context: &Evaluation, pivot: &Form) -> Option<Role> {
-    let algebra = &context.algebra;
-    let is_random = algebra.alphabet.parts_of(pivot).into_iter().any(|part| algebra.law_of(part).is_some());
-    (!extends_by_continuity(context.statement)).then_some(if is_random { Role::Valid } else { Role::Sufficient })
+    let is_passed = *context.extends_by_continuity.get_or_init(|| extends_by_continuity(context.statement));
+    (!is_passed).then(|| if context.algebra.is_random(pivot) { Role::Valid } else { Role::Sufficient })
 }
 
 /// By Schur complements. Each pivot but the last is invertible on a dense set at every dimension, so what is proved

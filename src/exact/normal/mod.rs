@@ -138,6 +138,10 @@ impl Algebra {
         self.laws.of(&self.alphabet, letter)
     }
 
+    pub fn is_random(&self, form: &Form) -> bool {
+        self.alphabet.parts_of(form).into_iter().any(|part| self.law_of(part).is_some())
+    }
+
     /// Whether terms of rank one must stay in a sum with this form.
     pub fn is_kept_whole(&self, form: &Form) -> bool {
         let is_random =
