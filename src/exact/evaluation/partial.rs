@@ -5,9 +5,9 @@ use crate::algebra::Fraction;
 use crate::domain::Size;
 use crate::facts::{Is, Predicate};
 use crate::form::{Form, Slot};
-use crate::model::{NodeId, Op};
-use crate::normal::{coincidences, pivoted_inverse, root_of, sum_over};
+use crate::normal::{Algebra, coincidences, pivoted_inverse, root_of, sum_over};
 use crate::{Exact, Requirement, Role, Stop, zero};
+use crate::model::{NodeId, Op};
 
 /// A longer divisor is not written out in entries to see whether it is zero.
 const LONGEST_EXPANDED: usize = 8;
@@ -66,16 +66,7 @@ pub(super) fn invert(context: &mut Evaluation, form: &Form, role: Role, reason: 
         Err(Stop::DivisionByZero) => return Err(role.stop(reason)),
         inverse => inverse?,
     };
-    // An inverse that is written out without new divisors shows that it exists.
-    let logic = context.algebra.logic();
-    let is_written_out = || {
-        logic
-            .alphabet
-            .divisors(&inverse)
-            .into_iter()
-            .all(|divisor| logic.entails(&Predicate::Form(divisor, Is::Regular)))
-    };
-    if form.shape().is_scalar() || !is_written_out() {
+    if form.shape().is_scalar() || !shows_regularity(&mut context.algebra, form, &inverse)? {
         context.require(&regular, role, reason)?;
     }
     // The closed form has no value where a pivot is singular, and may no longer show that.
@@ -85,6 +76,15 @@ pub(super) fn invert(context: &mut Evaluation, form: &Form, role: Role, reason: 
         }
     }
     Ok(inverse)
+}
+
+/// Whether an inverse has no new divisors, and is one at all values. On a piece of the range where the matrix is singular
+/// it may have none and be wrong: for a projection, `1/det(P)` is 1.
+fn shows_regularity(algebra: &mut Algebra, form: &Form, inverse: &Form) -> Exact<bool> {
+    let logic = algebra.logic();
+    let is_known = |divisor| logic.entails(&Predicate::Form(divisor, Is::Regular));
+    Ok(logic.alphabet.divisors(inverse).into_iter().all(is_known)
+        && (logic.is_densely_regular(form)? || algebra.multiply(form, inverse)? == Form::identity(&form.shape().rows)))
 }
 
 pub(super) fn ratio(context: &mut Evaluation, remainder: &Form, order: &Form) -> Exact<Form> {
