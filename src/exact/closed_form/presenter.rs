@@ -8,6 +8,7 @@ use super::differences::in_differences;
 use crate::algebra::{Atom, Fraction};
 use crate::domain::Size;
 use crate::exact::evaluation::{NormalisedTraces, Remark};
+use crate::exact::expectation::EVERY_ORDER;
 use crate::exact::facts::{Is, Predicate, Sign};
 use crate::exact::form::{Alphabet, Form, Letter, Meaning};
 use crate::exact::normal::{Grid, as_exponential, blocks_of, exponential, flattened};
@@ -263,7 +264,11 @@ impl Presenter<'_, '_> {
                     if !is_highest {
                         continue;
                     }
-                    format!("finite moments of {} up to order {order}", self.0.model().symbol(symbol).name.ascii)
+                    let name = &self.0.model().symbol(symbol).name.ascii;
+                    match order {
+                        EVERY_ORDER => format!("finite moments of {name} of every order"),
+                        _ => format!("finite moments of {name} up to order {order}"),
+                    }
                 }
                 Remark::HeldFixed(trace, dim) => {
                     format!(

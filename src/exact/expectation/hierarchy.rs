@@ -6,7 +6,7 @@ use itertools::Itertools;
 use super::variables::is_averaged;
 use super::{Event, Integrator, Target, family, no_rational_form, note_open_moments, tails};
 use crate::algebra::{Fraction, Monomial};
-use crate::exact::form::{Form, Letter, Slot};
+use crate::exact::form::{Form, Letter, Meaning, Slot};
 use crate::exact::law::Distribution;
 use crate::exact::normal::{Algebra, Substitution, law_at, repeated, substitute};
 use crate::exact::{Exact, Stop};
@@ -39,7 +39,7 @@ fn arguments(integrator: &Integrator, symbol: SymbolId) -> Vec<Form> {
 }
 
 /// The averaged symbols in a symbol's law.
-fn parents(integrator: &Integrator, symbol: SymbolId, over: &[Target]) -> Vec<SymbolId> {
+pub(in crate::exact) fn parents(integrator: &Integrator, symbol: SymbolId, over: &[Target]) -> Vec<SymbolId> {
     arguments(integrator, symbol).iter().flat_map(|argument| averaged_in(integrator.algebra, argument, over)).collect()
 }
 
@@ -76,8 +76,18 @@ fn has_variable(algebra: &Algebra, letters: Vec<Letter>, over: &[Target]) -> boo
     averaged.filter_map(|letter| algebra.alphabet.meaning(letter).owner()).any(|symbol| !is_index(algebra, symbol))
 }
 
+/// Also inside the recursions of the form. A step that is steep in the state is so in all that the state rests on.
 fn is_steep(algebra: &Algebra, form: &Form, over: &[Target]) -> bool {
-    has_variable(algebra, tails::steep_letters(&algebra.alphabet, form), over)
+    let (alphabet, steep) = (&algebra.alphabet, tails::steep_letters(&algebra.alphabet, form));
+    let has_steep_step = |part| match alphabet.meaning(part) {
+        Meaning::Iterate { recursion, .. } if has_variable(algebra, alphabet.parts(part).to_vec(), over) => {
+            recursion.starts.iter().chain(&recursion.updates).any(|step| is_steep(algebra, step, over))
+        }
+        _ => false,
+    };
+    steep.iter().any(|&letter| matches!(alphabet.meaning(letter), Meaning::Previous { .. }))
+        || has_variable(algebra, steep, over)
+        || alphabet.parts_of(form).into_iter().any(has_steep_step)
 }
 
 /// Whether an averaged variable may lack a moment, through its own law or that of an ancestor.

@@ -34,9 +34,9 @@ mod wishart;
 use itertools::Itertools;
 
 pub(super) use cumulants::from_moments;
-pub(super) use hierarchy::{has_heavy_tails, last_children};
+pub(super) use hierarchy::{has_heavy_tails, last_children, parents};
 pub(crate) use journal::{Event, PartitionSum};
-pub(super) use open_moments::note_open_moments;
+pub(super) use open_moments::{EVERY_ORDER, note_open_moments};
 pub(super) use regularity::holds_almost_surely;
 pub(super) use tails::{majorant, steep_letters, unknown_existence};
 

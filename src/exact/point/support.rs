@@ -59,22 +59,28 @@ pub(crate) enum NextMoment {
 
 /// For moments from order 0 that a real law has. By Hamburger's theorem, a definite Hankel matrix is all that one needs.
 pub(crate) fn next_moment(moments: &[Surd], budget: &Budget) -> Option<NextMoment> {
-    let column = |start: usize, size: usize| Matrix::from_fn(size, 1, |i, _| moments[start + i].clone());
+    // The mean of a polynomial times a power.
+    let mean = |polynomial: &[Surd], power: usize| {
+        let terms = polynomial.iter().zip(&moments[power..]).map(|(coefficient, moment)| coefficient.times(moment));
+        terms.fold(Surd::small(0), |sum, term| sum.plus(&term))
+    };
+    // The monic orthogonal polynomials, by their three-term recurrence.
+    let mut orthogonal = vec![vec![Surd::small(1)]];
     for size in 1..=moments.len() / 2 {
-        // The power `size` is nearest to this combination of the lower ones.
-        let nearest = Matrix::from_fn(size, size, |i, j| moments[i + j].clone())
-            .inverse(budget)?
-            .times(&column(size, size), budget)?;
-        let predicted = |order: usize| Some(nearest.transposed().times(&column(order - size, size), budget)?.trace());
+        let mut next = [&[Surd::small(0)], &orthogonal[size - 1][..]].concat();
+        for (degree, lower) in orthogonal.iter().enumerate().skip(size.saturating_sub(2)) {
+            let factor = mean(&next, degree).times(&mean(lower, degree).reciprocal()?).negated();
+            next.iter_mut().zip(lower).for_each(|(own, other)| *own = own.plus(&factor.times(other)));
+        }
+        budget.spend(4 * next.iter().map(Surd::cost).sum::<usize>()).ok()?;
+        // What a moment is if the law lies on its zeros.
+        let predicted = |order: usize| mean(&next[..size], order - size).negated();
         match moments.get(2 * size) {
-            None => return Some(NextMoment::AtLeast(predicted(2 * size)?)),
-            Some(moment) if *moment == predicted(2 * size)? => {
-                return Some(NextMoment::Only(
-                    predicted(moments.len())?,
-                    nearest.entries().iter().map(Surd::negated).collect(),
-                ));
+            None => return Some(NextMoment::AtLeast(predicted(2 * size))),
+            Some(moment) if *moment == predicted(2 * size) => {
+                return Some(NextMoment::Only(predicted(moments.len()), next[..size].to_vec()));
             }
-            Some(_) => {}
+            Some(_) => orthogonal.push(next),
         }
     }
     Some(NextMoment::Any)

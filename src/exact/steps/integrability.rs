@@ -6,7 +6,9 @@ use itertools::Itertools;
 use super::transition::{Reach, held, members, over_fresh};
 use crate::algebra::{Fraction, Monomial};
 use crate::exact::Exact;
-use crate::exact::expectation::{Integrator, Target, has_heavy_tails, majorant, steep_letters, unknown_existence};
+use crate::exact::expectation::{
+    Integrator, Target, has_heavy_tails, majorant, parents, steep_letters, unknown_existence,
+};
 use crate::exact::form::{Alphabet, Form, Letter, Meaning, Slot};
 
 fn is_state(alphabet: &Alphabet, letter: Letter) -> bool {
@@ -59,21 +61,27 @@ pub(super) fn required(
     }
     let is_drawn = |part: &Letter| matches!(alphabet.meaning(*part), Meaning::Member(_, Slot::Step(_)));
     let drawn = forms.iter().flat_map(|form| members(algebra, form, &symbols)).filter(|member| is_drawn(&member.0));
+    // Draws with a common parent are not independent, and a recursion inside another may take the same draw again.
+    let own_position = |part: Letter| match *alphabet.meaning(part) {
+        Meaning::Member(family, slot @ Slot::Step(_)) if parents(integrator, family, over).is_empty() => Some(slot),
+        _ => None,
+    };
+    let mut positions = steep_forms.iter().flat_map(|form| steep(form)).map(own_position);
     let are_steps_enough = is_in_steps_only
         && drawn.map(|member| member.1.constant()).all_equal()
         && forms.iter().all(|form| degree(alphabet, form).is_some_and(|degree| degree <= 1))
-        && steep_forms.iter().all(|form| steep(form).iter().all(is_drawn));
+        && positions.all_equal_value().is_ok_and(|position| position.is_some());
     let Some(order) = degree(alphabet, form).filter(|_| are_steps_enough) else {
         return majorant(integrator.algebra, form, over).map(Some);
     };
-    // The first moment of one sequence, by itself, meets every term of its update.
-    if order <= 1 && forms.len() <= 2 && !alphabet.parts_of(&around).into_iter().any(is_averaged) {
-        return Ok(None);
-    }
+    // The first moment of one sequence, by itself, needs no more than the mean of its update.
+    let is_first = order <= 1 && forms.len() <= 2 && !alphabet.parts_of(&around).into_iter().any(is_averaged);
     for form in steep_forms {
         let algebra = &mut *integrator.algebra;
-        let square = algebra.squared_norm(form)?;
-        let power = algebra.power(&square.into(), (order as u32).div_ceil(2))?;
+        let power = match is_first {
+            true => form.clone(),
+            false => algebra.squared_norm(form).and_then(|it| algebra.power(&it.into(), (order as u32).div_ceil(2)))?,
+        };
         let drawn = members(algebra, &power, &symbols).into_iter().map(|member| algebra.alphabet.meaning(member.0));
         let targets = drawn.filter_map(|meaning| Some((meaning.owner()?, meaning.slot()))).collect_vec();
         over_fresh(integrator, &power, &targets)?;

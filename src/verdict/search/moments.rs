@@ -7,6 +7,9 @@ use crate::exact::{NextMoment, next_moment};
 use crate::model::{Law, Op, Property, SymbolId};
 use crate::verdict::evidence::ExactPoint;
 
+/// Past this order, an even moment keeps clear of its least value. Near that, the later ones get twice as long each time.
+const LAST_NEAR_LEAST: usize = 8;
+
 /// The given moments that are plain symbols. They come before the hypotheses are met.
 pub(super) fn fit_given(search: &Search, mut point: ExactPoint, spread: EntryRange, seed: u64) -> ExactPoint {
     let model = &search.trial.statement.model;
@@ -69,6 +72,13 @@ fn fit(
     let (budget, drawn) = (&search.trial.budget, point.symbols[moment.0].first()?.trace());
     let value = match next_moment(before, budget)? {
         NextMoment::Only(only, _) => only,
+        NextMoment::AtLeast(least) if before.len() > LAST_NEAR_LEAST => {
+            let mut power = Surd::small(1);
+            while power.plus(&least.negated()).sign()?.is_le() {
+                power = power.plus(&power);
+            }
+            power.plus(&power)
+        }
         NextMoment::AtLeast(least) if drawn.plus(&least.negated()).sign()?.is_le() => least.plus(
             &Sampler::new(budget, spread, seed, moment.0 as u64).with_property(Property::Positive, 1, 1)?.trace(),
         ),

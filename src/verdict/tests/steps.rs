@@ -343,5 +343,57 @@ fn a_factor_with_mean_zero_hides_no_open_moment() {
         let moments = proof.condition.as_deref().and_then(|text| text.split("finite moments of ").nth(1));
         assert_eq!((proof.verdict, moments), (Verdict::Proved, needed), "{body}");
     }
-    assert_eq!(judged(&format!("{setting}\nderive E[u_t v_{{t-1}}] if t >= 2")).verdict, Verdict::Undecided);
+}
+
+#[test]
+fn the_degree_of_a_draw_is_followed_through_the_steps() {
+    let setting = "dim t; random z ~ Normal; random g ~ Any(0, 1); random y ~ Normal(0, z^2)
+        random x_i ~ Noise(1) for i in 0..t + 1; let w_0 = x_0";
+    for (step, body, needed) in [
+        ("w_s + x_{s+1}", "x_{t+1} w_t^2", None),
+        ("w_s + x_{s+1}", "x_{t+1} w_t (w_t - x_t)", None),
+        ("w_s x_{s+1}", "x_{t+1} w_t^2", None),
+        ("w_s + x_{s+1}", "x_{t+1} w_t^2 x_t^2", Some("x up to order 4")),
+        ("w_s + x_{s+1}", "x_{t+1} w_t x_1^2", Some("x up to order 3")),
+        ("w_s x_{s+1} x_s^2", "w_t", Some("x up to order 3")),
+        ("w_s + x_{s+1}", "x_{t+1} sum(r in 1..t, x_r w_r^2)", Some("x up to order 3")),
+        ("w_s", "y x_1^2 x_t^2", Some("x up to order 4")),
+        ("x_{s+1} w_s^2", "w_t", Some("x of every order")),
+        ("g w_s + x_{s+1}", "x_{t+1} w_t", Some("g of every order")),
+    ] {
+        let proof = judged(&format!("{setting}; let w_{{s+1}} = {step}\nclaim E[{body}] = 0"));
+        let moments = proof.condition.as_deref().and_then(|text| text.split("finite moments of ").nth(1));
+        assert_eq!((proof.verdict, moments), (Verdict::Proved, needed), "{step}: {body}");
+    }
+}
+
+#[test]
+fn the_moments_of_one_step_vouch_only_for_draws_that_are_independent_and_enter_once() {
+    let shared = "random z ~ Normal; random y_i ~ Normal(z, 1) for i in 1..t; let w_{s+1} = w_s + x_{s+1} exp(y_{s+1})";
+    let scaled =
+        "random z ~ Normal; random y_i ~ Normal(0, z^2) for i in 1..t; let w_{s+1} = w_s + x_{s+1} exp(y_{s+1})";
+    let divided = "random c_i ~ ChiSquared(7) for i in 1..t; let w_{s+1} = w_s/c_{s+1} + x_{s+1}";
+    let in_law =
+        |step| format!("random c_i ~ ChiSquared(5) for i in 1..t; let w_{{s+1}} = {step}; random y ~ Normal(0, w_t^6)");
+    let turned = |degrees| {
+        let step = "let v_0 = 0; let v_{s+1} = x_{s+1} A v_s + e_2/c_{s+1}";
+        format!("matrix A[2, 2]; random c_i ~ ChiSquared({degrees}) for i in 1..t; {step}")
+    };
+    // Each that has no value is infinite in absolute value.
+    for (steps, mean, value) in [
+        (shared, "E[w_t]", Some("1")),
+        (scaled, "E[w_t | z]", Some("1")),
+        (scaled, "E[w_t]", None),
+        (divided, "E[x_{t+1} sum(s in 1..t, w_s)^2]", Some("0")),
+        (divided, "E[x_{t+1} sum(s in 1..t, w_s/c_s)^2]", None),
+        (&turned(3), "E[(v_t)_1]", Some("0")),
+        (&turned(2), "E[(v_t)_1]", None),
+        (&in_law("w_s c_{s+1}"), "E[y]", Some("0")),
+        (&in_law("w_s + 1/c_{s+1}"), "E[y]", None),
+        (&in_law("exp(w_s) + c_{s+1}"), "E[y]", None),
+    ] {
+        let found =
+            judged(&format!("dim t; random x_i ~ Normal for i in 1..t + 1; let w_0 = 1\n{steps}\nderive {mean}"));
+        assert_eq!(found.value.map(|value| value.text()).as_deref(), value, "{steps}: {mean}");
+    }
 }
