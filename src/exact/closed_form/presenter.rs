@@ -8,6 +8,7 @@ use super::differences::in_differences;
 use crate::algebra::{Atom, Fraction};
 use crate::domain::Size;
 use crate::evaluation::{NormalisedTraces, Remark};
+use crate::expectation::EVERY_ORDER;
 use crate::facts::{Is, Predicate, Sign};
 use crate::form::{Alphabet, Form, Letter, Meaning};
 use crate::model::{NodeId, Op};
@@ -263,7 +264,11 @@ impl Presenter<'_, '_> {
                     if !is_highest {
                         continue;
                     }
-                    format!("finite moments of {} up to order {order}", self.0.model().symbol(symbol).name.ascii)
+                    let name = &self.0.model().symbol(symbol).name.ascii;
+                    match order {
+                        EVERY_ORDER => format!("finite moments of {name} of every order"),
+                        _ => format!("finite moments of {name} up to order {order}"),
+                    }
                 }
                 Remark::HeldFixed(trace, dim) => {
                     format!(

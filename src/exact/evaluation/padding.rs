@@ -12,8 +12,8 @@ use super::hypotheses::is_plain;
 use crate::algebra::{Atom, Fraction};
 use crate::facts::{Is, Predicate, Sign};
 use crate::form::{Alphabet, Form, Letter, Meaning};
-use crate::{Exact, Stop};
 use crate::model::{Property, SymbolId};
+use crate::{Exact, Stop};
 
 const AMBIGUOUS: &str = "`limit` and `series` hold traces fixed, and that is ambiguous for an inverse or a root of a sum or \
                          product that grows: tr(S inv(S + I)) and tr(inv(S + I)) add up to the size";

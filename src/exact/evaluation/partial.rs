@@ -5,9 +5,9 @@ use crate::algebra::Fraction;
 use crate::domain::Size;
 use crate::facts::{Is, Predicate};
 use crate::form::{Form, Slot};
+use crate::model::{NodeId, Op};
 use crate::normal::{Algebra, coincidences, pivoted_inverse, root_of, sum_over};
 use crate::{Exact, Requirement, Role, Stop, zero};
-use crate::model::{NodeId, Op};
 
 /// A longer divisor is not written out in entries to see whether it is zero.
 const LONGEST_EXPANDED: usize = 8;

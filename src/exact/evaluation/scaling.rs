@@ -9,8 +9,8 @@ use crate::algebra::{Atom, Fraction, Monomial};
 use crate::budget::Budget;
 use crate::facts::Is;
 use crate::form::{Form, Letter, Meaning};
-use crate::{Exact, Stop};
 use crate::model::SymbolId;
+use crate::{Exact, Stop};
 
 const MADE_TO_GROW: &str =
     "`limit` and `series` hold traces fixed, but a condition makes a trace of the same matrix grow";
