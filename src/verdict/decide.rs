@@ -195,7 +195,8 @@ impl Decision<'_, '_> {
     fn compare(&mut self, index: usize, forms: &[Form]) -> Exact<Finding> {
         let (inner, trial) = (self.inner(index), &mut self.trials[index]);
         if let Err(stop) = trial.evaluation.hypotheses() {
-            return Ok(Finding::Open(format!("a condition cannot be used: {stop}")));
+            let open = Finding::Open(format!("a condition cannot be used: {stop}"));
+            return inner.parts().map_or(Ok(open), |parts| self.by_parts(&inner, &parts));
         }
         let difference = trial.evaluation.difference(&forms[0], &forms[1])?;
         if !difference.is_zero() && inner.region.dims != trial.case.region.dims {

@@ -79,7 +79,8 @@ impl Trial<'_> {
         self.evaluation.covers(&point.dims)
             && (0..point.dims.len()).all(has_its_value)
             && self.evaluation.hypotheses().is_ok_and(|hypotheses| {
-                hypotheses.iter().chain(predicates).all(|predicate| at.holds(predicate) == Some(true))
+                let divisors = self.evaluation.passed_divisors.iter().filter(|divisor| self.is_shown(divisor));
+                hypotheses.iter().chain(predicates).chain(divisors).all(|predicate| at.holds(predicate) == Some(true))
             })
             && (0..point.symbols.len()).all(|id| self.is_as_declared(SymbolId(id), point) == Some(true))
     }

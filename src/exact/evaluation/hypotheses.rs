@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::asymptotics::grows;
 use super::import::Import;
-use super::{Binder, Evaluation, symbols};
+use super::{Binder, Evaluation, removable, symbols};
 use crate::algebra::Fraction;
 use crate::domain::{Condition, DimId, Size};
 use crate::exact::facts::{Constraint, Facts, Genericity, Is, Logic, Predicate, Quantifier, Sign, has_room};
@@ -24,8 +24,10 @@ pub(super) struct Hypotheses {
     binding: Vec<Form>,
     /// The sides of those that a binder puts out of force, or that have no closed form. They hold all the same.
     pub set_aside: Vec<NodeId>,
-    /// What they come to, before any requirement.
+    /// What they come to, before any requirement of the sides.
     pub facts: Facts,
+    /// Whether their own closed forms rest on conditions. Where one fails, they may hold and `facts` may not.
+    pub are_conditional: bool,
     /// Why one of them has no closed form.
     pub unknown: Option<Stop>,
     /// Why nothing can be evaluated under them.
@@ -40,7 +42,12 @@ pub(super) fn assume_all(context: &mut Evaluation) -> Exact<()> {
     let alphabet = &context.algebra.alphabet;
     context.algebra.facts.constraints =
         alphabet.letters().filter(|_| may_bind).map(|letter| (letter, Constraint::Unknown)).collect();
-    match assume_dims(context).and_then(|()| assume_stated(context)).and_then(|()| assume_premises(context)) {
+    let assumed = assume_dims(context)
+        .and_then(|()| assume_premises(context, true))
+        .and_then(|()| assume_stated(context))
+        .and_then(|()| assume_premises(context, false));
+    context.hypotheses.are_conditional = !context.requirements.is_empty() || matches!(assumed, Err(Stop::Split { .. }));
+    match assumed {
         Err(stop @ Stop::Exhausted(_)) => return Err(stop),
         result => context.hypotheses.obstacle = result.err(),
     }
@@ -117,8 +124,11 @@ fn hypothesis_side(context: &mut Evaluation, node: NodeId) -> Exact<Form> {
     let form = context.form(node);
     let necessary = context.requirements.extract_if(.., |requirement| requirement.role.is_necessary());
     context.hypotheses.predicates.extend(necessary.map(|requirement| requirement.predicate));
+    let is_not_zero = |form: &Form| context.algebra.logic().refutes(&Predicate::Form(form.clone(), Is::Zero));
     match form {
-        Err(Stop::Undefined { unless_zero: None, .. }) => Err(Stop::Contradiction),
+        Err(Stop::Undefined { unless_zero, .. }) if unless_zero.as_deref().is_none_or(is_not_zero) => {
+            Err(Stop::Contradiction)
+        }
         Err(stop) => Err(stop.of_one_term()),
         form => form,
     }
@@ -158,9 +168,12 @@ fn assume_stated(context: &mut Evaluation) -> Exact<()> {
         let (larger, smaller) =
             if matches!(relation, Relation::Less | Relation::AtMost) { (right, left) } else { (left, right) };
         let names = |symbol| model.names(left, symbol) || model.names(right, symbol);
-        let has_unknown =
-            || model.needed(&[left, right]).into_iter().any(|node| model.node(node).op.unknown().is_some());
-        if !is_in_force(context, names, is_open(model, hypothesis), is != Is::Zero && !has_unknown()) {
+        let has = |is_it: fn(&Op) -> bool| model.needed(&[left, right]).into_iter().any(|it| is_it(&model.node(it).op));
+        // Its own limit would need it again.
+        let is_circular =
+            !context.algebra.facts.large.is_empty() && has(|op| matches!(op, Op::Limit { .. } | Op::Series { .. }));
+        let is_bound = is != Is::Zero && !has(|op| op.unknown().is_some());
+        if is_circular || !is_in_force(context, names, is_open(model, hypothesis), is_bound) {
             context.hypotheses.set_aside.extend([left, right]);
             continue;
         }
@@ -193,7 +206,9 @@ fn margins(context: &mut Evaluation, larger: NodeId, smaller: NodeId, is: Is) ->
             if is == Is::Zero { vec![(margin, is)] } else { vec![(skew, Is::Zero), (margin, is)] }
         }
     };
-    Ok(forms.into_iter().map(|(form, is)| Predicate::of(form, is, &context.algebra.alphabet)).collect())
+    let margins = forms.into_iter().map(|(form, is)| Predicate::of(form, is, &context.algebra.alphabet)).collect_vec();
+    margins.iter().try_for_each(|margin| removable::avoid_own_divisors(context, margin))?;
+    Ok(margins)
 }
 
 /// Under a limit, a hypothesis with the dimension in it must hold for all large values. An equation can, if it gives
@@ -216,9 +231,9 @@ fn suppose_throughout(context: &mut Evaluation, predicate: &Predicate) -> Exact<
     }
 }
 
-fn assume_premises(context: &mut Evaluation) -> Exact<()> {
+fn assume_premises(context: &mut Evaluation, are_early: bool) -> Exact<()> {
     let model = context.model();
-    for premise in &context.region.clone().premises {
+    for premise in context.region.clone().premises.iter().filter(|premise| premise.is_early == are_early) {
         let symbols = premise.alphabet.symbols_of(&premise.predicate.form(&premise.alphabet));
         let sizes = symbols.iter().flat_map(|&id| [&model.symbol(id).shape.rows, &model.symbol(id).shape.cols]);
         let has_bound_size = sizes.flat_map(Size::dims).any(|dim| context.dims[dim.0] != context.region.dims[dim.0]);

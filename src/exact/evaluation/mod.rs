@@ -25,6 +25,7 @@ mod padding;
 mod partial;
 mod pseudo_inverse;
 mod rate;
+mod removable;
 mod solution;
 mod spectral;
 mod stationary;
@@ -68,6 +69,8 @@ pub(crate) struct Region {
 pub(crate) struct Premise {
     alphabet: Rc<Alphabet>,
     predicate: Predicate,
+    /// Whether it goes before the hypotheses, whose closed forms may depend on it.
+    is_early: bool,
 }
 
 /// A closed form, which is the node's value where the conditions hold.
@@ -119,6 +122,8 @@ pub(crate) struct Evaluation<'s> {
     pub step_divisors: Vec<steps::StepDivisor>,
     /// Whether the body of a binder has had one. The contexts of one trial share this.
     pub has_bound_step_divisor: Rc<Cell<bool>>,
+    /// That the divisors of the conditions' closed forms are not zero. A proof needs none of this, but a point does.
+    pub passed_divisors: Vec<Predicate>,
     /// The conditions at whose edge a moment diverges, whether the hypotheses settle them or not.
     pub poles: Vec<Condition>,
     forms: FxHashMap<NodeId, Exact<Form>>,
@@ -206,6 +211,7 @@ impl<'s> Evaluation<'s> {
             requirements,
             step_divisors: Vec::new(),
             has_bound_step_divisor: Rc::default(),
+            passed_divisors: Vec::new(),
             poles,
             forms,
             bytes,
@@ -265,9 +271,9 @@ impl<'s> Evaluation<'s> {
         self.hypotheses.unknown.as_ref().map_or(Ok(&self.hypotheses.predicates), Err)
     }
 
-    /// The part of the region that the hypotheses leave.
+    /// A part of the region outside which the hypotheses are false.
     pub fn range(&self) -> &Range {
-        &self.hypotheses.facts.range
+        if self.hypotheses.are_conditional { &self.region.range } else { &self.hypotheses.facts.range }
     }
 
     /// The part of `range` in which the requirements on dimensions hold.
@@ -277,7 +283,7 @@ impl<'s> Evaluation<'s> {
 
     /// Whether these dimensions are among those that the context speaks of.
     pub fn covers(&self, dims: &[i64]) -> bool {
-        self.range().contains(dims) && self.fits(dims)
+        self.hypotheses.facts.range.contains(dims) && self.fits(dims)
     }
 
     /// Whether the dimensions give the letters the shapes that the symbols have there.
@@ -287,7 +293,11 @@ impl<'s> Evaluation<'s> {
 
     /// A predicate of this context, to be assumed in another.
     pub fn premise(&self, predicate: Predicate) -> Premise {
-        Premise { alphabet: Rc::new(self.algebra.alphabet.clone()), predicate }
+        Premise {
+            alphabet: Rc::new(self.algebra.alphabet.clone()),
+            predicate,
+            is_early: self.hypotheses.are_conditional,
+        }
     }
 
     pub fn difference(&mut self, left: &Form, right: &Form) -> Exact<Form> {
@@ -374,6 +384,7 @@ impl<'s> Evaluation<'s> {
             Op::Diff { at, .. } => vec![*at],
             // With a single position, no two are in any order.
             Op::When { left, .. } if self.shape(&self.model().node(*left).shape).is_scalar() => Vec::new(),
+            Op::When { left, right, .. } => vec![*left, *right],
             Op::Argmin { .. } | Op::Minimum { .. } | Op::Solve { .. } | Op::Limit { .. } | Op::Series { .. } => {
                 Vec::new()
             }
@@ -415,6 +426,9 @@ impl<'s> Evaluation<'s> {
             return [Is::NonNegative, Is::Regular]
                 .iter()
                 .try_for_each(|&is| self.require(&predicate.with(false, is), role, reason));
+        }
+        if role.is_necessary() {
+            removable::avoid_own_divisors(self, predicate)?;
         }
         for part in self.algebra.logic().simplified(predicate)? {
             // One part may settle the next.

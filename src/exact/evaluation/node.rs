@@ -3,8 +3,8 @@
 use itertools::Itertools;
 
 use super::{
-    Evaluation, asymptotics, averages, conditioning, derivatives, functions, partial, pseudo_inverse, steps, structure,
-    symbols,
+    Evaluation, asymptotics, averages, conditioning, derivatives, functions, partial, pseudo_inverse, removable, steps,
+    structure, symbols,
 };
 use crate::algebra::Fraction;
 use crate::exact::form::{Form, Slot};
@@ -16,9 +16,7 @@ pub(super) fn evaluate(context: &mut Evaluation, id: NodeId) -> Exact<Form> {
     let node = context.model().node(id);
     let (operands, failures): (Vec<Form>, Vec<Stop>) =
         context.operands(id).iter().map(|operand| context.forms[operand].clone()).partition_result();
-    // What is left out of a sum need not exist.
-    let of_operand = if matches!(node.op, Op::When { .. }) { Stop::of_one_term } else { Stop::of_operand };
-    Stop::most_telling(failures.into_iter().map(of_operand)).map_or(Ok(()), Err)?;
+    Stop::most_telling(failures.into_iter().map(Stop::of_operand)).map_or(Ok(()), Err)?;
     // A mean is taken step by step, but a condition must see what it speaks of.
     let is_partial = matches!(
         node.op,
@@ -94,7 +92,8 @@ pub(super) fn evaluate(context: &mut Evaluation, id: NodeId) -> Exact<Form> {
         Op::Term { recursion, sequence, at } => steps::term(context, id, recursion, *sequence, *at),
         Op::Entry { row, col, .. } => structure::entry(algebra, &operands, row.is_some(), col.is_some()),
         Op::When { .. } if operands.is_empty() => Ok(Form::zero(shape)),
-        Op::When { order, .. } => structure::when(algebra, &operands[0], *order, &operands[1], &operands[2]),
+        Op::When { order, body, .. } => removable::restricted_term(context, id, &operands[0].shape().rows, *body)
+            .and_then(|term| structure::when(&mut context.algebra, &operands[0], *order, &operands[1], &term)),
         Op::DiagonalMatrix(_) => entrywise::diagonal_matrix(algebra, &operands[0]),
         Op::Diagonal(_) => entrywise::diagonal(algebra, &operands[0]),
         Op::Hadamard(..) => entrywise::hadamard(algebra, &operands[0], &operands[1]),

@@ -7,13 +7,13 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::{Evaluation, partial};
+use super::{Evaluation, partial, removable};
 use crate::algebra::Fraction;
 use crate::domain::{Condition, DimId, Shape, Size};
 use crate::exact::facts::{Is, Predicate};
 use crate::exact::form::{self, Counters, Form, Label, Slot};
 use crate::exact::normal::{self, Algebra, falling, finished, folded, iterate, power_of, previous};
-use crate::exact::{Exact, Requirement, Role, Stop, steps};
+use crate::exact::{Exact, Role, Stop, steps};
 use crate::model::{Fold, Function, Index, Model, NodeId, Op, Recursion};
 
 /// So many steps are written out at once, if they are random, and if they are not.
@@ -216,7 +216,10 @@ pub(super) fn fold(
         if let Some(doubt) = doubt.clone().filter(|_| !context.algebra.logic().is_at_least(&terms, &Size::default())) {
             return Err(doubt);
         }
-        let (known, forms) = (context.requirements.len(), doubt.as_ref().map(|_| context.forms.clone()));
+        let (known, before) = (
+            context.requirements.len(),
+            doubt.as_ref().map(|_| (context.forms.clone(), context.algebra.facts.clone())),
+        );
         let value = within(context, variable, &terms, |context| {
             let (body, algebra) = (at(context, &Size::dim(variable))?, &mut context.algebra);
             match fold {
@@ -227,17 +230,14 @@ pub(super) fn fold(
                 }
             }
         });
-        let Some((doubt, forms)) = doubt.zip(forms) else { return value };
+        let Some((doubt, (forms, facts))) = doubt.zip(before) else { return value };
         // All that was found rests on there being a term. With none, the body needs nothing.
         context.forms = forms;
         let empty = if fold == Fold::Sum { Form::zero(shape.clone()) } else { Form::identity(&shape.rows) };
-        let is_slight = |requirement: &Requirement| {
-            requirement.role == Role::Divisor && matches!(requirement.predicate, Predicate::Form(..))
-        };
         match value {
             Err(stop @ Stop::Exhausted(_)) => Err(stop),
             Ok(value)
-                if context.requirements[known..].iter().all(is_slight)
+                if context.requirements[known..].iter().all(|it| removable::is_slight(context, &facts, it))
                     && steps::agree_where_zero(&mut context.algebra, &terms, [&value, &empty])? =>
             {
                 Ok(value)

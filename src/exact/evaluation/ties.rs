@@ -34,7 +34,13 @@ pub(super) fn bearing_on(context: &Evaluation, forms: &[Form], large: Atom) -> E
     let stated = context.hypotheses.predicates.iter().filter(|predicate| predicate.is() != Is::Regular);
     let stated = stated.map(|predicate| (predicate.form(alphabet), predicate.is()));
     let mut ties = stated.map(|hypothesis| (names(&hypothesis.0), Some(hypothesis))).collect_vec();
-    let linear = context.range().conditions().iter().map(|condition| names(&alphabet.size(condition.slack()).into()));
+    let linear = context
+        .hypotheses
+        .facts
+        .range
+        .conditions()
+        .iter()
+        .map(|condition| names(&alphabet.size(condition.slack()).into()));
     let valued = fixed.iter().map(|&dim| [vec![Name::Dim(dim)], names(&value(dim))].concat());
     ties.extend(linear.chain(valued).chain([set_aside(context)?]).map(|names| (names, None)));
     let (mut reached, mut found) = (forms.iter().flat_map(names).collect_vec(), Vec::new());

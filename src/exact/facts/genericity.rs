@@ -51,8 +51,7 @@ pub(crate) struct Genericity<'a> {
 impl Logic<'_> {
     /// What is proved on a dense set extends by continuity to wherever both sides are defined.
     pub fn is_densely_regular(&self, form: &Form) -> Exact<bool> {
-        let is_held =
-            |letter: Letter| self.constraint(letter).is_some() || self.facts.stray.contains(&letter.upright());
+        let is_held = |letter: Letter| self.constraint(letter).is_some() || self.facts.is_stray(letter);
         let wanted = |letter| if is_held(letter) { Quantifier::All } else { Quantifier::AlmostAll };
         Genericity { logic: *self, wanted: &wanted }.is_generic(form)
     }

@@ -104,6 +104,10 @@ impl Facts {
         (facts, is_weaker)
     }
 
+    pub fn is_stray(&self, letter: Letter) -> bool {
+        self.stray.contains(&letter.upright())
+    }
+
     /// The polynomials and matrices whose sign has been assumed.
     pub fn signed(&self) -> impl Iterator<Item = (Form, Sign)> {
         let bounds = self.bounds.iter().map(|(bound, sign)| (Fraction::from(bound.clone()).into(), *sign));

@@ -281,3 +281,20 @@ fn a_point_speaks_for_larger_sizes_only_if_padding_keeps_its_values() {
         claim sum(j in 1..n, abs(b_j))/sum(j in 1..n, abs(b_j)) = 1 if n >= 2",
     );
 }
+
+#[test]
+fn a_hypothesis_may_hold_where_its_closed_form_does_not() {
+    hold(
+        "dim t; scalar r, s; random U[n, n] ~ Haar; random V[n, n] ~ Permutation
+        refute E[tr(U)^4] = 3 if E[tr(U)^4] >= 0
+        claim n = 1 if E[tr(U)^4] = 1
+        refute Var[tr(V)] = 1 if Var[tr(V A)] <= 1
+        refute N >= n if E[det(Q)] >= 0
+        claim n >= 4 if E[1/(x'x)] < 1
+        claim N >= n + 2 if E[tr(Q^-1)] < 1
+        refute \"open\": n >= 2 if E[b'x/(x'x)] = 0
+        claim Gamma(s + 1) = s Gamma(s) if Gamma(s) > 1, s > 0
+        refute \"open\": abs(r) = r if limit(r^2 + 1/t, t) = 1
+        claim t >= 2 if s^(t - 1) = 0",
+    );
+}

@@ -345,3 +345,41 @@ fn a_factor_with_mean_zero_hides_no_open_moment() {
     }
     assert_eq!(judged(&format!("{setting}\nderive E[u_t v_{{t-1}}] if t >= 2")).verdict, Verdict::Undecided);
 }
+
+#[test]
+fn a_closed_form_says_nothing_at_the_zeros_of_its_own_divisors() {
+    hold(
+        "dim t; scalar r, s; let g = sum(k in 0..t - 1, r^k)
+        refute s^2/s^(t - 1) > 0 if s >= 0
+        refute sign(1 - r^t)^2/g = 1/g if r > 0
+        refute 0/s^(t - 1) + 0 log(s^2) = 0 if s > -1
+        claim s^t/s^(t - 1) = s",
+    );
+    for (text, condition) in [
+        ("dim t; scalar s; claim s^2/s^(2 t - 2) > 0", "s != 0"),
+        ("dim t; scalar r, s; claim s^(t - 1) + 0 sqrt(s^2 r)/s^(t - 1) + abs(r) = s^(t - 1) + r", "s != 0"),
+        ("scalar s; claim s (n - tr(inv(I + s B))) > 0 if tr(B inv(I + s B)) > 0", "s != 0"),
+    ] {
+        assert!(judged(text).condition.is_some_and(|printed| printed.contains(condition)), "{text}");
+    }
+    // The root exists only for a negative `r`.
+    let witness = judged("dim t; scalar r; claim 0 sqrt(-sum(k in 0..t - 1, r^k)) + r^2 = r^2 + 1").witness.unwrap();
+    let (_, ratio) = witness.at.iter().find(|value| value.0 == "r").unwrap();
+    assert!(matches!(ratio, crate::verdict::Value::Scalar(text) if text.starts_with('-')), "{ratio:?}");
+}
+
+#[test]
+fn an_empty_sum_needs_nothing_of_its_term() {
+    hold(
+        "dim t; scalar s; matrix P[n, n] projection
+        refute s^2 + sum(k in 1..t - 1, 1/s^2) > 0
+        refute P + sum(k in 1..t - 1, inv(P)) = t I
+        claim sum(k in 1..t - 1, 1/s) = (t - 1)/s
+        refute s^2 + sum(i in 1..n, sum(j in 1..n if j != i, 1/s^2)) > 0 if s >= 0
+        claim s^2 + sum(i in 1..n, sum(j in 1..n if j != i, 1/s^2)) > 0 if s >= 0, n >= 2
+        refute \"open\": abs(s) = s if sum(i in 1..n, sum(j in 1..n if j != i, sqrt(s))) >= 0
+        refute n >= 2 if sum(i in 1..n, sum(j in 1..n if j != i, s/(n - 1))) >= 0",
+    );
+    let entrywise = judged("claim sum(j in 1..n if j != 1, 0/b_j) + sum(j in 1..n, sign(b_j^2)) = n if n >= 2");
+    assert!(entrywise.condition.is_some_and(|printed| printed.contains("!= 0")));
+}
