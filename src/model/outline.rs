@@ -157,7 +157,7 @@ impl Outline {
         }
         let is_whole = |expr: &&&Expr| {
             let is_number = matches!(expr.term, Term::Integer(_) | Term::Number(_));
-            !is_number && !matches!(expr.term, Term::Divisor(_) | Term::Hadamard(_) | Term::Kronecker(_))
+            !is_number && expr.is_ordinary_factor()
         };
         free.iter().rev().filter(is_whole).take(MOST_TRIALS).find_map(|expr| {
             let statement = self.derivation(expr, root.clauses.as_ref(), setting)?;

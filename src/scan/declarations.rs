@@ -3,10 +3,11 @@
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
+use super::atoms::{self, Atom, Name, argument, text};
 use super::facts::{Change, Facts, Field, Kind, Law, Parts, Symbol};
-use super::formula::{self, Atom, Name, argument, is_in, text};
 use super::linear_model;
 use super::text::Line;
+use crate::syntax::PropertyName::{Complex, Hermitian, Orthonormal, Positive, Semidefinite, Skew, Symmetric, Unitary};
 
 /// The matrices that a covariance names.
 fn matrices(facts: &Facts, covariance: &[Atom]) -> Vec<Name> {
@@ -22,11 +23,9 @@ fn is_matrix(facts: &Facts, covariance: &[Atom]) -> bool {
 
 /// The size of a covariance: that of its `I_n`, or of the one matrix in it.
 fn size_of(facts: &Facts, covariance: &[Atom]) -> Option<Vec<Atom>> {
-    let identity = covariance
-        .windows(2)
-        .position(|pair| pair == ["I", "_"])
-        .map(|at| argument(&covariance[at + 2..], |atom| atom).0);
-    let of_identity = identity.and_then(|size| formula::split(size, "\\times").next()).map(<[_]>::to_vec);
+    let identity =
+        covariance.windows(2).position(|pair| pair == ["I", "_"]).map(|at| argument(&covariance[at + 2..]).0);
+    let of_identity = identity.and_then(|size| atoms::split(size, "\\times").next()).map(<[_]>::to_vec);
     of_identity.or_else(|| {
         facts.get(matrices(facts, covariance).first()?)?.sizes.as_ref()?.iter().all_equal_value().ok().cloned()
     })
@@ -44,7 +43,7 @@ fn covariance_of(symbol: &Symbol) -> Option<&[Atom]> {
 /// Draws the conclusions: a law gives sizes to its parameters, and takes them from these.
 pub(super) fn complete(facts: &mut Facts, used: &FxHashSet<String>) {
     for symbol in facts.symbols.values_mut() {
-        symbol.covariance.clone().into_iter().for_each(|line| symbol.set_property("semidefinite", &line));
+        symbol.covariance.clone().into_iter().for_each(|line| symbol.set_property(Semidefinite, &line));
     }
     for _round in 0..2 {
         for at in 0..facts.symbols.len() {
@@ -96,13 +95,13 @@ fn complete_law(facts: &mut Facts, symbol: &Symbol, line: &Line) -> Option<()> {
     let sizes = facts.of(&symbol.name).sizes.clone().unwrap_or_default();
     let size = if *parts == Parts::Rows { sizes.get(1) } else { sizes.first() };
     if let [only] = &named[..] {
-        facts.of(only).set_property("semidefinite", line);
+        facts.of(only).set_property(Semidefinite, line);
         size.into_iter().for_each(|size| facts.set_sizes(only, vec![size.clone(); 2], line));
     }
     for name in Name::all(covariance).iter().filter(|name| !named.contains(name)) {
         facts.of(name).set_kind(Kind::Scalar, line);
         if facts.of(name).kind == Some(Kind::Scalar) {
-            facts.of(name).set_property("positive", line);
+            facts.of(name).set_property(Positive, line);
         }
     }
     match law {
@@ -149,7 +148,7 @@ fn stack_members(facts: &mut Facts, member: &Symbol, used: &FxHashSet<String>, l
 fn law(facts: &Facts, law: &Law, parts: Parts, rank: usize) -> Option<String> {
     let times_identity = |variance: &[Atom]| match variance {
         [one] if one == "1" => "I".into(),
-        _ if formula::split(variance, "+ - /").count() > 1 => format!("({}) I", text(variance)),
+        _ if atoms::split(variance, "+ - /").count() > 1 => format!("({}) I", text(variance)),
         _ => format!("{} I", text(variance)),
     };
     Some(match law {
@@ -188,9 +187,7 @@ fn law(facts: &Facts, law: &Law, parts: Parts, rank: usize) -> Option<String> {
 /// In a text over the complex numbers, only what it calls real or positive is real: a real guess could prove a slip.
 pub(super) fn is_complex(facts: &Facts, symbol: &Symbol) -> bool {
     let is_real = symbol.kind == Some(Kind::Dimension)
-        || (symbol.kind == Some(Kind::Scalar)
-            && matches!(symbol.property, Some("positive" | "semidefinite"))
-            && symbol.law.is_none());
+        || (symbol.kind == Some(Kind::Scalar) && symbol.has_sign() && symbol.law.is_none());
     !is_real && symbol.field.map_or(facts.complex.is_some(), |field| field == Field::Complex)
 }
 
@@ -213,13 +210,13 @@ pub(super) fn declaration(facts: &Facts, symbol: &Symbol) -> Option<String> {
         None => String::new(),
     };
     let property = symbol.property.filter(|&property| match (kind, property) {
-        (Kind::Matrix, _) | (Kind::Vector, "orthonormal") => true,
-        (Kind::Scalar, "positive" | "semidefinite") => !symbol.has_either_sign,
+        (Kind::Matrix, _) | (Kind::Vector, Orthonormal) => true,
+        (Kind::Scalar, Positive | Semidefinite) => !symbol.has_either_sign,
         _ => false,
     });
     let is_complex = is_complex(facts, symbol);
-    let field = (is_complex && !matches!(property, Some("hermitian" | "unitary"))).then_some("complex");
-    let property: String = field.into_iter().chain(property).flat_map(|word| [" ", word]).collect();
+    let field = (is_complex && !matches!(property, Some(Hermitian | Unitary))).then_some(Complex);
+    let property: String = field.into_iter().chain(property).flat_map(|it| [" ", it.word()]).collect();
     Some(match (&symbol.law, kind) {
         (_, Kind::Dimension) => format!("dim {name}"),
         // Neither law is the more general one.
@@ -227,7 +224,7 @@ pub(super) fn declaration(facts: &Facts, symbol: &Symbol) -> Option<String> {
             return None;
         }
         // These entries are not all independent.
-        (Some((_, Parts::Entries)), _) if is_in("symmetric skew hermitian", symbol.property.unwrap_or_default()) => {
+        (Some((_, Parts::Entries)), _) if matches!(symbol.property, Some(Symmetric | Skew | Hermitian)) => {
             return None;
         }
         (Some((known, parts)), _) => {
@@ -235,7 +232,7 @@ pub(super) fn declaration(facts: &Facts, symbol: &Symbol) -> Option<String> {
             format!("random {sized} ~ {field}{}{family}", law(facts, known, *parts, sizes.len())?)
         }
         _ if symbol.random.is_some() || symbol.is_derived => return None,
-        (None, Kind::Vector | Kind::Matrix) if symbol.is_special && symbol.property.is_none() => return None,
+        (None, Kind::Vector | Kind::Matrix) if symbol.is_constrained && symbol.property.is_none() => return None,
         (None, Kind::Scalar) => format!("scalar {sized}{property}{family}"),
         (None, Kind::Vector) => format!("vector {sized}{property}{family}"),
         (None, Kind::Matrix) => format!("matrix {sized}{property}{family}"),

@@ -3,12 +3,13 @@
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::atoms::{Atom, NOISE, Name, RELATIONS, is_in, split};
 use super::declarations::{complete, declaration, is_complex};
 use super::facts::{Facts, Kind, Symbol};
-use super::formula::{Atom, NOISE, Name, RELATIONS, is_in, split};
 use super::recursions::{self, Recursions};
-use super::text::{Formula, Line};
+use super::text::{Formula, Line, unused_letter};
 use crate::model::{Display, Document, Fate, Manuscript, Model, NodeId, Op, Relation, Scope, Statement};
+use crate::syntax::PropertyName;
 
 /// Readings of the draft that are spent on dropping what cannot be read, and on finding sizes.
 const MOST_REPAIRS: usize = 6;
@@ -278,12 +279,7 @@ impl<'a> Draft<'a> {
             .take(4)
             .map(|symbol| symbol.name.stem.clone())
             .collect_vec();
-        let is_free = |letter: &&str| formulas.iter().all(|formula| formula.atoms.iter().all(|atom| atom != letter));
-        if named.is_empty() {
-            ["n", "d", "p", "m"].into_iter().find(is_free).map(Into::into).into_iter().collect()
-        } else {
-            named
-        }
+        if named.is_empty() { unused_letter(formulas, "n d p m").map(Into::into).into_iter().collect() } else { named }
     }
 
     /// The sizes to try, each with the line to cite. Only a vector and a square matrix get one that is not stated.
@@ -298,7 +294,11 @@ impl<'a> Draft<'a> {
             (_, Some(first), Some(second)) => return vec![(first.clone(), line.clone()), second.clone()],
             (_, Some(_), None) => return Vec::new(),
             (Some(Kind::Vector), ..) => 1,
-            (Some(Kind::Matrix) | None, ..) if symbol.property.is_some_and(|property| property != "orthonormal") => 2,
+            (Some(Kind::Matrix) | None, ..)
+                if symbol.property.is_some_and(|property| property != PropertyName::Orthonormal) =>
+            {
+                2
+            }
             (None, ..) if symbol.law.is_some() && !symbol.name.is_capital() => 1,
             _ => return Vec::new(),
         };

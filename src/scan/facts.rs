@@ -3,8 +3,9 @@
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::formula::{self, Atom, Name, argument, bracketed, is_in, split};
+use super::atoms::{self, Atom, Name, argument, enclosed, is_in, split};
 use super::text::Line;
+use crate::syntax::PropertyName::{self, Hermitian, Positive, Projection, Semidefinite, Symmetric};
 
 /// The parts of a symbol that have a law.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -65,7 +66,7 @@ pub(super) struct Symbol {
     pub sizes: Option<Vec<Vec<Atom>>>,
     /// Other sizes that the text gives it later.
     pub other_sizes: Option<(Vec<Vec<Atom>>, Line)>,
-    pub property: Option<&'static str>,
+    pub property: Option<PropertyName>,
     /// Where it is called a covariance. That is only semidefinite, unless the text says more.
     pub covariance: Option<Line>,
     /// As far as the text says it.
@@ -98,7 +99,7 @@ pub(super) struct Symbol {
     /// No one statement says what the text does: it has two meanings, or a property that is not guessed.
     pub is_unclear: bool,
     /// Words such as "normalised" say that it is not arbitrary.
-    pub is_special: bool,
+    pub is_constrained: bool,
     /// Where a "let" gives it its property after displays, and where one takes that back.
     pub property_from: Option<Line>,
     pub property_until: Option<Line>,
@@ -138,7 +139,7 @@ impl Law {
     /// Whether it may be the other in another spelling, as `N(0, I_n)` is "standard normal".
     fn may_equal(&self, other: &Law) -> bool {
         let numbers = |atoms: &[Atom], idle: &str| {
-            atoms.iter().filter(|atom| formula::is_number(atom) && *atom != idle).cloned().collect::<Vec<_>>()
+            atoms.iter().filter(|atom| atoms::is_number(atom) && *atom != idle).cloned().collect::<Vec<_>>()
         };
         let of = |law: &Law| match law {
             Law::Normal { mean, covariance } => [numbers(mean, "0"), numbers(covariance, "1")],
@@ -193,14 +194,20 @@ impl Symbol {
         self.is_unclear |= *self.field.get_or_insert(field) != field;
     }
 
-    pub fn set_property(&mut self, property: &'static str, line: &Line) {
-        if self.property.is_none()
-            || (matches!(self.property, Some("symmetric" | "hermitian"))
-                && is_in("positive semidefinite projection", property))
-        {
+    /// Only a property that implies the first one replaces it.
+    pub fn set_property(&mut self, property: PropertyName, line: &Line) {
+        if matches!(
+            (self.property, property),
+            (None, _) | (Some(Symmetric | Hermitian), Positive | Semidefinite | Projection)
+        ) {
             self.property = Some(property);
             self.cite(line);
         }
+    }
+
+    /// Whether it is positive or semidefinite.
+    pub fn has_sign(&self) -> bool {
+        matches!(self.property, Some(Positive | Semidefinite))
     }
 
     /// Whether a display stands between this line and the first one about it.
@@ -245,6 +252,17 @@ impl Facts {
         keys
     }
 
+    /// The formulas that define these symbols.
+    pub fn values<'a>(&'a self, keys: &'a FxHashSet<String>) -> impl Iterator<Item = &'a Vec<Atom>> {
+        keys.iter().filter_map(|key| Some(&self.symbols.get(key)?.value.as_ref()?.0))
+    }
+
+    /// Makes a family of the name, with this many members.
+    pub fn set_count(&mut self, name: &Name, count: &[Atom], line: &Line) {
+        self.add_dimensions(count, line);
+        self.of(name).count.get_or_insert_with(|| count.to_vec());
+    }
+
     /// The names in a size are dimensions, whatever else they were taken for.
     pub fn add_dimensions(&mut self, size: &[Atom], line: &Line) {
         for name in Name::all(size) {
@@ -267,14 +285,14 @@ impl Facts {
     /// Takes `\mathbb{R}^{n \times p}` or another set as the one that a symbol lies in.
     pub fn set_space(&mut self, name: &Name, space: &[Atom], line: &Line) -> Option<()> {
         let (letter, mut rest) = space.split_first()?;
-        if let Some((interval, [])) = bracketed(space).filter(|_| is_in("( [", letter)) {
+        if let Some(interval) = enclosed(space).filter(|_| is_in("( [", letter)) {
             let [lower, _] = split(interval, ",").collect::<Vec<_>>()[..] else { return None };
             self.set_sizes(name, Vec::new(), line);
             return (lower == ["0"]).then(|| self.of(name).set_property(sign(letter == "("), line));
         }
         let (mut sizes, mut property) = (Vec::new(), None);
         while let [mark, after @ ..] = rest {
-            let (script, after) = argument(after, |atom| atom);
+            let (script, after) = argument(after);
             let is_sign = script.first().is_some_and(|first| is_in(r"+ > \ge \geq", first));
             match mark.as_str() {
                 // Among matrices, one plus includes the singular ones.
@@ -301,7 +319,7 @@ impl Facts {
             }
             "\\mathbb{S}" if name.is_capital() && sizes.len() == 1 => {
                 self.set_sizes(name, vec![sizes[0].clone(); 2], line);
-                self.of(name).set_property("symmetric", line);
+                self.of(name).set_property(Symmetric, line);
             }
             _ => return None,
         }
@@ -333,16 +351,16 @@ impl Facts {
 }
 
 /// The property of a scalar or matrix that is above zero, or not below it.
-pub(super) fn sign(is_strict: bool) -> &'static str {
-    if is_strict { "positive" } else { "semidefinite" }
+pub(super) fn sign(is_strict: bool) -> PropertyName {
+    if is_strict { Positive } else { Semidefinite }
 }
 
 /// The sizes of `n \times p` or of `n`. A column is a vector.
 pub(super) fn sizes(atoms: &[Atom]) -> Option<Vec<Vec<Atom>>> {
     let size = |size: &[Atom]| {
-        let size = bracketed(size).filter(|brackets| brackets.1.is_empty()).map_or(size, |brackets| brackets.0);
+        let size = enclosed(size).unwrap_or(size);
         let is_linear =
-            size.iter().all(|atom| formula::is_letter(atom) || formula::is_number(atom) || is_in("+ - _", atom));
+            size.iter().all(|atom| atoms::is_letter(atom) || atoms::is_number(atom) || is_in("+ - _", atom));
         (is_linear && !size.is_empty()).then(|| size.to_vec())
     };
     let mut sizes = split(atoms, r"\times ,").map(size).collect::<Option<Vec<_>>>().filter(|sizes| sizes.len() <= 2)?;
@@ -359,11 +377,11 @@ pub(super) fn law(atoms: &[Atom]) -> Option<(Law, Option<Vec<Atom>>, Option<Fiel
     if let [mark, after @ ..] = rest
         && mark == "_"
     {
-        let (script, after) = argument(after, |atom| atom);
+        let (script, after) = argument(after);
         is_complex |= matches!(script, [only] if is_field(only));
         (size, rest) = (Some(script.to_vec()).filter(|size| !size.iter().any(is_field)), after);
     }
-    let arguments: Vec<_> = split(bracketed(rest).filter(|brackets| brackets.1.is_empty())?.0, ",").collect();
+    let arguments: Vec<_> = split(enclosed(rest)?, ",").collect();
     let law = match (name.trim_start_matches("\\mathrm{").trim_end_matches('}'), &arguments[..]) {
         ("N" | "\\mathcal{N" | "Normal" | "Gaussian", [mean, covariance]) => {
             Law::Normal { mean: mean.to_vec(), covariance: covariance.to_vec() }
@@ -374,7 +392,7 @@ pub(super) fn law(atoms: &[Atom]) -> Option<(Law, Option<Vec<Atom>>, Option<Fiel
             Law::Wishart { degrees: degrees.to_vec(), scale: scale.to_vec() }
         }
         ("Unif" | "Uniform" | "U", [[sphere, mark, power @ ..]]) if is_in(r"\mathbb{S} S", sphere) && mark == "^" => {
-            size = Some(argument(power, |atom| atom).0.strip_suffix(&["-".into(), "1".into()])?.to_vec());
+            size = Some(argument(power).0.strip_suffix(&["-".into(), "1".into()])?.to_vec());
             Law::Sphere
         }
         _ => return None,

@@ -1,7 +1,7 @@
 //! Whether a text works over the complex numbers, and what its dagger is then.
 
+use super::atoms::{Name, is_in};
 use super::facts::{Facts, Field, Kind};
-use super::formula::{Name, is_in};
 use super::text::{Item, Line};
 
 /// The first formula that has these atoms in a row.

@@ -1,22 +1,23 @@
 //! What formulas say of a symbol: `X \in \mathbb{R}^{n \times p}`, `x_i \sim N(0, \Sigma)`, `\lambda > 0`.
 
-use super::facts::{Change, Facts, Field, Kind, Law, Parts, sign};
-use super::formula::{
-    self, Atom, MATRIX, Name, argument, bracketed, is_beyond, is_in, is_relation, split, subjects, upper_limit,
+use super::atoms::{
+    self, Atom, MATRIX, Name, argument, enclosed, is_in, is_relation, is_unsupported, split, subjects, upper_limit,
 };
+use super::facts::{Change, Facts, Field, Kind, Law, Parts, sign};
 use super::text::{Formula, Line};
+use crate::syntax::PropertyName::{Hermitian, Orthonormal, Symmetric};
 
-const PARTING: &str = r"\quad \qquad \\ ; \mathrm{and} \mathrm{where} \mathrm{with} \mathrm{for} \forall";
+const SEPARATORS: &str = r"\quad \qquad \\ ; \mathrm{and} \mathrm{where} \mathrm{with} \mathrm{for} \forall";
 
 /// The left side, the first relation and the rest, for each statement of a formula.
 pub(super) fn statements(atoms: &[Atom]) -> Vec<(&[Atom], &str, &[Atom])> {
     let mut statements = Vec::new();
-    for mut part in split(atoms, PARTING) {
+    for mut part in split(atoms, SEPARATORS) {
         // A comma parts two statements, but also the names before one relation.
         while let Some(at) = first_relation(part) {
             let rest = &part[at + 1..];
             let first = split(rest, ",").next().unwrap_or_default();
-            let is_list = rest.iter().take(8).any(|atom| formula::is_dots(atom)) && part[at] != "\\in";
+            let is_list = rest.iter().take(8).any(|atom| atoms::is_dots(atom)) && part[at] != "\\in";
             let end = if is_list { rest.len() } else { first.len() };
             statements.push((&part[..at], part[at].as_str(), &rest[..end]));
             part = rest.get(end + 1..).unwrap_or_default();
@@ -26,15 +27,15 @@ pub(super) fn statements(atoms: &[Atom]) -> Vec<(&[Atom], &str, &[Atom])> {
 }
 
 fn first_relation(atoms: &[Atom]) -> Option<usize> {
-    Some(split(atoms, formula::RELATIONS).next()?.len()).filter(|&at| at < atoms.len())
+    Some(split(atoms, atoms::RELATIONS).next()?.len()).filter(|&at| at < atoms.len())
 }
 
 pub(super) fn is_defining(relation: &str) -> bool {
     is_in(r"= := \triangleq \coloneqq \equiv", relation)
 }
 
-/// `is_special` if the formula is no general fact.
-pub(super) fn read(facts: &mut Facts, formula: &Formula, is_special: bool) {
+/// `is_hypothetical` if the formula is no general fact.
+pub(super) fn read(facts: &mut Facts, formula: &Formula, is_hypothetical: bool) {
     let statements = statements(&formula.atoms);
     for &(mut left, relation, mut right) in &statements {
         if let Some(subject) =
@@ -44,19 +45,21 @@ pub(super) fn read(facts: &mut Facts, formula: &Formula, is_special: bool) {
             let is_centred = right.get(2).is_some_and(|mean| mean == "0");
             (left, right) = (subject, if is_centred { right } else { &[] });
         }
-        if let Some((names, count)) = subjects(left).or_else(|| pairs(facts, left, relation, right, &formula.line)) {
+        if let Some((names, count)) = subjects(left) {
             for name in &names {
-                if let Some(count) = &count {
-                    facts.add_dimensions(count, &formula.line);
-                    facts.of(name).count.get_or_insert_with(|| count.clone());
-                }
-                relate(facts, name, relation, right, &formula.line, is_special);
+                count.iter().for_each(|count| facts.set_count(name, count, &formula.line));
+                relate(facts, name, relation, right, &formula.line, is_hypothetical);
             }
-        } else if relation == "=" && !is_special {
+        } else if let Some((names, _)) = enclosed(left).filter(|_| relation == "\\in").and_then(subjects) {
+            // `(x_i, y_i) \in \mathbb{R}^d \times \mathbb{R}`
+            for (name, space) in names.iter().zip(split(right, "\\times")) {
+                facts.set_space(name, space, &formula.line);
+            }
+        } else if relation == "=" && !is_hypothetical {
             moment(facts, left, right, formula);
             orthonormal(facts, left, right, &formula.line);
         }
-        if is_defining(relation) && (!is_special || formula.display.is_some()) {
+        if is_defining(relation) && (!is_hypothetical || formula.display.is_some()) {
             define(facts, left, right, formula, statements.len() == 1);
         }
     }
@@ -77,7 +80,7 @@ pub(super) fn read(facts: &mut Facts, formula: &Formula, is_special: bool) {
             facts.ranges.entry(index.clone()).or_insert_with(|| last.to_vec());
             facts.add_dimensions(last, &formula.line);
         } else if atom == "I" && after.first().is_some_and(|mark| mark == "_") {
-            facts.add_dimensions(argument(&after[1..], |atom| atom).0, &formula.line);
+            facts.add_dimensions(argument(&after[1..]).0, &formula.line);
         } else if starts_with_transposing_t(&formula.atoms[at..]) {
             facts.conventions.entry("transpose = t").or_insert_with(|| formula.line.clone());
         }
@@ -99,24 +102,11 @@ fn starts_with_transposing_t(mut atoms: &[Atom]) -> bool {
     }
 }
 
-/// Reads `(x_i, y_i) \in \mathbb{R}^d \times \mathbb{R}`, and leaves nothing to do.
-fn pairs(
-    facts: &mut Facts,
-    left: &[Atom],
-    relation: &str,
-    right: &[Atom],
-    line: &Line,
-) -> Option<(Vec<Name>, Option<Vec<Atom>>)> {
-    let (names, _) = subjects(bracketed(left).filter(|brackets| brackets.1.is_empty() && relation == "\\in")?.0)?;
-    names.iter().zip(split(right, "\\times")).for_each(|(name, space)| _ = facts.set_space(name, space, line));
-    None
-}
-
-fn relate(facts: &mut Facts, name: &Name, relation: &str, rest: &[Atom], line: &Line, is_special: bool) {
-    let right = split(rest, formula::RELATIONS).next().unwrap_or_default();
+fn relate(facts: &mut Facts, name: &Name, relation: &str, rest: &[Atom], line: &Line, is_hypothetical: bool) {
+    let right = split(rest, atoms::RELATIONS).next().unwrap_or_default();
     let (whole, parts) = if name.is_entry() { (name.bare(), Parts::Entries) } else { (name.clone(), Parts::Whole) };
     match (relation, right) {
-        ("=", [one, .., dots, _, last]) if one == "1" && formula::is_dots(dots) => {
+        ("=", [one, .., dots, _, last]) if one == "1" && atoms::is_dots(dots) => {
             facts.ranges.entry(name.stem.clone()).or_insert_with(|| vec![last.clone()]);
             facts.add_dimensions(std::slice::from_ref(last), line);
         }
@@ -128,7 +118,7 @@ fn relate(facts: &mut Facts, name: &Name, relation: &str, rest: &[Atom], line: &
         ("\\in", _) if !name.is_entry() => {
             let symbol = facts.of(name);
             symbol.has_either_sign |= symbol.was_known(line) && right == ["\\mathbb{R}"];
-            symbol.is_special |= right.first().is_some_and(|first| is_in(r"\{ O \mathrm{O} \mathrm{SO}", first));
+            symbol.is_constrained |= right.first().is_some_and(|first| is_in(r"\{ O \mathrm{O} \mathrm{SO}", first));
             facts.set_space(name, right, line);
         }
         (r"<" | r"\le" | r"\leq", [zero]) if zero == "0" => facts.of(name).has_either_sign = true,
@@ -139,7 +129,7 @@ fn relate(facts: &mut Facts, name: &Name, relation: &str, rest: &[Atom], line: &
                 facts.of(&whole).change.get_or_insert((Change::OfLaw, line.clone()));
             }
         }
-        (r">" | r"\ge" | r"\geq", [zero]) if zero == "0" && !is_special && !name.is_entry() => {
+        (r">" | r"\ge" | r"\geq", [zero]) if zero == "0" && !is_hypothetical && !name.is_entry() => {
             facts.of(name).set_kind(Kind::Scalar, line);
             if facts.of(name).kind == Some(Kind::Scalar) {
                 facts.of(name).set_property(sign(relation == ">"), line);
@@ -147,25 +137,20 @@ fn relate(facts: &mut Facts, name: &Name, relation: &str, rest: &[Atom], line: &
         }
         ("=", _)
             if Name::whole(right).is_some_and(|other| other.is_entry() && other != *name && other.bare() == whole)
-                && !is_special =>
+                && !is_hypothetical =>
         {
-            facts.of(&whole).set_property("symmetric", line);
+            facts.of(&whole).set_property(Symmetric, line);
         }
-        (r"\succ" | r"\succeq", [zero]) if zero == "0" && !is_special => {
+        (r"\succ" | r"\succeq", [zero]) if zero == "0" && !is_hypothetical => {
             facts.of(name).set_property(sign(relation == r"\succ"), line)
         }
-        ("=", [same @ .., mark, transpose])
+        ("=", [same @ .., caret, mark])
             if Name::whole(same).as_ref() == Some(name)
-                && mark == "^"
-                && is_in(r"T \top", transpose)
-                && !is_special =>
+                && caret == "^"
+                && is_in(r"T \top H", mark)
+                && !is_hypothetical =>
         {
-            facts.of(name).set_property("symmetric", line);
-        }
-        ("=", [same @ .., mark, adjoint])
-            if Name::whole(same).as_ref() == Some(name) && mark == "^" && adjoint == "H" && !is_special =>
-        {
-            facts.of(name).set_property("hermitian", line);
+            facts.of(name).set_property(if mark == "H" { Hermitian } else { Symmetric }, line);
         }
         _ => {}
     }
@@ -174,7 +159,7 @@ fn relate(facts: &mut Facts, name: &Name, relation: &str, rest: &[Atom], line: &
         && is_in(r"\in \sim", relation)
         && !further.iter().any(|atom| is_relation(atom))
     {
-        relate(facts, name, relation, further, line, is_special);
+        relate(facts, name, relation, further, line, is_hypothetical);
     }
 }
 
@@ -185,7 +170,7 @@ fn orthonormal(facts: &mut Facts, left: &[Atom], right: &[Atom], line: &Line) ->
             Name::read(inner)
                 .filter(|(_, after)| {
                     after.first() == Some(bars)
-                        && !after.iter().any(|atom| is_in(r"1 F \infty", atom) || formula::is_letter(atom))
+                        && !after.iter().any(|atom| is_in(r"1 F \infty", atom) || atoms::is_letter(atom))
                 })?
                 .0
         }
@@ -212,13 +197,13 @@ fn orthonormal(facts: &mut Facts, left: &[Atom], right: &[Atom], line: &Line) ->
     let symbol = facts.of(&name);
     let is_new =
         symbol.lines.first().is_some_and(|first| first.displays == line.displays && first.line + 1 >= line.line);
-    (is_unit && is_new).then(|| symbol.set_property("orthonormal", line))
+    (is_unit && is_new).then(|| symbol.set_property(Orthonormal, line))
 }
 
 /// `E[z] = 0` and `Cov(z) = \sigma^2 I`, in the text. In a display they are more likely results.
 fn moment(facts: &mut Facts, left: &[Atom], right: &[Atom], formula: &Formula) -> Option<()> {
     let (function, rest) = left.split_first().filter(|_| formula.display.is_none())?;
-    let inner = bracketed(rest).filter(|brackets| brackets.1.is_empty()).map_or(rest, |brackets| brackets.0);
+    let inner = enclosed(rest).unwrap_or(rest);
     let (name, after) = Name::read(split(inner, r"| \mid").next()?)?;
     let is_mean = is_in(r"\mathbb{E} E", function);
     let is_square = after == ["^", "2"]
@@ -240,15 +225,14 @@ fn moment(facts: &mut Facts, left: &[Atom], right: &[Atom], formula: &Formula) -
 /// A display defines its left side by itself. An inline formula needs a `let`, unless it gives a mere value.
 fn define(facts: &mut Facts, left: &[Atom], right: &[Atom], formula: &Formula, is_alone: bool) -> Option<()> {
     let (name, after) = Name::read(left)?;
-    (after.is_empty() || after == ["^", "2"] || bracketed(after).is_some_and(|brackets| brackets.1.is_empty()))
-        .then_some(())?;
-    let sides: Vec<_> = split(right, formula::RELATIONS).collect();
+    (after.is_empty() || after == ["^", "2"] || enclosed(after).is_some()).then_some(())?;
+    let sides: Vec<_> = split(right, atoms::RELATIONS).collect();
     // The reader takes the first side that it can read.
     let value = *sides
         .iter()
-        .find(|side| formula.display.is_none() || !side.iter().any(|atom| is_beyond(atom)))
+        .find(|side| formula.display.is_none() || !side.iter().any(|atom| is_unsupported(atom)))
         .unwrap_or(&sides[0]);
-    let (names, has_dots) = (Name::all(value), value.iter().any(|atom| formula::is_dots(atom)));
+    let (names, has_dots) = (Name::all(value), value.iter().any(|atom| atoms::is_dots(atom)));
     if value.iter().any(|atom| atom == MATRIX) || (has_dots && is_in("( [", &value[0])) {
         // Its parts are listed, which defines nothing.
         let is_random = names.iter().any(|part| facts.get(part).is_some_and(|part| part.random.is_some()));
@@ -279,12 +263,12 @@ pub(super) fn read_usage(facts: &mut Facts, formula: &Formula) {
     let atoms = &formula.atoms;
     for at in (0..atoms.len()).filter(|&at| at == 0 || !is_in(r"^ _ \hat \widehat \bar \tilde", &atoms[at - 1])) {
         let divisor = match atoms[at].as_str() {
-            "\\frac" | "\\tfrac" | "\\dfrac" => argument(argument(&atoms[at + 1..], |atom| atom).1, |atom| atom).0,
-            "/" => argument(&atoms[at + 1..], |atom| atom).0,
+            "\\frac" | "\\tfrac" | "\\dfrac" => argument(argument(&atoms[at + 1..]).1).0,
+            "/" => argument(&atoms[at + 1..]).0,
             _ => &[],
         };
         let is_plain =
-            divisor.iter().all(|atom| formula::is_letter(atom) || formula::is_number(atom) || is_in("+ - ^", atom));
+            divisor.iter().all(|atom| atoms::is_letter(atom) || atoms::is_number(atom) || is_in("+ - ^", atom));
         let factor = Name::read(&atoms[at..]).filter(|(_, after)| {
             after.strip_prefix(&["^".into(), "2".into()]).unwrap_or(after).first().is_some_and(|next| next == "I")
         });

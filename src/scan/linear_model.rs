@@ -3,8 +3,8 @@
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
+use super::atoms::{Atom, NOISE, Name, is_in, split};
 use super::facts::{Facts, Kind};
-use super::formula::{Atom, NOISE, Name, is_in, split};
 
 /// The letters for the numbers of observations and of features. The first is taken if the text has none.
 const ROWS: &str = "n N";

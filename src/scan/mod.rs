@@ -1,10 +1,10 @@
 //! Drafts a referee's file for a manuscript, by rules, from what its text says of the symbols.
 
+mod atoms;
 mod declarations;
 mod draft;
 mod facts;
 mod field;
-mod formula;
 mod formulas;
 mod linear_model;
 mod prose;
@@ -22,10 +22,10 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use self::atoms::{Name, bracketed, is_in, is_unsupported};
 use self::draft::Draft;
 pub(crate) use self::draft::{Guess, use_statement};
 use self::facts::Facts;
-use self::formula::{Name, bracketed, is_beyond, is_in};
 use self::provisos::Provisos;
 use self::text::{Formula, Item};
 use crate::model::{Fate, Manuscript, Scope};
@@ -50,9 +50,9 @@ pub(crate) struct Scan {
 pub(crate) fn scan(scope: &Scope, manuscript: Manuscript) -> Scan {
     let (items, mut facts) = (text::items(&manuscript), Facts::default());
     for (at, formula) in items.iter().enumerate().filter_map(|(at, item)| Some((at, item.formula()?))) {
-        let is_special = sentences::is_special(&items, at);
-        formulas::read(&mut facts, formula, is_special);
-        prose::read(&mut facts, &items, at, is_special);
+        let is_hypothetical = sentences::is_hypothetical(&items, at);
+        formulas::read(&mut facts, formula, is_hypothetical);
+        prose::read(&mut facts, &items, at, is_hypothetical);
     }
     let formulas = items.iter().filter_map(Item::formula).collect_vec();
     formulas
@@ -132,7 +132,7 @@ fn missing(draft: &Draft, formulas: &[&Formula], manuscript: &Manuscript) -> Vec
             .chain(inherited)
             .unique_by(|name| name.key());
         let lacking = lacking.take(20).cloned().collect_vec();
-        if is_unreadable(formula, manuscript) && !formula.atoms.iter().any(|atom| is_beyond(atom)) {
+        if is_unreadable(formula, manuscript) && !formula.atoms.iter().any(|atom| is_unsupported(atom)) {
             lacking.iter().for_each(|name| counts.entry(name.key()).or_insert_with(|| (name.to_string(), 0)).1 += 1);
         }
         let defined: FxHashSet<_> = formulas::statements(&formula.atoms)

@@ -2,11 +2,14 @@
 
 use itertools::Itertools;
 
+use super::atoms::{Atom, Name, argument, is_in, subjects};
 use super::facts::{self, Facts, Field, Kind, Law, Parts, Symbol};
-use super::formula::{Atom, Name, argument, is_in, subjects};
 use super::formulas::statements;
 use super::sentences;
 use super::text::{Formula, Item, Line};
+use crate::syntax::PropertyName::{
+    self, Hermitian, Orthogonal, Orthonormal, Positive, Projection, Semidefinite, Skew, Symmetric, Unitary,
+};
 
 /// Words and formulas of a description.
 const LONGEST: usize = 30;
@@ -21,10 +24,10 @@ const AFTER: &str = "let where so then if we which such suppose assume while but
 /// After one of these, a noun or an adjective is about something else.
 const PREPOSITIONS: &str = "of with for in on to from whose by onto between";
 /// Properties that are not guessed. Without them, a true formula could be refuted.
-const LACKING: &str = "diagonal triangular toeplitz circulant permutation sparse correlation commute commutes \
+const UNGUESSED: &str = "diagonal triangular toeplitz circulant permutation sparse correlation commute commutes \
     commuting traceless nilpotent";
 /// With one of these, a fixed vector or matrix is not arbitrary. It is declared only if it has a property too.
-const SPECIAL: &str = "normalized normalised standardized standardised whitened centered centred stochastic \
+const CONSTRAINING: &str = "normalized normalised standardized standardised whitened centered centred stochastic \
     probability ones orthogonal orthonormal rotation reflection involution isometry hadamard gram kernel precision \
     laplacian adjoint definite inverse transpose root";
 /// With one of these, the symbol does not have the property that is named.
@@ -34,10 +37,11 @@ const ALTERING: &str =
     "scaled rescaled divided multiplied normalized normalised truncated conditioned radius identical wigner kurtosis";
 const DERIVED: &str = "solution minimizer minimiser eigenvector eigenvectors eigenvalue eigenvalues residual residuals \
     estimator estimate copy basis";
+const PROJECTING: &str = "projection projector idempotent";
 const SPACES: &str = r"\mathbb{R} \mathbb{C}";
 /// What "real" and "complex" stand before, where they are said of the parts of a symbol.
 const PARTS: &str = "gaussian gaussians normal normals standard entries valued";
-const TYING: &str = "jointly correlated correlation dependent";
+const DEPENDENT: &str = "jointly correlated correlation dependent";
 const SCALARS: &str = "scalar scalars rate stepsize variance level penalty constant constants strength momentum";
 const COUNTED: &str = "samples examples observations points features dimensions dimensional rows columns steps iterations \
     predictors covariates inputs parameters";
@@ -85,8 +89,8 @@ fn names_of(atoms: &[Atom]) -> Option<(Vec<Name>, Option<Vec<Atom>>)> {
     }
 }
 
-/// Reads what is said of the formula at this place. `is_special` if that is no general fact.
-pub(super) fn read(facts: &mut Facts, items: &[Item], at: usize, is_special: bool) -> Option<()> {
+/// Reads what is said of the formula at this place. `is_hypothetical` if that is no general fact.
+pub(super) fn read(facts: &mut Facts, items: &[Item], at: usize, is_hypothetical: bool) -> Option<()> {
     let formula = items[at].formula()?;
     if let Some((name, [caret, two])) = Name::read(&formula.atoms)
         && (&**caret, &**two) == ("^", "2")
@@ -94,7 +98,7 @@ pub(super) fn read(facts: &mut Facts, items: &[Item], at: usize, is_special: boo
         && items[..at].last().is_some_and(|last| last.word() == "variance")
     {
         facts.of(&name).set_kind(Kind::Scalar, &formula.line);
-        facts.of(&name).set_property("positive", &formula.line);
+        facts.of(&name).set_property(Positive, &formula.line);
     }
     if formula.atoms == ["\\|", "\\cdot", "\\|"] {
         return read_norm(facts, items, at, &formula.line);
@@ -106,7 +110,7 @@ pub(super) fn read(facts: &mut Facts, items: &[Item], at: usize, is_special: boo
         && name.script.as_ref().is_some_and(|script| script.contains("\\times"))
     {
         *name = name.bare();
-        facts.set_sizes(name, facts::sizes(argument(&formula.atoms[mark + 1..], |atom| atom).0)?, &formula.line);
+        facts.set_sizes(name, facts::sizes(argument(&formula.atoms[mark + 1..]).0)?, &formula.line);
     }
     let next = |steps: usize| items.get(at + steps).map_or("", Item::word);
     let is_counted =
@@ -124,19 +128,16 @@ pub(super) fn read(facts: &mut Facts, items: &[Item], at: usize, is_special: boo
     // In "for symmetric $A$", a symbol that is known already is restricted for one formula.
     let is_known =
         Name::whole(&formula.atoms).and_then(|name| facts.get(&name)).is_some_and(|symbol| symbol.sizes.is_some());
-    if is_special || (is_known && sentences::follows_for(items, at)) {
+    if is_hypothetical || (is_known && sentences::follows_for(items, at)) {
         description.words.retain(|word| is_in("matrix vector scalar", word));
         description.all_words.retain(|word| !(is_known && is_in("unit orthonormal norm trace null", word)));
         description.rank = None;
     }
-    let are_dependent = (names.len() > 1 && description.all_words.iter().any(|word| is_in(TYING, word)))
+    let are_dependent = (names.len() > 1 && description.all_words.iter().any(|word| is_in(DEPENDENT, word)))
         || has_dependent_laws(items, at);
     for name in &names {
         facts.of(name).is_unclear |= are_dependent;
-        if let Some(count) = &count {
-            facts.add_dimensions(count, &formula.line);
-            facts.of(name).count.get_or_insert_with(|| count.clone());
-        }
+        count.iter().for_each(|count| facts.set_count(name, count, &formula.line));
         let earlier = facts.of(name).property;
         description.apply(
             facts,
@@ -175,8 +176,8 @@ fn has_dependent_laws(items: &[Item], at: usize) -> bool {
         && words.any(|(word, next)| {
             // Before a noun, as in "identical variance", the word is about something else.
             let is_predicate = next.is_empty() || is_in(", and to across for", next);
-            let ties = is_in("identical coincide", word) || (has_members && is_in(TYING, word));
-            (has_several && is_in(TYING, word) && next != "independent")
+            let ties = is_in("identical coincide", word) || (has_members && is_in(DEPENDENT, word));
+            (has_several && is_in(DEPENDENT, word) && next != "independent")
                 || ((has_several || has_members) && (word, next) == ("not", "independent"))
                 || (word, next) == ("all", "equal")
                 || (ties && is_predicate && !is_independent)
@@ -321,8 +322,62 @@ impl<'a> Description<'a> {
         self.all_words.windows(2).any(|pair| is_in(first, pair[0]) && is_in(second, pair[1]))
     }
 
+    fn is_non_negative(&self) -> bool {
+        self.has_phrase("non", "negative") || self.has("nonnegative")
+    }
+
+    /// By the last noun that tells.
+    fn kind(&self, name: &Name) -> Option<Kind> {
+        self.words.iter().rev().zip(self.words.iter().rev().skip(1).chain(&[""])).find_map(
+            |(&word, &before)| match word {
+                "matrix" | "matrices" | "covariance" => Some(Kind::Matrix),
+                "vector" | "vectors" => Some(Kind::Vector),
+                "dimension" | "integer" | "integers" => Some(Kind::Dimension),
+                "of" if before == "number" => Some(Kind::Dimension),
+                "size" if is_in("batch minibatch sample sketch", before) => Some(Kind::Dimension),
+                "size" | "parameter" if is_in("step regularization regularisation tuning ridge penalty", before) => {
+                    Some(Kind::Scalar)
+                }
+                "variance" if name.is_capital() => None,
+                _ => is_in(SCALARS, word).then_some(Kind::Scalar),
+            },
+        )
+    }
+
+    /// `kind` is what these words call the symbol.
+    fn property(&self, symbol: &Symbol, kind: Option<Kind>, is_square: bool) -> Option<PropertyName> {
+        let is_non_negative = self.is_non_negative();
+        let is_definite = self.has("definite semidefinite psd spd pd") && (is_non_negative || !self.has("negative"));
+        let is_square_matrix = is_square && symbol.kind == Some(Kind::Matrix);
+        Some(match () {
+            () if self.has_phrase("orthonormal", "columns") => Orthonormal,
+            () if self.parts != Parts::Whole => return None,
+            () if self.has_phrase("unit", "vector vectors norm length") && symbol.kind == Some(Kind::Vector) => {
+                Orthonormal
+            }
+            () if self.has(PROJECTING) && self.has("orthogonal symmetric hermitian") && is_square => Projection,
+            () if is_definite && is_square => facts::sign(!is_non_negative && !self.has("semi semidefinite psd")),
+            () if self.has("covariance") && is_square => return None,
+            () if self.has("hermitian") => (is_square && !self.has("skew anti")).then_some(Hermitian)?,
+            () if self.has("unitary") => (is_square && !self.has("semi")).then_some(Unitary)?,
+            () if self.has("skew antisymmetric") || self.has_phrase("anti", "symmetric") => Skew,
+            () if self.has("symmetric hessian") && is_square && !self.has("circularly") => Symmetric,
+            () if self.has_phrase("orthogonal", "matrix matrices") => {
+                if is_square {
+                    Orthogonal
+                } else {
+                    Orthonormal
+                }
+            }
+            () if self.has("orthogonal") && !self.all_words.contains(&"to") && is_square_matrix => Orthogonal,
+            () if self.has("positive") && kind == Some(Kind::Scalar) => Positive,
+            () if is_non_negative && kind == Some(Kind::Scalar) => Semidefinite,
+            () => return None,
+        })
+    }
+
     fn apply(&self, facts: &mut Facts, name: &Name, is_entry: bool, line: &Line) {
-        let is_non_negative = self.has_phrase("non", "negative") || self.has("nonnegative");
+        let is_non_negative = self.is_non_negative();
         if self.all_words.iter().any(|&word| is_in("not no neither nor", word) || (word == "non" && !is_non_negative)) {
             return;
         }
@@ -332,73 +387,22 @@ impl<'a> Description<'a> {
             .into_iter()
             .for_each(|space| _ = facts.set_space(name, space, line));
         let symbol = facts.of(name);
-        let kind =
-            self.words.iter().rev().zip(self.words.iter().rev().skip(1).chain(&[""])).find_map(|(&word, &before)| {
-                match word {
-                    "matrix" | "matrices" | "covariance" => Some(Kind::Matrix),
-                    "vector" | "vectors" => Some(Kind::Vector),
-                    "dimension" | "integer" | "integers" => Some(Kind::Dimension),
-                    "of" if before == "number" => Some(Kind::Dimension),
-                    "size" if is_in("batch minibatch sample sketch", before) => Some(Kind::Dimension),
-                    "size" | "parameter"
-                        if is_in("step regularization regularisation tuning ridge penalty", before) =>
-                    {
-                        Some(Kind::Scalar)
-                    }
-                    "variance" if name.is_capital() => None,
-                    _ => is_in(SCALARS, word).then_some(Kind::Scalar),
-                }
-            });
+        let kind = self.kind(name);
         kind.filter(|_| !is_entry).into_iter().for_each(|kind| symbol.set_kind(kind, line));
         if self.has("complex hermitian unitary circularly") || self.has_phrase("complex", PARTS) {
             symbol.set_field(Field::Complex);
         } else if self.has("real") || self.has_phrase("real", PARTS) {
             symbol.set_field(Field::Real);
         }
-        let is_circular = self.has("circularly");
         let is_square =
             symbol.sizes.as_ref().is_none_or(|sizes| matches!(&sizes[..], [rows, columns] if rows == columns));
-        let property = match () {
-            () if self.has(HEDGING) => None,
-            () if self.has_phrase("orthonormal", "columns") => Some("orthonormal"),
-            () if self.parts != Parts::Whole => None,
-            () if self.has_phrase("unit", "vector vectors norm length") && symbol.kind == Some(Kind::Vector) => {
-                Some("orthonormal")
-            }
-            () if self.has("projection projector idempotent")
-                && self.has("orthogonal symmetric hermitian")
-                && is_square =>
-            {
-                Some("projection")
-            }
-            () if self.has("definite semidefinite psd spd pd")
-                && (is_non_negative || !self.has("negative"))
-                && is_square =>
-            {
-                Some(facts::sign(!is_non_negative && !self.has("semi semidefinite psd")))
-            }
-            () if self.has("covariance") && is_square => {
+        let mut property = None;
+        if !self.has(HEDGING) {
+            property = self.property(symbol, kind, is_square);
+            if property.is_none() && self.parts == Parts::Whole && self.has("covariance") && is_square {
                 symbol.covariance.get_or_insert_with(|| line.clone());
-                None
             }
-            () if self.has("hermitian") => (is_square && !self.has("skew anti")).then_some("hermitian"),
-            () if self.has("unitary") => (is_square && !self.has("semi")).then_some("unitary"),
-            () if self.has("skew antisymmetric") || self.has_phrase("anti", "symmetric") => Some("skew"),
-            () if self.has("symmetric hessian") && is_square && !is_circular => Some("symmetric"),
-            () if self.has_phrase("orthogonal", "matrix matrices") => {
-                Some(if is_square { "orthogonal" } else { "orthonormal" })
-            }
-            () if self.has("orthogonal")
-                && !self.all_words.contains(&"to")
-                && symbol.kind == Some(Kind::Matrix)
-                && is_square =>
-            {
-                Some("orthogonal")
-            }
-            () if self.has("positive") && kind == Some(Kind::Scalar) => Some("positive"),
-            () if is_non_negative && kind == Some(Kind::Scalar) => Some("semidefinite"),
-            () => None,
-        };
+        }
         property.into_iter().for_each(|property| symbol.set_property(property, line));
         symbol.is_derived |= self.has(DERIVED);
         let numbered = self.rank.and_then(|rank| symbol.sizes.iter().flatten().position(|size| size == rank));
@@ -407,18 +411,18 @@ impl<'a> Description<'a> {
         let has_rank = (self.rank.is_some() && numbered.is_none())
             || self.has_phrase("low", "rank")
             || self.has_phrase("rank", "one");
-        let is_oblique = self.has("projection projector idempotent") && is_square && property != Some("projection");
+        let is_oblique = self.has(PROJECTING) && is_square && property != Some(Projection);
         let has_orthogonal_parts =
-            self.has_phrase("orthonormal orthogonal", "rows columns") && property != Some("orthonormal");
+            self.has_phrase("orthonormal orthogonal", "rows columns") && property != Some(Orthonormal);
         symbol.is_unclear |= symbol.value.is_none()
             && symbol.kind == Some(Kind::Matrix)
-            && (self.has(LACKING)
+            && (self.has(UNGUESSED)
                 || (self.has("hermitian unitary") && property.is_none())
                 || has_rank
                 || is_oblique
                 || has_orthogonal_parts);
         self.apply_law(facts, name, if is_entry { Parts::Entries } else { self.parts }, line);
-        facts.of(name).is_special |= self.has(SPECIAL)
+        facts.of(name).is_constrained |= self.has(CONSTRAINING)
             || self.has_phrase("unit", "norm length sphere")
             || self.has_phrase("norm", "one")
             || self.has_phrase("zero", "trace")
@@ -426,7 +430,7 @@ impl<'a> Description<'a> {
     }
 
     /// Keeps the line at which a matrix that displays have had gets another property than its `earlier` one.
-    fn note_new_property(&self, symbol: &mut Symbol, earlier: Option<&str>, line: &Line) {
+    fn note_new_property(&self, symbol: &mut Symbol, earlier: Option<PropertyName>, line: &Line) {
         if !symbol.was_known(line) || symbol.kind != Some(Kind::Matrix) {
             return;
         }
@@ -434,14 +438,14 @@ impl<'a> Description<'a> {
             && !self.has("symmetric hermitian definite semidefinite psd covariance projection projector");
         if earlier.is_none() && symbol.property.is_some() {
             symbol.property_from = Some(line.clone());
-        } else if replaces && earlier.is_some_and(|earlier| !self.has(earlier)) {
+        } else if replaces && earlier.is_some_and(|earlier| !self.has(earlier.word())) {
             symbol.property_until.get_or_insert_with(|| line.clone());
         }
     }
 
     fn apply_law(&self, facts: &mut Facts, name: &Name, parts: Parts, line: &Line) {
         let says = |words: &str| self.all_words.iter().any(|word| is_in(words, word));
-        let is_akin = self.has_phrase("sub log half", "gaussian gaussians normal") || says("mixture");
+        let is_only_near_normal = self.has_phrase("sub log half", "gaussian gaussians normal") || says("mixture");
         let is_normal = says("gaussian gaussians") || (says("normal normals normally") && !says("equation equations"));
         let is_standard = self.has_phrase("standard isotropic", "normal normals gaussian gaussians")
             || (is_normal && self.has_phrase("standard", "complex real"));
@@ -476,7 +480,7 @@ impl<'a> Description<'a> {
             facts.set_law(name, law, parts, line);
         } else if let Some(covariance) = covariance.filter(|_| is_centred || self.mean.is_some() || !says("mean")) {
             let mean = self.mean.map_or_else(|| vec!["0".into()], <[_]>::to_vec);
-            match is_normal && !is_akin {
+            match is_normal && !is_only_near_normal {
                 true => symbol.set_law(Law::Normal { mean, covariance }, parts, line),
                 false if is_centred && !is_discrete => {
                     // Said of one vector, "iid" can only be about its entries.

@@ -3,28 +3,30 @@
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
+use super::atoms::{self, Atom, Name, is_in, split};
 use super::draft::{Draft, Guess};
 use super::facts::{Change, Law, Symbol};
-use super::formula::{self, Atom, Name, is_in, split};
 use super::formulas::statements;
 use super::ranges::Ranges;
 use super::sentences;
 use super::text::{Formula, Item};
 use crate::model::Manuscript;
+use crate::syntax::PropertyName::{
+    self, Hermitian, Orthogonal, Orthonormal, Positive, Projection, Semidefinite, Symmetric, Unitary,
+};
 
 const POSED: &str = "the text poses it as an equation, not as an identity";
 /// Words that restrict a matrix, with the properties of a declaration that say as much.
-const PROPERTIES: [(&str, &str); 10] = [
-    ("symmetric", "symmetric positive semidefinite projection"),
-    ("hermitian", "hermitian positive semidefinite projection"),
-    ("unitary", "unitary"),
-    ("definite positive", "positive"),
-    ("nonnegative", "positive semidefinite"),
-    ("semidefinite psd", "positive semidefinite"),
-    ("orthogonal orthonormal", "orthogonal orthonormal projection"),
-    ("idempotent projection", "projection"),
-    ("diagonal triangular unit", "orthonormal"),
-    ("identity square eigenvector inverse zero skew singular constant equal negative", ""),
+const PROPERTIES: &[(&str, &[PropertyName])] = &[
+    ("symmetric", &[Symmetric, Positive, Semidefinite, Projection]),
+    ("hermitian", &[Hermitian, Positive, Semidefinite, Projection]),
+    ("unitary", &[Unitary]),
+    ("definite positive", &[Positive]),
+    ("nonnegative semidefinite psd", &[Positive, Semidefinite]),
+    ("orthogonal orthonormal", &[Orthogonal, Orthonormal, Projection]),
+    ("idempotent projection", &[Projection]),
+    ("diagonal triangular unit", &[Orthonormal]),
+    ("identity square eigenvector inverse zero skew singular constant equal negative", &[]),
 ];
 /// Assumptions that are kept in mind at a time.
 const MOST_ASSUMED: usize = 8;
@@ -65,7 +67,7 @@ pub(super) fn of_displays(draft: &Draft, items: &[Item], manuscript: &Manuscript
                 }
             }
             Item::Formula(formula) => {
-                let is_stated = is_constraint(formula) && !sentences::is_special(items, at);
+                let is_stated = is_constraint(formula) && !sentences::is_hypothetical(items, at);
                 assumed.add(draft, formula, is_stated || sentences::is_assumed(items, at));
             }
             _ => {}
@@ -115,12 +117,13 @@ impl Provisos {
         let redefined = redefined.map(|(name, line)| format!("line {line} seems to define {name} anew"));
         let null = sentences::is_under_null(items, at).then(|| "the text states it under a null hypothesis".into());
         let qualifier = sentences::qualifier(items, at, !conditions.is_empty()).map(String::from);
-        let is_heeded = |formula: &Formula| {
+        let is_restriction = |formula: &Formula| {
             let mut heeded = conditions.iter().map(|condition| condition.0).chain(assumed.equations.iter().copied());
             heeded.any(|other| std::ptr::eq(other, formula) && clause(draft, formula).is_some())
         };
-        let tie = sentences::formulas_beside(items, at).find(|it| is_tie(draft, it, &needed) && !is_heeded(it));
-        let qualified = qualifier.or(tie.map(|tie| tie.latex.replace('"', "")));
+        let relation = sentences::formulas_beside(items, at)
+            .find(|it| relates_free_symbols(draft, it, &needed) && !is_restriction(it));
+        let qualified = qualifier.or(relation.map(|it| it.latex.replace('"', "")));
         let qualified = qualified.map(|text| format!("its sentence says {}", text.split_whitespace().join(" ")));
         let reason = posed.or(null).or(special).or(redefined).or_else(|| change(draft, display, &needed));
         if let Some(reason) = reason.or(qualified).or_else(|| other_property(draft, number, &needed)) {
@@ -129,9 +132,8 @@ impl Provisos {
         let own = conditions.iter().map(|condition| condition.0).collect_vec();
         let is_needed =
             |formula: &&&Formula| Name::all(left_side(formula)).iter().all(|name| needed.contains(&name.key()));
-        let order = assumed.order.filter(|_| {
-            has_pseudo_inverse(draft, display, &needed) && !own.iter().any(|formula| is_order(draft, formula))
-        });
+        let needs_order = has_pseudo_inverse(draft, display, &needed) && !own.iter().any(|it| is_order(draft, it));
+        let order = assumed.order.filter(|_| needs_order);
         let formulas = own.iter().chain(assumed.equations.iter().filter(is_needed)).chain(&order);
         let formulas = formulas.unique_by(|formula| left_side(formula));
         let clauses = formulas.filter_map(|formula| {
@@ -142,7 +144,7 @@ impl Provisos {
         let restriction = |(clause, formula): (String, &Formula)| {
             Guess::new(format!("restrict \\ref{{{number}}} {clause}"), &formula.line)
         };
-        if order.is_none() && has_pseudo_inverse(draft, display, &needed) && !own.iter().any(|it| is_order(draft, it)) {
+        if needs_order && order.is_none() {
             let symbols = needed.iter().sorted().filter_map(|key| draft.facts.symbols.get(key));
             self.restrictions.extend(symbols.filter_map(|symbol| order_of_rank(symbol, number)));
         }
@@ -157,7 +159,7 @@ impl Provisos {
 fn order_of_rank(symbol: &Symbol, number: usize) -> Option<Guess> {
     let (side, line) = symbol.full_rank.as_ref()?;
     let sizes = symbol.sizes.as_ref().filter(|sizes| sizes.len() == 2 && sizes[0] != sizes[1])?;
-    let (longer, rank) = (formula::text(&sizes[1 - side]), formula::text(&sizes[*side]));
+    let (longer, rank) = (atoms::text(&sizes[1 - side]), atoms::text(&sizes[*side]));
     Some(Guess::new(format!("restrict \\ref{{{number}}} if {longer} >= {rank}"), line))
 }
 
@@ -169,11 +171,11 @@ fn left_side(formula: &Formula) -> &[Atom] {
 fn is_constraint(formula: &Formula) -> bool {
     let Some((left, right)) = split(&formula.atoms, "=").collect_tuple() else { return false };
     let is_constant = right == ["0"] || Name::whole(right).is_some_and(|name| name.stem == "I");
-    is_constant && Name::all(left).len() > 1 && split(left, formula::RELATIONS).count() == 1
+    is_constant && Name::all(left).len() > 1 && split(left, atoms::RELATIONS).count() == 1
 }
 
 /// Such as `A = I`, `\tr A = n` and `b \perp c`, about free symbols that a display needs.
-fn is_tie(draft: &Draft, formula: &Formula, needed: &FxHashSet<String>) -> bool {
+fn relates_free_symbols(draft: &Draft, formula: &Formula, needed: &FxHashSet<String>) -> bool {
     let Some((left, right)) = split(&formula.atoms, r"= \perp").collect_tuple() else { return false };
     // With one name on both sides, it is a property such as `A = A^T`, or an identity.
     let is_on_one = !Name::all(right).is_empty() && Name::all(&formula.atoms).iter().all_equal();
@@ -185,7 +187,7 @@ fn is_tie(draft: &Draft, formula: &Formula, needed: &FxHashSet<String>) -> bool 
 /// Whether it says that a matrix has full rank, as an inverse assumes anyway.
 fn is_full_rank(draft: &Draft, left: &[Atom], right: &[Atom]) -> bool {
     let Some(inner) = left.strip_prefix(&["\\mathrm{rank}".into()]) else { return false };
-    let name = Name::whole(formula::bracketed(inner).map_or(inner, |brackets| brackets.0));
+    let name = Name::whole(atoms::bracketed(inner).map_or(inner, |brackets| brackets.0));
     let sizes = name.and_then(|name| draft.facts.get(&name)?.sizes.as_ref());
     sizes.is_some_and(|sizes| sizes.iter().any(|size| size == right))
 }
@@ -205,7 +207,7 @@ fn is_order(draft: &Draft, formula: &Formula) -> bool {
 fn is_about_fixed(draft: &Draft, atoms: &[Atom]) -> bool {
     let names = Name::all(atoms);
     let is_free = |name: &Name| {
-        draft.declared(name).is_some_and(|symbol| symbol.random.is_none() && symbol.property != Some("orthonormal"))
+        draft.declared(name).is_some_and(|symbol| symbol.random.is_none() && symbol.property != Some(Orthonormal))
     };
     !names.is_empty() && names.iter().all(is_free)
 }
@@ -226,7 +228,7 @@ fn clause(draft: &Draft, formula: &Formula) -> Option<String> {
                 .and_then(|symbol| symbol.value.as_ref())
                 .is_some_and(|value| value.1 == formula.line)
     };
-    let is_list = split(&formula.atoms, ",").count() > 1 || formula.atoms.iter().any(|atom| formula::is_dots(atom));
+    let is_list = split(&formula.atoms, ",").count() > 1 || formula.atoms.iter().any(|atom| atoms::is_dots(atom));
     let word = match relation {
         _ if is_list || formula.has_mean() || name.as_ref().is_some_and(defines) => return None,
         "=" if is_full_rank(draft, left, right) => return None,
@@ -265,16 +267,16 @@ fn undeclared_property<'w>(
         };
         return Some((name, words.iter().copied().find(is_other)?));
     }
-    let declared = symbol.property.unwrap_or("none");
+    let is_declared = |properties: &[PropertyName]| symbol.property.is_some_and(|it| properties.contains(&it));
     let is_lacking =
-        |word: &&str| PROPERTIES.iter().any(|(words, properties)| is_in(words, word) && !is_in(properties, declared));
+        |word: &&str| PROPERTIES.iter().any(|(words, properties)| is_in(words, word) && !is_declared(properties));
     // The word that says the most.
     Some((name, words.iter().copied().filter(is_lacking).min_by_key(|word| *word == "symmetric")?))
 }
 
 /// The name that has a definition, and that the display equates to a formula with a further symbol, which cannot cancel.
 fn redefinition(draft: &Draft, display: &Formula) -> Option<Name> {
-    let (left, right) = split(&display.atoms, formula::RELATIONS).collect_tuple()?;
+    let (left, right) = split(&display.atoms, atoms::RELATIONS).collect_tuple()?;
     let name = Name::whole(left)
         .filter(|name| display.atoms[left.len()] == "=" && draft.knows(name) && draft.declared(name).is_none())?;
     let (needed, names) = (draft.facts.needed(vec![name.clone()]), Name::all(right));
@@ -299,8 +301,11 @@ fn updated(formula: &Formula) -> Vec<Name> {
 }
 
 fn has_pseudo_inverse(draft: &Draft, display: &Formula, needed: &FxHashSet<String>) -> bool {
-    let values = needed.iter().filter_map(|key| Some(&draft.facts.symbols.get(key)?.value.as_ref()?.0));
-    values.chain([&display.atoms]).any(|atoms| atoms.windows(2).any(|pair| pair[1] == "\\dagger" || pair == ["^", "+"]))
+    draft
+        .facts
+        .values(needed)
+        .chain([&display.atoms])
+        .any(|atoms| atoms.windows(2).any(|pair| pair[1] == "\\dagger" || pair == ["^", "+"]))
 }
 
 /// Why the declared property of a matrix may not hold in the display with this number.

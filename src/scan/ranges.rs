@@ -3,8 +3,8 @@
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
+use super::atoms::{Atom, Name, is_in, split, subjects, text};
 use super::draft::Draft;
-use super::formula::{Atom, Name, is_in, split, subjects, text};
 use super::sentences;
 use super::text::{Formula, Item};
 
@@ -24,7 +24,7 @@ impl<'a> Ranges<'a> {
     pub fn add(&mut self, draft: &Draft, items: &'a [Item], at: usize) {
         let Some(formula) = items[at].formula().filter(|formula| clause(draft, formula).is_some()) else { return };
         let is_stated = formula.display.is_none() || sentences::is_hypothesis(items, at);
-        if !is_stated || sentences::is_special(items, at) || sentences::follows_for(items, at) {
+        if !is_stated || sentences::is_hypothetical(items, at) || sentences::follows_for(items, at) {
             return;
         } else if is_about_sizes(draft, formula) {
             self.0.retain(|old| names(old) != names(formula));
@@ -51,8 +51,7 @@ impl<'a> Ranges<'a> {
         own: &[&'a Formula],
         needed: &FxHashSet<String>,
     ) -> Vec<(String, &'a Formula)> {
-        let values = needed.iter().filter_map(|key| Some(&draft.facts.symbols.get(key)?.value.as_ref()?.0));
-        if !values.chain([&display.atoms]).any(|atoms| may_need_range(atoms)) {
+        if !draft.facts.values(needed).chain([&display.atoms]).any(|atoms| may_need_range(atoms)) {
             return Vec::new();
         }
         let sizes = needed.iter().filter_map(|key| draft.facts.symbols.get(key)?.sizes.as_ref()).flatten();
@@ -102,7 +101,7 @@ fn clause(draft: &Draft, formula: &Formula) -> Option<String> {
     let is_declared = match Name::read(atoms) {
         Some((name, [sign, end])) if is_in(r"> \ge \geq \succ \succeq", sign) => {
             let symbol = draft.declared(&name)?;
-            let is_signed = matches!(symbol.property, Some("positive" | "semidefinite")) && !symbol.has_either_sign;
+            let is_signed = symbol.has_sign() && !symbol.has_either_sign;
             if draft.is_dimension(&name) { end == "0" || (end == "1" && sign != ">") } else { end == "0" && is_signed }
         }
         _ => false,

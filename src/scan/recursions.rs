@@ -2,11 +2,11 @@
 
 use itertools::Itertools;
 
+use super::atoms::{Atom, Name, RELATIONS, is_dots, is_letter, is_unsupported, split, text};
 use super::draft::Guess;
 use super::facts::{Facts, Symbol};
-use super::formula::{Atom, Name, RELATIONS, is_beyond, is_dots, is_letter, split, text};
 use super::formulas::{is_defining, statements};
-use super::text::Formula;
+use super::text::{Formula, unused_letter};
 
 const DEFINES: &str = "it is the step or the start of a recursion that is defined above";
 
@@ -39,7 +39,7 @@ fn equations<'a>(formulas: &[&'a Formula]) -> Vec<Equation<'a>> {
     let of = |&formula: &&'a Formula| {
         statements(&formula.atoms).into_iter().filter_map(move |(left, relation, right)| {
             let value = split(right, RELATIONS).next().filter(|value| is_defining(relation) && !value.is_empty())?;
-            let is_plain = !value.iter().any(|atom| is_beyond(atom) || is_dots(atom));
+            let is_plain = !value.iter().any(|atom| is_unsupported(atom) || is_dots(atom));
             Some(Equation { name: Name::whole(left).filter(|_| is_plain)?, value, formula })
         })
     };
@@ -49,8 +49,7 @@ fn equations<'a>(formulas: &[&'a Formula]) -> Vec<Equation<'a>> {
 pub(super) fn read(facts: &mut Facts, formulas: &[&Formula]) -> Recursions {
     let (equations, mut found) = (equations(formulas), Recursions::default());
     // The text's own index becomes a dimension, so the step needs another.
-    let is_unused = |letter: &&str| formulas.iter().all(|formula| formula.atoms.iter().all(|atom| atom != letter));
-    let Some(counter) = ["s", "r", "q", "l"].into_iter().find(is_unused) else { return found };
+    let Some(counter) = unused_letter(formulas, "s r q l") else { return found };
     let is_update = |equation: &&Equation| {
         let terms = Name::all(equation.value).into_iter().filter(|term| term.stem == equation.name.stem).collect_vec();
         step(&equation.name).is_some_and(|(index, shift)| {

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::formula::{self, Name, is_in, split};
+use super::atoms::{self, Name, is_in, split};
 use super::formulas::statements;
 use super::text::{Formula, Item};
 
@@ -44,11 +44,15 @@ fn lead(items: &[Item], at: usize) -> &[Item] {
     before[..end].rsplit(Item::is_stop).next().unwrap_or_default()
 }
 
+/// The same, from the last display in it.
+fn own_lead(items: &[Item], at: usize) -> &[Item] {
+    lead(items, at).rsplit(is_display).next().unwrap_or_default()
+}
+
 /// The rest of its sentence, if that starts with a word such as "for".
 fn trail(items: &[Item], at: usize) -> &[Item] {
     let after = &items[at + 1..items.len().min(at + LONGEST)];
     let start = after.iter().position(|item| !item.is_stop() && item.word() != ",").unwrap_or(after.len());
-
     let is_joined = !items[at].formula().is_some_and(|display| display.ends_sentence)
         && after.get(start).is_some_and(|first| is_in(CONDITIONAL, first.word()));
     let sentence = after[start..].split(|item| item.is_stop() || is_display(item)).next().unwrap_or_default();
@@ -124,11 +128,11 @@ pub(super) fn reasons(items: &[Item], at: usize) -> impl Iterator<Item = &Formul
 /// Whether the display at this place is an equation to solve. `follows_one` if the display before it is.
 pub(super) fn is_posed(items: &[Item], at: usize, follows_one: bool) -> bool {
     let is_equation = |display: &Formula| {
-        let sides = split(&display.atoms, formula::RELATIONS).collect_vec();
+        let sides = split(&display.atoms, atoms::RELATIONS).collect_vec();
         sides.len() == 2 || (sides.len() > 2 && sides.iter().any(|side| *side == ["0"]))
     };
     let Some(display) = items[at].formula().filter(|display| is_equation(display)) else { return false };
-    let lead = lead(items, at).rsplit(is_display).next().unwrap_or_default();
+    let lead = own_lead(items, at);
     let words = lead.iter().map(Item::word).collect_vec();
     let says = |any: &str| words.iter().any(|word| is_in(any, word));
     let sets_to_zero = says("set setting")
@@ -140,7 +144,7 @@ pub(super) fn is_posed(items: &[Item], at: usize, follows_one: bool) -> bool {
         || POSING_PAIRS.iter().any(|(first, second)| says(first) && says(second))
         || sets_to_zero
         || (follows_one && items[..at].iter().rev().take(BRIEF + 1).any(is_display));
-    let is_solution = split(&display.atoms, formula::RELATIONS).next().and_then(Name::whole).is_some();
+    let is_solution = split(&display.atoms, atoms::RELATIONS).next().and_then(Name::whole).is_some();
     let is_denied = says("not false") && says("true hold holds general false");
     let is_demanded = match words[..] {
         [.., "so", "that"] => says("choose chosen pick"),
@@ -168,12 +172,12 @@ fn sentence(items: &[Item], at: usize) -> [&[Item]; 2] {
 }
 
 /// Whether the formula at this place is no general fact, since its sentence considers a case or denies it.
-pub(super) fn is_special(items: &[Item], at: usize) -> bool {
+pub(super) fn is_hypothetical(items: &[Item], at: usize) -> bool {
     let [before, after] = sentence(items, at);
     // The "for $a = 1$" of a case, and not the "for $i = 1, \dots, n$" of a list.
     let is_value = |formula: &Formula| match statements(&formula.atoms)[..] {
         [(_, "=", value)] => {
-            !value.iter().any(|atom| formula::is_dots(atom)) && Name::all(value).iter().all(|name| name.stem == "I")
+            !value.iter().any(|atom| atoms::is_dots(atom)) && Name::all(value).iter().all(|name| name.stem == "I")
         }
         _ => false,
     };
@@ -197,13 +201,13 @@ pub(super) fn is_special(items: &[Item], at: usize) -> bool {
 
 /// The inline formulas of the sentence of the display at this place.
 pub(super) fn formulas_beside(items: &[Item], at: usize) -> impl Iterator<Item = &Formula> {
-    let lead = lead(items, at).rsplit(is_display).next().unwrap_or_default();
+    let lead = own_lead(items, at);
     lead.iter().chain(sentence(items, at)[1]).filter_map(Item::formula)
 }
 
 /// A word by which the display at this place is no plain identity, or its conditions are not all assumed.
 pub(super) fn qualifier(items: &[Item], at: usize, has_conditions: bool) -> Option<&str> {
-    let lead = lead(items, at).rsplit(is_display).next().unwrap_or_default();
+    let lead = own_lead(items, at);
     let (display, after) = (items[at].formula()?, sentence(items, at)[1]);
     let verdict = after.iter().take(5).filter(|item| is_in("false wrong", item.word())).map(|_| "false");
     let goes_on = after.iter().take(2).any(|item| is_in("in on up to asymptotically", item.word()));

@@ -1,6 +1,6 @@
 //! A manuscript as words and formulas.
 
-use super::formula::{Atom, atoms, is_in};
+use super::atoms::{Atom, atoms, is_in};
 use crate::model::Manuscript;
 use crate::syntax::{Sources, Span};
 
@@ -32,6 +32,11 @@ impl Formula {
             is_in(r"\mathbb{E} E \mathbb{V} \Var \Cov \mathrm{Var} \mathrm{Cov} \mathrm{var} \mathrm{cov}", atom)
         })
     }
+}
+
+/// The first of these letters that no formula has.
+pub(super) fn unused_letter(formulas: &[&Formula], letters: &'static str) -> Option<&'static str> {
+    letters.split(' ').find(|letter| formulas.iter().flat_map(|formula| &formula.atoms).all(|atom| atom != letter))
 }
 
 pub(super) enum Item {

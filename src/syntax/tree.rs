@@ -95,6 +95,13 @@ pub(crate) enum Term {
     },
 }
 
+impl Expr {
+    /// Whether a product simply multiplies by it. The other factors mean nothing without the one before.
+    pub fn is_ordinary_factor(&self) -> bool {
+        !matches!(self.term, Term::Divisor(_) | Term::Hadamard(_) | Term::Kronecker(_))
+    }
+}
+
 /// What transposes a factor, conjugates it, or does both.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Mark {

@@ -264,6 +264,12 @@ pub(super) fn spellings<'a, T>(table: Table<T>) -> impl Iterator<Item = &'a str>
     table.iter().map(|entry| entry.0)
 }
 
+impl PropertyName {
+    pub fn word(self) -> &'static str {
+        PROPERTIES.iter().find(|entry| entry.1 == self).map_or("", |entry| entry.0)
+    }
+}
+
 impl Keyword {
     pub fn declares(self) -> bool {
         matches!(self, Self::Dim | Self::Scalar | Self::Vector | Self::Matrix | Self::Random | Self::Let)

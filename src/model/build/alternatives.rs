@@ -107,8 +107,7 @@ fn further_factors(builder: &mut Builder, factors: &[Expr]) -> Option<Term> {
     for (at, factor) in factors.iter().enumerate().rev() {
         let Term::Divisor(divisor) = &factor.term else { continue };
         let is_joined = |&next: &usize| {
-            !matches!(factors[next].term, Term::Divisor(_) | Term::Hadamard(_) | Term::Kronecker(_))
-                && !are_parted(sources, &factors[next - 1], &factors[next], &DOTS)
+            factors[next].is_ordinary_factor() && !are_parted(sources, &factors[next - 1], &factors[next], &DOTS)
         };
         let joined = (at + 1..factors.len()).take(REACH).take_while(is_joined);
         if let Some(last) = joined.filter(|&next| is_chosen(builder, factor.span.to(factors[next].span), true)).last() {
@@ -128,11 +127,10 @@ fn row_of_blocks(builder: &mut Builder, parts: &[Expr], join: fn(Vec<Expr>) -> T
         are_parted(sources, first, second, &SPACES) && !are_parted(sources, first, second, &["+"])
     };
     let blocks = parts.chunk_by(|first, second| !is_apart(first, second));
-    let is_plain = |part: &Expr| !matches!(part.term, Term::Divisor(_) | Term::Hadamard(_) | Term::Kronecker(_));
     let is_row = span.start < parts[0].span.start
         && sources.text(span).starts_with(['(', '['])
         && blocks.clone().count() > 1
-        && blocks.clone().all(|block| is_plain(&block[0]));
+        && blocks.clone().all(|block| block[0].is_ordinary_factor());
     let block = |parts: &[Expr]| match parts {
         [only] => only.clone(),
         _ => Expr { term: join(parts.to_vec()), span: parts[0].span },

@@ -28,7 +28,7 @@ pub(super) fn atoms(mut spelled: &[(String, bool)]) -> Vec<Atom> {
     let (mut atoms, mut groups, mut in_font) = (Vec::<Atom>::new(), Vec::new(), false);
     while let Some((text, _)) = spelled.split_off_first() {
         let after_font = std::mem::take(&mut in_font);
-        let (inner, after) = argument(spelled, |piece| &piece.0);
+        let (inner, after) = argument_by(spelled, |piece| &piece.0);
         let word = || {
             inner.iter().map(|(text, is_spaced)| if *is_spaced { format!(" {text}") } else { text.clone() }).join("")
         };
@@ -101,8 +101,12 @@ fn spells(word: &str, first: &str, rest: &[(String, bool)]) -> bool {
     word.strip_prefix(first).is_some_and(|letters| letters == rest.map(|piece| &piece.0).join(""))
 }
 
-/// The inside of the group in braces that the items start with, or else their first; and the items after it.
-pub(super) fn argument<T>(items: &[T], text: impl Fn(&T) -> &String) -> (&[T], &[T]) {
+/// The inside of the group in braces that the atoms start with, or else their first; and the atoms after it.
+pub(super) fn argument(atoms: &[Atom]) -> (&[Atom], &[Atom]) {
+    argument_by(atoms, |atom| atom)
+}
+
+fn argument_by<T>(items: &[T], text: impl Fn(&T) -> &String) -> (&[T], &[T]) {
     let mut depth = 0;
     let last = items.iter().position(|item| {
         depth += i32::from(text(item) == "{") - i32::from(text(item) == "}");
@@ -141,6 +145,11 @@ pub(super) fn bracketed(atoms: &[Atom]) -> Option<(&[Atom], &[Atom])> {
     last.filter(|&last| last > 0).map(|last| (&atoms[1..last], &atoms[last + 1..]))
 }
 
+/// What stands inside, if all the atoms are in one pair of brackets.
+pub(super) fn enclosed(atoms: &[Atom]) -> Option<&[Atom]> {
+    bracketed(atoms).filter(|brackets| brackets.1.is_empty()).map(|brackets| brackets.0)
+}
+
 /// As the reader of formulas takes it.
 pub(super) fn text(atoms: &[Atom]) -> String {
     let mut text = String::new();
@@ -166,7 +175,7 @@ pub(super) fn is_relation(atom: &str) -> bool {
 }
 
 /// Whether it is a command that no declaration makes readable.
-pub(super) fn is_beyond(atom: &str) -> bool {
+pub(super) fn is_unsupported(atom: &str) -> bool {
     atom == MATRIX || is_in(r"\arg \min \max \nabla \int \mathrm{argmin} \mathrm{argmax}", atom)
 }
 
@@ -192,9 +201,9 @@ impl Name {
     /// The name that the atoms start with, and the atoms after it.
     pub fn read(atoms: &[Atom]) -> Option<(Self, &[Atom])> {
         let (first, mut rest) = atoms.split_first()?;
-        let mut name = Self { stem: first.replace("\\var", "\\"), script: None, is_raised: false };
+        let mut name = Self { stem: first.clone(), script: None, is_raised: false };
         if first == "{" || is_in(ACCENTS, first) {
-            let (inner, after) = argument(if first == "{" { atoms } else { rest }, |atom| atom);
+            let (inner, after) = argument(if first == "{" { atoms } else { rest });
             // A brace that is never closed is its own argument.
             name = Self::whole(Some(inner).filter(|inner| inner.len() < atoms.len())?)?;
             if first != "{" {
@@ -203,11 +212,9 @@ impl Name {
             rest = after;
         } else if !is_letter(first) {
             return None;
-        } else if first.starts_with("\\var") {
-            name.stem.clone_from(first);
         }
         while let [mark, after @ ..] = rest {
-            match (mark.as_str(), argument(after, |atom| atom)) {
+            match (mark.as_str(), argument(after)) {
                 ("^" | "_", ([star], after)) if is_in(r"* \star \ast", star) => {
                     (name.stem, rest) = (name.stem + "^*", after)
                 }
@@ -250,7 +257,7 @@ impl Name {
                     names.push(name);
                     after
                 }
-                None if is_in("^ _", first) => argument(rest, |atom| atom).1,
+                None if is_in("^ _", first) => argument(rest).1,
                 None => rest,
             };
         }
@@ -307,7 +314,7 @@ pub(super) fn subjects(atoms: &[Atom]) -> Option<(Vec<Name>, Option<Vec<Atom>>)>
         && matches!(dots, [dots] if is_dots(dots))
     {
         let name = Name::whole(last)?;
-        let count = argument(&last[last.iter().position(|atom| is_in("^ _", atom))? + 1..], |atom| atom).0;
+        let count = argument(&last[last.iter().position(|atom| is_in("^ _", atom))? + 1..]).0;
         let count = bracketed(count).map_or(count, |brackets| brackets.0);
         // `x_{i1}, \dots, x_{ip}` are the entries of a row.
         let is_pair = matches!(count, [first, .., last] if is_letter(first) && is_letter(last) && count.len() <= 3)
@@ -319,7 +326,7 @@ pub(super) fn subjects(atoms: &[Atom]) -> Option<(Vec<Name>, Option<Vec<Atom>>)>
 
 /// The `i` and the `n` of atoms that start with `_{i=1}^n`.
 pub(super) fn upper_limit(atoms: &[Atom]) -> Option<(&Atom, &[Atom])> {
-    let (lower, after) = argument(atoms.strip_prefix(&["_".into()])?, |atom| atom);
+    let (lower, after) = argument(atoms.strip_prefix(&["_".into()])?);
     let [index, equals, one] = lower else { return None };
-    ((&**equals, &**one) == ("=", "1")).then_some((index, argument(after.strip_prefix(&["^".into()])?, |atom| atom).0))
+    ((&**equals, &**one) == ("=", "1")).then_some((index, argument(after.strip_prefix(&["^".into()])?).0))
 }
