@@ -16,7 +16,7 @@ use super::scope::{Meaning, Setting};
 use super::written::{Texts, Written};
 use super::{Kind, Manuscript, Outline, Scope, Spans, Statement, guesses};
 use crate::syntax::problem::{BadFile, Limit, Malformed};
-use crate::syntax::{Assertion, Clauses, IndexList, limits, spell};
+use crate::syntax::{Assertion, Caveat, Clauses, IndexList, limits, spell};
 use crate::syntax::{Diagnostic, Format, Head, Keyword, Lexer, Loader, NewName, Parser, Problem, Result, Span, Token};
 
 /// What a file holds.
@@ -253,7 +253,14 @@ impl<'a> Reader<'a> {
         let mut parser = self.parser(tokens, place);
         let mut assertion = parser.assertion()?;
         assertion.lists.extend(lists.iter().filter_map(|list| parser.listed_values(list)));
+        let (line, letter) = (parser.line_of_second_equation(), parser.letter_in_two_shapes());
+        let first = self.document.statements.len();
         self.add(Some(kind), assertion, head, place);
+        for Statement { notes, caveat, .. } in &mut self.document.statements[first..] {
+            notes.extend(line.map(|it| format!("line {it} is read as further factors, not as a second equation")));
+            notes.extend(letter.map(|it| format!("`\\{it}` and `\\var{it}` are read as one letter")));
+            *caveat = caveat.take().or(letter.map(|letter| Caveat::TwoShapes { letter }));
+        }
         Ok(())
     }
 

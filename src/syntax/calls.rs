@@ -5,7 +5,7 @@ use super::problem::{Ambiguous, Cause, Hint, Malformed};
 use super::token::{MATRIX, Tok, Token, argument_length};
 use super::{
     Call, Expr, Function, Parser, Problem, Reach, Result, Span, Term, averages, blocks, calculus, expression, extrema,
-    limits, sums,
+    limits, marks, sums,
 };
 use crate::syntax::names::complex;
 
@@ -64,7 +64,9 @@ pub(super) fn call(parser: &mut Parser, function: Function, start: Span) -> Resu
     if function.averages() && parser.eat(Tok::Underscore) {
         averages::averaged(parser, &mut call)?;
     }
-    let power = if parser.eat(Tok::Caret) { Some(expression::script(parser)?) } else { None };
+    let is_raised = parser.eat(Tok::Caret);
+    let power =
+        is_raised.then(|| marks::check_no_index(parser).and_then(|()| expression::script(parser))).transpose()?;
     if let Some(power) = power.as_ref().filter(|power| !matches!(power.term, Term::Integer(_))) {
         return Err(Problem::new(power.span, Malformed::PowerOfFunction));
     }

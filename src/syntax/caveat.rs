@@ -32,6 +32,7 @@ pub(crate) enum Caveat {
     Layout,
     Assumption,
     HighProbability,
+    TwoShapes { letter: &'static str },
 }
 
 impl std::fmt::Display for Caveat {
@@ -62,6 +63,7 @@ impl std::fmt::Display for Caveat {
             Self::Layout => write!(out, "its derivative may follow another convention"),
             Self::Assumption => write!(out, "it may be an assumption, or rest on one that the text makes"),
             Self::HighProbability => write!(out, "it may be meant to hold with high probability"),
+            Self::TwoShapes { letter } => write!(out, "`\\{letter}` and `\\var{letter}` may be two symbols"),
             Self::LonePi => write!(out, "`pi` may be a name that was not declared"),
             Self::LaterCondition => write!(out, "the condition of the last row may be meant for it too"),
             Self::BrokenSide => write!(out, "a side may go on from one display to the next"),

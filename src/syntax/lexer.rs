@@ -3,7 +3,7 @@
 use unicode_normalization::char::decompose_compatible;
 
 use super::token::{Gap, Side, Tok, Token, UNEQUAL};
-use super::unicode::{font, is_invisible, is_quote, meaning, script};
+use super::unicode::{font, is_invisible, is_label, is_quote, meaning, script};
 use super::{Relation, Sources, Span, limits, words};
 
 const PAIRS: [(&str, Tok); 12] = [
@@ -145,7 +145,8 @@ impl Lexer {
         }
         let mut parts = Vec::new();
         decompose_compatible(c, |part| parts.push(meaning(part)));
-        let parts = parts.into_iter().collect::<Option<Vec<_>>>().unwrap_or(vec![Tok::Stray(c)]);
+        let parts =
+            parts.into_iter().collect::<Option<Vec<_>>>().filter(|_| !is_label(c)).unwrap_or(vec![Tok::Stray(c)]);
         let first = self.tokens.len();
         parts.into_iter().for_each(|kind| self.push(kind, span));
         self.tokens.iter_mut().skip(first).for_each(|token| token.font = font(c));

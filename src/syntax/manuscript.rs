@@ -13,6 +13,7 @@ mod spelling;
 mod tex;
 
 pub(crate) use self::inputs::Input;
+pub(crate) use self::markdown::link_comment_length;
 pub(crate) use self::mathematics::Mathematics;
 pub(crate) use self::notebook::Notebook;
 use self::outline::Mark;

@@ -149,13 +149,7 @@ fn exponent(parser: &mut Parser) -> Result<Expr> {
         let hint = Hint::StarInName;
         return Err(parser.expected(Wanted::Exponent).hint(hint));
     }
-    let lone = |steps: usize| parser.ahead(steps).is_in_name() && parser.ahead(steps + 1) == Tok::Close(b'(');
-    if (parser.peek(), parser.ahead(1)) == (Tok::Open(b'{'), Tok::Open(b'('))
-        && lone(2)
-        && parser.ahead(4) == Tok::Close(b'{')
-    {
-        return Err(Problem::new(start.to(parser.token(parser.at + 4).span), Ambiguous::IndexOrPower));
-    }
+    check_no_index(parser)?;
     let negative = parser.eat(Tok::Minus);
     let bare = parser.peek().is_digit();
     let exponent =
@@ -171,6 +165,16 @@ fn exponent(parser: &mut Parser) -> Result<Expr> {
         return Err(Problem::new(span, Ambiguous::FractionalExponent { sign }));
     }
     Ok(if negative { parser.expr(start, Term::Negate(Box::new(exponent))) } else { exponent })
+}
+
+/// After a caret, `{(2)}` and `{[2]}` rather number a layer, an iterate or a derivative.
+pub(super) fn check_no_index(parser: &Parser) -> Result<()> {
+    match [0, 1, 2, 3, 4].map(|steps| parser.ahead(steps)) {
+        [Tok::Open(b'{'), Tok::Open(b'(' | b'['), index, Tok::Close(_), Tok::Close(b'{')] if index.is_in_name() => {
+            Err(Problem::new(parser.here().to(parser.token(parser.at + 4).span), Ambiguous::IndexOrPower))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// What follows the `e` of `e^x`.

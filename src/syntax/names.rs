@@ -209,7 +209,11 @@ pub(super) fn is_local(parser: &Parser, key: &str) -> bool {
 fn spell_letter(parser: &Parser, kind: Tok, text: &mut String) {
     match kind {
         Tok::Letter(c) | Tok::Digit(c) => text.push(c as char),
-        Tok::Greek(at) => text.push_str(GREEK[usize::from(at)].0.trim_start_matches("var")),
+        // Only in ASCII can `varphi` be declared beside `phi`.
+        Tok::Greek(at) => text.push_str(match GREEK[usize::from(at)].0 {
+            variant if variant.starts_with("var") && !declares(parser, variant) => &variant["var".len()..],
+            letter => letter,
+        }),
         Tok::Accent(at) => match ACCENTS[usize::from(at)].0 {
             // `with_bars` makes a conjugate of it.
             "bar" if parser.notation.bar_is_conjugate => {}

@@ -5,8 +5,8 @@ mod cases;
 mod row;
 
 pub(crate) use self::asides::IndexList;
-pub(super) use self::asides::has_mean;
 use self::asides::{LineState, Part};
+pub(super) use self::asides::{has_mean, second_equation};
 use self::cases::Cases;
 pub(crate) use self::row::{Clauses, Link, Row};
 use super::equivalence;
@@ -70,7 +70,7 @@ pub(crate) fn rows(sources: &Sources, macros: &Macros, mathematics: &Mathematics
     for draft in &mut drafts {
         let words = words.map(|span| Caveat::Words { text: sources.excerpt(span) });
         let shares_bounds = draft.clauses.parts.windows(2).any(|pair| asides::may_share_bounds(&pair[0].1, &pair[1].1));
-        let may_be_two = asides::may_be_two(&draft.tokens) || asides::has_two_lines(sources, &draft.tokens);
+        let may_be_two = asides::may_be_two(&draft.tokens) || second_equation(sources, &draft.tokens).is_some();
         draft.clauses.caveat =
             words.or(may_be_two.then_some(Caveat::NarrowSpace)).or(shares_bounds.then_some(Caveat::SharedBounds));
     }

@@ -131,7 +131,15 @@ fn lower_script(parser: &mut Parser) -> Result<(Scripts, Option<Expr>)> {
     }
     let one = Expr { term: Term::Integer(1), span: place };
     if first.is_none() && parser.eat(Tok::Relation(Relation::Equal)) {
-        first = Some(expression::expression(parser)?);
+        let start = expression::expression(parser)?;
+        while let Some((index, number, end)) = further_start(parser) {
+            if !matches!(start.term, Term::Integer(own) if i64::from(own) == number) {
+                return Err(parser.expected(Wanted::Text("}")).hint(Hint::SumRange));
+            }
+            scripts.indices.push(index);
+            parser.at = end;
+        }
+        first = Some(start);
     } else if parser.eat(AT_MOST) {
         scripts.range = Some([first.take().unwrap_or(one), expression::expression(parser)?]);
     } else if first.is_none() && parser.ahead(1) == Tok::Open(b'[') && parser.eat(Tok::In) {
@@ -145,6 +153,15 @@ fn lower_script(parser: &mut Parser) -> Result<(Scripts, Option<Expr>)> {
         Tok::Close(_) => Ok((scripts, first)),
         _ => Err(parser.expected(Wanted::Text("=")).hint(Hint::SumRange)),
     }
+}
+
+/// The `, j=1` of `\sum_{i=1, j=1}^n`, with the token after it. On an index that nothing binds, it is no condition.
+fn further_start(parser: &Parser) -> Option<(String, i64, usize)> {
+    (parser.peek() == Tok::Comma).then_some(())?;
+    let (Subscript::Index(index), sign) = subscripts::index_at(parser, parser.at + 1)? else { return None };
+    let (Subscript::Number(number), end) = subscripts::index_at(parser, sign + 1)? else { return None };
+    let is_start = parser.token(sign).kind == Tok::Relation(Relation::Equal) && !parser.indices.contains(&index);
+    is_start.then_some((index, number, end))
 }
 
 /// Reads on in `i \ne j` or `i < j < k`, whose first index starts at that token.

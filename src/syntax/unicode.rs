@@ -98,6 +98,11 @@ pub(super) fn is_invisible(c: char) -> bool {
     matches!(c, '\u{1a}' | '\u{feff}' | '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}'..='\u{2062}' | '\u{fe0e}' | '\u{fe0f}')
 }
 
+/// Roman numerals, and what is set in a circle or in brackets, as `②` and `⑵`. They number equations, and are no factors.
+pub(super) fn is_label(c: char) -> bool {
+    matches!(c, 'Ⅰ'..='ⅿ' | '①'..='⓿' | '㈀'..='㋿' | '\u{1f100}'..='\u{1f1ff}')
+}
+
 pub(super) fn is_quote(c: char) -> bool {
     matches!(c, '"' | '“' | '”' | '„' | '‟')
 }

@@ -119,6 +119,9 @@ fn what_is_struck_out_or_commented_out_is_not_judged() {
         r"
         ~~$$2s = s$$~~ and <del>$$2s = s$$</del>¶¶$$s = s$$ ==> proved
         $$s ~~= s$$¶$$2s~~ = s$$ ==> proved refuted
+        [//]: # ($$2(s) = s$$)¶[comment]: <> '$$3s = s$$'¶¶$$s = s$$ ==> proved
+        [//]: # (old:¶$$2s = s$$)¶¶$$s = s$$ ==> proved
+        [//]: # (never closed¶¶$$2s = s$$ (so) ==> refuted
         % $$¶% 2s = s¶% $$¶¶$$s = s$$ ==> proved unchecked",
     );
 }
@@ -131,6 +134,7 @@ fn notation_with_a_second_meaning_is_not_refuted() {
         \[ \E(g + 1)^2 = 2 \] \[ \E[g + 1]^2 = 2 \] \[ (\E(g + 1))^2 = 2 \] ==> undecided undecided refuted
         \[ \E[g g'] = 0 \] \[ (s^2)' = 2s \] \[ \E[x' x] = 0 \] ==> undecided undecided refuted
         \[ s/2 t = \frac{s}{2t} \] \[ s/2 \cdot t = \frac{s}{2t} \] ==> undecided refuted
+        % wick: random \epsilon ~ Normal¶\[ \E[\epsilon \varepsilon] = 0 \] \[ \E[\varepsilon^2] = 0 \] ==> undecided refuted
         \[ \frac{1}{3} = 0.333 \] ==> undecided
         \[ m = s + 1 \] \[ m(1) = 2 \] ==> undecided
         \[ L(w) = \E[(x^T w)^2] \] \[ L(z) = z^T z \] \[ \Var[L(z)] = 2n \] ==> undecided undecided

@@ -60,7 +60,7 @@ pub(super) fn words(kind: &Ambiguous) -> Words {
         }
         Ambiguous::PowerOfPower => say("a power of a power is ambiguous").hint("write (a^b)^c or a^(b^c)"),
         Ambiguous::IndexOrPower => say("this is ambiguous: an index, or a power")
-            .hint("declare the name with its superscript, or write a power without the round brackets"),
+            .hint("declare the name with its superscript, or write a power without the brackets"),
         Ambiguous::TransposedExponent => {
             say("this is ambiguous: the transpose of the exponent, or of the power").hint("write (A^2)^T")
         }

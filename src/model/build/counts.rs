@@ -115,7 +115,9 @@ pub(super) fn power(builder: &mut Builder, base: &Expr, exponent: NodeId, span: 
     let draft = &builder.draft;
     let linear = draft.linear(exponent).filter(|&linear| linear.clone().multiple(2).is_whole());
     let (linear, text) = (linear.cloned(), draft.sources.text(span));
-    if matches!(base.term, Term::Name(_) | Term::Member(_)) && text.starts_with("{(") && text.ends_with(")}") {
+    let is_bracketed =
+        [("{(", ")}"), ("{[", "]}")].iter().any(|ends| text.starts_with(ends.0) && text.ends_with(ends.1));
+    if matches!(base.term, Term::Name(_) | Term::Member(_)) && is_bracketed {
         return Err(Problem::new(span, Ambiguous::IndexOrPower));
     }
     let value = builder.operand(base)?.value;

@@ -167,4 +167,40 @@ fn one_error_lists_all_that_is_unknown() {
 fn a_variant_of_a_greek_letter_has_its_name_in_ascii_too() {
     assert_eq!(statement(r"scalar \varepsilon, vartheta; derive varepsilon \vartheta").reading(), "epsilon vartheta");
     assert_eq!(statement("scalar epsilon, varepsilon; derive varepsilon epsilon").reading(), "varepsilon epsilon");
+    assert_eq!(statement(r"scalar phi, varphi; derive \varphi \phi").reading(), "varphi phi");
+    check(r"derive 2 \varpi ==> \varpi ==> not declared");
+}
+
+#[test]
+fn a_note_tells_of_two_shapes_of_one_letter_and_of_two_lines_of_one_chain() {
+    let notes = |text: &str| statement(text).notes.join("; ");
+    assert_eq!(notes(r"scalar \phi; claim \phi = \varphi"), r"`\phi` and `\varphi` are read as one letter");
+    assert_eq!(notes("claim A + A = 2 A\n A A = A^2"), "line 2 is read as further factors, not as a second equation");
+    let plain = [
+        r"scalar \phi; claim \varphi = \varphi",
+        r"scalar phi, varphi; claim \phi = \varphi",
+        "claim A + A = 2 A\n = 3 A - A",
+        "claim A + A = 3 A\n - A = 2 A",
+        "claim A + A = 2\n A",
+        "claim A + A = 2 A\n if n > 2",
+    ];
+    plain.into_iter().for_each(|text| assert_eq!(notes(text), "", "{text}"));
+}
+
+#[test]
+fn each_index_of_a_sum_may_have_its_own_equals_sign() {
+    assert_eq!(reading(r"\sum_{i=1, j=1}^n A_{ij}"), reading(r"\sum_{i,j=1}^n A_{ij}"));
+    check(r"derive \sum_{i=1, j=2}^n A_{ij} ==> , ==> expected");
+}
+
+#[test]
+fn a_label_is_no_factor_and_no_power() {
+    check(
+        r"
+        claim A = A ② ==> ② ==> ②
+        claim A = A Ⅱ ==> Ⅱ ==> Ⅱ
+        derive A^{[2]} ==> {[2]} ==> an index, or a power
+        derive A^{[n + 1]} ==> {[n + 1]} ==> an index, or a power
+        derive \log^{(2)} n ==> {(2)} ==> an index, or a power",
+    );
 }

@@ -26,6 +26,18 @@ fn struck_length(text: &str) -> Option<usize> {
     Some(text.find(end)? + end.len())
 }
 
+/// The length of the `[//]: # (words)` that a line starts with. It defines a link that nobody uses, and prints nothing.
+pub(crate) fn link_comment_length(text: &str) -> Option<usize> {
+    let (label, rest) = line(text).strip_prefix('[')?.split_once("]:")?;
+    let title = ["#", "<>"].into_iter().find_map(|target| rest.trim_start().strip_prefix(target))?.trim_start();
+    let (_, close) = [('(', ')'), ('"', '"'), ('\'', '\'')].into_iter().find(|ends| title.starts_with(ends.0))?;
+    let start = line(text).len() - title.len() + 1;
+    let mut ends = text[start..].match_indices(close).map(|(at, _)| start + at + 1);
+    let end = ends.find(|&end| line(&text[end..]).trim().is_empty())?;
+    let has_paragraphs = text[..end].match_indices(['\n', '\r']).any(|(at, _)| ends_paragraph(&text[at..]));
+    (!label.contains(['[', ']']) && !label.starts_with('^') && !has_paragraphs).then_some(end)
+}
+
 pub(super) fn markdown_step(scan: &mut Scan) -> Option<Passage> {
     // What looked like code inside a formula or a comment was none.
     while scan.state.marks.pop_if(|mark| mark.range.start < scan.at).is_some() {}
@@ -43,6 +55,12 @@ pub(super) fn markdown_step(scan: &mut Scan) -> Option<Passage> {
             return tex::struck_out(scan, start, start + length);
         }
         b'<' => skip_html_code(scan),
+        b'[' if line_before(scan, start).trim().is_empty()
+            && let Some(length) = link_comment_length(scan.ahead(LONGEST_INLINE)) =>
+        {
+            scan.at += 1;
+            return tex::struck_out(scan, start, start + length);
+        }
         b'$' if scan.eat("$$") => return two_dollars(scan, start),
         b'$' => return dollar(scan),
         b'%' if line_before(scan, start).trim().is_empty() && statements_start(line(rest)).is_some() => {
@@ -74,7 +92,7 @@ pub(super) fn markdown_step(scan: &mut Scan) -> Option<Passage> {
         _ => {
             let next = scan.state.marks.last().map_or(scan.text.len(), |mark| mark.range.start);
             scan.at += rest.ceil_char_boundary(1);
-            scan.at += scan.text[scan.at..next].find(['<', '$', '\\', '%', ':', '{']).unwrap_or(next - scan.at);
+            scan.at += scan.text[scan.at..next].find(['<', '$', '\\', '%', ':', '{', '[']).unwrap_or(next - scan.at);
         }
     }
     None

@@ -4,7 +4,7 @@ use super::{Piece, Run, decorations, family_key, split, without_fonts};
 use crate::syntax::token::{Gap, Tok};
 use crate::syntax::vocabulary::UPRIGHT;
 use crate::syntax::words::{self, ContextualWord};
-use crate::syntax::{Function, Parser, marks};
+use crate::syntax::{Function, Parser, marks, unicode};
 
 /// The pieces of a run up to such a word. Names may stand before a word that is one letter, as in `xe^s`,
 /// but `prelu` is no product.
@@ -47,7 +47,9 @@ pub(in crate::syntax) fn word_between(
     // A bold letter is a vector or a matrix that was not declared.
     let is_plain = matches!(font, 0 | UPRIGHT) && !parser.names.declares(&family_key(spelling));
     let piece = match &*word {
-        "pi" if is_plain && ends_number(parser, end) => Piece::Word(ContextualWord::Pi),
+        "pi" if is_plain && Some(parser.token(first).kind) != unicode::meaning('ϖ') && ends_number(parser, end) => {
+            Piece::Word(ContextualWord::Pi)
+        }
         "e" if is_plain && has_exponent(parser, end) => Piece::Word(ContextualWord::Exponential),
         "gamma" => return None,
         "Gamma" if !matches!(font, 0 | UPRIGHT) => return None,

@@ -6,7 +6,7 @@ use super::Link;
 use crate::syntax::latex::{IMPLIES, REMARK, remark};
 use crate::syntax::spacing::{is_number, widths};
 use crate::syntax::token::{Gap, Tok, Token, WIDE, argument_length};
-use crate::syntax::{Function, Relation, Result, Sources};
+use crate::syntax::{Function, Relation, Result, Sources, Span};
 
 /// From this width on, a space parts two equations. It is that of `\quad`.
 const PARTING: u8 = 18;
@@ -187,8 +187,8 @@ pub(super) fn may_be_two(tokens: &[Token]) -> bool {
     })
 }
 
-/// Whether two successive lines of the source each hold a whole equation, as where a `\\` was forgotten.
-pub(super) fn has_two_lines(sources: &Sources, tokens: &[Token]) -> bool {
+/// The start of the second of two successive lines of the source that each hold a whole equation, as where a `\\` was forgotten.
+pub(in crate::syntax) fn second_equation(sources: &Sources, tokens: &[Token]) -> Option<Span> {
     let shares_line = |last: &Token, next: &Token| {
         let gap = next.span.start.saturating_sub(last.span.end) as usize;
         gap == 0 || !sources.around(last.span).1.bytes().take(gap.min(LONGEST_GAP)).any(|byte| byte == b'\n')
@@ -199,7 +199,8 @@ pub(super) fn has_two_lines(sources: &Sources, tokens: &[Token]) -> bool {
             && content(line).map(Tok::nesting).sum::<isize>() == 0
             && relations(line).next().is_some()
     };
-    tokens.chunk_by(shares_line).map(is_equation).tuple_windows().any(|(first, second)| first && second)
+    let mut pairs = tokens.chunk_by(shares_line).tuple_windows();
+    pairs.find(|(first, second)| is_equation(first) && is_equation(second)).map(|pair| pair.1[0].span)
 }
 
 /// `0 < s, t < 1`
