@@ -238,6 +238,8 @@ fn define(facts: &mut Facts, left: &[Atom], right: &[Atom], formula: &Formula, i
         let is_random = names.iter().any(|part| facts.get(part).is_some_and(|part| part.random.is_some()));
         return is_random.then(|| facts.of(&name).set_random(&formula.line));
     }
+    // `A^2 = A` is a property.
+    (after != ["^", "2"] || !names.contains(&name)).then_some(())?;
     let symbol = facts.of(&name);
     if let Some((first, _)) = &symbol.value {
         let has_further_term = names.len() > symbol.needs.len() && symbol.needs.iter().all(|need| names.contains(need));

@@ -1,6 +1,7 @@
 //! Drafts a referee's file for a manuscript, by rules, from what its text says of the symbols.
 
 mod atoms;
+mod commuting;
 mod declarations;
 mod draft;
 mod facts;
@@ -48,7 +49,7 @@ pub(crate) struct Scan {
 
 /// The scope has read the manuscript, and nothing else.
 pub(crate) fn scan(scope: &Scope, manuscript: Manuscript) -> Scan {
-    let (items, mut facts) = (text::items(&manuscript), Facts::default());
+    let (items, mut facts) = (commuting::as_equations(text::items(&manuscript)), Facts::default());
     for (at, formula) in items.iter().enumerate().filter_map(|(at, item)| Some((at, item.formula()?))) {
         let is_hypothetical = sentences::is_hypothetical(&items, at);
         formulas::read(&mut facts, formula, is_hypothetical);
@@ -64,7 +65,7 @@ pub(crate) fn scan(scope: &Scope, manuscript: Manuscript) -> Scan {
     draft.find_sizes(&formulas);
     draft.repair();
     let mut guesses = draft.guesses();
-    let Provisos { restrictions, mut skipped, .. } = provisos::of_displays(&draft, &items, &manuscript);
+    let Provisos { restrictions, mut skipped, noted, .. } = provisos::of_displays(&draft, &items, &manuscript);
     skipped.extend(draft.special_cases());
     let read = |guesses: &[Guess], skipped: &[(usize, String)]| {
         let skips = skipped.iter().map(|(number, reason)| skip_statement(*number, reason));
@@ -77,7 +78,7 @@ pub(crate) fn scan(scope: &Scope, manuscript: Manuscript) -> Scan {
         guesses.extend(early);
         document = read(&guesses, &skipped);
     }
-    let more = draft::skipped(&document, &formulas);
+    let more = draft::skipped(&document, &formulas, &noted);
     if !more.is_empty() {
         skipped.extend(more);
         document = read(&guesses, &skipped);

@@ -4,6 +4,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::atoms::{self, Atom, Name, is_in, split};
+use super::commuting;
 use super::draft::{Draft, Guess};
 use super::facts::{Change, Law, Symbol};
 use super::formulas::statements;
@@ -29,7 +30,7 @@ const PROPERTIES: &[(&str, &[PropertyName])] = &[
     ("identity square eigenvector inverse zero skew singular constant equal negative", &[]),
 ];
 /// Assumptions that are kept in mind at a time.
-const MOST_ASSUMED: usize = 8;
+const MOST_ASSUMED: usize = 12;
 
 #[derive(Default)]
 pub(super) struct Provisos {
@@ -37,6 +38,8 @@ pub(super) struct Provisos {
     pub restrictions: Vec<Guess>,
     /// Displays by number, each with the reason.
     pub skipped: Vec<(usize, String)>,
+    /// The displays with a restriction by an equation that the text only notes.
+    pub noted: FxHashSet<usize>,
     /// The names that a display has defined anew, each with its line.
     redefined: Vec<(Name, usize)>,
 }
@@ -45,10 +48,16 @@ pub(super) struct Provisos {
 #[derive(Default)]
 struct Assumed<'a> {
     /// Each holds to the end of its section, or until its left side gets another value.
-    equations: Vec<&'a Formula>,
+    equations: Vec<Equation<'a>>,
     /// The last inequality between dimensions, which decides what a pseudo-inverse is.
     order: Option<&'a Formula>,
     ranges: Ranges<'a>,
+}
+
+struct Equation<'a> {
+    formula: &'a Formula,
+    /// It is not plainly an assumption, and may as well be an identity.
+    is_only_noted: bool,
 }
 
 pub(super) fn of_displays(draft: &Draft, items: &[Item], manuscript: &Manuscript) -> Provisos {
@@ -57,19 +66,21 @@ pub(super) fn of_displays(draft: &Draft, items: &[Item], manuscript: &Manuscript
     for (at, item) in items.iter().enumerate() {
         match item {
             Item::Heading => {
-                assumed.equations.clear();
+                assumed.equations.retain(|equation| equation.is_of_setting(draft));
                 assumed.ranges.end_section(draft);
             }
             Item::Formula(display @ Formula { display: Some(number), .. }) => {
-                assumed.equations.retain(|equation| section(equation.line.displays + 1) == section(*number));
+                assumed.equations.retain(|equation| {
+                    section(equation.formula.line.displays + 1) == section(*number) || equation.is_of_setting(draft)
+                });
                 if !draft.is_definition(*number) {
                     provisos.add(draft, &assumed, (items, at), (display, *number));
                 }
+                if sentences::is_hypothesis(items, at) && is_on_free_symbols(draft, display) {
+                    assumed.keep(Equation { formula: display, is_only_noted: true });
+                }
             }
-            Item::Formula(formula) => {
-                let is_stated = is_constraint(formula) && !sentences::is_hypothetical(items, at);
-                assumed.add(draft, formula, is_stated || sentences::is_assumed(items, at));
-            }
+            Item::Formula(formula) => assumed.add(draft, formula, (items, at)),
             _ => {}
         }
         if let Some(formula) = item.formula() {
@@ -83,14 +94,41 @@ pub(super) fn of_displays(draft: &Draft, items: &[Item], manuscript: &Manuscript
 }
 
 impl<'a> Assumed<'a> {
-    fn add(&mut self, draft: &Draft, formula: &'a Formula, is_assumed: bool) {
+    fn add(&mut self, draft: &Draft, formula: &'a Formula, (items, at): (&[Item], usize)) {
+        let is_assumed =
+            sentences::is_assumed(items, at) || (is_constraint(formula) && !sentences::is_hypothetical(items, at));
         if is_order(draft, formula) {
             self.order = Some(formula);
         } else if is_assumed && clause(draft, formula).is_some() && is_about_fixed(draft, left_side(formula)) {
-            self.equations.retain(|earlier| left_side(earlier) != left_side(formula));
-            self.equations.drain(..self.equations.len().saturating_sub(MOST_ASSUMED - 1));
-            self.equations.push(formula);
+            self.keep(Equation { formula, is_only_noted: false });
+        } else if is_on_free_symbols(draft, formula) && sentences::is_asserted(items, at) {
+            self.keep(Equation { formula, is_only_noted: true });
         }
+    }
+
+    fn keep(&mut self, equation: Equation<'a>) {
+        self.equations.retain(|earlier| subject(earlier.formula) != subject(equation.formula));
+        if self.equations.len() == MOST_ASSUMED {
+            self.equations.remove(self.equations.iter().position(|it| it.is_only_noted).unwrap_or(0));
+        }
+        self.equations.push(equation);
+    }
+}
+
+impl Equation<'_> {
+    /// Whether it bears on a display that has the `needed` symbols.
+    fn bears_on(&self, needed: &FxHashSet<String>) -> bool {
+        let is_needed = |side: &&[Atom]| Name::all(side).iter().all(|name| needed.contains(&name.key()));
+        match self.is_only_noted {
+            true => split(&self.formula.atoms, r"= \perp").filter(is_needed).count() > 1,
+            false => is_needed(&left_side(self.formula)),
+        }
+    }
+
+    /// Matrices that commute from their introduction on do so in every section, as they keep a property.
+    fn is_of_setting(&self, draft: &Draft) -> bool {
+        let is_new = |name: &Name| draft.facts.get(name).is_some_and(|symbol| !symbol.was_known(&self.formula.line));
+        commuting::pair(&self.formula.atoms).is_some_and(|pair| pair.iter().any(is_new))
     }
 }
 
@@ -117,9 +155,11 @@ impl Provisos {
         let redefined = redefined.map(|(name, line)| format!("line {line} seems to define {name} anew"));
         let null = sentences::is_under_null(items, at).then(|| "the text states it under a null hypothesis".into());
         let qualifier = sentences::qualifier(items, at, !conditions.is_empty()).map(String::from);
+        let standing = assumed.equations.iter().filter(|equation| equation.bears_on(&needed)).collect_vec();
+        let own = conditions.iter().map(|condition| condition.0).collect_vec();
+        let restricting = own.iter().copied().chain(standing.iter().map(|equation| equation.formula));
         let is_restriction = |formula: &Formula| {
-            let mut heeded = conditions.iter().map(|condition| condition.0).chain(assumed.equations.iter().copied());
-            heeded.any(|other| std::ptr::eq(other, formula) && clause(draft, formula).is_some())
+            restricting.clone().any(|other| std::ptr::eq(other, formula)) && clause(draft, formula).is_some()
         };
         let relation = sentences::formulas_beside(items, at)
             .find(|it| relates_free_symbols(draft, it, &needed) && !is_restriction(it));
@@ -129,15 +169,12 @@ impl Provisos {
         if let Some(reason) = reason.or(qualified).or_else(|| other_property(draft, number, &needed)) {
             return self.skipped.push((number, reason));
         }
-        let own = conditions.iter().map(|condition| condition.0).collect_vec();
-        let is_needed =
-            |formula: &&&Formula| Name::all(left_side(formula)).iter().all(|name| needed.contains(&name.key()));
+        self.noted.extend(standing.iter().any(|equation| equation.is_only_noted).then_some(number));
         let needs_order = has_pseudo_inverse(draft, display, &needed) && !own.iter().any(|it| is_order(draft, it));
         let order = assumed.order.filter(|_| needs_order);
-        let formulas = own.iter().chain(assumed.equations.iter().filter(is_needed)).chain(&order);
-        let formulas = formulas.unique_by(|formula| left_side(formula));
+        let formulas = restricting.chain(order).unique_by(|&formula| subject(formula));
         let clauses = formulas.filter_map(|formula| {
-            Some((clause_on_indices(draft, formula, display).or_else(|| clause(draft, formula))?, *formula))
+            Some((clause_on_indices(draft, formula, display).or_else(|| clause(draft, formula))?, formula))
         });
         let symmetric =
             symmetric.into_iter().map(|(formula, (name, _))| (format!("if {name}^\\top = {name}"), formula));
@@ -164,7 +201,34 @@ fn order_of_rank(symbol: &Symbol, number: usize) -> Option<Guess> {
 }
 
 fn left_side(formula: &Formula) -> &[Atom] {
-    split(&formula.atoms, "=").next().unwrap_or_default()
+    split(&formula.atoms, r"= \perp").next().unwrap_or_default()
+}
+
+/// What an equation gives a value to: the `A` of `A = B`, and the `\tr A` of `\tr A = 1`. Any other is its own subject.
+fn subject(formula: &Formula) -> &[Atom] {
+    let (left, rest) = formula.atoms.split_at(left_side(formula).len());
+    if gives_value(formula) || Name::all(rest).is_empty() { left } else { &formula.atoms }
+}
+
+/// As `A = 2B` does, and `A = A^2` does not.
+fn gives_value(formula: &Formula) -> bool {
+    let (left, rest) = formula.atoms.split_at(left_side(formula).len());
+    let is_on_one = |name: &Name| Name::all(rest).iter().all_equal_value().ok() == Some(name);
+    rest.first().is_some_and(|relation| relation == "=") && Name::whole(left).is_some_and(|name| !is_on_one(&name))
+}
+
+/// Such as `A u = u` and `b \perp c`, in declared fixed symbols. `A B = B A` counts for all that are known,
+/// since it is no identity.
+fn is_on_free_symbols(draft: &Draft, formula: &Formula) -> bool {
+    let atoms = &formula.atoms;
+    let commutes = commuting::pair(atoms).is_some_and(|pair| pair.iter().all(|name| draft.knows(name)));
+    let is_equation = split(atoms, atoms::RELATIONS).count() == split(atoms, "=").count()
+        && left_side(formula).len() < atoms.len()
+        && !atoms.iter().any(|atom| atoms::is_unsupported(atom));
+    (commutes || is_about_fixed(draft, atoms))
+        && is_equation
+        && !gives_value(formula)
+        && clause(draft, formula).is_some()
 }
 
 /// Such as `A X = I` and `B X = 0`. Among free symbols that is no identity, so what follows may rest on it.
@@ -228,15 +292,17 @@ fn clause(draft: &Draft, formula: &Formula) -> Option<String> {
                 .and_then(|symbol| symbol.value.as_ref())
                 .is_some_and(|value| value.1 == formula.line)
     };
-    let is_list = split(&formula.atoms, ",").count() > 1 || formula.atoms.iter().any(|atom| atoms::is_dots(atom));
+    let is_list = split(&formula.atoms, ",").filter(|part| !part.is_empty()).count() > 1
+        || formula.atoms.iter().any(|atom| atoms::is_dots(atom));
     let word = match relation {
         _ if is_list || formula.has_mean() || name.as_ref().is_some_and(defines) => return None,
         "=" if is_full_rank(draft, left, right) => return None,
-        "=" if name.is_some() => "where",
+        "=" if gives_value(formula) => "where",
         _ if relation == "=" || is_order(draft, formula) => "if",
         _ => return None,
     };
-    Some(format!("{word} {}", formula.latex.trim().trim_end_matches([',', '.'])))
+    let text = if formula.display.is_some() { atoms::text(&formula.atoms) } else { formula.latex.clone() };
+    Some(format!("{word} {}", text.trim().trim_end_matches([',', '.'])))
 }
 
 /// Such as `if i \ne j`, for a display that has both letters outside all sums.

@@ -20,6 +20,7 @@ const DENYING: &str = "not never except unless even false";
 /// With one of these, a display need not hold as it stands.
 const WEAKENING: &str = "approximately roughly leading ignoring neglecting dropping omitting false think commute \
     commuting asymptotically contradiction";
+const DOUBTING: &str = "no nor cannot don doesn isn fail fails wrong tempting might may would could rarely seldom or";
 const CONCLUDING: &str = "then we where since gives yields";
 const ASSUMING: &str = "let assume suppose consider take set fix throughout satisfy satisfies satisfying choose \
     here wlog generality simplicity";
@@ -105,6 +106,12 @@ pub(super) fn is_assumed(items: &[Item], at: usize) -> bool {
         .take(BRIEF)
         .take_while(|item| !item.is_stop() && !is_in(CONCLUDING, item.word()) && !is_in("if when", item.word()));
     clause.map(Item::word).any(|word| is_in(ASSUMING, word))
+}
+
+/// Whether the sentence of the inline formula at this place asserts it.
+pub(super) fn is_asserted(items: &[Item], at: usize) -> bool {
+    let doubts = |item: &Item| [DENYING, WEAKENING, DOUBTING].iter().any(|words| is_in(words, item.word()));
+    !is_hypothetical(items, at) && !sentence(items, at).into_iter().flatten().any(doubts)
 }
 
 /// Whether the display at this place is assumed from there on.

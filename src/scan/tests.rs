@@ -13,8 +13,12 @@ impl Loader for NoFiles {
 }
 
 fn scanned(text: &str) -> Scan {
+    scanned_as(text, Format::Tex)
+}
+
+fn scanned_as(text: &str, format: Format) -> Scan {
     let mut scope = Scope::new();
-    let mut document = scope.read("paper.tex", text, Format::Tex, &NoFiles);
+    let mut document = scope.read("paper.tex", text, format, &NoFiles);
     scan(&scope, document.manuscripts.remove(0))
 }
 
@@ -118,6 +122,15 @@ fn symbols_are_declared_as_the_text_introduces_them() {
 }
 
 #[test]
+fn a_comment_of_markdown_says_nothing() {
+    for comment in ["[//]: # (Let $A$ be symmetric. We solve)", "<!-- Let $A$ be symmetric. We solve -->"] {
+        let text = format!("Let $A \\in \\R^{{n \\times n}}$.\n\n{comment}\n\n$$A^T A = A A^T$$");
+        let scan = scanned_as(&text, Format::Markdown);
+        assert_eq!((&*statements(&scan), &scan.skipped[..]), ("dim n; matrix A[n, n]", &[][..]), "for {comment}");
+    }
+}
+
+#[test]
 fn a_guess_cites_its_lines() {
     let scan = scanned("Let $A \\in \\R^{n \\times n}$.\nLater,\n$A$ is symmetric.");
     assert_eq!(scan.guesses[1].lines.iter().map(|line| line.line).collect::<Vec<_>>(), [1, 3]);
@@ -187,6 +200,22 @@ fn what_the_text_says_around_a_display_restricts_or_skips_it() {
         Now $z \sim N(0, 2 I_n)$. \[ \E[z^T z] = 2n \] ==> 2: line 1 gives z another law
         \[ A A^T = A^T A. \] Let $A$ be symmetric. \[ A^2 = A^T A. \] Let $A$ be arbitrary. \[ A^2 = A^T A \] ==> 2: line 1 changes; 4: line 1 changes
         Now $X$ is random. \[ \E[X^T z] = 0 \] \[ \E[X^T z \mid X] = 0 \] ==> 2: line 1 calls X random
+        Note that $A^2 = A$. Then \[ A^3 = A. \] \[ 2b = b. \] \section{More} \[ A^3 = A \] ==> restrict \ref{2} if A^2 = A
+        We have $A = -A^T$. Then \[ \tr A = 0 \] ==> restrict \ref{2} if A = -A^T
+        It is tempting to write $A^2 = A$. But $A^T = A$ does not hold. Then \[ A^3 = A \] ==> -
+        Recall that $b^T b = 1$. Thus \[ 2b = b. \] Later $b^T b = 2$. Thus \[ 3b = b \] ==> restrict \ref{2} if b^T b = 1; restrict \ref{3} if b^T b = 2
+        Note that $(AX)^T = X^T A^T$. Thus \[ A X b = X X^T z \] ==> restrict \ref{2} if (AX)^T; 2: each side has a symbol
+        $B, C \in \R^{n \times n}$. Note that $AB = BA$ and $AB = C$. Thus \[ ABC = CAB \] ==> restrict \ref{2} if AB = BA; restrict \ref{2} if AB = C
+        $B, C \in \R^{n \times n}$. Here $A$, $B$ and $C$ commute. Thus \[ A^2 B = B A^2 \] ==> restrict \ref{2} if A B = B A
+        $B \in \R^{n \times n}$ commutes with $A$. Thus \[ A^2 B = B A^2. \] \[ 2B = B \] ==> restrict \ref{2} if B A = A B
+        $B \in \R^{n \times n}$. If $A$ and $B$ commute, \[ A^2 B = B A^2. \] In general \[ A^3 B = B A^3 \] ==> restrict \ref{2} if A B = B A
+        $B \in \R^{n \times n}$. Mostly $A$ and $B$ do not commute. Thus \[ A^2 B = B A^2 \] ==> -
+        $B \in \R^{n \times n}$. Note that $AB = BA$. \section{More} \[ A^2 B = B A^2 \] ==> restrict \ref{2} if AB = BA
+        $B, C \in \R^{n \times n}$. Note that $AB = BA = C$. Thus \[ A^2 B = B A^2 \] ==> restrict \ref{2} if AB = BA = C
+        $B, C \in \R^{n \times n}$. $A$ commutes with $B$ and $C$ is arbitrary. Thus \[ A^2 C = C A^2 \] ==> -
+        $B \in \R^{n \times n}$. Do $A$ and $B$ commute? We have \[ A^2 B = B A^2 \] ==> -
+        $c \in \R^p$. Note that $b \perp c$. Thus \[ b^T c + c^T b = 0 \] ==> restrict \ref{2} if b^\top c = 0
+        Assume that \[ A^2 = A. \] This is a strong demand, but it is one that makes all simple: \[ A^3 = A \] ==> restrict \ref{3} if A^2 = A; 2: the text poses
         Now $z \sim N(0, A)$. \[ \E[z z^T] = A \] ==> 2: line 1 gives z another law";
     for (text, expected) in cases.lines().filter_map(|line| line.trim().split_once(" ==> ")) {
         let scan = scanned(&format!("{setting} {}", text.replace('¶', "\n")));

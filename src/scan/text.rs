@@ -2,7 +2,7 @@
 
 use super::atoms::{Atom, atoms, is_in};
 use crate::model::Manuscript;
-use crate::syntax::{Sources, Span};
+use crate::syntax::{Sources, Span, link_comment_length};
 
 /// Bytes of prose that are read on each side of a formula.
 const NEAR: usize = 400;
@@ -103,8 +103,20 @@ fn add_prose(sources: &Sources, after: Option<Span>, before: Option<Span>, items
     add_words(&tail[tail.ceil_char_boundary(tail.len().saturating_sub(NEAR))..], items);
 }
 
+/// Those of Markdown.
+fn without_comments(mut text: &str) -> String {
+    let mut printed = String::new();
+    while let Some(first) = text.chars().next() {
+        let html = text.starts_with("<!--").then(|| text.find("-->").map_or(text.len(), |end| end + "-->".len()));
+        let comment = html.or_else(|| (first == '[').then(|| link_comment_length(text))?);
+        printed.extend(comment.is_none().then_some(first));
+        text = &text[comment.unwrap_or(first.len_utf8())..];
+    }
+    printed
+}
+
 fn add_words(text: &str, items: &mut Vec<Item>) {
-    let text = text.replace("i.i.d.", "iid").replace("i.i.d", "iid").replace("p.s.d.", "psd");
+    let text = without_comments(text).replace("i.i.d.", "iid").replace("i.i.d", "iid").replace("p.s.d.", "psd");
     let lines: Vec<_> = text.split('\n').collect();
     for (at, line) in lines.iter().enumerate() {
         let is_blank = line.trim().is_empty() && at + 1 < lines.len();
