@@ -15,7 +15,7 @@ const SPARE_BITS: u32 = 26;
 /// What the machine gets exactly stays exact, so a rank or the edge of a domain is not lost. Each `RUN` rounds
 /// in its own way.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Perturbed<const RUN: u64>(pub c64);
+pub struct Perturbed<const RUN: u64>(pub c64);
 
 impl<const RUN: u64> Perturbed<RUN> {
     /// The factor depends on the size alone, as rounding does. So a Hermitian matrix stays one.

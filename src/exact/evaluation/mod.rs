@@ -27,6 +27,7 @@ mod partial;
 mod pseudo_inverse;
 mod rate;
 mod removable;
+mod scaling;
 mod solution;
 mod spectral;
 mod stationary;

@@ -3,12 +3,13 @@
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::atoms::{Atom, NOISE, Name, RELATIONS, is_in, split};
 use super::declarations::{complete, declaration, is_complex};
 use super::facts::{Facts, Kind, Symbol};
-use super::formula::{Atom, NOISE, Name, RELATIONS, is_in, split};
 use super::recursions::{self, Recursions};
-use super::text::{Formula, Line};
+use super::text::{Formula, Line, unused_letter};
 use crate::model::{Display, Document, Fate, Manuscript, Model, NodeId, Op, Relation, Scope, Statement};
+use crate::syntax::PropertyName;
 
 /// Readings of the draft that are spent on dropping what cannot be read, and on finding sizes.
 const MOST_REPAIRS: usize = 6;
@@ -278,12 +279,7 @@ impl<'a> Draft<'a> {
             .take(4)
             .map(|symbol| symbol.name.stem.clone())
             .collect_vec();
-        let is_free = |letter: &&str| formulas.iter().all(|formula| formula.atoms.iter().all(|atom| atom != letter));
-        if named.is_empty() {
-            ["n", "d", "p", "m"].into_iter().find(is_free).map(Into::into).into_iter().collect()
-        } else {
-            named
-        }
+        if named.is_empty() { unused_letter(formulas, "n d p m").map(Into::into).into_iter().collect() } else { named }
     }
 
     /// The sizes to try, each with the line to cite. Only a vector and a square matrix get one that is not stated.
@@ -298,7 +294,11 @@ impl<'a> Draft<'a> {
             (_, Some(first), Some(second)) => return vec![(first.clone(), line.clone()), second.clone()],
             (_, Some(_), None) => return Vec::new(),
             (Some(Kind::Vector), ..) => 1,
-            (Some(Kind::Matrix) | None, ..) if symbol.property.is_some_and(|property| property != "orthonormal") => 2,
+            (Some(Kind::Matrix) | None, ..)
+                if symbol.property.is_some_and(|property| property != PropertyName::Orthonormal) =>
+            {
+                2
+            }
             (None, ..) if symbol.law.is_some() && !symbol.name.is_capital() => 1,
             _ => return Vec::new(),
         };
@@ -351,17 +351,19 @@ fn has_own_symbol(model: &Model, side: NodeId, other: NodeId) -> bool {
 }
 
 /// The displays that would be refuted for want of knowledge, and not for a slip, each with the reason.
-pub(super) fn skipped(document: &Document, formulas: &[&Formula]) -> Vec<(usize, String)> {
+/// An equation that restricts a display fills such a gap, unless it is only `noted`, and so may be an identity.
+pub(super) fn skipped(document: &Document, formulas: &[&Formula], noted: &FxHashSet<usize>) -> Vec<(usize, String)> {
     let with_means: FxHashSet<_> =
         formulas.iter().filter(|formula| formula.has_mean()).filter_map(|formula| formula.display).collect();
     let skipped = |statement: &Statement| {
         let (model, number) = (&statement.model, statement.origin.display.as_ref()?.number);
         let is_random = |side: &NodeId| !model.free_variables(&[*side]).is_empty();
         let has_mean = |side: NodeId| model.needed(&[side]).iter().any(|&it| !model.node(it).op.averaged().is_empty());
+        let is_assumed = |relation| relation == Relation::Equal && !noted.contains(&number);
         if statement.sides[1..].iter().any(is_random) && !is_random(&statement.sides[0]) && has_mean(statement.sides[0])
         {
             return Some((number, "it compares a mean with something random, so the text may hold that fixed".into()));
-        } else if statement.hypotheses.iter().any(|it| it.relation == Relation::Equal || statement.is_inequality()) {
+        } else if statement.hypotheses.iter().any(|it| is_assumed(it.relation) || statement.is_inequality()) {
             return None;
         }
         let is_free = matches!(model.node(statement.sides[0]).op, Op::Symbol(_) | Op::Dim(_));

@@ -3,31 +3,34 @@
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
+use super::atoms::{self, Atom, Name, is_in, split};
+use super::commuting;
 use super::draft::{Draft, Guess};
 use super::facts::{Change, Law, Symbol};
-use super::formula::{self, Atom, Name, is_in, split};
 use super::formulas::statements;
 use super::ranges::Ranges;
 use super::sentences;
 use super::text::{Formula, Item};
 use crate::model::Manuscript;
+use crate::syntax::PropertyName::{
+    self, Hermitian, Orthogonal, Orthonormal, Positive, Projection, Semidefinite, Symmetric, Unitary,
+};
 
 const POSED: &str = "the text poses it as an equation, not as an identity";
 /// Words that restrict a matrix, with the properties of a declaration that say as much.
-const PROPERTIES: [(&str, &str); 10] = [
-    ("symmetric", "symmetric positive semidefinite projection"),
-    ("hermitian", "hermitian positive semidefinite projection"),
-    ("unitary", "unitary"),
-    ("definite positive", "positive"),
-    ("nonnegative", "positive semidefinite"),
-    ("semidefinite psd", "positive semidefinite"),
-    ("orthogonal orthonormal", "orthogonal orthonormal projection"),
-    ("idempotent projection", "projection"),
-    ("diagonal triangular unit", "orthonormal"),
-    ("identity square eigenvector inverse zero skew singular constant equal negative", ""),
+const PROPERTIES: &[(&str, &[PropertyName])] = &[
+    ("symmetric", &[Symmetric, Positive, Semidefinite, Projection]),
+    ("hermitian", &[Hermitian, Positive, Semidefinite, Projection]),
+    ("unitary", &[Unitary]),
+    ("definite positive", &[Positive]),
+    ("nonnegative semidefinite psd", &[Positive, Semidefinite]),
+    ("orthogonal orthonormal", &[Orthogonal, Orthonormal, Projection]),
+    ("idempotent projection", &[Projection]),
+    ("diagonal triangular unit", &[Orthonormal]),
+    ("identity square eigenvector inverse zero skew singular constant equal negative", &[]),
 ];
 /// Assumptions that are kept in mind at a time.
-const MOST_ASSUMED: usize = 8;
+const MOST_ASSUMED: usize = 12;
 
 #[derive(Default)]
 pub(super) struct Provisos {
@@ -35,6 +38,8 @@ pub(super) struct Provisos {
     pub restrictions: Vec<Guess>,
     /// Displays by number, each with the reason.
     pub skipped: Vec<(usize, String)>,
+    /// The displays with a restriction by an equation that the text only notes.
+    pub noted: FxHashSet<usize>,
     /// The names that a display has defined anew, each with its line.
     redefined: Vec<(Name, usize)>,
 }
@@ -43,10 +48,16 @@ pub(super) struct Provisos {
 #[derive(Default)]
 struct Assumed<'a> {
     /// Each holds to the end of its section, or until its left side gets another value.
-    equations: Vec<&'a Formula>,
+    equations: Vec<Equation<'a>>,
     /// The last inequality between dimensions, which decides what a pseudo-inverse is.
     order: Option<&'a Formula>,
     ranges: Ranges<'a>,
+}
+
+struct Equation<'a> {
+    formula: &'a Formula,
+    /// It is not plainly an assumption, and may as well be an identity.
+    is_only_noted: bool,
 }
 
 pub(super) fn of_displays(draft: &Draft, items: &[Item], manuscript: &Manuscript) -> Provisos {
@@ -55,19 +66,21 @@ pub(super) fn of_displays(draft: &Draft, items: &[Item], manuscript: &Manuscript
     for (at, item) in items.iter().enumerate() {
         match item {
             Item::Heading => {
-                assumed.equations.clear();
+                assumed.equations.retain(|equation| equation.is_of_setting(draft));
                 assumed.ranges.end_section(draft);
             }
             Item::Formula(display @ Formula { display: Some(number), .. }) => {
-                assumed.equations.retain(|equation| section(equation.line.displays + 1) == section(*number));
+                assumed.equations.retain(|equation| {
+                    section(equation.formula.line.displays + 1) == section(*number) || equation.is_of_setting(draft)
+                });
                 if !draft.is_definition(*number) {
                     provisos.add(draft, &assumed, (items, at), (display, *number));
                 }
+                if sentences::is_hypothesis(items, at) && is_on_free_symbols(draft, display) {
+                    assumed.keep(Equation { formula: display, is_only_noted: true });
+                }
             }
-            Item::Formula(formula) => {
-                let is_stated = is_constraint(formula) && !sentences::is_special(items, at);
-                assumed.add(draft, formula, is_stated || sentences::is_assumed(items, at));
-            }
+            Item::Formula(formula) => assumed.add(draft, formula, (items, at)),
             _ => {}
         }
         if let Some(formula) = item.formula() {
@@ -81,14 +94,41 @@ pub(super) fn of_displays(draft: &Draft, items: &[Item], manuscript: &Manuscript
 }
 
 impl<'a> Assumed<'a> {
-    fn add(&mut self, draft: &Draft, formula: &'a Formula, is_assumed: bool) {
+    fn add(&mut self, draft: &Draft, formula: &'a Formula, (items, at): (&[Item], usize)) {
+        let is_assumed =
+            sentences::is_assumed(items, at) || (is_constraint(formula) && !sentences::is_hypothetical(items, at));
         if is_order(draft, formula) {
             self.order = Some(formula);
         } else if is_assumed && clause(draft, formula).is_some() && is_about_fixed(draft, left_side(formula)) {
-            self.equations.retain(|earlier| left_side(earlier) != left_side(formula));
-            self.equations.drain(..self.equations.len().saturating_sub(MOST_ASSUMED - 1));
-            self.equations.push(formula);
+            self.keep(Equation { formula, is_only_noted: false });
+        } else if is_on_free_symbols(draft, formula) && sentences::is_asserted(items, at) {
+            self.keep(Equation { formula, is_only_noted: true });
         }
+    }
+
+    fn keep(&mut self, equation: Equation<'a>) {
+        self.equations.retain(|earlier| subject(earlier.formula) != subject(equation.formula));
+        if self.equations.len() == MOST_ASSUMED {
+            self.equations.remove(self.equations.iter().position(|it| it.is_only_noted).unwrap_or(0));
+        }
+        self.equations.push(equation);
+    }
+}
+
+impl Equation<'_> {
+    /// Whether it bears on a display that has the `needed` symbols.
+    fn bears_on(&self, needed: &FxHashSet<String>) -> bool {
+        let is_needed = |side: &&[Atom]| Name::all(side).iter().all(|name| needed.contains(&name.key()));
+        match self.is_only_noted {
+            true => split(&self.formula.atoms, r"= \perp").filter(is_needed).count() > 1,
+            false => is_needed(&left_side(self.formula)),
+        }
+    }
+
+    /// Matrices that commute from their introduction on do so in every section, as they keep a property.
+    fn is_of_setting(&self, draft: &Draft) -> bool {
+        let is_new = |name: &Name| draft.facts.get(name).is_some_and(|symbol| !symbol.was_known(&self.formula.line));
+        commuting::pair(&self.formula.atoms).is_some_and(|pair| pair.iter().any(is_new))
     }
 }
 
@@ -115,34 +155,33 @@ impl Provisos {
         let redefined = redefined.map(|(name, line)| format!("line {line} seems to define {name} anew"));
         let null = sentences::is_under_null(items, at).then(|| "the text states it under a null hypothesis".into());
         let qualifier = sentences::qualifier(items, at, !conditions.is_empty()).map(String::from);
-        let is_heeded = |formula: &Formula| {
-            let mut heeded = conditions.iter().map(|condition| condition.0).chain(assumed.equations.iter().copied());
-            heeded.any(|other| std::ptr::eq(other, formula) && clause(draft, formula).is_some())
+        let standing = assumed.equations.iter().filter(|equation| equation.bears_on(&needed)).collect_vec();
+        let own = conditions.iter().map(|condition| condition.0).collect_vec();
+        let restricting = own.iter().copied().chain(standing.iter().map(|equation| equation.formula));
+        let is_restriction = |formula: &Formula| {
+            restricting.clone().any(|other| std::ptr::eq(other, formula)) && clause(draft, formula).is_some()
         };
-        let tie = sentences::formulas_beside(items, at).find(|it| is_tie(draft, it, &needed) && !is_heeded(it));
-        let qualified = qualifier.or(tie.map(|tie| tie.latex.replace('"', "")));
+        let relation = sentences::formulas_beside(items, at)
+            .find(|it| relates_free_symbols(draft, it, &needed) && !is_restriction(it));
+        let qualified = qualifier.or(relation.map(|it| it.latex.replace('"', "")));
         let qualified = qualified.map(|text| format!("its sentence says {}", text.split_whitespace().join(" ")));
         let reason = posed.or(null).or(special).or(redefined).or_else(|| change(draft, display, &needed));
         if let Some(reason) = reason.or(qualified).or_else(|| other_property(draft, number, &needed)) {
             return self.skipped.push((number, reason));
         }
-        let own = conditions.iter().map(|condition| condition.0).collect_vec();
-        let is_needed =
-            |formula: &&&Formula| Name::all(left_side(formula)).iter().all(|name| needed.contains(&name.key()));
-        let order = assumed.order.filter(|_| {
-            has_pseudo_inverse(draft, display, &needed) && !own.iter().any(|formula| is_order(draft, formula))
-        });
-        let formulas = own.iter().chain(assumed.equations.iter().filter(is_needed)).chain(&order);
-        let formulas = formulas.unique_by(|formula| left_side(formula));
+        self.noted.extend(standing.iter().any(|equation| equation.is_only_noted).then_some(number));
+        let needs_order = has_pseudo_inverse(draft, display, &needed) && !own.iter().any(|it| is_order(draft, it));
+        let order = assumed.order.filter(|_| needs_order);
+        let formulas = restricting.chain(order).unique_by(|&formula| subject(formula));
         let clauses = formulas.filter_map(|formula| {
-            Some((clause_on_indices(draft, formula, display).or_else(|| clause(draft, formula))?, *formula))
+            Some((clause_on_indices(draft, formula, display).or_else(|| clause(draft, formula))?, formula))
         });
         let symmetric =
             symmetric.into_iter().map(|(formula, (name, _))| (format!("if {name}^\\top = {name}"), formula));
         let restriction = |(clause, formula): (String, &Formula)| {
             Guess::new(format!("restrict \\ref{{{number}}} {clause}"), &formula.line)
         };
-        if order.is_none() && has_pseudo_inverse(draft, display, &needed) && !own.iter().any(|it| is_order(draft, it)) {
+        if needs_order && order.is_none() {
             let symbols = needed.iter().sorted().filter_map(|key| draft.facts.symbols.get(key));
             self.restrictions.extend(symbols.filter_map(|symbol| order_of_rank(symbol, number)));
         }
@@ -157,23 +196,50 @@ impl Provisos {
 fn order_of_rank(symbol: &Symbol, number: usize) -> Option<Guess> {
     let (side, line) = symbol.full_rank.as_ref()?;
     let sizes = symbol.sizes.as_ref().filter(|sizes| sizes.len() == 2 && sizes[0] != sizes[1])?;
-    let (longer, rank) = (formula::text(&sizes[1 - side]), formula::text(&sizes[*side]));
+    let (longer, rank) = (atoms::text(&sizes[1 - side]), atoms::text(&sizes[*side]));
     Some(Guess::new(format!("restrict \\ref{{{number}}} if {longer} >= {rank}"), line))
 }
 
 fn left_side(formula: &Formula) -> &[Atom] {
-    split(&formula.atoms, "=").next().unwrap_or_default()
+    split(&formula.atoms, r"= \perp").next().unwrap_or_default()
+}
+
+/// What an equation gives a value to: the `A` of `A = B`, and the `\tr A` of `\tr A = 1`. Any other is its own subject.
+fn subject(formula: &Formula) -> &[Atom] {
+    let (left, rest) = formula.atoms.split_at(left_side(formula).len());
+    if gives_value(formula) || Name::all(rest).is_empty() { left } else { &formula.atoms }
+}
+
+/// As `A = 2B` does, and `A = A^2` does not.
+fn gives_value(formula: &Formula) -> bool {
+    let (left, rest) = formula.atoms.split_at(left_side(formula).len());
+    let is_on_one = |name: &Name| Name::all(rest).iter().all_equal_value().ok() == Some(name);
+    rest.first().is_some_and(|relation| relation == "=") && Name::whole(left).is_some_and(|name| !is_on_one(&name))
+}
+
+/// Such as `A u = u` and `b \perp c`, in declared fixed symbols. `A B = B A` counts for all that are known,
+/// since it is no identity.
+fn is_on_free_symbols(draft: &Draft, formula: &Formula) -> bool {
+    let atoms = &formula.atoms;
+    let commutes = commuting::pair(atoms).is_some_and(|pair| pair.iter().all(|name| draft.knows(name)));
+    let is_equation = split(atoms, atoms::RELATIONS).count() == split(atoms, "=").count()
+        && left_side(formula).len() < atoms.len()
+        && !atoms.iter().any(|atom| atoms::is_unsupported(atom));
+    (commutes || is_about_fixed(draft, atoms))
+        && is_equation
+        && !gives_value(formula)
+        && clause(draft, formula).is_some()
 }
 
 /// Such as `A X = I` and `B X = 0`. Among free symbols that is no identity, so what follows may rest on it.
 fn is_constraint(formula: &Formula) -> bool {
     let Some((left, right)) = split(&formula.atoms, "=").collect_tuple() else { return false };
     let is_constant = right == ["0"] || Name::whole(right).is_some_and(|name| name.stem == "I");
-    is_constant && Name::all(left).len() > 1 && split(left, formula::RELATIONS).count() == 1
+    is_constant && Name::all(left).len() > 1 && split(left, atoms::RELATIONS).count() == 1
 }
 
 /// Such as `A = I`, `\tr A = n` and `b \perp c`, about free symbols that a display needs.
-fn is_tie(draft: &Draft, formula: &Formula, needed: &FxHashSet<String>) -> bool {
+fn relates_free_symbols(draft: &Draft, formula: &Formula, needed: &FxHashSet<String>) -> bool {
     let Some((left, right)) = split(&formula.atoms, r"= \perp").collect_tuple() else { return false };
     // With one name on both sides, it is a property such as `A = A^T`, or an identity.
     let is_on_one = !Name::all(right).is_empty() && Name::all(&formula.atoms).iter().all_equal();
@@ -185,7 +251,7 @@ fn is_tie(draft: &Draft, formula: &Formula, needed: &FxHashSet<String>) -> bool 
 /// Whether it says that a matrix has full rank, as an inverse assumes anyway.
 fn is_full_rank(draft: &Draft, left: &[Atom], right: &[Atom]) -> bool {
     let Some(inner) = left.strip_prefix(&["\\mathrm{rank}".into()]) else { return false };
-    let name = Name::whole(formula::bracketed(inner).map_or(inner, |brackets| brackets.0));
+    let name = Name::whole(atoms::bracketed(inner).map_or(inner, |brackets| brackets.0));
     let sizes = name.and_then(|name| draft.facts.get(&name)?.sizes.as_ref());
     sizes.is_some_and(|sizes| sizes.iter().any(|size| size == right))
 }
@@ -205,7 +271,7 @@ fn is_order(draft: &Draft, formula: &Formula) -> bool {
 fn is_about_fixed(draft: &Draft, atoms: &[Atom]) -> bool {
     let names = Name::all(atoms);
     let is_free = |name: &Name| {
-        draft.declared(name).is_some_and(|symbol| symbol.random.is_none() && symbol.property != Some("orthonormal"))
+        draft.declared(name).is_some_and(|symbol| symbol.random.is_none() && symbol.property != Some(Orthonormal))
     };
     !names.is_empty() && names.iter().all(is_free)
 }
@@ -226,15 +292,17 @@ fn clause(draft: &Draft, formula: &Formula) -> Option<String> {
                 .and_then(|symbol| symbol.value.as_ref())
                 .is_some_and(|value| value.1 == formula.line)
     };
-    let is_list = split(&formula.atoms, ",").count() > 1 || formula.atoms.iter().any(|atom| formula::is_dots(atom));
+    let is_list = split(&formula.atoms, ",").filter(|part| !part.is_empty()).count() > 1
+        || formula.atoms.iter().any(|atom| atoms::is_dots(atom));
     let word = match relation {
         _ if is_list || formula.has_mean() || name.as_ref().is_some_and(defines) => return None,
         "=" if is_full_rank(draft, left, right) => return None,
-        "=" if name.is_some() => "where",
+        "=" if gives_value(formula) => "where",
         _ if relation == "=" || is_order(draft, formula) => "if",
         _ => return None,
     };
-    Some(format!("{word} {}", formula.latex.trim().trim_end_matches([',', '.'])))
+    let text = if formula.display.is_some() { atoms::text(&formula.atoms) } else { formula.latex.clone() };
+    Some(format!("{word} {}", text.trim().trim_end_matches([',', '.'])))
 }
 
 /// Such as `if i \ne j`, for a display that has both letters outside all sums.
@@ -265,16 +333,16 @@ fn undeclared_property<'w>(
         };
         return Some((name, words.iter().copied().find(is_other)?));
     }
-    let declared = symbol.property.unwrap_or("none");
+    let is_declared = |properties: &[PropertyName]| symbol.property.is_some_and(|it| properties.contains(&it));
     let is_lacking =
-        |word: &&str| PROPERTIES.iter().any(|(words, properties)| is_in(words, word) && !is_in(properties, declared));
+        |word: &&str| PROPERTIES.iter().any(|(words, properties)| is_in(words, word) && !is_declared(properties));
     // The word that says the most.
     Some((name, words.iter().copied().filter(is_lacking).min_by_key(|word| *word == "symmetric")?))
 }
 
 /// The name that has a definition, and that the display equates to a formula with a further symbol, which cannot cancel.
 fn redefinition(draft: &Draft, display: &Formula) -> Option<Name> {
-    let (left, right) = split(&display.atoms, formula::RELATIONS).collect_tuple()?;
+    let (left, right) = split(&display.atoms, atoms::RELATIONS).collect_tuple()?;
     let name = Name::whole(left)
         .filter(|name| display.atoms[left.len()] == "=" && draft.knows(name) && draft.declared(name).is_none())?;
     let (needed, names) = (draft.facts.needed(vec![name.clone()]), Name::all(right));
@@ -299,8 +367,11 @@ fn updated(formula: &Formula) -> Vec<Name> {
 }
 
 fn has_pseudo_inverse(draft: &Draft, display: &Formula, needed: &FxHashSet<String>) -> bool {
-    let values = needed.iter().filter_map(|key| Some(&draft.facts.symbols.get(key)?.value.as_ref()?.0));
-    values.chain([&display.atoms]).any(|atoms| atoms.windows(2).any(|pair| pair[1] == "\\dagger" || pair == ["^", "+"]))
+    draft
+        .facts
+        .values(needed)
+        .chain([&display.atoms])
+        .any(|atoms| atoms.windows(2).any(|pair| pair[1] == "\\dagger" || pair == ["^", "+"]))
 }
 
 /// Why the declared property of a matrix may not hold in the display with this number.

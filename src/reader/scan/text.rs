@@ -1,8 +1,8 @@
 //! A manuscript as words and formulas.
 
-use super::formula::{Atom, atoms, is_in};
+use super::atoms::{Atom, atoms, is_in};
 use crate::model::Manuscript;
-use crate::syntax::{Sources, Span};
+use crate::syntax::{Sources, Span, link_comment_length};
 
 /// Bytes of prose that are read on each side of a formula.
 const NEAR: usize = 400;
@@ -32,6 +32,11 @@ impl Formula {
             is_in(r"\mathbb{E} E \mathbb{V} \Var \Cov \mathrm{Var} \mathrm{Cov} \mathrm{var} \mathrm{cov}", atom)
         })
     }
+}
+
+/// The first of these letters that no formula has.
+pub(super) fn unused_letter(formulas: &[&Formula], letters: &'static str) -> Option<&'static str> {
+    letters.split(' ').find(|letter| formulas.iter().flat_map(|formula| &formula.atoms).all(|atom| atom != letter))
 }
 
 pub(super) enum Item {
@@ -98,8 +103,20 @@ fn add_prose(sources: &Sources, after: Option<Span>, before: Option<Span>, items
     add_words(&tail[tail.ceil_char_boundary(tail.len().saturating_sub(NEAR))..], items);
 }
 
+/// Those of Markdown.
+fn without_comments(mut text: &str) -> String {
+    let mut printed = String::new();
+    while let Some(first) = text.chars().next() {
+        let html = text.starts_with("<!--").then(|| text.find("-->").map_or(text.len(), |end| end + "-->".len()));
+        let comment = html.or_else(|| (first == '[').then(|| link_comment_length(text))?);
+        printed.extend(comment.is_none().then_some(first));
+        text = &text[comment.unwrap_or(first.len_utf8())..];
+    }
+    printed
+}
+
 fn add_words(text: &str, items: &mut Vec<Item>) {
-    let text = text.replace("i.i.d.", "iid").replace("i.i.d", "iid").replace("p.s.d.", "psd");
+    let text = without_comments(text).replace("i.i.d.", "iid").replace("i.i.d", "iid").replace("p.s.d.", "psd");
     let lines: Vec<_> = text.split('\n').collect();
     for (at, line) in lines.iter().enumerate() {
         let is_blank = line.trim().is_empty() && at + 1 < lines.len();

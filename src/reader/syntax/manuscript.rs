@@ -13,6 +13,7 @@ mod spelling;
 mod tex;
 
 pub use self::inputs::Input;
+pub use self::markdown::link_comment_length;
 pub use self::mathematics::Mathematics;
 pub use self::notebook::Notebook;
 use self::outline::Mark;
