@@ -1,13 +1,13 @@
 //! The modules depend one way, as the table in `docs/architecture.md` says.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
 use walkdir::WalkDir;
 
 use crate::sandbox::project;
 
-/// Each module, with those that it may use.
+/// The path of each module under `src`, with the names of those that it may use.
 fn table() -> Vec<(String, BTreeSet<String>)> {
     let page = fs::read_to_string(project("docs/architecture.md")).unwrap();
     let rows = page.lines().skip_while(|line| !line.starts_with("| module")).skip(2);
@@ -19,41 +19,49 @@ fn table() -> Vec<(String, BTreeSet<String>)> {
     rows.take_while(|line| line.starts_with('|')).map(row).collect()
 }
 
-/// What follows `crate::` in a module's code, apart from its tests.
-fn used_by(module: &str) -> BTreeSet<String> {
-    let (root, mut used) = (project("src"), BTreeSet::new());
-    for file in WalkDir::new(&root).into_iter().map(Result::unwrap).filter(|file| file.file_type().is_file()) {
+fn name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap()
+}
+
+/// For each module's path, the other modules that follow `crate::` in its code, apart from its tests.
+fn uses() -> BTreeMap<String, BTreeSet<String>> {
+    let (root, mut uses) = (project("src"), BTreeMap::<_, BTreeSet<_>>::new());
+    let modules: Vec<_> = table().into_iter().map(|row| row.0).collect();
+    for file in WalkDir::new(&root).into_iter().map(Result::unwrap) {
         let path = file.path().strip_prefix(&root).unwrap().with_extension("");
-        if path.starts_with(module) && path.iter().all(|part| part != "tests") {
-            let text = fs::read_to_string(file.path()).unwrap();
-            let code = text.split("mod tests {").next().unwrap().lines().filter(|line| !line.contains("/// "));
-            let paths = code.flat_map(|line| line.split("crate::").skip(1));
-            used.extend(paths.map(|path| path.chars().take_while(char::is_ascii_alphabetic).collect::<String>()));
+        if file.path().extension().is_none_or(|it| it != "rs") || path.iter().any(|part| part == "tests") {
+            continue;
         }
+        let Some(module) = modules.iter().find(|module| path.starts_with(module)) else {
+            assert!(["lib", "main", "fixture"].iter().any(|name| path.ends_with(name)), "{path:?} is in no module");
+            continue;
+        };
+        let text = fs::read_to_string(file.path()).unwrap();
+        let code = text.split("mod tests {").next().unwrap().lines().filter(|line| !line.contains("/// "));
+        let paths = code.flat_map(|line| line.split("crate::").skip(1));
+        let named = paths.map(|path| path.chars().take_while(char::is_ascii_alphabetic).collect::<String>());
+        let is_other = |used: &String| modules.iter().any(|other| other != module && name(other) == used);
+        uses.entry(module.clone()).or_default().extend(named.filter(is_other));
     }
-    used.remove(module);
-    used
+    uses
 }
 
 #[test]
 fn each_module_uses_only_earlier_ones_that_the_manual_names() {
-    let mut earlier = BTreeSet::new();
+    let (uses, mut earlier) = (uses(), BTreeSet::new());
     for (module, allowed) in table() {
-        assert_eq!(used_by(&module), allowed, "{module}");
+        assert_eq!(uses[&module], allowed, "{module}");
         assert!(allowed.is_subset(&earlier), "{module}");
-        earlier.insert(module);
-    }
-    for entry in fs::read_dir(project("src")).unwrap() {
-        let name = entry.unwrap().path().file_stem().unwrap().to_string_lossy().into_owned();
-        assert!(earlier.contains(&name) || ["lib", "main", "fixture"].contains(&name.as_str()), "{name}");
+        earlier.insert(name(&module).to_owned());
     }
 }
 
 #[test]
-fn the_numeric_side_shares_no_algebra_with_the_exact_side() {
-    assert_eq!(used_by("numeric"), ["budget", "parallel", "domain", "model"].map(String::from).into());
-    assert!(!used_by("exact").contains("numeric"));
-    assert_eq!(naming(&["super::super"], &["numeric"]), Vec::<String>::new(), "this could climb out of the module");
+fn neither_side_depends_on_the_other() {
+    for (side, other) in [("numeric", "exact"), ("exact", "numeric")] {
+        let manifest = fs::read_to_string(project(&format!("src/{side}/Cargo.toml"))).unwrap();
+        assert!(manifest.contains("wickcheck-reader") && !manifest.contains(&format!("wickcheck-{other}")), "{side}");
+    }
 }
 
 /// The files under these paths, but for tests, that have one of the words in their code.
@@ -72,7 +80,7 @@ fn naming(words: &[&str], under: &[&str]) -> Vec<String> {
 
 #[test]
 fn what_a_proof_trusts_neither_prints_nor_searches() {
-    let users = naming(&["closed_form::", "Printer", "Presenter", "derivation::", "search::"], &["algebra", "exact"]);
+    let users = naming(&["closed_form::", "Printer", "Presenter", "derivation::", "search::"], &["exact"]);
     let is_apart = |file: &&String| {
         let untrusted = ["exact/closed_form/", "exact/derivation/", "exact/bounds/search/"];
         // These two only hand the work on.
