@@ -2,6 +2,7 @@
 
 pub mod budget;
 pub mod builtins;
+pub mod complex;
 pub mod domain;
 pub mod notation;
 pub mod parallel;

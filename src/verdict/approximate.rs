@@ -2,7 +2,6 @@
 
 use std::cell::LazyCell;
 
-use faer::c64;
 use itertools::Itertools;
 use num_rational::BigRational;
 
@@ -11,6 +10,7 @@ use super::case::Case;
 use super::trial::Trial;
 use crate::algebra::{Enclosure, Matrix, Number, Perturbed, Surd};
 use crate::budget::Budget;
+use crate::complex::c64;
 use crate::domain::{Condition, DimId, Size};
 use crate::exact::{Evaluator, Form, Is, Predicate, Standing, Stop, Valuation};
 use crate::model::{Model, NodeId, Statement};
