@@ -127,7 +127,7 @@ fn names_hide_the_new_words_and_printing_does_without_them() {
         scalar v, e; vec ==> v e c
         scalar diag, ones; diag(b) ones + DIAG(A) ==> diag b ones + DIAG(A)",
     );
-    assert_eq!(statement("scalar delta; derive sum(i in 1..n if i = 1, s)").reading(), "sum(i in 1..n, (I)_{i,1} s)");
+    assert_eq!(statement("scalar delta; derive sum(i in 1..n, e_i' e_1 s)").reading(), "sum(i in 1..n, (I)_{i,1} s)");
 }
 
 #[test]

@@ -55,7 +55,7 @@ use super::steps::{ALIGNMENT_STEPS, Induction, aligned, by_induction, with_means
 use super::{Exact, Requirement, Role, Stop, zero};
 use crate::budget::Budget;
 use crate::domain::{Condition, DimId, Range, Shape, Size};
-use crate::model::{Averaged, Index, Law, Model, NodeId, Op, Statement, SymbolId};
+use crate::model::{Averaged, Index, Law, Model, NodeId, Op, Order, Statement, SymbolId};
 
 /// The part of a statement's range that a context speaks of.
 #[derive(Clone)]
@@ -387,8 +387,12 @@ impl<'s> Evaluation<'s> {
         match &self.model().node(node).op {
             Op::Where { variable: scalar, .. } if self.binds(*scalar) => Vec::new(),
             Op::Diff { at, .. } => vec![*at],
-            // With a single position, no two are in any order.
-            Op::When { left, .. } if self.shape(&self.model().node(*left).shape).is_scalar() => Vec::new(),
+            // With a single position, no two differ.
+            Op::When { left, order: Order::Unequal | Order::Before, .. }
+                if self.shape(&self.model().node(*left).shape).is_scalar() =>
+            {
+                Vec::new()
+            }
             Op::When { left, right, .. } => vec![*left, *right],
             Op::Argmin { .. } | Op::Minimum { .. } | Op::Solve { .. } | Op::Limit { .. } | Op::Series { .. } => {
                 Vec::new()

@@ -37,14 +37,21 @@ pub(super) fn is_slight(context: &Evaluation, before: &Facts, requirement: &Requ
         && matches!(logic.is_densely_regular(form), Ok(true)))
 }
 
-/// The term of a sum that leaves out some positions. It need not exist at those, and they may be all.
-pub(super) fn restricted_term(context: &mut Evaluation, id: NodeId, positions: &Size, term: NodeId) -> Exact<Form> {
+/// A part that the whole may do without, and that need not exist then. If `is_used`, that is so only at some indices.
+pub(super) fn optional(
+    context: &mut Evaluation,
+    is_used: bool,
+    part: impl FnOnce(&mut Evaluation) -> Exact<Form>,
+) -> Exact<Form> {
     let (known, before) = (context.requirements.len(), context.algebra.facts.clone());
-    let (has_term, form) = (leaves_a_term(context, id, positions), context.form(term).map_err(Stop::of_one_term));
+    let form = part(context).map_err(|stop| match stop {
+        Stop::Undefined { .. } => Stop::MayNotExist("a term that may be left out has no value on a part of the range"),
+        stop => stop,
+    });
     for at in known..context.requirements.len() {
         let (requirement, alphabet) = (&context.requirements[at], &context.algebra.alphabet);
         let parts = alphabet.parts_of(&requirement.predicate.form(alphabet));
-        let is_needed = has_term && !alphabet.has_index(&parts, |slot| matches!(slot, Slot::Free(_)));
+        let is_needed = is_used && !alphabet.has_index(&parts, |slot| matches!(slot, Slot::Free(_)));
         if requirement.role.is_necessary() && !is_needed && !is_slight(context, &before, requirement) {
             context.requirements[at].role = Role::Sufficient;
         }
@@ -52,18 +59,24 @@ pub(super) fn restricted_term(context: &mut Evaluation, id: NodeId, positions: &
     form
 }
 
-/// Each restriction in the node takes away one position at most, unless it sets an order against a given one.
+/// The term of a sum that leaves out some positions, which may be all.
+pub(super) fn restricted_term(context: &mut Evaluation, id: NodeId, positions: &Size, term: NodeId) -> Exact<Form> {
+    optional(context, leaves_a_term(context, id, positions), |context| context.form(term))
+}
+
+/// An `!=` on the index of a sum takes away one of its values. Restrictions of other kinds may contradict each other.
 fn leaves_a_term(context: &Evaluation, id: NodeId, positions: &Size) -> bool {
-    let (model, mut restrictions) = (context.model(), 0);
+    let (model, mut orders) = (context.model(), Vec::new());
     let is_summed = |node| matches!(model.node(node).op, Op::Unit(Index::Bound(_)));
     for node in model.needed(&[id]) {
-        match model.node(node).op {
-            Op::When { left, order: Order::Before, right, .. } if !is_summed(left) || !is_summed(right) => {
-                return false;
-            }
-            Op::When { .. } => restrictions += 1,
-            _ => {}
+        let Op::When { left, order, right, .. } = model.node(node).op else { continue };
+        let summed = usize::from(is_summed(left)) + usize::from(is_summed(right));
+        if left == right || summed <= usize::from(order == Order::Before) {
+            return false;
         }
+        orders.push(order);
     }
-    context.algebra.logic().is_at_least(positions, &Size::literal(restrictions + 1))
+    let taken = orders.iter().filter(|&&order| order != Order::Equal).count();
+    (orders.len() == 1 || orders.iter().all(|&order| order == Order::Unequal))
+        && context.algebra.logic().is_at_least(positions, &Size::literal(taken as i64 + 1))
 }

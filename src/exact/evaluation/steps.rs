@@ -296,12 +296,17 @@ pub(super) fn term(
     let steps = &at + -start;
     let in_general = |context: &mut Evaluation| {
         context.algebra.ensure(&Condition::non_negative(&steps).into())?;
-        let known = context.requirements.len();
+        let (known, before) = (context.requirements.len(), context.algebra.facts.clone());
         let counter = context.algebra.alphabet.counters().open(recursion.counter);
         let state = counting(context, counter, &steps, |context| Terms::new(recursion).state(context, id, start));
-        // What an update needs, the start does not.
+        // What an update needs, the start does not, nor a term that comes before it has reached this sequence.
         if state.is_err() || context.requirements.len() > known {
-            context.algebra.ensure(&Condition::at_least(&steps, &Size::one()).into())?;
+            let is_slight = |requirement| removable::is_slight(context, &before, requirement);
+            let lag = match state.is_ok() && context.requirements[known..].iter().all(is_slight) {
+                true => None,
+                false => context.model().lags(recursion, sequence).into_iter().flatten().max(),
+            };
+            context.algebra.ensure(&Condition::at_least(&steps, &Size::literal(1 + lag.unwrap_or(0))).into())?;
         }
         let term = iterate(&mut context.algebra, &state?, sequence, &steps)?;
         steps::closed_form(&mut context.algebra, &term)
@@ -372,10 +377,13 @@ impl<'r> Terms<'r> {
         let (counter, is_complex) =
             (context.algebra.alphabet.counters().open(self.recursion.counter), model.complex_nodes()[id.0]);
         let now = &Size::dim(counter) + start;
-        let starts: Vec<_> = components
-            .iter()
-            .map(|&(lag, sequence)| self.at(context, sequence, &Size::literal(start - lag)))
-            .try_collect()?;
+        let first = |&(lag, sequence): &(i64, usize)| {
+            // Only a sequence that takes its own last term is sure to hand its start on to each later one.
+            let is_handed_on = lag == 0 && self.uses(model, sequence).contains(&(sequence, 1));
+            let mut term = |context: &mut Evaluation| self.at(context, sequence, &Size::literal(start - lag));
+            if is_handed_on { term(context) } else { removable::optional(context, false, term) }
+        };
+        let starts: Vec<_> = components.iter().map(first).try_collect()?;
         for (component, (&(lag, sequence), start)) in components.iter().zip(&starts).enumerate() {
             let before = previous(&mut context.algebra, counter, component, start.shape(), is_complex)?;
             self.known.insert((sequence, &now + (-1 - lag)), before);

@@ -18,6 +18,7 @@ pub(super) fn entry(algebra: &mut Algebra, operands: &[Form], has_row: bool, has
 
 pub(super) fn when(algebra: &mut Algebra, left: &Form, order: Order, right: &Form, body: &Form) -> Exact<Form> {
     let indicator = match order {
+        Order::Equal => algebra.inner(left, right)?,
         Order::Unequal => Fraction::integer(1).minus(&algebra.inner(left, right)?, &algebra.budget)?,
         Order::Before => precedes(algebra, left, right)?,
     };

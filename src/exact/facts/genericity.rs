@@ -188,7 +188,10 @@ impl Genericity<'_> {
                 && !alphabet.is_point(letter)
                 && self.logic.constraint(letter).is_none()
         };
-        if !letters.iter().all(is_free) || !self.can_be_identities(&letters)? {
+        // What is left stays as it is, so it must not move with the letters, as `s^t` does with `s`.
+        let moves = |atom: &Atom| alphabet.mentions(alphabet.word(*atom), |part| letters.contains(&part.upright()));
+        let is_left_alone = polynomial.atoms().iter().all(|atom| traces.contains(atom) || !moves(atom));
+        if !is_left_alone || !letters.iter().all(is_free) || !self.can_be_identities(&letters)? {
             return Ok(Vec::new());
         }
         let narrowest = |atom| {

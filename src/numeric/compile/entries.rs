@@ -39,14 +39,19 @@ pub(super) fn when(
 ) -> Fallible<Pair> {
     let (left, right) = (coordinate(compiler, left, context)?, coordinate(compiler, right, context)?);
     let shape = compiler.shape(&compiler.model.node(body).shape)?;
-    match (compiler.program.literal(left).zip(compiler.program.literal(right)), order) {
-        (Some((left, right)), _) if left < right || left > right && order == Order::Unequal => {
-            compiler.lower(body, context)
-        }
-        (Some(_), _) => Ok(compiler.program.zeros(shape).into()),
-        (None, _) => {
+    let holds = |(left, right)| match order {
+        Order::Equal => left == right,
+        Order::Unequal => left != right,
+        Order::Before => left < right,
+    };
+    match compiler.program.literal(left).zip(compiler.program.literal(right)).map(holds) {
+        Some(true) => compiler.lower(body, context),
+        Some(false) => Ok(compiler.program.zeros(shape).into()),
+        None => {
             let (body, gap) = (compiler.lower(body, context)?, compiler.program.subtract(right, left));
             let gap = if order == Order::Before { gap } else { compiler.program.scale(gap, gap) };
+            let one = (order == Order::Equal).then(|| compiler.program.number(1.0));
+            let gap = one.map_or(gap, |one| compiler.program.subtract(one, gap));
             Ok(body.map(|part| compiler.program.push(Instruction::Where(gap, part), shape)))
         }
     }

@@ -50,6 +50,7 @@ impl Averaged {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Order {
+    Equal,
     Unequal,
     Before,
 }
@@ -485,8 +486,11 @@ impl Model {
 
     pub fn as_selection(&self, node: NodeId) -> Option<Selection> {
         let Op::Sum { index, body, .. } = self.node(node).op else { return None };
-        let Op::Product(ref factors) = self.node(body).op else { return None };
-        let ((unit, position), &[_, term]) = (self.as_inner_product(factors[0])?, &factors[..]) else { return None };
+        let ((unit, position), term) = match self.node(body).op {
+            Op::Product(ref factors) if let [delta, term] = factors[..] => (self.as_inner_product(delta)?, term),
+            Op::When { left, order: Order::Equal, right, body } => ((left, right), body),
+            _ => return None,
+        };
         let is_chosen = self.node(unit).op == Op::Unit(Index::Bound(index)) && self.is_chosen_outside(position, index);
         is_chosen.then_some(Selection { index, position, term })
     }

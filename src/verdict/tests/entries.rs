@@ -284,3 +284,20 @@ fn an_index_keeps_its_size_under_where() {
         claim sum(i in 1..m, e_i' b) = b_1 where m = 1",
     );
 }
+
+#[test]
+fn a_term_need_not_exist_where_its_sum_leaves_it_out() {
+    hold(
+        "scalar s; random z[n] ~ Normal; random k ~ Uniform(1..n); let f_j(u) = sqrt(z_j u)^2
+        claim E[sum(i in 1..n, sum(j in 1..n if j = i, sqrt(z_i z_j)^2))] = n if n >= 1
+        claim sum(i in 1..n, sum(j in 1..n if i = j, b_j/delta_{ij})) = ones' b if n >= 1
+        claim E[sum(j in 1..n if j = k, b_j E[b_j])] = b'b/n
+        claim sum(j in 1..n if j = i, b_j) = b_i if n <= 1
+        refute E[sum(i in 1..n, sum(j in 1..n if j = i, sqrt(z_i z_j)^2))] = 1 if n >= 1
+        claim \"open\": sum(j in 1..n if j <= 1, sqrt(z_1 z_j)^2) = z_1^2 if n >= 1
+        claim \"open\": sum(j in 1..n if j = 1, j = 2, b_j sqrt(s)) = 0 if s > -1
+        claim \"open\": E[f_k(z_k)] = 1 if n >= 1",
+    );
+    let empty = judged("scalar s; claim s^2 + sum(j in 1..n if j != j, b_j/s) > 0 if n > 3");
+    assert!(empty.condition.is_some_and(|printed| printed.contains("s != 0")));
+}

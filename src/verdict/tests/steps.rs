@@ -435,3 +435,29 @@ fn an_empty_sum_needs_nothing_of_its_term() {
     let entrywise = judged("claim sum(j in 1..n if j != 1, 0/b_j) + sum(j in 1..n, sign(b_j^2)) = n if n >= 2");
     assert!(entrywise.condition.is_some_and(|printed| printed.contains("!= 0")));
 }
+
+#[test]
+fn a_term_needs_only_the_steps_and_starts_that_reach_it() {
+    hold(
+        "dim t; scalar s; let w_0 = 1; let v_0 = 1; let w_{k+1} = v_k; let v_{k+1} = w_k/s
+        refute s^2 + 0 w_t > 0
+        claim s^2 + 0 w_t > 0 if t >= 2
+        let p_0 = 1/s; let q_0 = 1; let p_{k+1} = q_k; let q_{k+1} = p_k
+        refute s^2 + 0 p_t > 0
+        let u_0 = sqrt(s); let u_1 = 1; let u_{k+2} = u_k
+        claim \"open\": u_{2t+1} = 1 if s > -1
+        let y_0 = sqrt(s); let y_{k+1} = y_k
+        refute y_t^2 = s if s > -1",
+    );
+}
+
+#[test]
+fn a_power_moves_with_its_base() {
+    hold(
+        "dim t; scalar s
+        refute (s^t - s^5)/(s^t - s^5) = 1 if s > 2
+        refute sum(k in 2..t, s^k)/sum(k in 2..t, s^k) = 1 if s > 2
+        refute sum(k in 1..t, (s^k - s^3)/(s^k - s^3)) = t if s > 2
+        claim (s^t - 1)/(s^t - 1) = 1 if s > 2",
+    );
+}

@@ -1,10 +1,11 @@
 //! Members of families, and `let`s with an index, which with a start are recursions.
 
+use super::draft::Draft;
 use super::indices::{self, Selector};
 use super::value::{Operand, Value};
 use super::{Builder, counts, lets, names, recursions};
 use crate::model::scope::{Body, Entry, Meaning};
-use crate::model::{Index, NodeId, Op, Property, SymbolId};
+use crate::model::{Index, Law, NodeId, Op, Order, Property, SymbolId};
 use crate::syntax::problem::{BadName, BadStep};
 use crate::syntax::{Problem, Result, Span, Subscript, limits};
 
@@ -135,9 +136,21 @@ fn selected<'a>(
     value.map(&mut builder.draft, |draft, mut body| {
         if !count.is_one() {
             let unit = draft.column(Op::Unit(Index::Bound(index)), &count);
-            let delta = draft.delta(unit, position);
-            body = draft.like(Op::Product(vec![delta, body]), body);
+            let op = match may_avoid_a_gap(draft, position, body) {
+                true => Op::When { left: unit, order: Order::Equal, right: position, body },
+                false => Op::Product(vec![draft.delta(unit, position), body]),
+            };
+            body = draft.like(op, body);
         }
         Ok(draft.like(Op::Sum { index, count, body }, body))
     })
+}
+
+/// Whether a random formula may lack a value only where the position is another: that has weights, or is tied to it.
+fn may_avoid_a_gap(draft: &Draft, position: NodeId, term: NodeId) -> bool {
+    let is_tied = |symbol: &SymbolId| {
+        draft.random(term).contains(symbol)
+            || matches!(draft.model.symbol(*symbol).law, Some(Law::Index { weights: Some(_) }))
+    };
+    !draft.is_leaf(term) && !draft.random(term).is_empty() && draft.random(position).iter().any(is_tied)
 }

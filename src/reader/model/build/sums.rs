@@ -107,11 +107,26 @@ fn is_summed(builder: &mut Builder, sum: &Sum, span: Span) -> Result<bool> {
 }
 
 fn summand(builder: &mut Builder, sum: &Sum) -> Result<Value> {
-    let body = builder.operand(&sum.body)?.value;
+    let read = |builder: &mut Builder| builder.operand(&sum.body).map(|body| body.value);
+    let body = match equal_index(builder, sum)? {
+        Some(other) => indices::with_index(builder, &sum.index, other, read)?,
+        None => read(builder)?,
+    };
     sum.restrictions.iter().rev().try_fold(body, |body, restriction| {
         let pair = indices::pair(builder, [&restriction.left, &restriction.right], restriction.span)?;
         body.map(&mut builder.draft, |draft, body| Ok(restricted(draft, pair, restriction.relation, body)))
     })
+}
+
+/// The `i` of `if j = i`. A term that is written in it shows what it needs on the diagonal. Only the index of a sum will
+/// do: a mean in the term treats the others differently.
+fn equal_index(builder: &mut Builder, sum: &Sum) -> Result<Option<Selector>> {
+    let is_own = |side: &Subscript| matches!(side, Subscript::Index(index) if *index == sum.index);
+    let mut equations = sum.restrictions.iter().filter(|found| found.relation == Some(Relation::Equal));
+    let Some(found) = equations.find(|found| is_own(&found.left) != is_own(&found.right)) else { return Ok(None) };
+    let other = indices::selector(builder, if is_own(&found.left) { &found.right } else { &found.left }, found.span)?;
+    let is_position = matches!(builder.bindings.index(&sum.index), Some(Selector::Summed { .. }));
+    Ok((is_position && matches!(other, Selector::Summed { .. })).then_some(other))
 }
 
 /// The body where the two stand in that relation, or without one are unequal, and else zero.
@@ -134,7 +149,7 @@ fn restricted(draft: &mut Draft, pair: Pair, relation: Option<Relation>, body: N
         None => Op::When { left, order: Order::Unequal, right, body },
         Some(Relation::Less) => Op::When { left, order: Order::Before, right, body },
         Some(Relation::Greater) => Op::When { left: right, order: Order::Before, right: left, body },
-        Some(Relation::Equal) => Op::Product(vec![draft.delta(left, right), body]),
+        Some(Relation::Equal) => Op::When { left, order: Order::Equal, right, body },
         Some(weak) => {
             let strict = if weak == Relation::AtMost { Relation::Less } else { Relation::Greater };
             let part = |relation| restricted(draft, Pair::Positions(left, right), Some(relation), body);

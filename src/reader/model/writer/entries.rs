@@ -39,6 +39,9 @@ impl Writer<'_> {
             }
             Op::Hadamard(left, right) => Formula::Hadamard(vec![self.formula(left), self.formula(right)]),
             Op::Blocks(ref rows) => self.blocks(rows),
+            Op::When { left, order: Order::Equal, right, body } => {
+                Formula::Product(vec![self.delta(left, right), self.formula(body)])
+            }
             Op::When { left, order, right, body } => self.lone_condition(left, order, right, body),
             _ => return None,
         })
@@ -147,5 +150,10 @@ impl Writer<'_> {
 
 /// `before` is the sign of `Order::Before`.
 fn condition(first: Formula, order: Order, before: &'static str, second: Formula) -> Formula {
-    Formula::Chain(Box::new(first), vec![(if order == Order::Before { before } else { "!=" }, second)])
+    let sign = match order {
+        Order::Equal => "=",
+        Order::Unequal => "!=",
+        Order::Before => before,
+    };
+    Formula::Chain(Box::new(first), vec![(sign, second)])
 }
