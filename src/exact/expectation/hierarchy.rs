@@ -8,7 +8,7 @@ use super::{Event, Integrator, Target, family, no_rational_form, note_open_momen
 use crate::algebra::{Fraction, Monomial};
 use crate::form::{Form, Letter, Meaning, Slot};
 use crate::law::Distribution;
-use crate::model::SymbolId;
+use crate::model::{Marginal, SymbolId};
 use crate::normal::{Algebra, Substitution, law_at, repeated, substitute};
 use crate::{Exact, Stop};
 
@@ -90,13 +90,15 @@ fn is_steep(algebra: &Algebra, form: &Form, over: &[Target]) -> bool {
         || alphabet.parts_of(form).into_iter().any(has_steep_step)
 }
 
-/// Whether an averaged variable may lack a moment, through its own law or that of an ancestor.
+/// Whether an averaged variable or its logarithm may lack a moment, through its own law or that of an ancestor.
 pub(crate) fn has_heavy_tails(integrator: &Integrator, symbol: SymbolId, over: &[Target]) -> bool {
     let (algebra, parents) = (&*integrator.algebra, parents(integrator, symbol, over));
-    let law = &algebra.laws.distributions[&symbol];
+    // As its degrees go to zero, the logarithm of a chi-square variable grows like their reciprocal.
+    let divides = matches!(&algebra.laws.distributions[&symbol], Distribution::Independent(marginal, _)
+        if marginal.row().divides || *marginal == Marginal::ChiSquared);
     !is_index(algebra, symbol)
         && !parents.is_empty()
-        && (matches!(law, Distribution::Independent(marginal, _) if marginal.row().divides)
+        && (divides
             || arguments(integrator, symbol).iter().any(|argument| is_steep(algebra, argument, over))
             || parents.into_iter().unique().any(|parent| has_heavy_tails(integrator, parent, over)))
 }

@@ -268,15 +268,19 @@ impl<'a> Integrator<'a> {
         let mut plan = Vec::new();
         for variable in variables {
             let room = wishart::integrability(self, scalar, &variable)?;
+            let length = radial::integrability(self.algebra, scalar, &variable)?;
+            if length.as_ref().is_some_and(Condition::is_false) {
+                return Err(Stop::MayNotExist(MAY_DIVERGE));
+            }
             plan.push(Planned { variable, may_diverge: room.as_ref().is_some_and(Condition::is_false) });
-            room.into_iter().for_each(|room| self.require_for_moments(room));
+            room.into_iter().chain(length).for_each(|room| self.require_for_moments(room));
         }
         Ok(plan)
     }
 
     /// Averages over each norm that is divided by. A divergence can be shown only if it is the one trouble.
     fn without_radii(&mut self, mut scalar: Fraction, plan: &[Planned]) -> Exact<Fraction> {
-        let (troubles, known) = (plan.iter().filter(|step| step.may_diverge).count(), self.requirements.len());
+        let troubles = plan.iter().filter(|step| step.may_diverge).count();
         for step in plan {
             match radial::without_radius(self, &scalar, &step.variable) {
                 Err(Stop::DivisionByZero) => return Err(Stop::MayNotExist(MAY_DIVERGE)),
@@ -284,12 +288,7 @@ impl<'a> Integrator<'a> {
                 without => scalar = without?.unwrap_or(scalar),
             }
         }
-        let fails = |room: &Requirement| room.predicate.conditions().iter().flatten().any(Condition::is_false);
-        if troubles > 1 || self.requirements[known..].iter().any(fails) {
-            Err(Stop::MayNotExist(MAY_DIVERGE))
-        } else {
-            Ok(scalar)
-        }
+        if troubles > 1 { Err(Stop::MayNotExist(MAY_DIVERGE)) } else { Ok(scalar) }
     }
 
     fn integrate(&mut self, scalar: &Fraction, letter: Letter, ensemble: Ensemble) -> Exact<Fraction> {

@@ -5,6 +5,7 @@
 use itertools::Itertools;
 
 use super::chi_square::{ChiSquare, SquaredLength};
+use super::tails::Share;
 use super::variables::{field_of, has_variable, is_variable};
 use super::{Integrator, Variable, White, functions};
 use crate::algebra::{Atom, Fraction, Monomial, Polynomial};
@@ -54,37 +55,25 @@ pub(super) fn without_orders(integrator: &mut Integrator, form: Form, variables:
     {
         return Err(beyond());
     }
-    let mut terms = Vec::new();
+    let mut shares = Vec::new();
     for (monomial, rest) in scalar.numerator().grouped(|atom| powers.contains(&atom)) {
         let term = scalar.with_numerator(rest.scaled(&monomial, &1.into()), &integrator.algebra.budget)?;
-        terms.push(if monomial.is_one() { term } else { of_order(integrator, term, variables)? });
+        match monomial.is_one() {
+            true => shares.push(Share { moment: Fraction::integer(1), beside: term }),
+            false => shares.extend(of_order(integrator, term, variables)?),
+        }
     }
-    integrator.algebra.open(Fraction::sum(terms, &integrator.algebra.budget)?, form.shape())
-}
-
-/// The moments of the letter may be zero or cancel, which would hide a factor in other variables that has no mean.
-fn require_other_means(
-    integrator: &mut Integrator,
-    term: &Fraction,
-    letter: Letter,
-    variables: &[Variable],
-) -> Exact<()> {
-    let others = variables.iter().filter(|variable| variable.letter != letter).cloned().collect_vec();
-    for (_, factor) in term.numerator().grouped(|atom| !has_variable(integrator.algebra, atom, &others)) {
-        let factor = term.with_numerator(factor, &integrator.algebra.budget)?;
-        integrator.require_mean(&factor, variables)?;
-    }
-    Ok(())
+    let rest = integrator.after_stage(shares, variables)?;
+    integrator.algebra.open(rest, form.shape())
 }
 
 /// Averages the random powers out of a term that has the same ones throughout.
-fn of_order(integrator: &mut Integrator, mut term: Fraction, variables: &mut Vec<Variable>) -> Exact<Fraction> {
+fn of_order(integrator: &mut Integrator, mut term: Fraction, variables: &mut Vec<Variable>) -> Exact<Vec<Share>> {
     let first = random_powers(integrator.algebra, &term, variables)[0];
     let base = as_exponential(integrator.algebra, first).expect("it was chosen for that").0;
     let parts = integrator.algebra.alphabet.parts_of(&base);
     let inside = variables.iter().filter(|variable| parts.contains(&variable.letter)).cloned().collect_vec();
     if let [Variable { letter, law: White::Haar }] = inside[..] {
-        require_other_means(integrator, &term, letter, variables)?;
         return on_sphere(integrator, &term, letter, variables);
     }
     let is_real_normal =
@@ -106,10 +95,9 @@ fn of_order(integrator: &mut Integrator, mut term: Fraction, variables: &mut Vec
         (None, [only]) => only.clone(),
         _ => return Err(beyond()),
     };
-    let mean = radially(integrator.algebra, &term, &variable, &variance, variables)?;
-    require_other_means(integrator, &term, variable.letter, variables)?;
-    let is_done = random_powers(integrator.algebra, &mean, variables).is_empty();
-    if is_done { Ok(mean) } else { Err(beyond()) }
+    let shares = radially(integrator.algebra, &term, &variable, &variance, variables)?;
+    let is_done = shares.iter().all(|share| random_powers(integrator.algebra, &share.beside, variables).is_empty());
+    if is_done { Ok(shares) } else { Err(beyond()) }
 }
 
 /// The real linear form in the variables of which the base is a power, up to a fixed factor.
@@ -160,28 +148,34 @@ fn on_sphere(
     term: &Fraction,
     letter: Letter,
     variables: &mut Vec<Variable>,
-) -> Exact<Fraction> {
+) -> Exact<Vec<Share>> {
     let shape = integrator.algebra.alphabet.shape(&[letter]);
     if !shape.cols.is_one() || !integrator.algebra.alphabet.is_real(letter) {
         return Err(beyond());
     }
-    let (normal, mut terms) = (integrator.variable(&shape, White::Gaussian, Field::Real, variables)?, Vec::new());
+    let (normal, mut shares) = (integrator.variable(&shape, White::Gaussian, Field::Real, variables)?, Vec::new());
     if term.divisor_atoms().any(|atom| has_letter(integrator.algebra, atom, letter)) {
         return Err(beyond());
     }
     for (monomial, rest) in term.numerator().grouped(|atom| has_letter(integrator.algebra, atom, letter)) {
         let degree = homogeneous_degree(integrator.algebra, &monomial, letter)?;
-        let piece = term.with_numerator(rest.scaled(&monomial, &1.into()), &integrator.algebra.budget)?;
+        let times = |own: &Monomial| term.with_numerator(rest.scaled(own, &1.into()), &integrator.algebra.budget);
         let Some(half) = degree.halved() else {
             (&degree + 1).halved().ok_or_else(beyond)?;
+            let beside = times(&monomial.part(|atom| as_exponential(integrator.algebra, atom).is_none()))?;
+            shares.push(Share { moment: Fraction::integer(0), beside });
             continue;
         };
+        let piece = times(&monomial)?;
         let piece = replace(integrator.algebra, &piece.into(), letter, normal.clone())?.scalar();
         let law = ChiSquare { degrees: integrator.algebra.alphabet.size(&shape.rows), reals: 1 };
-        let (mean, length) = (of_order(integrator, piece, variables)?, law.symbolic_moment(integrator.algebra, &half)?);
-        terms.push(integrator.algebra.product(&mean, &integrator.algebra.reciprocal(&length)?)?);
+        let (own, length) = (of_order(integrator, piece, variables)?, law.symbolic_moment(integrator.algebra, &half)?);
+        for Share { moment, beside } in own {
+            let moment = integrator.algebra.product(&moment, &integrator.algebra.reciprocal(&length)?)?;
+            shares.push(Share { moment, beside });
+        }
     }
-    Ok(Fraction::sum(terms, &integrator.algebra.budget)?)
+    Ok(shares)
 }
 
 /// The degree in a letter, which may stand in the base of a power but in no other compound letter.
@@ -233,9 +227,9 @@ fn radially(
     variable: &Variable,
     variance: &Fraction,
     variables: &[Variable],
-) -> Exact<Fraction> {
+) -> Exact<Vec<Share>> {
     let (letter, radius, budget) = (variable.letter, radius(algebra, variable)?, algebra.budget.clone());
-    let (unit, mut terms) = (radius.powers()[0].0, Vec::new());
+    let (unit, mut shares) = (radius.powers()[0].0, Vec::new());
     if term.factors().iter().flat_map(|factor| factor.0.atoms()).any(|atom| has_letter(algebra, atom, letter)) {
         return Err(beyond());
     }
@@ -264,10 +258,9 @@ fn radially(
         if plain.powers().iter().any(|power| power.1 < 0) {
             return Err(beyond());
         }
-        let factor = moment(algebra, variable, &order, degree, variance)?;
-        terms.push(algebra.product(&value, &factor)?);
+        shares.push(Share { moment: moment(algebra, variable, &order, degree, variance)?, beside: value });
     }
-    Ok(Fraction::sum(terms, &budget)?)
+    Ok(shares)
 }
 
 fn moment(

@@ -6,6 +6,7 @@ use super::variables::has_variable;
 use super::{Integrator, Variable, White, wishart};
 use crate::Exact;
 use crate::algebra::{Atom, Fraction, Monomial};
+use crate::domain::Condition;
 use crate::form::{Letter, Orientation};
 use crate::normal::Algebra;
 
@@ -21,16 +22,29 @@ pub(super) fn is_radius(algebra: &Algebra, atom: Atom, variable: &Variable) -> b
     is_square && !alphabet.rows(word[0]).is_one()
 }
 
+/// The variable's `t` and its law, if the scalar divides by it.
+fn divisor(algebra: &mut Algebra, scalar: &Fraction, variable: &Variable) -> Exact<Option<(Atom, SquaredLength)>> {
+    let Some(radius) = scalar.divisor_atoms().find(|&atom| is_radius(algebra, atom, variable)) else {
+        return Ok(None);
+    };
+    Ok(SquaredLength::of(algebra, variable)?.map(|length| (radius, length)))
+}
+
+/// A condition under which the scalar has a mean along the variable's length, if it needs one.
+pub(super) fn integrability(algebra: &mut Algebra, scalar: &Fraction, variable: &Variable) -> Exact<Option<Condition>> {
+    let Some((radius, length)) = divisor(algebra, scalar, variable)? else { return Ok(None) };
+    let quotients = scalar.numerator().terms().iter().filter(|term| term.0.exponent(radius) < 0);
+    let least = quotients.map(|term| degree_in_entries(algebra, &term.0, variable.letter, length.weight)).min();
+    Ok(least.filter(|&degree| degree < 0).map(|degree| length.integrable(degree)))
+}
+
 /// A scalar with the same mean that does not divide by the variable's `t`. Nothing if this one does not.
 pub(super) fn without_radius(
     integrator: &mut Integrator,
     scalar: &Fraction,
     variable: &Variable,
 ) -> Exact<Option<Fraction>> {
-    let Some(radius) = scalar.divisor_atoms().find(|&atom| is_radius(integrator.algebra, atom, variable)) else {
-        return Ok(None);
-    };
-    let Some(length) = SquaredLength::of(integrator.algebra, variable)? else { return Ok(None) };
+    let Some((radius, length)) = divisor(integrator.algebra, scalar, variable)? else { return Ok(None) };
     let mut terms = Vec::new();
     for (monomial, rest) in
         scalar.numerator().grouped(|atom| has_variable(integrator.algebra, atom, std::slice::from_ref(variable)))
@@ -40,9 +54,6 @@ pub(super) fn without_radius(
             degree_in_entries(integrator.algebra, &monomial, variable.letter, length.weight),
         );
         let (kept, halves) = (monomial.over(&Monomial::power(radius, power)), 2 * i64::from(power));
-        if power < 0 && degree < 0 {
-            integrator.require_for_moments(length.integrable(degree));
-        }
         let term = scalar.with_numerator(rest.scaled(&kept, &1.into()), &integrator.algebra.budget)?;
         let moment = length.beside(integrator.algebra, degree - halves)?.moment(integrator.algebra, halves)?;
         terms.push(term.times(&moment, &integrator.algebra.budget)?);

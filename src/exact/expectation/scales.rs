@@ -2,6 +2,7 @@
 
 use super::chi_square::{ChiSquare, SquaredLength};
 use super::functions::Term;
+use super::tails::Share;
 use super::variables::{depends, field_of, has_variable, is_polynomial_in};
 use super::{Event, Integrator, Variable, White, functions};
 use crate::algebra::{Fraction, Monomial};
@@ -21,17 +22,35 @@ struct Scale {
     logarithm: Option<(Fraction, i64)>,
 }
 
+impl Scale {
+    /// Of its product with a rest, from the mean of the unit's power and that of its logarithm under this weight.
+    fn shares(
+        &self,
+        algebra: &mut Algebra,
+        rest: &Fraction,
+        moment: Fraction,
+        mean_logarithm: impl FnOnce(&mut Algebra) -> Exact<Fraction>,
+    ) -> Exact<Vec<Share>> {
+        let beside = algebra.product(rest, &self.factor)?;
+        let Some((shift, times)) = &self.logarithm else { return Ok(vec![Share { moment, beside }]) };
+        let mean = mean_logarithm(algebra).and_then(|mean| algebra.times_ratio(&mean, *times, 1))?;
+        let (shifted, of_logarithm) = (algebra.product(&beside, shift)?, algebra.product(&moment, &mean)?);
+        Ok(vec![Share { moment, beside: shifted }, Share { moment: of_logarithm, beside }])
+    }
+}
+
 pub(super) fn scaled(integrator: &mut Integrator, term: &Term, variables: &[Variable]) -> Exact<Option<Fraction>> {
     for (at, variable) in variables.iter().enumerate() {
         let mut variables = variables.to_vec();
         if !depends(integrator.algebra, &term.functions.clone().into(), std::slice::from_ref(variable)) {
             continue;
         }
-        let rest = match without_length(integrator, term, variable)? {
+        let shares = match without_length(integrator, term, variable)? {
             None => without_determinant(integrator, term, &mut variables[at])?,
-            rest => rest,
+            shares => shares,
         };
-        if let Some(rest) = rest {
+        if let Some(shares) = shares {
+            let rest = integrator.after_stage(shares, &variables)?;
             let (integrand, changed) =
                 (integrator.algebra.product(&term.functions.clone().into(), &term.rest)?, &variables[at]);
             integrator.record(|| Event::Function { integrand, mean: rest.clone() });
@@ -46,12 +65,13 @@ pub(super) fn scaled(integrator: &mut Integrator, term: &Term, variables: &[Vari
 
 /// A scalar with the same mean and no root of a chi-square variable.
 pub(super) fn without_root(integrator: &mut Integrator, scalar: &Fraction, variable: &Variable) -> Exact<Fraction> {
-    let mut parts = Vec::new();
-    for term in functions::terms(integrator.algebra, scalar, std::slice::from_ref(variable))? {
-        let without = (!term.functions.is_one()).then(|| without_length(integrator, &term, variable)).transpose()?;
-        parts.push(
-            without.flatten().map_or_else(|| integrator.algebra.product(&term.functions.into(), &term.rest), Ok)?,
-        );
+    let (mut parts, alone) = (Vec::new(), std::slice::from_ref(variable));
+    for term in functions::terms(integrator.algebra, scalar, alone)? {
+        let shares = (!term.functions.is_one()).then(|| without_length(integrator, &term, variable)).transpose()?;
+        parts.push(match shares.flatten() {
+            Some(shares) => integrator.after_stage(shares, alone)?,
+            None => integrator.algebra.product(&term.functions.into(), &term.rest)?,
+        });
     }
     integrator.algebra.total(parts)
 }
@@ -134,21 +154,19 @@ fn in_unit(algebra: &Algebra, scalar: &Fraction, unit: &Monomial) -> Exact<(i64,
 }
 
 /// The squared length is independent of the direction. Beside a polynomial of degree `d`, it has `d` more degrees.
-fn without_length(integrator: &mut Integrator, term: &Term, variable: &Variable) -> Exact<Option<Fraction>> {
+fn without_length(integrator: &mut Integrator, term: &Term, variable: &Variable) -> Exact<Option<Vec<Share>>> {
     let Some(length) = SquaredLength::of(integrator.algebra, variable)? else { return Ok(None) };
     let (Some((unit, _)), alone) = (length.value.as_term(), std::slice::from_ref(variable)) else {
         return Ok(None);
     };
-    let Some(Scale { factor, halves, power, logarithm }) = scale(integrator.algebra, &term.functions, unit, variable)?
-    else {
-        return Ok(None);
-    };
+    let Some(scale) = scale(integrator.algebra, &term.functions, unit, variable)? else { return Ok(None) };
+    let Scale { halves, power, .. } = &scale;
     let is_fixed = !integrator.algebra.alphabet.parts_of(&power.clone().into()).into_iter().any(|part| {
         integrator.algebra.law_of(part).is_some()
             || matches!(integrator.algebra.alphabet.meaning(part), Meaning::Auxiliary(_))
     });
     let Some(halves) = halves.as_literal().filter(|_| is_fixed) else { return Ok(None) };
-    let mut parts = Vec::new();
+    let mut shares = Vec::new();
     for (monomial, rest) in term.rest.numerator().grouped(|atom| has_variable(integrator.algebra, atom, alone)) {
         let (held, plain) = in_unit(integrator.algebra, &monomial.into(), unit)?;
         let part = integrator.algebra.product(&term.rest.with_numerator(rest, &integrator.algebra.budget)?, &plain)?;
@@ -166,25 +184,19 @@ fn without_length(integrator: &mut Integrator, term: &Term, variable: &Variable)
         }
         let law = length.beside(integrator.algebra, degree)?;
         let twice =
-            integrator.algebra.total([Fraction::integer(halves), integrator.algebra.times_ratio(&power, 2, 1)?])?;
-        let mut moment = match power.is_zero() {
+            integrator.algebra.total([Fraction::integer(halves), integrator.algebra.times_ratio(power, 2, 1)?])?;
+        let moment = match power.is_zero() {
             true => law.moment(integrator.algebra, halves)?,
             false => real_moment(integrator, &law, &integrator.algebra.times_ratio(&twice, 1, 2)?)?,
         };
-        if let Some((shift, times)) = &logarithm {
-            let mean = law.with_more(integrator.algebra, twice)?.mean_logarithm(integrator.algebra)?;
-            moment = integrator.algebra.product(
-                &moment,
-                &integrator.algebra.total([shift.clone(), integrator.algebra.times_ratio(&mean, *times, 1)?])?,
-            )?;
-        }
-        parts.push(integrator.algebra.product(&part, &moment)?);
+        let mean_logarithm = |algebra: &mut Algebra| law.with_more(algebra, twice)?.mean_logarithm(algebra);
+        shares.extend(scale.shares(integrator.algebra, &part, moment, mean_logarithm)?);
     }
-    integrator.algebra.product(&integrator.algebra.total(parts)?, &factor).map(Some)
+    Ok(Some(shares))
 }
 
 /// A power of the determinant is the density of a Wishart law with other degrees, which the variable takes.
-fn without_determinant(integrator: &mut Integrator, term: &Term, variable: &mut Variable) -> Exact<Option<Fraction>> {
+fn without_determinant(integrator: &mut Integrator, term: &Term, variable: &mut Variable) -> Exact<Option<Vec<Share>>> {
     let (White::Wishart { degrees }, value) = (variable.law.clone(), integrator.algebra.letter(variable.letter)?)
     else {
         return Ok(None);
@@ -194,10 +206,8 @@ fn without_determinant(integrator: &mut Integrator, term: &Term, variable: &mut 
         return Ok(None);
     };
     let (unit, size) = (Monomial::power(integrator.algebra.alphabet.atom_of(letter), 1), &value.shape().rows);
-    let Some(Scale { factor, halves, power, logarithm }) = scale(integrator.algebra, &term.functions, &unit, variable)?
-    else {
-        return Ok(None);
-    };
+    let Some(scale) = scale(integrator.algebra, &term.functions, &unit, variable)? else { return Ok(None) };
+    let Scale { halves, power, logarithm, .. } = &scale;
     let (reals, is_beside) = (
         2 / field_of(integrator.algebra, variable.letter).alpha(),
         depends(integrator.algebra, &term.rest, std::slice::from_ref(variable)),
@@ -208,14 +218,14 @@ fn without_determinant(integrator: &mut Integrator, term: &Term, variable: &mut 
         None => {
             logarithm.is_none()
                 && halves.halved().is_some()
-                && integrator.algebra.logic().is_at_least(&halves, &Size::default())
+                && integrator.algebra.logic().is_at_least(halves, &Size::default())
         }
     };
     if !is_known || !power.is_zero() || integrator.algebra.alphabet.is_dependent(size) {
         return Ok(None);
     }
     integrator.require(Condition::at_least(&degrees, size).into());
-    let room = Condition::greater(&(&(&(&(&degrees - size) + 1) * reals) + &halves), &Size::default());
+    let room = Condition::greater(&(&(&(&(&degrees - size) + 1) * reals) + halves), &Size::default());
     if room.is_false() {
         return Err(Stop::MayNotExist(MAY_DIVERGE));
     } else if halves.as_literal().is_some_and(|halves| halves < 0) {
@@ -232,21 +242,13 @@ fn without_determinant(integrator: &mut Integrator, term: &Term, variable: &mut 
             folded(integrator.algebra, Fold::Product, inner, &order.expect("it is known to be whole"), &step.into())?
         }
     };
-    let mut moment = folded(integrator.algebra, Fold::Product, row, size, &each)?.scalar();
-    if let Some((shift, times)) = logarithm {
-        let each = pivot
-            .with_more(integrator.algebra, Fraction::integer(halves.constant()))?
-            .mean_logarithm(integrator.algebra)?;
-        let mean = steps::sum(integrator.algebra, row, size, &each.into())?.scalar();
-        moment = integrator
-            .algebra
-            .product(&moment, &integrator.algebra.total([shift, integrator.algebra.times_ratio(&mean, times, 1)?])?)?;
-    }
+    let moment = folded(integrator.algebra, Fold::Product, row, size, &each)?.scalar();
     if let Some(more) = more.filter(|_| is_beside) {
         variable.law = White::Wishart { degrees: &degrees + &more };
     }
-    [factor, moment]
-        .iter()
-        .try_fold(term.rest.clone(), |product, next| integrator.algebra.product(&product, next))
-        .map(Some)
+    let mean_logarithm = |algebra: &mut Algebra| {
+        let each = pivot.with_more(algebra, Fraction::integer(halves.constant()))?.mean_logarithm(algebra)?;
+        Ok(steps::sum(algebra, row, size, &each.into())?.scalar())
+    };
+    scale.shares(integrator.algebra, &term.rest, moment, mean_logarithm).map(Some)
 }

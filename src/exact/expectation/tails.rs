@@ -13,7 +13,26 @@ use crate::model::Function;
 use crate::normal::Algebra;
 use crate::{Exact, Stop};
 
+/// A term from which a rule has averaged a function of one variable.
+pub(super) struct Share {
+    /// It is not random.
+    pub moment: Fraction,
+    /// What stood beside the function, and is still to be averaged.
+    pub beside: Fraction,
+}
+
 impl Integrator<'_> {
+    /// What is left to average after a stage. Moments may be zero or cancel, so each factor beside one must have a mean.
+    pub(super) fn after_stage(&mut self, mut shares: Vec<Share>, variables: &[Variable]) -> Exact<Fraction> {
+        shares.retain(|share| !share.beside.is_zero());
+        // A lone factor stays in sight of the next stage.
+        if !matches!(&shares[..], [only] if !only.moment.is_zero()) {
+            shares.iter().map(|it| &it.beside).unique().try_for_each(|beside| self.require_mean(beside, variables))?;
+        }
+        let terms: Vec<_> = shares.iter().map(|it| self.algebra.product(&it.beside, &it.moment)).try_collect()?;
+        self.algebra.total(terms)
+    }
+
     /// Takes the mean of an integrand that is not negative, only for the conditions under which it is finite.
     pub fn dominating<T>(&mut self, mean: impl FnOnce(&mut Self) -> Exact<T>) -> Exact<T> {
         let before = std::mem::replace(&mut self.is_dominating, true);

@@ -86,6 +86,35 @@ fn a_sign_or_a_phase_hides_no_infinite_mean() {
 }
 
 #[test]
+fn moments_that_cancel_hide_no_infinite_mean() {
+    let symbols = "dim k, n; random c ~ ChiSquared(3); random d ~ ChiSquared(n); random v ~ Uniform(0, 1)
+        random X[2, 2], Y[2, n] ~ Normal; random u[3] ~ Sphere; random z ~ Normal\n";
+    let condition = |text: &str| judged(&format!("{symbols}claim {text}")).condition;
+    assert_eq!(condition("E[sqrt(c) (c - 4) log(d)/d] = 0").as_deref(), Some("n >= 3"));
+    assert_eq!(condition("E[(1/tr(X X') - 1/2)/tr(Y Y')^2] = 0").as_deref(), Some("n >= 3"));
+    assert_eq!(condition("E[u_1^(2 k + 1)/d] = 0").as_deref(), Some("n >= 3"));
+    hold(&format!(
+        "{symbols}claim E[sqrt(c) (c - 4) v] = 0
+        claim E[log(2 c) (c - 3)/d] = 2/(n - 2) if n > 2
+        refute \"open\": E[sqrt(c) (c - 4)/v] = 0
+        refute \"open\": E[norm(X) (tr(X X') - 5)/u_1] = 0
+        refute \"open\": E[(z^(2 k) - (2 k - 1)!!)/v] = 0
+        refute \"open\": E[(1/tr(X X') - 1/2)/tr(Y Y')^2] = 0 where n = 2"
+    ));
+}
+
+#[test]
+fn random_degrees_may_leave_a_logarithm_no_mean() {
+    hold(
+        "random g ~ Uniform(0, 1); random c ~ ChiSquared(g); random y ~ Normal(0, g); random z ~ Normal(log(c), 1)
+        claim Var[c] = 13/12
+        claim E[y^2 c] = 1/3
+        refute \"open\": E[y log(c)^2] = 0
+        refute \"open\": E[y z^2] = 0",
+    );
+}
+
+#[test]
 fn a_wishart_determinant_is_zero_with_too_few_degrees() {
     holds(
         "claim E[sign(det(W))] = 1 if N >= n
