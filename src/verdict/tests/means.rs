@@ -107,9 +107,10 @@ fn moments_that_cancel_hide_no_infinite_mean() {
 fn random_degrees_may_leave_a_logarithm_no_mean() {
     hold(
         "random g ~ Uniform(0, 1); random c ~ ChiSquared(g); random y ~ Normal(0, g); random z ~ Normal(log(c), 1)
+        random s ~ ChiSquared(3); random x ~ Normal(0, s)
         claim Var[c] = 13/12
         claim E[y^2 c] = 1/3
-        refute \"open\": E[y log(c)^2] = 0
+        refute \"open\": E[x log(c)] = 0
         refute \"open\": E[y z^2] = 0",
     );
 }
