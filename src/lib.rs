@@ -36,7 +36,7 @@ mod verdict;
 
 pub use api::{Document, Error, Given, Options, Outcome, Report, Setting, Statement, Status, check, derive, judge_all};
 pub use numeric::{Agreement, Imaginary, MonteCarlo};
-use wickcheck_base::{budget, complex, domain, notation};
+use wickcheck_base::{budget, domain, notation};
 use wickcheck_exact::{self as exact, algebra};
 use wickcheck_numeric as numeric;
 use wickcheck_reader::{model, scan, syntax, wording};

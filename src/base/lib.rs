@@ -2,7 +2,6 @@
 
 pub mod budget;
 pub mod builtins;
-pub mod complex;
 pub mod domain;
 pub mod notation;
 pub mod parallel;

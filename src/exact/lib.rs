@@ -31,7 +31,7 @@ pub use form::Form;
 pub use point::{Entries, Evaluator, NextMoment, Support, Valuation, next_moment};
 pub use requirement::{Requirement, Role};
 pub use stop::{Cause, Exact, Stop};
-use wickcheck_base::{budget, complex, domain, notation, parallel, stack};
+use wickcheck_base::{budget, domain, notation, parallel, stack};
 use wickcheck_reader::model;
 #[cfg(test)]
 use wickcheck_reader::syntax;

@@ -91,11 +91,7 @@ pub fn page(tally: &Tally, report: &Report, options: &Options) -> String {
     let others = report.outcomes.iter().filter(|outcome| by_display.contains_key(&display(outcome))).collect_vec();
     let sections = SECTIONS.into_iter().map(|(verdict, title, meaning)| {
         let outcomes = others.iter().copied().filter(|outcome| outcome.verdict() == verdict);
-        Section {
-            title,
-            meaning,
-            outcomes: outcomes.sorted_by_cached_key(|outcome| Reverse(outcome.status())).collect(),
-        }
+        Section { title, meaning, outcomes: outcomes.sorted_by_key(|outcome| Reverse(outcome.status())).collect() }
     });
     let files = report
         .manuscripts

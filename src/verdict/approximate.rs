@@ -2,6 +2,7 @@
 
 use std::cell::LazyCell;
 
+use faer::c64;
 use itertools::Itertools;
 use num_rational::BigRational;
 
@@ -10,7 +11,6 @@ use super::case::Case;
 use super::trial::Trial;
 use crate::algebra::{Enclosure, Matrix, Number, Perturbed, Surd};
 use crate::budget::Budget;
-use crate::complex::c64;
 use crate::domain::{Condition, DimId, Size};
 use crate::exact::{Evaluator, Form, Is, Predicate, Standing, Stop, Valuation};
 use crate::model::{Model, NodeId, Statement};

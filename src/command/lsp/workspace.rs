@@ -54,7 +54,7 @@ impl Workspace {
     pub fn at(&self, place: &TextDocumentPositionParams) -> impl Iterator<Item = (&Reading, u32)> {
         let (path, position) = (path_of(&place.text_document.uri), place.position);
         let is_own = |root: &Path| identity(root) == identity(&path) || self.readings[root].has_input(&path);
-        let readings = self.roots.iter().sorted_by_cached_key(|root| !is_own(root)).map(|root| &self.readings[root]);
+        let readings = self.roots.iter().sorted_by_key(|root| !is_own(root)).map(|root| &self.readings[root]);
         readings.filter_map(move |reading| Some((reading, reading.position(&path, position)?)))
     }
 }

@@ -2,12 +2,12 @@
 
 use std::cmp::Ordering;
 
+use faer::c64;
 use num_bigint::BigInt;
 
 use super::interval::PRECISION;
 use super::{Interval, Matrix, Number, Surd};
 use crate::budget::Budget;
-use crate::complex::c64;
 
 /// Beyond 2 to this power or its negative, nothing is said of a number.
 const LARGEST_MAGNITUDE: i64 = 1 << 40;

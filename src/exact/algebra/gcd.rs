@@ -109,7 +109,7 @@ impl Polynomial {
 }
 
 fn common_factor(polynomials: Vec<Polynomial>, budget: &Budget) -> Spent<Polynomial> {
-    let mut shortest_first = polynomials.into_iter().sorted_by_cached_key(|polynomial| polynomial.terms().len());
+    let mut shortest_first = polynomials.into_iter().sorted_by_key(|polynomial| polynomial.terms().len());
     let first = shortest_first.next().expect("a polynomial that is not zero has a coefficient").primitive();
     shortest_first
         .try_fold(first, |common, next| if common.terms().len() < 2 { Ok(common) } else { common.gcd(&next, budget) })

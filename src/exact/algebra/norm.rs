@@ -1,10 +1,10 @@
 //! The operator norm of an exact matrix. Floating point proposes it, and exact tests of definiteness enclose it.
 
+use faer::c64;
 use num_rational::BigRational;
 
 use super::{Enclosure, Interval, Matrix, Number, Surd};
 use crate::budget::Budget;
-use crate::complex::c64;
 
 /// A squared norm that is a fraction is looked for over these.
 const DENOMINATORS: [u64; 2] = [1, 2520 * 2520];

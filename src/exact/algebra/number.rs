@@ -1,12 +1,12 @@
 //! The numbers at which a closed form is evaluated: exact for a witness, floating for a cross-check.
 
+use faer::c64;
 use num_bigint::BigInt;
 use num_rational::BigRational;
 use num_traits::ToPrimitive;
 
 use super::{Enclosure, Matrix, Surd};
 use crate::budget::Budget;
-use crate::complex::{c64, hermitian_eigen};
 
 pub trait Number: Clone + PartialEq {
     fn integer(value: &BigInt) -> Self;
@@ -108,20 +108,21 @@ impl Number for c64 {
     fn norm_of(matrix: &Matrix<Self>, _: &Budget) -> Option<Self> {
         matrix.entries().iter().all(|entry| entry.is_finite()).then_some(())?;
         let gram = matrix.times(&matrix.adjoint(), &Budget::ample())?;
-        let (values, _) = hermitian_eigen(gram.rows(), &|i, j| gram[(i, j)])?;
-        Some(values.last()?.max(0.0).sqrt().into())
+        let gram = faer::Mat::from_fn(gram.rows(), gram.rows(), |i, j| gram[(i, j)]);
+        Some(gram.self_adjoint_eigen(faer::Side::Lower).ok()?.S()[gram.nrows() - 1].re.max(0.0).sqrt().into())
     }
 
     fn root(matrix: &Matrix<Self>, _: &Budget) -> Option<Matrix<Self>> {
         let (size, is_real) = (matrix.rows(), matrix.entries().iter().all(|entry| entry.im == 0.0));
-        let (values, vectors) = hermitian_eigen(size, &|i, j| matrix[(i, j)])?;
-        // Rounding may push a zero eigenvalue just below zero.
-        if values[0] < -1e-10 * values[size - 1].abs() {
+        let eigen = faer::Mat::from_fn(size, size, |i, j| matrix[(i, j)]).self_adjoint_eigen(faer::Side::Lower).ok()?;
+        let (vectors, value) = (eigen.U(), |k: usize| eigen.S()[k].re);
+        // The eigenvalues come in increasing order. Rounding may push a zero one just below zero.
+        if value(0) < -1e-10 * value(size - 1).abs() {
             return None;
         }
         let entry = |i, j| {
             let entry: c64 =
-                (0..size).map(|k| vectors[(i, k)] * values[k].max(0.0).sqrt() * vectors[(j, k)].conj()).sum();
+                (0..size).map(|k| vectors[(i, k)] * value(k).max(0.0).sqrt() * vectors[(j, k)].conj()).sum();
             if is_real { entry.re.into() } else { entry }
         };
         Some(Matrix::from_fn(size, size, entry))

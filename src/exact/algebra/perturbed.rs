@@ -1,11 +1,11 @@
 //! Floating point that rounds far worse than the machine does. How far a result moves under it bounds the rounding
 //! error of the plain one, wherever in the calculation terms cancel, and whatever magnifies that later.
 
+use faer::c64;
 use num_bigint::BigInt;
 
 use super::{Enclosure, Matrix, Number};
 use crate::budget::Budget;
-use crate::complex::c64;
 
 /// The relative size of a perturbation: 256 times the unit roundoff.
 const RELATIVE_SIZE: f64 = 128.0 * f64::EPSILON;

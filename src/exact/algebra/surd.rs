@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::fmt;
 
+use faer::c64;
 use itertools::Itertools;
 use num_bigint::BigInt;
 use num_integer::Integer;
@@ -12,7 +13,6 @@ use num_traits::{One, Signed, ToPrimitive, Zero};
 
 use super::{Enclosure, Interval, Matrix, Number};
 use crate::budget::Budget;
-use crate::complex::c64;
 
 const MOST_PRIMES: usize = 7;
 /// Stands for -1 among the primes under a root.
@@ -281,17 +281,16 @@ impl Matrix<Surd> {
 /// As `.wick` text.
 impl fmt::Display for Surd {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let mut terms =
-            self.0.iter().sorted_by_cached_key(|term| term.0.contains(&IMAGINARY)).map(|(primes, value)| {
-                let radicand: BigInt = primes.iter().map(|&prime| BigInt::from(prime)).product();
-                let root = (!radicand.is_one()).then(|| format!("sqrt({radicand})"));
-                match root.into_iter().chain(primes.contains(&IMAGINARY).then(|| "i".into())).join(" ").as_str() {
-                    "" => value.to_string(),
-                    "i" if (-value).is_one() => "-i".into(),
-                    factors if value.is_one() => factors.into(),
-                    factors => format!("{value} {factors}"),
-                }
-            });
+        let mut terms = self.0.iter().sorted_by_key(|term| term.0.contains(&IMAGINARY)).map(|(primes, value)| {
+            let radicand: BigInt = primes.iter().map(|&prime| BigInt::from(prime)).product();
+            let root = (!radicand.is_one()).then(|| format!("sqrt({radicand})"));
+            match root.into_iter().chain(primes.contains(&IMAGINARY).then(|| "i".into())).join(" ").as_str() {
+                "" => value.to_string(),
+                "i" if (-value).is_one() => "-i".into(),
+                factors if value.is_one() => factors.into(),
+                factors => format!("{value} {factors}"),
+            }
+        });
         if self.is_zero() { out.write_str("0") } else { out.write_str(&terms.join(" + ").replace("+ -", "- ")) }
     }
 }

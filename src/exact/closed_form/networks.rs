@@ -274,7 +274,7 @@ impl<'a, 'p> Reduction<'a, 'p> {
             let at = inner.remove(position);
             let mut links = self.links_into(at, |_| true);
             if links.len() > 2 {
-                let grouped = links.into_iter().into_group_map().into_iter().sorted_by_cached_key(|group| group.0);
+                let grouped = links.into_iter().into_group_map().into_iter().sorted_by_key(|group| group.0);
                 links = grouped.map(|(from, paths)| self.hadamard(paths).map(|path| (from, path))).try_collect()?;
             }
             let (from, path) = links.remove(0);

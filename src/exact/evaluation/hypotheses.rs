@@ -156,7 +156,7 @@ fn assume_stated(context: &mut Evaluation) -> Exact<()> {
     let model = context.model();
     // Equations first, so that the bounds come out in the symbols that they leave.
     for hypothesis @ &Comparison { left, relation, right } in
-        context.statement.hypotheses.iter().sorted_by_cached_key(|hypothesis| hypothesis.relation != Relation::Equal)
+        context.statement.hypotheses.iter().sorted_by_key(|hypothesis| hypothesis.relation != Relation::Equal)
     {
         let is = if relation == Relation::Equal {
             Is::Zero

@@ -209,10 +209,8 @@ impl Padding<'_, '_> {
             let left = terms.clone().filter(|term| block != Block::Zero || term.0.is_empty());
             let degree = |word: &[Letter]| if block == Block::Small { word.len() } else { 0 };
             let by_degree = left.map(|(word, scalar)| (degree(word), scalar.clone())).into_group_map();
-            let sums = by_degree
-                .into_iter()
-                .sorted_by_cached_key(|group| group.0)
-                .map(|group| Fraction::sum(group.1, logic.budget));
+            let sums =
+                by_degree.into_iter().sorted_by_key(|group| group.0).map(|group| Fraction::sum(group.1, logic.budget));
             let holds = match sums.filter_ok(|sum| !sum.is_zero()).next().transpose()? {
                 Some(lowest) => *is != Is::Zero && logic.sign(&lowest) == Sign::Positive,
                 None => *is != Is::Positive,

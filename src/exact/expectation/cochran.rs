@@ -95,7 +95,7 @@ fn blocks(algebra: &mut Algebra, sides: &[Letter], total: &Size) -> Exact<Vec<Le
     let property = Property::Orthonormal { frame: algebra.alphabet.fresh() };
     let widths = sides.iter().map(|&side| algebra.alphabet.cols(side).clone()).collect_vec();
     // The last is written in the others, which a single column cannot be inside a scalar.
-    let order = widths.iter().enumerate().sorted_by_cached_key(|width| !width.1.is_one());
+    let order = widths.iter().enumerate().sorted_by_key(|width| !width.1.is_one());
     let blocks = order.map(|(at, width)| Ok((at, algebra.auxiliary(Shape::new(total, width), property)?)));
     let blocks = blocks.collect::<Exact<Vec<_>>>()?.into_iter().sorted().map(|block| block.1).collect_vec();
     algebra.join_frame(&blocks)?;
@@ -161,7 +161,7 @@ fn basis(
     variables: &[Variable],
 ) -> Exact<Form> {
     let ends = projection.terms().keys().flat_map(|word| (1..word.len()).map(|start| Word::from(&word[start..])));
-    let ends = ends.unique().sorted_by_cached_key(Word::len).collect_vec();
+    let ends = ends.unique().sorted_by_key(Word::len).collect_vec();
     if let Some(unit) =
         rank.is_one().then(|| unit_vector(integrator, projection, &ends, variables)).transpose()?.flatten()
     {

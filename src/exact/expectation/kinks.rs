@@ -42,7 +42,7 @@ pub(super) fn kinked(integrator: &mut Integrator, term: &Term, variables: &[Vari
     // A product of two variables is linear in each, given the other.
     for chosen in [&normal[..]].into_iter().chain(normal.chunks(1).filter(|_| normal.len() > 1)) {
         let Some((mut kinks, polynomial)) = kinks(integrator.algebra, term, chosen)? else { continue };
-        kinks.sort_by_cached_key(|kink| kink.times % 2 == 0);
+        kinks.sort_by_key(|kink| kink.times % 2 == 0);
         // The signs may average away a factor that has no mean.
         integrator.require_mean(&polynomial, variables)?;
         let shifted = shifted(integrator, &kinks, polynomial, chosen)?;

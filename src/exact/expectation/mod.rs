@@ -241,7 +241,7 @@ impl<'a> Integrator<'a> {
         let mut scalar = self.without_radii(scalar, &plan)?;
         let is_matrix =
             |letter| !self.algebra.alphabet.cols(letter).is_one() && !self.algebra.alphabet.rows(letter).is_one();
-        plan.sort_by_cached_key(|step| (step.may_diverge, step.variable.law.clone(), is_matrix(step.variable.letter)));
+        plan.sort_by_key(|step| (step.may_diverge, step.variable.law.clone(), is_matrix(step.variable.letter)));
         for Planned { variable: Variable { letter, law }, may_diverge } in plan {
             scalar = match law {
                 White::Gaussian => self.integrate(&scalar, letter, Ensemble::Gaussian)?,

@@ -54,7 +54,7 @@ pub(super) fn whitened(integrator: &mut Integrator, form: &Form, letters: &[Lett
         };
         variables.push(Variable { letter, law: white });
     }
-    for (&letter, value) in by.iter().sorted_by_cached_key(|change| change.0) {
+    for (&letter, value) in by.iter().sorted_by_key(|change| change.0) {
         integrator.record(|| Event::Change { letter, value: value.clone() });
     }
     let form = if by.is_empty() { form.clone() } else { substitute(integrator.algebra, form, &mut by)? };

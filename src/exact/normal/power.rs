@@ -171,7 +171,7 @@ pub fn bases(algebra: &mut Algebra, monomial: &Monomial) -> Exact<Vec<(DimId, Fr
         let (power, known) = (algebra.power(&base.into(), exponent.unsigned_abs())?, bases.remove(&dim));
         bases.insert(dim, algebra.product(&power.scalar(), &known.unwrap_or_else(|| Fraction::integer(1)))?);
     }
-    Ok(bases.into_iter().sorted_by_cached_key(|base| base.0).collect())
+    Ok(bases.into_iter().sorted_by_key(|base| base.0).collect())
 }
 
 /// With one exponential for each dimension in each term. Those of different bases obey no linear relation.

@@ -139,7 +139,7 @@ fn primitive(algebra: &mut Algebra, form: &Form, dim: DimId) -> Exact<Form> {
         content.part(|atom| is_scalar(atom) && (content.exponent(atom) < 0 || !is_basic(&algebra.alphabet, atom, dim)));
     let numerator = numerator.unscaled(&lowest, &number);
     let groups = numerator.grouped(|atom| is_basic(&algebra.alphabet, atom, dim)).into_iter().map(|group| group.1);
-    let mut groups = groups.sorted_by_cached_key(|group| group.terms().len());
+    let mut groups = groups.sorted_by_key(|group| group.terms().len());
     let mut common = groups.next().expect("the form is not zero").primitive();
     for group in groups {
         common = if common.terms().len() > 1 { common.gcd(&group.primitive(), &algebra.budget)? } else { common };
@@ -162,7 +162,7 @@ impl Reduction {
         let closed = algebra.close(statement)?;
         let groups = closed.numerator().grouped(|atom| is_basic(&algebra.alphabet, atom, dim));
         let mut pivots = Vec::new();
-        for (monomial, coefficient) in groups.into_iter().sorted_by_cached_key(|group| group.1.terms().len()) {
+        for (monomial, coefficient) in groups.into_iter().sorted_by_key(|group| group.1.terms().len()) {
             if algebra.logic().is_densely_regular(&Fraction::from(coefficient.clone()).into())? {
                 pivots.push((monomial, coefficient));
             }

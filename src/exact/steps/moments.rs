@@ -371,7 +371,7 @@ impl<'a, 'b> Moments<'a, 'b> {
             }
         }
         over.sort();
-        let arguments = arguments.into_iter().sorted_by_cached_key(|law| law.0).flat_map(|law| law.1).collect_vec();
+        let arguments = arguments.into_iter().sorted_by_key(|law| law.0).flat_map(|law| law.1).collect_vec();
         let meaning = |_: &Algebra, term: Form| Meaning::Mean {
             moment: Rc::new(Moment { term, over: over.clone(), arguments: arguments.clone() }),
             time: time.clone(),

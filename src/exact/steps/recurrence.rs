@@ -45,7 +45,7 @@ impl Recurrence {
         };
         let groups = (0..self.rows.len()).into_group_map_by(|&at| reached(at)).into_iter();
         groups
-            .sorted_by_cached_key(|(reached, block)| (std::cmp::Reverse(reached.len()), block[0]))
+            .sorted_by_key(|(reached, block)| (std::cmp::Reverse(reached.len()), block[0]))
             .map(|group| group.1)
             .collect()
     }

@@ -21,7 +21,7 @@ fn open_delta(algebra: &Algebra, form: &Form) -> Option<[Letter; 2]> {
     let atoms = alphabet.forms_in(form).flat_map(|form| form.terms().values()).flat_map(Fraction::atoms);
     let mut pairs = atoms.filter_map(|atom| alphabet.word(atom).iter().map(|letter| letter.upright()).collect_array());
     let mut pair: [Letter; 2] = pairs.find(|pair: &[Letter; 2]| pair.iter().all(|&letter| is_settled(letter)))?;
-    pair.sort_by_cached_key(|&letter| matches!(alphabet.meaning(letter), Meaning::Selector(..)));
+    pair.sort_by_key(|&letter| matches!(alphabet.meaning(letter), Meaning::Selector(..)));
     Some(pair)
 }
 

@@ -29,7 +29,7 @@ pub(super) fn related(algebra: &mut Algebra, form: &Form) -> Exact<Form> {
     }
     let all = algebra.alphabet.values_of(Function::Determinant, form).into_iter();
     let is_free = |found: &(Letter, Form)| !super::is_under_sum(algebra, found.0);
-    for (letter, matrix) in all.filter(is_free).sorted_by_cached_key(|found| length(&found.1)).collect_vec() {
+    for (letter, matrix) in all.filter(is_free).sorted_by_key(|found| length(&found.1)).collect_vec() {
         let value = relations.value(algebra, &matrix, 0)?;
         relations.note_products(algebra, &matrix, &value)?;
         by.insert(letter, value.into());

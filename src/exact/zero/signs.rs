@@ -17,7 +17,7 @@ pub(super) fn vanishes(algebra: &mut Algebra, form: &Form) -> Exact<bool> {
 
 fn innermost(algebra: &Algebra, form: &Form) -> Exact<Option<(Letter, Fraction)>> {
     let mut parts = algebra.alphabet.parts_of(form);
-    parts.sort_by_cached_key(|&part| algebra.alphabet.parts(part).len());
+    parts.sort_by_key(|&part| algebra.alphabet.parts(part).len());
     for part in parts.into_iter().filter(|&part| !is_under_sum(algebra, part)) {
         match algebra.alphabet.meaning(part) {
             Meaning::Function(Function::Sign, argument) => return Ok(Some((part, argument.scalar()))),

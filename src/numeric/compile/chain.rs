@@ -15,7 +15,7 @@ pub(super) fn product(program: &mut Program, factors: &[Pair], traced: bool) -> 
     while matrices.len() > LONGEST_CHAIN {
         matrices = matrices.chunks(LONGEST_CHAIN).map(|piece| chain(program, piece, false)).collect();
     }
-    scalars.sort_by_cached_key(|&scalar| complex::is_random_pair(program, scalar));
+    scalars.sort_by_key(|&scalar| complex::is_random_pair(program, scalar));
     let scalar = scalars.into_iter().reduce(|a, b| complex::scaled(program, a, b));
     let matrix = (!matrices.is_empty()).then(|| chain(program, &matrices, traced));
     scalar

@@ -32,11 +32,7 @@ pub fn frame_of(model: &Model, id: SymbolId) -> Vec<SymbolId> {
         let joint = matches!(symbol.property, Property::Orthonormal { .. });
         *other == id || joint && model.symbol(*other).property == symbol.property
     };
-    (0..model.symbols.len())
-        .map(SymbolId)
-        .filter(together)
-        .sorted_by_cached_key(|&id| &model.symbol(id).name.ascii)
-        .collect()
+    (0..model.symbols.len()).map(SymbolId).filter(together).sorted_by_key(|&id| &model.symbol(id).name.ascii).collect()
 }
 
 impl Compiler<'_> {

@@ -117,7 +117,7 @@ impl Setting<'_> {
 
     fn check_frames(&self) -> Fallible<()> {
         let model = &self.statement.model;
-        for source in self.given.keys().sorted_by_cached_key(|source| (source.symbol, source.member)) {
+        for source in self.given.keys().sorted_by_key(|source| (source.symbol, source.member)) {
             let given = |&symbol: &SymbolId| Some((symbol, self.given.get(&Source { symbol, ..*source })?));
             let frame = frame_of(model, source.symbol).iter().filter_map(given).collect_vec();
             let is_complex = self.symbol(*source).is_complex;

@@ -178,7 +178,7 @@ impl Solver<'_> {
                 let is_singular = parameters.is_some_and(|moved: Parameters| !moved.are_proper(self.setting, point));
                 return if is_slow || is_singular { refuse(NOT_MET) } else { Ok(()) };
             }
-            let symbols = || self.sides.sources().sorted_by_cached_key(|source| (source.symbol, source.member));
+            let symbols = || self.sides.sources().sorted_by_key(|source| (source.symbol, source.member));
             let from = parameters.take().unwrap_or_else(|| Parameters::new(self.setting, point, symbols()));
             let seed = placement.seed.named("hypotheses").child(number as u64);
             let (to, length) = self.step(point, &from, &sides, &goals, seed)?;

@@ -44,7 +44,7 @@ fn candidates(setting: &Setting) -> Vec<Vec<i64>> {
         SIZES.choose(&mut stream).map_or(least, |&size| (size + 2 * dim.0 as i64).max(least + size - SIZES[0]))
     };
     let spread = (0..CANDIDATES).filter_map(|_| setting.range.point(model.dims.len(), &mut wish));
-    let spread = spread.sorted_by_cached_key(|dims| (dims.iter().sum::<i64>(), dims.clone()));
+    let spread = spread.sorted_by_key(|dims| (dims.iter().sum::<i64>(), dims.clone()));
     distinct_sizes(setting.statement, &setting.range, LeastSizes::of_size(SIZES[0]))
         .into_iter()
         .take(1)

@@ -29,7 +29,7 @@ pub(super) fn of_line(sources: &Sources, span: Span) -> Option<String> {
 /// The note for a statement that uses these names. Dimensions show in the sizes of the others, if there are any.
 pub(super) fn note<'a>(sources: &Sources, used: impl Iterator<Item = &'a Entry>) -> Option<String> {
     let guess = |entry: &'a Entry| Some((entry, guess(sources, entry.name.span)?));
-    let mut guesses = used.filter_map(guess).sorted_by_cached_key(|guess| guess.0.rank).collect_vec();
+    let mut guesses = used.filter_map(guess).sorted_by_key(|guess| guess.0.rank).collect_vec();
     if guesses.iter().any(|guess| !matches!(guess.0.meaning, Meaning::Dim)) {
         guesses.retain(|guess| !matches!(guess.0.meaning, Meaning::Dim));
     }

@@ -174,7 +174,7 @@ impl Model {
             signed(c < 0, Formula::Product(number.into_iter().chain(dims).collect()))
         };
         let terms = terms.chain([(Vec::new(), size.constant())]).filter(|term| term.1 != 0);
-        Formula::Add(terms.sorted_by_cached_key(|term| term.1 < 0).map(term).collect())
+        Formula::Add(terms.sorted_by_key(|term| term.1 < 0).map(term).collect())
     }
 
     /// A name for the index of a sum with this number, which no dimension or symbol has, nor the imaginary unit.

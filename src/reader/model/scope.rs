@@ -158,7 +158,7 @@ impl Setting {
     /// The names that can be used, in the order of their declarations.
     pub fn usable(&self) -> impl Iterator<Item = &Entry> {
         let visible = self.entries.keys().filter_map(|key| self.get(key));
-        visible.filter(|entry| !matches!(entry.meaning, Meaning::Faulty)).sorted_by_cached_key(|entry| entry.rank)
+        visible.filter(|entry| !matches!(entry.meaning, Meaning::Faulty)).sorted_by_key(|entry| entry.rank)
     }
 
     /// Its key, if some function has a parameter of this name.

@@ -203,7 +203,7 @@ impl<'a> Writer<'a> {
             arguments.extend(last);
         }
         let is_bound = |item: Averaged| model.bound.contains(&item.symbol());
-        let over = over.iter().sorted_by_cached_key(|&&item| !is_bound(item));
+        let over = over.iter().sorted_by_key(|&&item| !is_bound(item));
         let over = over.map(|&item| if is_bound(item) { self.with_law(item.symbol()) } else { self.variable(item) });
         Formula::call(function, over.collect(), arguments)
     }

@@ -136,7 +136,7 @@ impl<'a> Draft<'a> {
         let conventions =
             self.facts.conventions.iter().map(|(choice, line)| Guess::new(format!("convention {choice}"), line));
         conventions
-            .chain(self.facts.symbols.iter().filter_map(guess).filter(Guess::is_whole).sorted_by_cached_key(order))
+            .chain(self.facts.symbols.iter().filter_map(guess).filter(Guess::is_whole).sorted_by_key(order))
             .chain(
                 self.recursions
                     .guesses

@@ -99,7 +99,7 @@ fn macros(formulas: &[&Formula], manuscript: &Manuscript) -> Vec<(String, usize)
     let is_macro = |atom: &&String| !atom.contains('{') && atom.strip_prefix('\\').is_some_and(may_be_macro);
     let unreadable = formulas.iter().filter(|formula| is_unreadable(formula, manuscript));
     let counts = unreadable.flat_map(|formula| formula.atoms.iter().filter(is_macro).unique().cloned()).counts();
-    counts.into_iter().sorted_by_cached_key(|(name, count)| (Reverse(*count), name.clone())).collect()
+    counts.into_iter().sorted_by_key(|(name, count)| (Reverse(*count), name.clone())).collect()
 }
 
 pub fn skip_statement(number: usize, reason: &str) -> String {
@@ -148,5 +148,5 @@ fn missing(draft: &Draft, formulas: &[&Formula], manuscript: &Manuscript) -> Vec
             }
         }
     }
-    counts.into_values().sorted_by_cached_key(|count| Reverse(count.1)).collect()
+    counts.into_values().sorted_by_key(|count| Reverse(count.1)).collect()
 }

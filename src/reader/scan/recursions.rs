@@ -61,7 +61,7 @@ pub(super) fn read(facts: &mut Facts, formulas: &[&Formula]) -> Recursions {
     // Of two different updates, it is not plain which one a display is about.
     let plain = updates.values().filter(|all| all.iter().map(|update| update.value).all_equal()).map(|all| all[0]);
     for update in
-        plain.sorted_by_cached_key(|update| (update.formula.line.displays, update.formula.line.line, &update.name.stem))
+        plain.sorted_by_key(|update| (update.formula.line.displays, update.formula.line.line, &update.name.stem))
     {
         add(facts, &mut found, update, &equations, counter);
     }

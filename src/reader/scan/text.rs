@@ -71,7 +71,7 @@ pub(super) fn items(manuscript: &Manuscript) -> Vec<Item> {
         .iter()
         .filter_map(|display| Some((display.place.number, display.mathematics.as_ref()?, Some(display.place.number))));
     let mut formulas: Vec<_> = shown.chain(inline.iter().map(|(before, formula)| (*before, formula, None))).collect();
-    formulas.sort_by_cached_key(|formula| formula.0);
+    formulas.sort_by_key(|formula| formula.0);
     let (mut items, mut last) = (Vec::new(), None);
     for (displays, formula, display) in formulas {
         add_prose(sources, last.replace(formula.whole), Some(formula.whole), &mut items);

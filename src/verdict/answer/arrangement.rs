@@ -94,9 +94,8 @@ pub(super) fn pieces(trial: &mut Trial, sides: &[NodeId], form: &Form, has_names
         sizes[node.0].is_some()
     });
     let name = |node: NodeId| model.abbreviation(node).filter(|_| has_names && node != left).cloned();
-    let nodes = nodes
-        .filter(|&node| name(node).is_some() || is_unit(model, node))
-        .sorted_by_cached_key(|&node| name(node).is_none());
+    let nodes =
+        nodes.filter(|&node| name(node).is_some() || is_unit(model, node)).sorted_by_key(|&node| name(node).is_none());
     let piece = |node| {
         let form = trial.evaluation.value(node).ok()?.form;
         (!form.is_zero() && form.length() <= LONGEST_PIECE).then(|| Piece { form, name: name(node) })

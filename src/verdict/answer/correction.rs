@@ -144,8 +144,7 @@ fn slips(passage: &Passage) -> Vec<String> {
         }
     }
     let names = passage.parts.iter().filter(|part| part.content == Content::Name);
-    let names =
-        names.sorted_by_cached_key(|part| part.bytes.start).dedup_by(|a, b| b.bytes.start < a.bytes.end).collect_vec();
+    let names = names.sorted_by_key(|part| part.bytes.start).dedup_by(|a, b| b.bytes.start < a.bytes.end).collect_vec();
     for [one, other] in passage.names().collect_vec().into_iter().array_combinations() {
         let mut swapped = passage.text.clone();
         for part in names.iter().rev().filter(|part| [one, other].contains(&text(part))) {

@@ -1,5 +1,6 @@
 //! Values of one symbol along a line. The goals are rational functions there, so they change only at their zeros and poles.
 
+use faer::c64;
 use itertools::Itertools;
 use num_bigint::BigInt;
 use num_rational::BigRational;
@@ -8,7 +9,6 @@ use rand::seq::{IndexedRandom, SliceRandom};
 use super::draw::Sampler;
 use crate::algebra::{Atom, Enclosure, Fraction, Matrix, Number, Polynomial, Surd};
 use crate::budget::Budget;
-use crate::complex::c64;
 use crate::exact::{Evaluator, Is, Predicate, Valuation};
 use crate::model::SymbolId;
 use crate::verdict::evidence::ExactPoint;

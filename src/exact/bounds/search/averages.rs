@@ -27,7 +27,7 @@ fn matrices(search: &Search, goal: &Polynomial) -> Vec<Spectrum> {
     let is_own_adjoint =
         |run: &&[Letter]| *alphabet.adjoint(run) == **run && run.iter().all(|&it| !alphabet.rows(it).is_one());
     let runs = runs.unique().filter(is_own_adjoint).filter(|run| run.len() == 1 || !run.iter().all_equal());
-    let runs = runs.sorted_by_cached_key(|run| (run.len(), alphabet.parts(run[0]).len()));
+    let runs = runs.sorted_by_key(|run| (run.len(), alphabet.parts(run[0]).len()));
     let sums = arguments.iter().filter(|form| form.terms().keys().filter(|word| !word.is_empty()).count() > 1);
     let all = runs.map(|run| Form::of_word(alphabet.shape(run), run)).chain(sums.map(|&sum| sum.clone())).map(Spectrum);
     // One that is a function of another is opened with that.

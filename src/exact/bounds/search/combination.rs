@@ -172,7 +172,7 @@ impl Program<'_, '_> {
             let multiplier = search.times(&weight, &column.multiplier.clone().into())?;
             groups.entry(key(column)).or_insert((column, Vec::new())).1.push(multiplier);
         }
-        for (column, multipliers) in groups.into_values().sorted_by_cached_key(|group| key(group.0) == (None, None)) {
+        for (column, multipliers) in groups.into_values().sorted_by_key(|group| key(group.0) == (None, None)) {
             let multiplier = search.algebra().total(multipliers).ok()?;
             let square = if let Some(root) = &column.root { Some(search.square(root.clone())?) } else { None };
             let factors = [search.evident(multiplier)?].into_iter().chain(column.fact.clone()).chain(square);

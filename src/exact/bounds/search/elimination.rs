@@ -113,7 +113,7 @@ pub(super) fn by_ends(search: &mut Search, goal: &Polynomial, aim: Aim) -> Optio
 /// Proofs of `x - low`, and of `high - x`, for a power `x` of the atom. Those that bring in the fewest terms come first.
 fn ends(search: &mut Search, facts: &[Proof], atom: Atom, stride: i32) -> [Vec<Proof>; 2] {
     let (mut ends, variable) = ([Vec::new(), Vec::new()], Fraction::from(Monomial::power(atom, stride)));
-    for fact in facts.iter().sorted_by_cached_key(|fact| fact.claim.length()) {
+    for fact in facts.iter().sorted_by_key(|fact| fact.claim.length()) {
         let Some([_, slope]) =
             coefficients(fact.claim.scalar().numerator(), atom, stride).and_then(|it| it.into_iter().collect_array())
         else {

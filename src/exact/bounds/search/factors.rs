@@ -13,10 +13,7 @@ fn pieces(search: &Search, goal: &Fraction) -> Option<(Vec<(Polynomial, i32)>, B
     let atoms = parts.monomial.powers().iter().map(|&(atom, exponent)| (Polynomial::atom(atom), exponent));
     let above = parts.factors.into_iter().map(|(factor, exponent)| (factor, exponent as i32));
     let below = goal.factors().iter().map(|(factor, exponent)| (factor.clone(), -(*exponent as i32)));
-    Some((
-        atoms.chain(below).chain(above.sorted_by_cached_key(|piece| piece.0.terms().len())).collect(),
-        parts.constant,
-    ))
+    Some((atoms.chain(below).chain(above.sorted_by_key(|piece| piece.0.terms().len())).collect(), parts.constant))
 }
 
 pub(super) fn by_factors(search: &mut Search, goal: &Fraction, aim: Aim) -> Option<Proof> {

@@ -1,5 +1,6 @@
 //! Points of the range in floating point. A goal that is negative at one of them is not worked on.
 
+use faer::c64;
 use itertools::Itertools;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
@@ -7,7 +8,6 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use rustc_hash::FxHashMap;
 
 use crate::algebra::{Atom, Fraction, Matrix, Number, Polynomial, Surd};
-use crate::complex::c64;
 use crate::form::{Form, Letter, Meaning};
 use crate::normal::Algebra;
 use crate::{Evaluator, Valuation};

@@ -163,7 +163,7 @@ impl<'a> Search<'a> {
 
     pub fn form(&mut self, form: &Form) -> Exact<Formula> {
         let mut terms = Vec::new();
-        for (word, coefficient) in form.terms().iter().sorted_by_cached_key(|term| std::cmp::Reverse(term.0.len())) {
+        for (word, coefficient) in form.terms().iter().sorted_by_key(|term| std::cmp::Reverse(term.0.len())) {
             let word = if form.shape().is_scalar() {
                 Fraction::integer(1)
             } else {

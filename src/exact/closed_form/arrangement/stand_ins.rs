@@ -109,7 +109,7 @@ impl StandIns {
                     found.extend(algebra.attempt(STEPS, |algebra| self.solved(algebra, piece, *pivot))?.flatten());
                 }
             }
-            let mut found = found.into_iter().sorted_by_cached_key(|found| (found.0.length(), found.1.name.is_none()));
+            let mut found = found.into_iter().sorted_by_key(|found| (found.0.length(), found.1.name.is_none()));
             let Some((form, letter)) = found.nth(std::mem::take(&mut choice)) else { break };
             self.form = form;
             self.letters.push(letter);

@@ -41,7 +41,7 @@ pub(super) fn count(builder: &mut Builder, expr: &Expr, role: Role) -> Result<No
 /// The one node of a whole form: what is added, what is subtracted, and the number.
 pub(super) fn node(draft: &mut Draft, linear: &Linear, span: Span) -> Result<NodeId> {
     let mut terms = Vec::new();
-    for (variable, times) in linear.terms().sorted_by_cached_key(|term| (term.0.is_none(), term.1.is_negative())) {
+    for (variable, times) in linear.terms().sorted_by_key(|term| (term.0.is_none(), term.1.is_negative())) {
         let times = times.to_i64().filter(|times| times.unsigned_abs() <= limits::SIZE as u64);
         let times = times.ok_or_else(|| Problem::new(span, Limit::Coefficient))?;
         let mut term = match variable {

@@ -59,7 +59,7 @@ impl Numbering {
     /// `ranks` orders the dimensions and the symbols.
     pub fn new(old: &Model, ranks: &[Vec<usize>; 2], used: &Used) -> Self {
         let in_order = |ranks: &[usize], used: &[bool]| {
-            (0..used.len()).filter(|&at| used[at]).sorted_by_cached_key(|&at| ranks[at]).collect_vec()
+            (0..used.len()).filter(|&at| used[at]).sorted_by_key(|&at| ranks[at]).collect_vec()
         };
         let (dims, symbols) = (in_order(&ranks[0], &used.dims), in_order(&ranks[1], &used.symbols));
         let frames = symbols.iter().map(|&symbol| match old.symbols[symbol].property {

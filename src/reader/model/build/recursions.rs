@@ -157,7 +157,7 @@ fn build<'a>(builder: &mut Builder<'a>, wanted: &'a Entry, span: Span) -> Result
     let is_complex = found.iter().any(|&node| builder.draft.is_complex(node));
     let random = found.iter().flat_map(|&node| builder.draft.random(node)).copied().sorted().dedup().collect();
     let open = frame(builder);
-    open.sequences.sort_by_cached_key(|(entry, _)| (entry.rank, &entry.name.key));
+    open.sequences.sort_by_key(|(entry, _)| (entry.rank, &entry.name.key));
     (open.counter, open.is_complex, open.random) = (counter, is_complex, random);
     let listed = open.sequences.clone();
     let read = |(entry, shape): &(&'a Entry, Shape)| {
