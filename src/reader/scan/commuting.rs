@@ -6,7 +6,7 @@ use super::atoms::{Atom, Name, is_in, split, subjects, text};
 use super::text::{Formula, Item};
 
 /// The words that may stand between the matrices and the verb.
-const FILLERS: &str = ", and be are two matrices that which all also pairwise mutually";
+const FILLERS: &str = ", and be are two matrices that which all also pairwise mutually do does need not no longer";
 /// After any other word, as in "the inverses of" and "for all", the matrices may not be the subject.
 const LEADING: &str = "the let assume suppose note recall observe if when whenever unless provided since because as \
     where here now then so thus hence throughout";

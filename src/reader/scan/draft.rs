@@ -351,19 +351,19 @@ fn has_own_symbol(model: &Model, side: NodeId, other: NodeId) -> bool {
 }
 
 /// The displays that would be refuted for want of knowledge, and not for a slip, each with the reason.
-/// An equation that restricts a display fills such a gap, unless it is only `noted`, and so may be an identity.
-pub(super) fn skipped(document: &Document, formulas: &[&Formula], noted: &FxHashSet<usize>) -> Vec<(usize, String)> {
+/// An equation that restricts a display fills such a gap.
+pub(super) fn skipped(document: &Document, formulas: &[&Formula]) -> Vec<(usize, String)> {
     let with_means: FxHashSet<_> =
         formulas.iter().filter(|formula| formula.has_mean()).filter_map(|formula| formula.display).collect();
     let skipped = |statement: &Statement| {
         let (model, number) = (&statement.model, statement.origin.display.as_ref()?.number);
         let is_random = |side: &NodeId| !model.free_variables(&[*side]).is_empty();
         let has_mean = |side: NodeId| model.needed(&[side]).iter().any(|&it| !model.node(it).op.averaged().is_empty());
-        let is_assumed = |relation| relation == Relation::Equal && !noted.contains(&number);
+
         if statement.sides[1..].iter().any(is_random) && !is_random(&statement.sides[0]) && has_mean(statement.sides[0])
         {
             return Some((number, "it compares a mean with something random, so the text may hold that fixed".into()));
-        } else if statement.hypotheses.iter().any(|it| is_assumed(it.relation) || statement.is_inequality()) {
+        } else if statement.hypotheses.iter().any(|it| it.relation == Relation::Equal || statement.is_inequality()) {
             return None;
         }
         let is_free = matches!(model.node(statement.sides[0]).op, Op::Symbol(_) | Op::Dim(_));

@@ -34,8 +34,17 @@ pub(super) fn is_defining(relation: &str) -> bool {
     is_in(r"= := \triangleq \coloneqq \equiv", relation)
 }
 
-/// `is_hypothetical` if the formula is no general fact.
-pub(super) fn read(facts: &mut Facts, formula: &Formula, is_hypothetical: bool) {
+/// What its sentence makes of a formula.
+#[derive(Clone, Copy)]
+pub(super) struct Standing {
+    /// It is no general fact.
+    pub is_hypothetical: bool,
+    /// An equation that is not gives no property.
+    pub is_supposed: bool,
+}
+
+pub(super) fn read(facts: &mut Facts, formula: &Formula, standing: Standing) {
+    let is_hypothetical = standing.is_hypothetical;
     let statements = statements(&formula.atoms);
     for &(mut left, relation, mut right) in &statements {
         if let Some(subject) =
@@ -48,7 +57,7 @@ pub(super) fn read(facts: &mut Facts, formula: &Formula, is_hypothetical: bool) 
         if let Some((names, count)) = subjects(left) {
             for name in &names {
                 count.iter().for_each(|count| facts.set_count(name, count, &formula.line));
-                relate(facts, name, relation, right, &formula.line, is_hypothetical);
+                relate(facts, name, relation, right, &formula.line, standing);
             }
         } else if let Some((names, _)) = enclosed(left).filter(|_| relation == "\\in").and_then(subjects) {
             // `(x_i, y_i) \in \mathbb{R}^d \times \mathbb{R}`
@@ -57,7 +66,9 @@ pub(super) fn read(facts: &mut Facts, formula: &Formula, is_hypothetical: bool) 
             }
         } else if relation == "=" && !is_hypothetical {
             moment(facts, left, right, formula);
-            orthonormal(facts, left, right, &formula.line);
+            if standing.is_supposed {
+                orthonormal(facts, left, right, &formula.line);
+            }
         }
         if is_defining(relation) && (!is_hypothetical || formula.display.is_some()) {
             define(facts, left, right, formula, statements.len() == 1);
@@ -102,7 +113,8 @@ fn starts_with_transposing_t(mut atoms: &[Atom]) -> bool {
     }
 }
 
-fn relate(facts: &mut Facts, name: &Name, relation: &str, rest: &[Atom], line: &Line, is_hypothetical: bool) {
+fn relate(facts: &mut Facts, name: &Name, relation: &str, rest: &[Atom], line: &Line, standing: Standing) {
+    let is_hypothetical = standing.is_hypothetical || (relation == "=" && !standing.is_supposed);
     let right = split(rest, atoms::RELATIONS).next().unwrap_or_default();
     let (whole, parts) = if name.is_entry() { (name.bare(), Parts::Entries) } else { (name.clone(), Parts::Whole) };
     match (relation, right) {
@@ -159,7 +171,7 @@ fn relate(facts: &mut Facts, name: &Name, relation: &str, rest: &[Atom], line: &
         && is_in(r"\in \sim", relation)
         && !further.iter().any(|atom| is_relation(atom))
     {
-        relate(facts, name, relation, further, line, is_hypothetical);
+        relate(facts, name, relation, further, line, standing);
     }
 }
 

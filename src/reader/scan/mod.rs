@@ -27,6 +27,7 @@ use self::atoms::{Name, bracketed, is_in, is_unsupported};
 use self::draft::Draft;
 pub use self::draft::{Guess, use_statement};
 use self::facts::Facts;
+use self::formulas::Standing;
 use self::provisos::Provisos;
 use self::text::{Formula, Item};
 use crate::model::{Fate, Manuscript, Scope};
@@ -52,7 +53,8 @@ pub fn scan(scope: &Scope, manuscript: Manuscript) -> Scan {
     let (items, mut facts) = (commuting::as_equations(text::items(&manuscript)), Facts::default());
     for (at, formula) in items.iter().enumerate().filter_map(|(at, item)| Some((at, item.formula()?))) {
         let is_hypothetical = sentences::is_hypothetical(&items, at);
-        formulas::read(&mut facts, formula, is_hypothetical);
+        let is_supposed = formula.display.is_some() || sentences::is_supposed(&items, at);
+        formulas::read(&mut facts, formula, Standing { is_hypothetical, is_supposed });
         prose::read(&mut facts, &items, at, is_hypothetical);
     }
     let formulas = items.iter().filter_map(Item::formula).collect_vec();
@@ -65,7 +67,7 @@ pub fn scan(scope: &Scope, manuscript: Manuscript) -> Scan {
     draft.find_sizes(&formulas);
     draft.repair();
     let mut guesses = draft.guesses();
-    let Provisos { restrictions, mut skipped, noted, .. } = provisos::of_displays(&draft, &items, &manuscript);
+    let Provisos { restrictions, mut skipped, .. } = provisos::of_displays(&draft, &items, &manuscript);
     skipped.extend(draft.special_cases());
     let read = |guesses: &[Guess], skipped: &[(usize, String)]| {
         let skips = skipped.iter().map(|(number, reason)| skip_statement(*number, reason));
@@ -78,7 +80,7 @@ pub fn scan(scope: &Scope, manuscript: Manuscript) -> Scan {
         guesses.extend(early);
         document = read(&guesses, &skipped);
     }
-    let more = draft::skipped(&document, &formulas, &noted);
+    let more = draft::skipped(&document, &formulas);
     if !more.is_empty() {
         skipped.extend(more);
         document = read(&guesses, &skipped);

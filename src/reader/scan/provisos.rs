@@ -10,7 +10,7 @@ use super::facts::{Change, Law, Symbol};
 use super::formulas::statements;
 use super::ranges::Ranges;
 use super::sentences;
-use super::text::{Formula, Item};
+use super::text::{Edge, Formula, Item};
 use crate::model::Manuscript;
 use crate::syntax::PropertyName::{
     self, Hermitian, Orthogonal, Orthonormal, Positive, Projection, Semidefinite, Symmetric, Unitary,
@@ -38,8 +38,7 @@ pub(super) struct Provisos {
     pub restrictions: Vec<Guess>,
     /// Displays by number, each with the reason.
     pub skipped: Vec<(usize, String)>,
-    /// The displays with a restriction by an equation that the text only notes.
-    pub noted: FxHashSet<usize>,
+
     /// The names that a display has defined anew, each with its line.
     redefined: Vec<(Name, usize)>,
 }
@@ -52,12 +51,17 @@ struct Assumed<'a> {
     /// The last inequality between dimensions, which decides what a pseudo-inverse is.
     order: Option<&'a Formula>,
     ranges: Ranges<'a>,
+    /// How many theorems and examples have started, and whether the text is in the last or in its proof.
+    statements: usize,
+    is_in_statement: bool,
 }
 
 struct Equation<'a> {
     formula: &'a Formula,
-    /// It is not plainly an assumption, and may as well be an identity.
-    is_only_noted: bool,
+    /// The text plainly supposes it, and has not taken that back. Any other may hold or not.
+    is_supposed: bool,
+    /// The number of the theorem or example that it stands in.
+    statement: Option<usize>,
 }
 
 pub(super) fn of_displays(draft: &Draft, items: &[Item], manuscript: &Manuscript) -> Provisos {
@@ -77,10 +81,17 @@ pub(super) fn of_displays(draft: &Draft, items: &[Item], manuscript: &Manuscript
                     provisos.add(draft, &assumed, (items, at), (display, *number));
                 }
                 if sentences::is_hypothesis(items, at) && is_on_free_symbols(draft, display) {
-                    assumed.keep(Equation { formula: display, is_only_noted: true });
+                    assumed.keep(draft, display, (items, at));
                 }
             }
             Item::Formula(formula) => assumed.add(draft, formula, (items, at)),
+            Item::Edge(edge) => {
+                assumed.statements += usize::from(matches!(edge, Edge::Statement));
+                assumed.is_in_statement = !matches!(edge, Edge::End);
+            }
+            _ if let Some(names) = sentences::lifted(items, at) => {
+                assumed.doubt(|own| names.is_empty() || names.iter().any(|name| own.contains(name)));
+            }
             _ => {}
         }
         if let Some(formula) = item.formula() {
@@ -95,21 +106,45 @@ pub(super) fn of_displays(draft: &Draft, items: &[Item], manuscript: &Manuscript
 
 impl<'a> Assumed<'a> {
     fn add(&mut self, draft: &Draft, formula: &'a Formula, (items, at): (&[Item], usize)) {
-        let is_assumed =
-            sentences::is_assumed(items, at) || (is_constraint(formula) && !sentences::is_hypothetical(items, at));
+        let is_stated = !sentences::is_hypothetical(items, at);
+        let may_be_assumed = sentences::is_assumed(items, at) || (is_stated && is_constraint(formula));
         if is_order(draft, formula) {
             self.order = Some(formula);
-        } else if is_assumed && clause(draft, formula).is_some() && is_about_fixed(draft, left_side(formula)) {
-            self.keep(Equation { formula, is_only_noted: false });
-        } else if is_on_free_symbols(draft, formula) && sentences::is_asserted(items, at) {
-            self.keep(Equation { formula, is_only_noted: true });
+        } else if formula.atoms.iter().any(|atom| is_in(r"\ne \neq \not ≠", atom)) {
+            let names = Name::all(&formula.atoms);
+            self.doubt(|own| own.iter().all(|name| names.contains(name)));
+        } else if (may_be_assumed && restricts_fixed(draft, formula))
+            || (is_stated && is_on_free_symbols(draft, formula))
+        {
+            self.keep(draft, formula, (items, at));
         }
     }
 
-    fn keep(&mut self, equation: Equation<'a>) {
+    /// Takes back the equations whose names are chosen.
+    fn doubt(&mut self, is_chosen: impl Fn(&[Name]) -> bool) {
+        self.equations.iter_mut().for_each(|it| it.is_supposed &= !is_chosen(&Name::all(&it.formula.atoms)));
+    }
+
+    fn statement(&self) -> Option<usize> {
+        self.is_in_statement.then_some(self.statements)
+    }
+
+    fn holds(&self, equation: &Equation) -> bool {
+        equation.is_supposed && (equation.statement.is_none() || equation.statement == self.statement())
+    }
+
+    fn keep(&mut self, draft: &Draft, formula: &'a Formula, (items, at): (&[Item], usize)) {
+        let equation =
+            Equation { formula, is_supposed: sentences::is_supposed(items, at), statement: self.statement() };
+        // To recall an equation is not to doubt it.
+        let is_recalled = self.equations.iter().any(|it| it.formula.atoms == formula.atoms && self.holds(it))
+            && sentences::is_recalled(items, at);
+        if !equation.is_supposed && (is_recalled || restates_property(draft, formula)) {
+            return;
+        }
         self.equations.retain(|earlier| subject(earlier.formula) != subject(equation.formula));
         if self.equations.len() == MOST_ASSUMED {
-            self.equations.remove(self.equations.iter().position(|it| it.is_only_noted).unwrap_or(0));
+            self.equations.remove(self.equations.iter().position(|it| !it.is_supposed).unwrap_or(0));
         }
         self.equations.push(equation);
     }
@@ -119,10 +154,8 @@ impl Equation<'_> {
     /// Whether it bears on a display that has the `needed` symbols.
     fn bears_on(&self, needed: &FxHashSet<String>) -> bool {
         let is_needed = |side: &&[Atom]| Name::all(side).iter().all(|name| needed.contains(&name.key()));
-        match self.is_only_noted {
-            true => split(&self.formula.atoms, r"= \perp").filter(is_needed).count() > 1,
-            false => is_needed(&left_side(self.formula)),
-        }
+        let has_two_sides = split(&self.formula.atoms, r"= \perp").filter(is_needed).count() > 1;
+        has_two_sides || ((self.is_supposed || gives_value(self.formula)) && is_needed(&left_side(self.formula)))
     }
 
     /// Matrices that commute from their introduction on do so in every section, as they keep a property.
@@ -144,7 +177,7 @@ impl Provisos {
         let (conditions, needed) = (sentences::conditions(items, at), draft.facts.needed(Name::all(&display.atoms)));
         let undeclared = conditions
             .iter()
-            .filter_map(|(formula, words)| Some((*formula, undeclared_property(draft, formula, words, &needed)?)));
+            .filter_map(|it| Some((it.formula, undeclared_property(draft, it.formula, &it.words, &needed)?)));
         let (symmetric, others): (Vec<_>, Vec<_>) = undeclared.partition(|(_, (_, word))| *word == "symmetric");
         let posed = sentences::is_posed(items, at, follows_posed).then(|| POSED.into());
         let special = others.first().map(|(_, (name, word))| format!("the text states it only where {name} is {word}"));
@@ -155,8 +188,15 @@ impl Provisos {
         let redefined = redefined.map(|(name, line)| format!("line {line} seems to define {name} anew"));
         let null = sentences::is_under_null(items, at).then(|| "the text states it under a null hypothesis".into());
         let qualifier = sentences::qualifier(items, at, !conditions.is_empty()).map(String::from);
-        let standing = assumed.equations.iter().filter(|equation| equation.bears_on(&needed)).collect_vec();
-        let own = conditions.iter().map(|condition| condition.0).collect_vec();
+        let own = conditions.iter().map(|condition| condition.formula).collect_vec();
+        let is_replaced = |equation: &Equation| own.iter().any(|own| subject(own) == subject(equation.formula));
+        let standing = assumed.equations.iter().filter(|it| it.bears_on(&needed) && !is_replaced(it)).collect_vec();
+        let mentioned = conditions.iter().filter(|it| !it.is_plain && restricts_fixed(draft, it.formula));
+        let mut doubtful =
+            mentioned.map(|it| it.formula).chain(standing.iter().filter(|it| !assumed.holds(it)).map(|it| it.formula));
+        let doubt = doubtful.next().map(|it| {
+            format!("it may rest on the equation of line {}, which is not plainly assumed here", it.line.line)
+        });
         let restricting = own.iter().copied().chain(standing.iter().map(|equation| equation.formula));
         let is_restriction = |formula: &Formula| {
             restricting.clone().any(|other| std::ptr::eq(other, formula)) && clause(draft, formula).is_some()
@@ -166,10 +206,10 @@ impl Provisos {
         let qualified = qualifier.or(relation.map(|it| it.latex.replace('"', "")));
         let qualified = qualified.map(|text| format!("its sentence says {}", text.split_whitespace().join(" ")));
         let reason = posed.or(null).or(special).or(redefined).or_else(|| change(draft, display, &needed));
-        if let Some(reason) = reason.or(qualified).or_else(|| other_property(draft, number, &needed)) {
+        if let Some(reason) = reason.or(qualified).or_else(|| other_property(draft, number, &needed)).or(doubt) {
             return self.skipped.push((number, reason));
         }
-        self.noted.extend(standing.iter().any(|equation| equation.is_only_noted).then_some(number));
+
         let needs_order = has_pseudo_inverse(draft, display, &needed) && !own.iter().any(|it| is_order(draft, it));
         let order = assumed.order.filter(|_| needs_order);
         let formulas = restricting.chain(order).unique_by(|&formula| subject(formula));
@@ -229,6 +269,23 @@ fn is_on_free_symbols(draft: &Draft, formula: &Formula) -> bool {
         && is_equation
         && !gives_value(formula)
         && clause(draft, formula).is_some()
+}
+
+/// Whether it is an equation that would restrict declared fixed symbols.
+fn restricts_fixed(draft: &Draft, formula: &Formula) -> bool {
+    left_side(formula).len() < formula.atoms.len()
+        && clause(draft, formula).is_some()
+        && is_about_fixed(draft, left_side(formula))
+}
+
+/// Such as `A = A^T` of a symmetric matrix, and `P^2 = P` of a projection.
+fn restates_property(draft: &Draft, formula: &Formula) -> bool {
+    let names = Name::all(&formula.atoms);
+    match names.iter().all_equal_value().ok().and_then(|name| draft.declared(name)?.property) {
+        Some(Projection | Orthogonal | Unitary) => true,
+        Some(_) => names.len() == 2 && !formula.atoms.iter().any(|atom| atom == "I" || atoms::is_number(atom)),
+        None => false,
+    }
 }
 
 /// Such as `A X = I` and `B X = 0`. Among free symbols that is no identity, so what follows may rest on it.

@@ -20,7 +20,22 @@ const DENYING: &str = "not never except unless even false";
 /// With one of these, a display need not hold as it stands.
 const WEAKENING: &str = "approximately roughly leading ignoring neglecting dropping omitting false think commute \
     commuting asymptotically contradiction";
-const DOUBTING: &str = "no nor cannot don doesn isn fail fails wrong tempting might may would could rarely seldom or";
+/// With one of these, an equation is not simply supposed, whatever else is said of it.
+const DOUBTING: &str = "no nor neither cannot don doesn isn fail fails failed violate violates violated wrong \
+    regardless whether contradiction example instance exist exists";
+/// The words that suppose an equation, those that may stand around them, and those that may lead on to it.
+const SUPPOSING_VERBS: &str =
+    "let assume suppose consider take set fix choose here throughout wlog generality simplicity";
+const ADVERBIAL: &str = ", and we us now also further furthermore moreover next first finally again always henceforth \
+    additionally in addition for without loss of this section paper from on will shall may can";
+const LINKING: &str = "that the a an all any two both be is are satisfy satisfies satisfying such which case special \
+    where matrix matrices vector vectors scalar real complex square fixed symmetric hermitian positive definite \
+    semidefinite orthogonal invertible pairwise mutually";
+/// A supposed equation may be followed by the first of these, up to one of the second.
+const HOLDING: &str = "hold holds throughout here now from on in this section what follows the sequel";
+const ENDING: &str = ", and then so which where with be for";
+/// After one of these, what was supposed may no longer hold.
+const LIFTING: &str = "arbitrary general drop dropping relax relaxing remove removing longer";
 const CONCLUDING: &str = "then we where since gives yields";
 const ASSUMING: &str = "let assume suppose consider take set fix throughout satisfy satisfies satisfying choose \
     here wlog generality simplicity";
@@ -65,8 +80,17 @@ fn is_display(item: &Item) -> bool {
     item.formula().is_some_and(|formula| formula.display.is_some())
 }
 
-/// The inline formulas that are conditions on the display at this place, each with the words next to it.
-pub(super) fn conditions(items: &[Item], at: usize) -> Vec<(&Formula, Vec<&str>)> {
+/// An inline formula that is a condition on a display.
+pub(super) struct Condition<'a> {
+    pub formula: &'a Formula,
+    /// The words next to it.
+    pub words: Vec<&'a str>,
+    /// Whether the text plainly makes it one, and does not only mention it in a condition.
+    pub is_plain: bool,
+}
+
+/// Those of the display at this place.
+pub(super) fn conditions(items: &[Item], at: usize) -> Vec<Condition<'_>> {
     let mut found = Vec::new();
     for sentence in [lead(items, at), trail(items, at)] {
         let mut is_open = false;
@@ -85,7 +109,15 @@ pub(super) fn conditions(items: &[Item], at: usize) -> Vec<(&Formula, Vec<&str>)
                     {
                         after = rest;
                     }
-                    found.push((formula, before.chain(after.iter().map(Item::word).take_while(is_near)).collect()));
+                    let lead = words(&sentence[..at]);
+                    let link = lead.rsplit(|word| is_in(CONDITIONAL, word)).next().unwrap_or_default();
+                    let is_without =
+                        lead.iter().tuple_windows().any(|(word, next)| *word == "without" && *next != "loss");
+                    found.push(Condition {
+                        formula,
+                        words: before.chain(after.iter().map(Item::word).take_while(is_near)).collect(),
+                        is_plain: (is_link(link) || ends_in_with(link)) && !is_without && !has_doubt(&words(sentence)),
+                    });
                 }
                 Item::Word(word) if is_in(CONDITIONAL, word) => is_open = true,
                 Item::Word(word) if word == "," => {
@@ -98,7 +130,7 @@ pub(super) fn conditions(items: &[Item], at: usize) -> Vec<(&Formula, Vec<&str>)
     found
 }
 
-/// Whether the inline formula at this place is assumed from there on, as after "now let".
+/// Whether the inline formula at this place may be assumed from there on, as after "now let".
 pub(super) fn is_assumed(items: &[Item], at: usize) -> bool {
     let clause = items[..at]
         .iter()
@@ -108,13 +140,62 @@ pub(super) fn is_assumed(items: &[Item], at: usize) -> bool {
     clause.map(Item::word).any(|word| is_in(ASSUMING, word))
 }
 
-/// Whether the sentence of the inline formula at this place asserts it.
-pub(super) fn is_asserted(items: &[Item], at: usize) -> bool {
-    let doubts = |item: &Item| [DENYING, WEAKENING, DOUBTING].iter().any(|words| is_in(words, item.word()));
-    !is_hypothetical(items, at) && !sentence(items, at).into_iter().flatten().any(doubts)
+fn words(items: &[Item]) -> Vec<&str> {
+    items.iter().map(Item::word).filter(|word| !word.is_empty()).collect()
 }
 
-/// Whether the display at this place is assumed from there on.
+fn has_doubt(words: &[&str]) -> bool {
+    words.iter().any(|word| is_in(DENYING, word) || is_in(DOUBTING, word))
+}
+
+fn is_link(words: &[&str]) -> bool {
+    words.iter().all(|word| is_in(LINKING, word) || is_in(ADVERBIAL, word))
+}
+
+/// Whether an equation after these words describes what they name.
+fn ends_in_with(words: &[&str]) -> bool {
+    let end = words.iter().rposition(|word| !is_in(", and", word)).map_or(0, |last| last + 1);
+    matches!(words[..end], [] | [.., "with" | "satisfying" | "where"] | [.., "such", "that"])
+}
+
+/// Whether the text plainly supposes the equation at this place. That takes words which are known to do so:
+/// those that deny, ask, conclude or illustrate cannot be listed.
+pub(super) fn is_supposed(items: &[Item], at: usize) -> bool {
+    let [before, after] = sentence(items, at);
+    let before = if is_display(&items[at]) { own_lead(items, at) } else { before };
+    let (lead, trail) = (words(before), words(after));
+    let opening = lead.iter().take_while(|word| is_in(ADVERBIAL, word) || is_in(SUPPOSING_VERBS, word)).count();
+    let link = lead[..opening].iter().rposition(|word| is_in(SUPPOSING_VERBS, word)).map(|verb| &lead[verb + 1..]);
+    let is_supposition = match link {
+        _ if lead.first().is_some_and(|first| is_in("will shall may can", first)) => false,
+        Some(["us", ..]) => false,
+        Some(link) => is_link(link) || ends_in_with(link),
+        // As in "a basis $U \in \R^{n \times k}$ with".
+        None => {
+            ends_in_with(&lead) && before.iter().filter_map(Item::formula).any(|it| it.atoms.contains(&"\\in".into()))
+        }
+    };
+    let mut clause = trail.iter().take_while(|word| !is_in(ENDING, word));
+    let own = trail.split(|word| is_in("then so which where", word)).next().unwrap_or_default();
+    is_supposition && clause.all(|word| is_in(HOLDING, word)) && !has_doubt(&lead) && !has_doubt(own)
+}
+
+/// Whether the inline formula at this place is given as a reason.
+pub(super) fn is_recalled(items: &[Item], at: usize) -> bool {
+    let [lead, trail] = sentence(items, at).map(words);
+    matches!(lead[..], [.., "since" | "because" | "as" | "using" | "by"] | [.., "recall" | "using", "that"])
+        && !has_doubt(&trail)
+}
+
+/// The names that the sentence of this word is about, if the word may end a supposition.
+pub(super) fn lifted(items: &[Item], at: usize) -> Option<Vec<Name>> {
+    is_in(LIFTING, items[at].word()).then(|| {
+        let formulas = sentence(items, at).into_iter().flatten().filter_map(Item::formula);
+        formulas.flat_map(|formula| Name::all(&formula.atoms)).collect()
+    })
+}
+
+/// Whether the display at this place may be assumed from there on.
 pub(super) fn is_hypothesis(items: &[Item], at: usize) -> bool {
     let last = lead(items, at).iter().map(Item::word).rfind(|word| *word != "that");
     is_in("assume suppose such satisfy satisfying with", last.unwrap_or_default())

@@ -160,7 +160,7 @@ fn what_the_text_says_around_a_display_restricts_or_skips_it() {
         \[ 2b = b \] for $n \ge 2$. ==> restrict \ref{2} if n \ge 2
         \[ 2b = b \] For $n \ge 2$ more is true. ==> -
         When $n = 1$,¶¶\[ 2b = b \]¶¶\[ 3b = b \] ==> restrict \ref{2} where n = 1
-        So we must have $AX = 0$. Now \[ 2AXb = 0. \] \[ 2b = b \] ==> restrict \ref{2} if AX = 0
+        Suppose that $AX = 0$. Now \[ 2AXb = 0. \] \[ 2b = b \] ==> restrict \ref{2} if AX = 0
         If there were any such matrix with the property $AX = 0$, all would be simple. In general, \[ 2AXb = 0 \] ==> -
         Suppose $\operatorname{rank}(X) = n$. Then \[ 2X = X \] ==> -
         \[ 2b = b \] for $b \not= 0$. ==> -
@@ -200,21 +200,21 @@ fn what_the_text_says_around_a_display_restricts_or_skips_it() {
         Now $z \sim N(0, 2 I_n)$. \[ \E[z^T z] = 2n \] ==> 2: line 1 gives z another law
         \[ A A^T = A^T A. \] Let $A$ be symmetric. \[ A^2 = A^T A. \] Let $A$ be arbitrary. \[ A^2 = A^T A \] ==> 2: line 1 changes; 4: line 1 changes
         Now $X$ is random. \[ \E[X^T z] = 0 \] \[ \E[X^T z \mid X] = 0 \] ==> 2: line 1 calls X random
-        Note that $A^2 = A$. Then \[ A^3 = A. \] \[ 2b = b. \] \section{More} \[ A^3 = A \] ==> restrict \ref{2} if A^2 = A
-        We have $A = -A^T$. Then \[ \tr A = 0 \] ==> restrict \ref{2} if A = -A^T
-        It is tempting to write $A^2 = A$. But $A^T = A$ does not hold. Then \[ A^3 = A \] ==> -
-        Recall that $b^T b = 1$. Thus \[ 2b = b. \] Later $b^T b = 2$. Thus \[ 3b = b \] ==> restrict \ref{2} if b^T b = 1; restrict \ref{3} if b^T b = 2
-        Note that $(AX)^T = X^T A^T$. Thus \[ A X b = X X^T z \] ==> restrict \ref{2} if (AX)^T; 2: each side has a symbol
-        $B, C \in \R^{n \times n}$. Note that $AB = BA$ and $AB = C$. Thus \[ ABC = CAB \] ==> restrict \ref{2} if AB = BA; restrict \ref{2} if AB = C
+        Assume $A^2 = A$. Then \[ A^3 = A. \] \[ 2b = b. \] \section{More} \[ A^3 = A \] ==> restrict \ref{2} if A^2 = A
+        We assume $A = -A^T$. Then \[ \tr A = 0 \] ==> restrict \ref{2} if A = -A^T
+        It is tempting to write $A^2 = A$. But $A^T = A$ does not hold. Then \[ A^3 = A \] ==> 2: it may rest
+        Suppose $b^T b = 1$. Thus \[ 2b = b. \] Now take $b^T b = 2$. Thus \[ 3b = b \] ==> restrict \ref{2} if b^T b = 1; restrict \ref{3} if b^T b = 2
+        Note that $(AX)^T = X^T A^T$. Thus \[ A X b = X X^T z \] ==> 2: it may rest
+        $B, C \in \R^{n \times n}$. Suppose that $AB = BA$ and $AB = C$. Thus \[ ABC = CAB \] ==> restrict \ref{2} if AB = BA; restrict \ref{2} if AB = C
         $B, C \in \R^{n \times n}$. Here $A$, $B$ and $C$ commute. Thus \[ A^2 B = B A^2 \] ==> restrict \ref{2} if A B = B A
-        $B \in \R^{n \times n}$ commutes with $A$. Thus \[ A^2 B = B A^2. \] \[ 2B = B \] ==> restrict \ref{2} if B A = A B
+        Suppose $B \in \R^{n \times n}$ commutes with $A$. Thus \[ A^2 B = B A^2. \] \[ 2B = B \] ==> restrict \ref{2} if B A = A B
         $B \in \R^{n \times n}$. If $A$ and $B$ commute, \[ A^2 B = B A^2. \] In general \[ A^3 B = B A^3 \] ==> restrict \ref{2} if A B = B A
         $B \in \R^{n \times n}$. Mostly $A$ and $B$ do not commute. Thus \[ A^2 B = B A^2 \] ==> -
-        $B \in \R^{n \times n}$. Note that $AB = BA$. \section{More} \[ A^2 B = B A^2 \] ==> restrict \ref{2} if AB = BA
-        $B, C \in \R^{n \times n}$. Note that $AB = BA = C$. Thus \[ A^2 B = B A^2 \] ==> restrict \ref{2} if AB = BA = C
+        $B \in \R^{n \times n}$. Suppose that $AB = BA$. \section{More} \[ A^2 B = B A^2 \] ==> restrict \ref{2} if AB = BA
+        $B, C \in \R^{n \times n}$. Suppose that $AB = BA = C$. Thus \[ A^2 B = B A^2 \] ==> restrict \ref{2} if AB = BA = C
         $B, C \in \R^{n \times n}$. $A$ commutes with $B$ and $C$ is arbitrary. Thus \[ A^2 C = C A^2 \] ==> -
-        $B \in \R^{n \times n}$. Do $A$ and $B$ commute? We have \[ A^2 B = B A^2 \] ==> -
-        $c \in \R^p$. Note that $b \perp c$. Thus \[ b^T c + c^T b = 0 \] ==> restrict \ref{2} if b^\top c = 0
+        $B \in \R^{n \times n}$. Do $A$ and $B$ commute? We have \[ A^2 B = B A^2 \] ==> 2: it may rest
+        $c \in \R^p$. Let $b \perp c$. Thus \[ b^T c + c^T b = 0 \] ==> restrict \ref{2} if b^\top c = 0
         Assume that \[ A^2 = A. \] This is a strong demand, but it is one that makes all simple: \[ A^3 = A \] ==> restrict \ref{3} if A^2 = A; 2: the text poses
         Now $z \sim N(0, A)$. \[ \E[z z^T] = A \] ==> 2: line 1 gives z another law";
     for (text, expected) in cases.lines().filter_map(|line| line.trim().split_once(" ==> ")) {
@@ -226,4 +226,52 @@ fn what_the_text_says_around_a_display_restricts_or_skips_it() {
             found.len() == expected.len() && found.iter().zip(&expected).all(|(one, other)| one.starts_with(other));
         assert!(agrees, "{found:?} for {text}");
     }
+}
+
+#[test]
+fn only_an_equation_that_is_plainly_supposed_restricts_a_display() {
+    let (setting, display) = (r"Let $A, B \in \R^{n \times n}$.", r"\[ A^2 B + A^T = B A^2 + A \]");
+    let doubtful = r"
+        Is $AB = BA$? We have @
+        Is $A^T = A$? We have @
+        Hence $AB = BA$. Thus @
+        Hence $AB = I$. Thus @
+        Hence $A$ and $B$ commute. Thus @
+        Let us show that $AB = BA$. We have @
+        We do not assume $A = I$. We have @
+        May we assume $AB = BA$? We have @
+        Some authors assume $AB = BA$. We have @
+        Few matrices satisfy $AB = BA$. We have @
+        For example, take $A = I$. We have @
+        Take $AB = BA$, for example. We have @
+        Suppose $AB = BA$ is violated. We have @
+        There is no harm in the assumption $AB = BA$. We have @
+        Assume $AB = BA$. Now we drop this assumption. We have @
+        Assume $AB = BA$. Now suppose $AB \neq BA$. We have @
+        Assume $AB = BA$. Now $A$ and $B$ do not commute. We have @
+        Assume $AB = BA$. In general, @
+        \begin{example} Let $AB = BA$. \end{example} We have @
+        \begin{lemma} Let $AB = BA$. \end{lemma} \begin{lemma} We have @ \end{lemma}
+        Without assuming $AB = BA$, we have @
+        If $AB = BA$ fails, then @
+        For example, $AB = BA$ is rare, but @
+        @ for matrices that do not satisfy $AB = BA$.";
+    let supposed = r"
+        We may assume that $AB = BA$. Then @
+        Without loss of generality, assume $AB = BA$, which is mild. Then @
+        Let $A$ and $B$ be the two transition matrices, with $AB = BA$. Then @
+        Assume $AB = BA$. Let $v \in \R^n$ be arbitrary. Then @
+        Assume $AB = BA$. Since $AB = BA$, all is simple. Then @
+        \begin{lemma}\label{one} Assume $AB = BA$. \end{lemma} \begin{proof} We have @ \end{proof}
+        For two covariance matrices with $AB = BA$, @";
+    for (cases, counts) in [(doubtful, (0, 1)), (supposed, (1, 0))] {
+        for text in cases.trim().lines() {
+            let scan = scanned(&format!("{setting} {}", text.replace('@', display)));
+            assert_eq!((scan.restrictions.len(), scan.skipped.len()), counts, "for {text}");
+            assert!(!statements(&scan).contains("symmetric"), "for {text}");
+        }
+    }
+    let restated = scanned(r"Let $A \in \R^{n \times n}$ be symmetric, that is $A = A^T$. Then \[ A^2 = A A^T \]");
+    assert_eq!(restated.skipped, []);
+    assert!(!statements(&scanned(r"$U \in \R^{n \times k}$. Is $U^T U = I$?")).contains("orthonormal"));
 }

@@ -6,6 +6,10 @@ use crate::syntax::{Sources, Span, link_comment_length};
 
 /// Bytes of prose that are read on each side of a formula.
 const NEAR: usize = 400;
+/// Environments whose assumptions hold only in them, and in their proofs.
+const STATEMENTS: &str = "theorem thm lemma lem proposition prop corollary cor example exercise remark proof";
+/// These start a sentence, even after a title or a label.
+const OPENING: &str = "Let Assume Suppose Fix Consider We Now Throughout";
 
 /// A line of a manuscript.
 #[derive(Clone, Debug, PartialEq)]
@@ -49,6 +53,15 @@ pub(super) enum Item {
     Stop,
     /// The start of a section.
     Heading,
+    /// The start or the end of a theorem, an example or a proof.
+    Edge(Edge),
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Edge {
+    Statement,
+    Proof,
+    End,
 }
 
 impl Item {
@@ -57,7 +70,7 @@ impl Item {
     }
 
     pub fn is_stop(&self) -> bool {
-        matches!(self, Self::Stop | Self::Heading)
+        matches!(self, Self::Stop | Self::Heading | Self::Edge(_))
     }
 
     pub fn formula(&self) -> Option<&Formula> {
@@ -137,6 +150,12 @@ fn add_words(text: &str, items: &mut Vec<Item>) {
                 }
                 ("." | ";" | "?" | "\\item", _) => items.push(Item::Stop),
                 ("\\chapter" | "\\section" | "\\subsection" | "\\subsubsection", _) => items.push(Item::Heading),
+                ("\\begin" | "\\end", ["{", name, after @ ..]) if is_in(STATEMENTS, name) => {
+                    let start = if *name == "proof" { Edge::Proof } else { Edge::Statement };
+                    items.push(Item::Edge(if word == "\\end" { Edge::End } else { start }));
+                    rest = after;
+                }
+                _ if is_in(OPENING, word) => items.extend([Item::Stop, Item::Word(word.to_lowercase())]),
                 ("=", _) => items.push(Item::Word("is".into())),
                 _ if word == "," || word.starts_with(char::is_alphanumeric) => {
                     items.push(Item::Word(word.to_lowercase()))
