@@ -13,6 +13,7 @@ mod laws;
 mod limits;
 mod manuscripts;
 mod notation;
+mod print;
 mod round_trip;
 mod spellings;
 mod steps;

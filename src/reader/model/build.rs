@@ -64,7 +64,7 @@ use self::symbols::Symbols;
 use self::value::{Operand, Value};
 use super::scope::Setting;
 use super::{NodeId, Op};
-use crate::domain::Size;
+use crate::domain::{Shape, Size};
 use crate::syntax::problem::{Ambiguous, BadIndex, BadStatement, Hint, Role};
 use crate::syntax::{Expr, NormKind, Problem, Result, Sources, Span, Term};
 
@@ -197,7 +197,11 @@ impl<'a> Builder<'a> {
 
     fn term(&mut self, expr: &Expr) -> Result<Value> {
         let node = match &expr.term {
-            Term::Integer(0) => return Ok(Value::Zero),
+            Term::Integer(0) | Term::Zero(None) => return Ok(Value::Zero),
+            Term::Zero(Some(sides)) => {
+                let [rows, cols] = sides.each_ref().map(|size| self.unbound(|builder| builder.written_size(size)));
+                self.draft.zero(&Shape { rows: rows?, cols: cols? })
+            }
             Term::Integer(value) => self.draft.integer((*value).into()),
             Term::Number(value) => self.draft.scalar(Op::Number((**value).clone())),
             Term::Name(key) => {
@@ -318,7 +322,7 @@ impl<'a> Builder<'a> {
             _ => {
                 let node = self.scalar(exponent, Role::Exponent)?;
                 let Some(halves) = powers::halves(&self.draft, node) else {
-                    return counts::power(self, base, node, exponent.span);
+                    return counts::power(self, base, exponent, node);
                 };
                 halves
             }

@@ -172,7 +172,7 @@ impl Outline {
             true => Term::Member(Box::new((key.clone(), Subscript::Number(1)))),
             false => Term::Name(key.as_str().into()),
         };
-        let statement = self.derivation(&Expr { term, span }, None, setting);
+        let statement = self.derivation(&Expr::new(term, span), None, setting);
         Subject { span, declared: Some(entry.name.span), statement, is_of_other: is_family }
     }
 

@@ -37,8 +37,7 @@ pub(super) struct Writer<'a> {
 impl<'a> Writer<'a> {
     /// It writes at most `room` nodes.
     pub fn new(model: &'a Model, folds: bool, room: usize) -> Self {
-        let is_complex = model.has_imaginary_unit() || model.symbols.iter().any(|symbol| symbol.is_complex);
-        let complex = if is_complex { model.complex_nodes() } else { Vec::new() };
+        let complex = if model.packs_values() { model.complex_nodes() } else { Vec::new() };
         let (selected, counters) = Default::default();
         Self {
             model,

@@ -34,7 +34,7 @@ pub(super) fn averaged(parser: &mut Parser, call: &mut Call) -> Result<()> {
         if over.iter().any(|other| matches!(&other.term, Term::Name(key) if **key == name.key)) {
             return Err(Problem::new(name.span, BadLaw::AveragedTwice));
         }
-        over.push(Expr { term: Term::Name(name.key.as_str().into()), span: name.span });
+        over.push(Expr::new(Term::Name(name.key.as_str().into()), name.span));
     }
     call.over = Some(over);
     Ok(())

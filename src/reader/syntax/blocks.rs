@@ -1,10 +1,12 @@
 //! Matrices that are written out in blocks, and those that are known by their size alone.
 
+use std::ops::Range;
+
 use itertools::Itertools;
 
-use super::problem::{Ambiguous, Malformed};
+use super::problem::{Ambiguous, Malformed, Wanted};
 use super::token::{Gap, Tok};
-use super::{Expr, Parser, Problem, Result, Span, Term, averages, expression};
+use super::{Expr, Joint, Parser, Problem, Result, Span, Term, averages, expression, limits};
 
 /// At a `[`, which without a comma is a bracket like any other.
 pub(super) fn list_or_group(parser: &mut Parser) -> Result<Expr> {
@@ -19,7 +21,7 @@ pub(super) fn list_or_group(parser: &mut Parser) -> Result<Expr> {
     }
     let block = |parser: &mut Parser| match is_row_at(parser, parser.at) {
         true => Err(Problem::new(parser.here(), Malformed::UnevenRows)),
-        false => expression::expression(parser).map(|block| vec![block]),
+        false => expression::expression(parser).map(|block| vec![block.joined_by(Joint::Comma)]),
     };
     let rows = parser.bracketed(|parser| parted(parser, Tok::Comma, block))?;
     let follows_name = first > 0 && parser.token(first - 1).kind.is_in_name() && parser.token(first).gap == Gap::None;
@@ -66,31 +68,78 @@ fn blocks(parser: &Parser, mut rows: Vec<Vec<Expr>>, start: Span) -> Result<Expr
 
 /// What follows `I`: the subscript of `I_n`, `I_{m n}` or `I_{n \times n}`, if any.
 pub(super) fn identity(parser: &mut Parser, start: Span) -> Result<Expr> {
-    let Some((size, has_times)) = size_subscript(parser)? else { return Ok(parser.expr(start, Term::Identity(None))) };
-    let text = |factor: &Expr| parser.sources.text(factor.span);
-    let size = match size.term {
-        Term::Product(mut sides) if sides.len() == 2 && text(&sides[0]) == text(&sides[1]) => sides.swap_remove(0),
-        Term::Product(sides) if has_times && !sides.iter().any(|side| matches!(side.term, Term::Integer(_))) => {
-            return Err(Problem::new(size.span, Ambiguous::SizeOrShape));
+    let first = parser.at + 1;
+    let size = match cross(parser) {
+        None => size(parser)?,
+        Some(cross) => {
+            let [rows, _] = shape(parser, cross)?;
+            let spelling = |tokens: Range<usize>| {
+                parser.tokens[tokens].iter().map(|token| token.kind).filter(|kind| kind.nesting() == 0).collect_vec()
+            };
+            if spelling(first..cross) != spelling(cross + 1..parser.at) {
+                return Err(Problem::new(parser.since(parser.token(first).span), Ambiguous::SizeOrShape));
+            }
+            Some(Box::new(rows))
         }
-        _ => size,
     };
-    Ok(parser.expr(start, Term::Identity(Some(Box::new(size)))))
+    Ok(parser.expr(start, Term::Identity(size)))
 }
 
 /// What follows `ones`.
 pub(super) fn ones(parser: &mut Parser, start: Span) -> Result<Expr> {
-    match size_subscript(parser)? {
-        Some((size, true)) => Err(Problem::new(size.span, Ambiguous::SizeOrShape)),
-        size => Ok(parser.expr(start, Term::Ones(size.map(|size| Box::new(size.0))))),
+    let (is_shape, size) = (cross(parser).is_some(), size(parser)?);
+    match size {
+        Some(size) if is_shape => Err(Problem::new(size.span, Ambiguous::SizeOrShape)),
+        size => Ok(parser.expr(start, Term::Ones(size))),
     }
 }
 
-/// The size, and whether it has a `\times`, as a shape would.
-fn size_subscript(parser: &mut Parser) -> Result<Option<(Expr, bool)>> {
+/// At the subscript of a `0`, which ends before `end`. All but a shape in declared names is left to the context.
+pub(super) fn zero(parser: &mut Parser, start: Span, end: usize) -> Expr {
+    let shape = cross(parser).filter(|_| parser.unknown.is_none());
+    let shape = shape.and_then(|cross| parser.attempt(|parser| self::shape(parser, cross)).ok());
+    parser.at = end;
+    parser.expr(start, Term::Zero(shape.map(Box::new)))
+}
+
+/// Where the subscript that starts here has a `\times`.
+fn cross(parser: &Parser) -> Option<usize> {
+    (parser.peek() == Tok::Underscore).then_some(())?;
+    let end = parser.end_of_group_within(parser.at + 1, limits::RUN_LENGTH)?;
+    (parser.at..end).find(|&at| parser.token(at).kind == Tok::Times && !expression::is_dot(parser, at))
+}
+
+/// The two sides of a subscript, or of the brackets in it that hold its `\times`.
+fn shape(parser: &mut Parser, cross: usize) -> Result<[Expr; 2]> {
+    parser.eat(Tok::Underscore);
+    parser.nested(|parser| {
+        parser.bracketed(|parser| {
+            if parser.end_of_group(parser.at).is_some_and(|end| end > cross) {
+                return shape(parser, cross);
+            }
+            let tokens = parser.tokens;
+            parser.tokens = &tokens[..cross];
+            let rows = expression::expression(parser);
+            parser.tokens = tokens;
+            let rows = rows?;
+            parser.expect(Tok::Times, Wanted::Text("\\times"))?;
+            Ok([rows, expression::expression(parser)?])
+        })
+    })
+}
+
+/// That of the subscript here, if there is one. `_{nn}` is more likely a shape than a square.
+fn size(parser: &mut Parser) -> Result<Option<Box<Expr>>> {
     if !parser.eat(Tok::Underscore) {
         return Ok(None);
     }
-    let (first, size) = (parser.at, parser.nested(expression::script)?);
-    Ok(Some((size, parser.tokens[first..parser.at].iter().any(|token| token.kind == Tok::Times))))
+    let size = parser.nested(expression::script)?;
+    if let Term::Product(factors) = &size.term
+        && let [Expr { term: Term::Name(rows), .. }, Expr { term: Term::Name(cols), print, .. }] = &factors[..]
+        && rows == cols
+        && !print.joint.is_sign()
+    {
+        return Err(Problem::new(size.span, Ambiguous::SizeOrShape));
+    }
+    Ok(Some(Box::new(size)))
 }

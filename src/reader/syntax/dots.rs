@@ -57,7 +57,7 @@ pub(super) fn dotted_sum(parser: &mut Parser, terms: &mut Vec<Expr>, starts: &mu
     }
     let (start, index, tokens) =
         (parser.token(starts[starts.len() - 1]).span, format!("dots{}", parser.indices.len()), parser.tokens);
-    let range = [Expr { term: Term::Integer(first), span: dots }, parser.part(&tokens[last.index], parser.notation)?];
+    let range = [Expr::new(Term::Integer(first), dots), parser.part(&tokens[last.index], parser.notation)?];
     parser.indices.push(index.clone());
     let body = parser.part(&with_index(parser, model, &last.places, &index), parser.notation);
     parser.indices.pop();

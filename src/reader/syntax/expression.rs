@@ -6,8 +6,8 @@ use super::problem::{Ambiguous, Limit, Wanted};
 use super::token::{Gap, MATRIX, Side, Tok, WIDE};
 use super::words::ContextualWord;
 use super::{
-    Call, Chain, Expr, Function, Parser, Problem, Reach, Relation, Result, Span, Term, blocks, calculus, calls, counts,
-    dots, extrema, limits, marks, names, readings, subscripts, unknown,
+    Call, Chain, Expr, Function, Joint, Parser, Print, Problem, Reach, Relation, Result, Span, Term, blocks, calculus,
+    calls, counts, dots, extrema, limits, marks, names, readings, subscripts, unknown,
 };
 use crate::syntax::names::complex;
 
@@ -50,8 +50,9 @@ pub(super) fn expression(parser: &mut Parser) -> Result<Expr> {
         if parser.ahead(1) == Tok::Dots {
             dots::dotted_sum(parser, &mut terms, &mut starts)?;
         } else {
+            let is_apart = parser.peek() == Tok::Minus && parser.token(parser.at).space > 0;
             starts.push(parser.at);
-            terms.push(signed(parser, product)?);
+            terms.push(signed(parser, product)?.joined_by(if is_apart { Joint::Space } else { Joint::Blank }));
         }
     }
     Ok(if terms.len() == 1 { terms.swap_remove(0) } else { parser.expr(start, Term::Add(terms)) })
@@ -87,6 +88,7 @@ pub(super) fn product(parser: &mut Parser) -> Result<Expr> {
             break;
         }
         check_same_equation(parser)?;
+        let sign = sign_of_product(parser)?;
         parser.at += usize::from(explicit);
         let at_number = parser.at_unsigned();
         if at_number && after_number && !explicit {
@@ -97,12 +99,36 @@ pub(super) fn product(parser: &mut Parser) -> Result<Expr> {
         after_number = at_number && is_number(&factor);
         factors.push(match operator {
             Tok::Slash => divisor(parser, factor, place)?,
-            Tok::Hadamard => Expr { span: factor.span, term: Term::Hadamard(Box::new(factor)) },
-            Tok::Kronecker => Expr { span: factor.span, term: Term::Kronecker(Box::new(factor)) },
+            Tok::Hadamard => factor.inside(Term::Hadamard),
+            Tok::Kronecker => factor.inside(Term::Kronecker),
+            _ if explicit => factor.joined_by(sign),
             _ => factor,
         });
     }
     Ok(parser.expr(start, Term::Product(factors)))
+}
+
+/// Some print a decimal point as a raised dot. No product is written like `0·5` or `1·05`.
+fn sign_of_product(parser: &Parser) -> Result<Joint> {
+    let is_tight = |at: usize| parser.token(at).gap != Gap::Space;
+    let is_digit = |at: usize| parser.token(at).kind.is_digit();
+    let (before, at) = (parser.at - 1, parser.at);
+    if !(is_digit(before) && is_digit(at + 1) && is_tight(at) && is_tight(at + 1) && is_dot(parser, at)) {
+        return Ok(Joint::Times);
+    }
+    let is_zero = |at: usize| parser.token(at).kind == Tok::Digit(b'0');
+    let goes_on = |last: Tok| last.is_digit() || matches!(last, Tok::Stop | Tok::Caret | Tok::Underscore);
+    let is_below_one = is_zero(before) && !(before > 0 && goes_on(parser.token(before - 1).kind));
+    if is_below_one || (is_zero(at + 1) && is_digit(at + 2)) {
+        return Err(Problem::new(parser.token(before).span.to(parser.token(at + 1).span), Ambiguous::RaisedPoint));
+    }
+    Ok(Joint::Point)
+}
+
+/// Whether this token is a `·`, and no `×`.
+pub(super) fn is_dot(parser: &Parser, at: usize) -> bool {
+    let token = parser.token(at);
+    token.kind == Tok::Times && matches!(parser.sources.text(token.span), "·" | "⋅" | "∙" | "\\cdot")
 }
 
 pub(super) fn check_same_equation(parser: &Parser) -> Result<()> {
@@ -117,7 +143,7 @@ fn divisor(parser: &Parser, factor: Expr, slash: Span) -> Result<Expr> {
     if at_factor(parser) && parser.gap(0) != Gap::Space {
         return Err(Problem::new(slash.to(parser.here()), Ambiguous::EndOfDivisor));
     }
-    Ok(Expr { span: factor.span, term: Term::Divisor(Box::new(factor)) })
+    Ok(factor.inside(Term::Divisor))
 }
 
 pub(super) fn at_factor(parser: &Parser) -> bool {
@@ -150,9 +176,19 @@ pub(super) fn factor(parser: &mut Parser) -> Result<Expr> {
         return Err(Problem::new(parser.here(), Limit::Factors));
     }
     parser.nested(|parser| {
-        let start = parser.here();
+        let first = parser.token(parser.at);
+        let joint = match first.gap {
+            _ if first.space > 0 => Joint::Space,
+            Gap::Space => Joint::Blank,
+            Gap::None | Gap::Edge => Joint::Nothing,
+        };
+        let opening = match parser.ahead(usize::from(first.kind == Tok::Open(b'{'))) {
+            Tok::Open(bracket @ (b'(' | b'[')) => Some(bracket),
+            _ => None,
+        };
         let base = primary(parser)?;
-        marks::marks(parser, base, start)
+        let factor = marks::marks(parser, base, first.span)?;
+        Ok(Expr { print: Print { joint, opening, ..factor.print }, ..factor })
     })
 }
 
@@ -253,14 +289,16 @@ pub(super) fn group(parser: &mut Parser) -> Result<Expr> {
     parser.bracketed(expression).map(|inner| closed(parser, start, inner))
 }
 
-/// Brackets end the reach of a function that has none of its own.
+/// After the closing bracket. Brackets end the reach of a function that has none of its own.
 pub(super) fn closed(parser: &Parser, start: Span, mut inner: Expr) -> Expr {
     match &mut inner.term {
         Term::Call(call) => call.reach = Reach::Closed,
         Term::Entry(entry) => entry.is_bare = false,
         _ => {}
     }
-    parser.expr(start, inner.term)
+    let in_braces = parser.token(parser.at - 1).kind == Tok::Close(b'{');
+    let print = Print { in_braces, in_brackets: !in_braces || inner.print.in_brackets, ..Print::default() };
+    Expr { print, ..parser.expr(start, inner.term) }
 }
 
 /// A group, a number, or the longest name.

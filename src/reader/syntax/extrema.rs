@@ -155,5 +155,5 @@ pub(super) fn solution(parser: &mut Parser, start: Span) -> Result<Expr> {
 }
 
 fn negated(operand: Expr) -> Expr {
-    Expr { span: operand.span, term: Term::Negate(Box::new(operand)) }
+    operand.inside(Term::Negate)
 }

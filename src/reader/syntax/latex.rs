@@ -171,7 +171,7 @@ impl<'a> Reader<'a> {
         } else if lists("ne neq", name) && self.is_in_chain() {
             return self.emit(Tok::Unequal, span);
         } else if lists(WITH_OPTIONS, name) {
-            self.skip_option();
+            self.option();
         }
         // The parser reports other commands. These may restrict the equations beside them, so none is read.
         let is_outermost = self.groups.is_empty() && !self.follows_script(self.output.len());
@@ -249,14 +249,18 @@ impl<'a> Reader<'a> {
             && matches!(self.meaning(self.peek()), Some(Command::Token(next)) if is_index(next))
     }
 
-    fn skip_option(&mut self) {
+    /// Takes an optional argument out of the input, and gives it without its brackets.
+    fn option(&mut self) -> &'a [Token] {
         let last = self.rest.iter().take(limits::NAME_LENGTH).position(|token| token.kind == Tok::Close(b'['));
-        self.rest = &self.rest[last.filter(|_| self.peek() == Tok::Open(b'[')).map_or(0, |last| last + 1)..];
+        let Some(last) = last.filter(|_| self.peek() == Tok::Open(b'[')) else { return &[] };
+        let (taken, rest) = self.rest.split_at(last + 1);
+        self.rest = rest;
+        &taken[1..last]
     }
 
     /// Skips `{red}`, or `[rgb]{1,0,0}`.
     fn colour(&mut self, span: Span) -> Result<()> {
-        self.skip_option();
+        self.option();
         self.argument(span).map(drop)
     }
 
@@ -400,7 +404,7 @@ impl<'a> Reader<'a> {
             }
         }
         if begins && lists(WITH_COLUMNS, &name) {
-            self.skip_option();
+            self.option();
             self.argument(span)?;
         }
         self.gap = Gap::Space;

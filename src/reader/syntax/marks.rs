@@ -33,8 +33,7 @@ pub(super) fn marks(parser: &mut Parser, mut base: Expr, start: Span) -> Result<
         } else if let (Term::Integer(0), Tok::Underscore) = (&base.term, parser.peek())
             && let Some((_, end)) = decorations::script_tokens(parser, parser.at + 1)
         {
-            // The size of a zero, which the context gives too.
-            parser.at = end;
+            base = blocks::zero(parser, start, end);
         } else if let (Term::Integer(1), Tok::Underscore) = (&base.term, parser.peek()) {
             base = blocks::ones(parser, start)?;
         } else if parser.peek() == Tok::Underscore {
@@ -61,7 +60,8 @@ fn mark(parser: &Parser, base: Expr, at: usize, start: Span) -> Expr {
         Tok::Dagger if parser.notation.dagger_is_adjoint.is_none() => {
             calls::applied(parser, Function::Dagger, base, start)
         }
-        Tok::Plus | Tok::Dagger => calls::applied(parser, Function::PseudoInverse, base, start),
+        Tok::Dagger => calls::applied(parser, Function::PseudoInverse, base, start),
+        Tok::Plus => calls::applied(parser, Function::RaisedPlus, base, start),
         Tok::Minus => calls::applied(parser, Function::Inverse, base, start),
         Tok::Digit(b'2') => parser.expr(start, Term::Power(Box::new([base, parser.expr(start, Term::Integer(2))]))),
         _ => base,
@@ -192,8 +192,9 @@ pub(super) fn norm_kind(parser: &mut Parser, in_ascii: bool) -> Result<NormKind>
     if !parser.eat(Tok::Underscore) {
         return Ok(match parser.notation.bare_norm {
             Some(BareNorm::Operator) => NormKind::Spectral,
-            None if !in_ascii => NormKind::Unmarked,
-            _ => NormKind::Frobenius,
+            Some(BareNorm::Frobenius) => NormKind::Frobenius,
+            None if in_ascii => NormKind::DoubleBars,
+            None => NormKind::Unmarked,
         });
     }
     if ["F", "Fro", "fro", "HS"].into_iter().any(|word| eat_subscript(parser, word)) {

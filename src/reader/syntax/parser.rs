@@ -156,7 +156,7 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn expr(&self, start: Span, term: Term) -> Expr {
-        Expr { term, span: self.since(start) }
+        Expr::new(term, self.since(start))
     }
 
     pub(super) fn eat(&mut self, kind: Tok) -> bool {

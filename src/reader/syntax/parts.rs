@@ -23,6 +23,7 @@ impl Expr {
         match &self.term {
             Term::Apply(call) => [&call.0].into_iter().chain(&call.1).collect(),
             Term::Identity(size) | Term::Ones(size) => size.as_deref().into_iter().collect(),
+            Term::Zero(shape) => shape.iter().flat_map(|shape| shape.iter()).collect(),
             Term::Entry(entry) => vec![&entry.of],
             Term::Blocks(rows) => rows.iter().flatten().collect(),
             Term::Add(parts) | Term::Product(parts) => parts.iter().collect(),

@@ -1,4 +1,4 @@
-//! What can be wrong with the input, as data. `api::error` has the words.
+//! What can be wrong with the input, as data. `wording` has the words.
 
 mod ambiguity;
 mod displays;

@@ -38,7 +38,7 @@ impl Expr {
                 let terms = terms[..at].iter().cloned().chain(inner.main).chain(terms[at + 1..].iter().cloned());
                 let main = match <[Expr; 1]>::try_from(terms.collect::<Vec<_>>()) {
                     Ok([only]) => only,
-                    Err(terms) => Expr { term: Term::Add(terms), span: self.span },
+                    Err(terms) => Expr::new(Term::Add(terms), self.span),
                 };
                 Expansion { main: Some(main), ..inner }
             }

@@ -198,6 +198,10 @@ fn is_closed(statement: &[Token]) -> bool {
         .is_some_and(|last| matches!(last.kind, Tok::Comma | Tok::Stop))
 }
 
+fn unpunctuated(tokens: &[Token]) -> &[Token] {
+    &tokens[..tokens.iter().rposition(|token| !matches!(token.kind, Tok::Comma | Tok::Stop)).map_or(0, |at| at + 1)]
+}
+
 fn is_aligned(row: &[Token]) -> bool {
     let aligns = |a: &Token, b: &Token| a.kind == Tok::Column && b.kind.is_relation();
     row.windows(2).any(|pair| aligns(&pair[0], &pair[1]) || aligns(&pair[1], &pair[0]))

@@ -20,7 +20,7 @@ pub(super) fn settle(tokens: &mut [Token], rows_part: bool) -> Result<()> {
     (0..tokens.len()).try_for_each(|at| check_no_label(tokens, at))?;
     let clause = (0..tokens.len()).find(|&at| starts_clause(&tokens[at..])).unwrap_or(tokens.len());
     let (formula, clauses) = tokens.split_at_mut(clause);
-    clauses.iter_mut().for_each(|token| token.space = 0);
+    clauses.iter_mut().for_each(|token| token.space = token.space.min(WIDE - 1));
     let mut related = false;
     for row in formula.split_inclusive_mut(|token| token.kind == Tok::Row) {
         keep_between_relations(row, &mut related, rows_part);
@@ -74,7 +74,8 @@ fn keep_between_relations(row: &mut [Token], related: &mut bool, rows_part: bool
                     && !(row[at].kind == Tok::Minus && row.get(at + 1).is_some_and(|next| next.space > 0))
             }
         };
-        row[at].space = if is_apart && *related && Some(at) < last_relation { WIDE } else { 0 };
+        row[at].space =
+            if is_apart && *related && Some(at) < last_relation { WIDE } else { row[at].space.min(WIDE - 1) };
         *related |= row[at].kind.is_relation();
     }
 }

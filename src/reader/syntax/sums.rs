@@ -109,7 +109,7 @@ fn sum_scripts(parser: &mut Parser) -> Result<Scripts> {
         parser.bracketed(lower_script)?
     };
     if scripts.range.is_none() && (first.is_some() || parser.peek() == Tok::Caret) {
-        let first = first.unwrap_or(Expr { term: Term::Integer(1), span: parser.here() });
+        let first = first.unwrap_or(Expr::new(Term::Integer(1), parser.here()));
         parser.expect(Tok::Caret, Wanted::UpperEnd)?;
         scripts.range = Some([first, expression::script(parser)?]);
     }
@@ -129,7 +129,7 @@ fn lower_script(parser: &mut Parser) -> Result<(Scripts, Option<Expr>)> {
     if scripts.indices.len() == 1 {
         related_indices(parser, &mut scripts, start)?;
     }
-    let one = Expr { term: Term::Integer(1), span: place };
+    let one = Expr::new(Term::Integer(1), place);
     if first.is_none() && parser.eat(Tok::Relation(Relation::Equal)) {
         let start = expression::expression(parser)?;
         while let Some((index, number, end)) = further_start(parser) {

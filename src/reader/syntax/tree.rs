@@ -46,6 +46,40 @@ pub enum Rate {
 pub struct Expr {
     pub term: Term,
     pub span: Span,
+    pub print: Print,
+}
+
+/// How a part is printed, where that hints at another meaning. Its source cannot tell, since that may be a macro.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Print {
+    pub joint: Joint,
+    /// Of a factor: the round or square bracket that it starts with.
+    pub opening: Option<u8>,
+    /// Brackets that are printed stand around all of it.
+    pub in_brackets: bool,
+    /// Braces do, outside any such brackets.
+    pub in_braces: bool,
+}
+
+/// What stands between a factor, a term or an item and the one before it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Joint {
+    Nothing,
+    /// A space of the source, which TeX does not print.
+    #[default]
+    Blank,
+    Space,
+    /// A sign of multiplication.
+    Times,
+    /// A raised dot between two digits, with no space.
+    Point,
+    Comma,
+}
+
+impl Joint {
+    pub fn is_sign(self) -> bool {
+        matches!(self, Self::Times | Self::Point)
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -62,6 +96,8 @@ pub enum Term {
     Identity(Option<Box<Expr>>),
     /// With its size, if that is given.
     Ones(Option<Box<Expr>>),
+    /// A `0` with a subscript, and its rows and columns if that gives both.
+    Zero(Option<Box<[Expr; 2]>>),
     Unit(Box<Subscript>),
     Delta(Box<[Subscript; 2]>),
     Entry(Box<Entry>),
@@ -96,6 +132,20 @@ pub enum Term {
 }
 
 impl Expr {
+    pub fn new(term: Term, span: Span) -> Self {
+        Self { term, span, print: Print::default() }
+    }
+
+    /// It as the one operand of a term that has no text of its own.
+    pub fn inside(self, term: fn(Box<Self>) -> Term) -> Self {
+        let span = self.span;
+        Self::new(term(Box::new(self)), span)
+    }
+
+    pub(super) fn joined_by(self, joint: Joint) -> Self {
+        Self { print: Print { joint, ..self.print }, ..self }
+    }
+
     /// Whether a product simply multiplies by it. The other factors mean nothing without the one before.
     pub fn is_ordinary_factor(&self) -> bool {
         !matches!(self.term, Term::Divisor(_) | Term::Hadamard(_) | Term::Kronecker(_))
@@ -171,6 +221,8 @@ pub enum NormKind {
     Frobenius,
     /// `‖a‖`, which of a matrix may mean either norm.
     Unmarked,
+    /// `||a||`: the Frobenius norm, which a page may not mean.
+    DoubleBars,
     Spectral,
     Weighted(Expr),
 }

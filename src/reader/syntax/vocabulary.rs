@@ -207,8 +207,6 @@ const LACKING_COMMANDS: &[(&str, Lacking)] = &[
     ("propto ll gg", Lacking::Relation),
     ("pm mp", Lacking::PlusMinus),
     ("P", Lacking::Probability),
-    ("norm", Lacking::Norm),
-    ("abs", Lacking::Abs),
     ("inv", Lacking::Inverse),
     ("EE Ex Exp", Lacking::Expectation),
     ("T tran", Lacking::Transpose),

@@ -66,6 +66,8 @@ pub enum Function {
     Overline,
     /// `^\dagger` where no convention says what it is: the pseudo-inverse of what is real.
     Dagger,
+    /// `^+`: a pseudo-inverse, which of a scalar may be a positive part.
+    RaisedPlus,
     /// `Diff`, where it is written as a fraction.
     Derivative,
 }

@@ -18,6 +18,8 @@ pub(super) fn words(kind: &Ambiguous) -> Words {
         Ambiguous::Dash => say("`--` is ambiguous: a dash, or two signs").hint("write `-`, or `- -`"),
         Ambiguous::TwoNumbers => say("two numbers stand in a row")
             .hint("write `*` between them for a product, or no space inside one number"),
+        Ambiguous::RaisedPoint => say("this is ambiguous: a decimal point, or a product")
+            .hint("write a full stop for a decimal point, or spaces around the dot of a product"),
         Ambiguous::StartOfEquation => say("it is ambiguous whether another equation starts here")
             .hint("give each equation a statement or a row of its own, and put `if` before a condition"),
         Ambiguous::EndOfDivisor => say("it is ambiguous where this divisor ends")
@@ -38,7 +40,7 @@ pub(super) fn words(kind: &Ambiguous) -> Words {
         Ambiguous::EntryOrColumn => say("this is ambiguous: an entry, or a product with a column")
             .hint("write an entry as A_{1,2}, or put a space before the column"),
         Ambiguous::SizeOrShape => say("this is ambiguous: one size, or the rows and the columns")
-            .hint("write a product of sizes as m n, and a matrix of ones as ones_m ones_n'"),
+            .hint("write a product of sizes as m n or n^2, and a matrix of ones as ones_m ones_n'"),
         Ambiguous::Kronecker => say("it is ambiguous which factors belong to this Kronecker product")
             .hint("use brackets, or write kron(A B, C D)"),
         Ambiguous::SummedTwice { index } => {
@@ -116,8 +118,9 @@ pub(super) fn words(kind: &Ambiguous) -> Words {
             say(format!("it is ambiguous whether `{name}` is the index or the declared name"))
                 .hint("an index only chooses entries and members; give it another name")
         }
-        Ambiguous::PositivePart => say("this is ambiguous: a pseudo-inverse, or the positive part")
-            .hint("write 1/a, or in a `test` (a + abs(a))/2"),
+        Ambiguous::PositivePart => {
+            say("this is ambiguous: a pseudo-inverse, or the positive part").hint("write 1/a, or relu(a)")
+        }
         Ambiguous::HiddenParameter { name, function } => say(format!(
             "it is ambiguous whether this also replaces the `{name}` on which the other names in `{function}` rest"
         ))

@@ -146,8 +146,6 @@ impl fmt::Display for Lacking {
             Self::Relation => "the relations are =, <, <=, >=, >, ->, \\approx, \\asymp, \\lesssim, \\gtrsim and \\sim",
             Self::PlusMinus => "state each sign in a claim of its own",
             Self::Probability => "write a probability as Pr[a <= b], or declare P",
-            Self::Norm => "write a norm as \\|v\\|, or \\|A\\|_F",
-            Self::Abs => "write an absolute value as |a|",
             Self::Inverse => "write an inverse as ^{-1}",
             Self::Expectation => "write an expectation as \\mathbb{E}",
             Self::Transpose => "write a transpose as ^\\top",

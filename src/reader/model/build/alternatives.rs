@@ -2,18 +2,18 @@
 //!
 //! A first reading lists the places that have one. A later reading takes it at those that are chosen.
 
+use num_bigint::BigInt;
+use num_rational::BigRational;
+
 use super::Builder;
 use super::value::Value;
-use crate::model;
-use crate::syntax::{Call, Expr, Function, Mark, NormKind, Sources, Span, Term};
+use crate::model::{self, Op};
+use crate::syntax::{Call, Expr, Function, Joint, Mark, NormKind, Span, Term};
 
 /// Places that are listed for one statement.
 const MOST_PLACES: usize = 64;
 /// How many further factors a divisor may take, and how many further terms a sum or a mean.
 const REACH: usize = 4;
-
-const DOTS: [&str; 6] = ["\\cdot", "\\times", "*", "·", "⋅", "×"];
-const SPACES: [&str; 8] = ["\\,", "\\:", "\\;", "\\ ", "~", "quad", "space", "&"];
 
 /// Lists the places of a part that has been built.
 pub(super) fn list(builder: &mut Builder, expr: &Expr, value: Value) {
@@ -37,44 +37,57 @@ fn is_chosen(builder: &mut Builder, place: Span, is_likely: bool) -> bool {
 }
 
 fn other(builder: &mut Builder, expr: &Expr, value: Option<Value>) -> Option<Expr> {
-    let (span, sources) = (expr.span, builder.draft.sources);
+    let span = expr.span;
     let shape = value.and_then(Value::node).map(|node| builder.draft.shape(node));
     let (has_columns, has_rows) = shape.map_or((false, false), |shape| (!shape.cols.is_one(), !shape.rows.is_one()));
-    let at = |term| Expr { term, span };
+    let at = |term| Expr::new(term, span);
     Some(at(match &expr.term {
         Term::Power(parts) => power_inside(builder, parts, span)?,
         Term::Add(terms) => {
             let extended = further_terms(builder, terms);
-            row_of_blocks(builder, terms, Term::Add, span).or(extended)?
+            row_of_blocks(builder, expr, terms, Term::Add).or(extended)?
         }
         Term::Product(factors) => {
-            let divided = further_factors(builder, factors);
-            row_of_blocks(builder, factors, Term::Product, span).or(divided)?
+            let (divided, decimal) = (further_factors(builder, factors), decimal(builder, factors));
+            row_of_blocks(builder, expr, factors, Term::Product).or(divided).or(decimal)?
         }
         Term::Blocks(rows) if let ([left], [right]) = (&rows[0][..], &rows.last()?[..]) => {
-            let is_commutator = rows.len() == 2 && has_columns && sources.text(left.span.to(right.span)).contains(',');
+            let is_commutator = rows.len() == 2 && has_columns && right.print.joint == Joint::Comma;
             is_chosen(builder, span, is_commutator).then_some(())?;
             let product = |a: &Expr, b: &Expr| at(Term::Product(vec![a.clone(), b.clone()]));
             Term::Add(vec![product(left, right), at(Term::Negate(Box::new(product(right, left))))])
         }
         Term::Call(call) if call.function == Function::Dagger => is_chosen(builder, span, has_columns != has_rows)
             .then(|| Term::Marked(Box::new(call.arguments[0].clone()), Mark::Adjoint))?,
-        Term::Norm(norm) if sources.text(span).ends_with("||") => {
+        Term::Norm(norm) if let NormKind::Spectral = norm.1 => {
+            // Of a random scalar, `‖z‖_2` is mostly the root of its mean square.
+            let draft = &builder.draft;
+            let root = value.and_then(Value::node).and_then(|node| draft.op(node).operands().pop());
+            let is_likely = root.is_some_and(|square| {
+                matches!(*draft.op(square), Op::SquaredNorm(of) if draft.shape(of).is_scalar() && !draft.random(of).is_empty())
+            });
+            is_chosen(builder, span, is_likely).then_some(())?;
+            let call = |function, argument| Term::Call(Box::new(Call::new(function, vec![at(argument)])));
+            let square = [Term::Norm(Box::new((norm.0.clone(), NormKind::Frobenius))), Term::Integer(2)];
+            call(Function::Sqrt, call(Function::Expect, Term::Power(Box::new(square.map(at)))))
+        }
+        Term::Norm(norm) if let NormKind::DoubleBars = norm.1 => {
             is_chosen(builder, span, true).then(|| Term::Norm(Box::new((norm.0.clone(), NormKind::Spectral))))?
         }
         _ => return None,
     }))
 }
 
-fn is_bracketed(sources: &Sources, span: Span) -> bool {
-    sources.text(span).trim_start_matches("\\left").trim_start_matches('\\').starts_with(['(', '[', '{'])
-}
-
-/// Whether one of these signs is written between two factors.
-fn are_parted(sources: &Sources, first: &Expr, second: &Expr, signs: &[&str]) -> bool {
-    let length = second.span.start.saturating_sub(first.span.end) as usize;
-    let between = sources.around(first.span).1.get(..length).unwrap_or_default();
-    signs.iter().any(|sign| between.contains(sign))
+/// `2·5` may be `2.5`.
+fn decimal(builder: &mut Builder, factors: &[Expr]) -> Option<Term> {
+    factors.windows(2).enumerate().find_map(|(at, pair)| {
+        let (&Term::Integer(whole), &Term::Integer(decimals)) = (&pair[0].term, &pair[1].term) else { return None };
+        let span = pair[0].span.to(pair[1].span);
+        (pair[1].print.joint == Joint::Point && is_chosen(builder, span, true)).then_some(())?;
+        let scale = BigInt::from(10).pow(decimals.checked_ilog10()? + 1);
+        let number = Term::Number(Box::new(BigRational::new(&scale * whole + decimals, scale)));
+        Some(Term::Product([&factors[..at], &[Expr::new(number, span)], &factors[at + 2..]].concat()))
+    })
 }
 
 /// `E(x - m)^2` is mostly a variance, but `E(x)^2` the square of a mean.
@@ -94,26 +107,24 @@ fn power_inside(builder: &mut Builder, [base, exponent]: &[Expr; 2], span: Span)
         && !matches!(argument.term, Term::Name(_) | Term::Member(_) | Term::Entry(_))
         && call.given.is_empty()
         && exponent.span.start >= argument.span.start
-        && !is_bracketed(builder.draft.sources, base.span);
+        && !(base.print.in_brackets || base.print.in_braces);
     is_chosen(builder, span, is_likely).then(|| {
-        let power = Expr { term: Term::Power(Box::new([argument.clone(), exponent.clone()])), span: argument.span };
+        let power = Expr::new(Term::Power(Box::new([argument.clone(), exponent.clone()])), argument.span);
         Term::Call(Box::new(Call { arguments: vec![power], ..(**call).clone() }))
     })
 }
 
 /// TeX prints `s/2 t` as it prints `s/2t`.
 fn further_factors(builder: &mut Builder, factors: &[Expr]) -> Option<Term> {
-    let (sources, mut changed) = (builder.draft.sources, None::<Vec<Expr>>);
+    let mut changed = None::<Vec<Expr>>;
     for (at, factor) in factors.iter().enumerate().rev() {
         let Term::Divisor(divisor) = &factor.term else { continue };
-        let is_joined = |&next: &usize| {
-            factors[next].is_ordinary_factor() && !are_parted(sources, &factors[next - 1], &factors[next], &DOTS)
-        };
+        let is_joined = |&next: &usize| factors[next].is_ordinary_factor() && !factors[next].print.joint.is_sign();
         let joined = (at + 1..factors.len()).take(REACH).take_while(is_joined);
         if let Some(last) = joined.filter(|&next| is_chosen(builder, factor.span.to(factors[next].span), true)).last() {
             let span = factor.span.to(factors[last].span);
             let whole = Term::Product([&**divisor].into_iter().chain(&factors[at + 1..=last]).cloned().collect());
-            let whole = Expr { term: Term::Divisor(Box::new(Expr { term: whole, span })), span };
+            let whole = Expr::new(whole, span).inside(Term::Divisor);
             changed.get_or_insert_with(|| factors.to_vec()).splice(at..=last, [whole]);
         }
     }
@@ -121,21 +132,16 @@ fn further_factors(builder: &mut Builder, factors: &[Expr]) -> Option<Term> {
 }
 
 /// `[A \; B]` and `[A \; -B]`, whose factors or terms `join` puts together.
-fn row_of_blocks(builder: &mut Builder, parts: &[Expr], join: fn(Vec<Expr>) -> Term, span: Span) -> Option<Term> {
-    let sources = builder.draft.sources;
-    let is_apart = |first: &Expr, second: &Expr| {
-        are_parted(sources, first, second, &SPACES) && !are_parted(sources, first, second, &["+"])
-    };
-    let blocks = parts.chunk_by(|first, second| !is_apart(first, second));
-    let is_row = span.start < parts[0].span.start
-        && sources.text(span).starts_with(['(', '['])
+fn row_of_blocks(builder: &mut Builder, whole: &Expr, parts: &[Expr], join: fn(Vec<Expr>) -> Term) -> Option<Term> {
+    let blocks = parts.chunk_by(|_, next| next.print.joint != Joint::Space);
+    let is_row = whole.print.in_brackets
         && blocks.clone().count() > 1
         && blocks.clone().all(|block| block[0].is_ordinary_factor());
     let block = |parts: &[Expr]| match parts {
         [only] => only.clone(),
-        _ => Expr { term: join(parts.to_vec()), span: parts[0].span },
+        _ => Expr::new(join(parts.to_vec()), parts[0].span),
     };
-    (is_row && is_chosen(builder, span, true)).then(|| Term::Blocks(vec![blocks.map(block).collect()]))
+    (is_row && is_chosen(builder, whole.span, true)).then(|| Term::Blocks(vec![blocks.map(block).collect()]))
 }
 
 /// The innermost sum, mean or derivative that a term ends in, with no bracket after it.

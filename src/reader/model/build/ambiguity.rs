@@ -8,7 +8,7 @@ use super::value::Value;
 use crate::model::scope::{Entry, Meaning};
 use crate::model::{Op, SymbolId};
 use crate::syntax::problem::Ambiguous;
-use crate::syntax::{Call, Caveat, Expr, Function, Problem, Reach, Result, Span, Term};
+use crate::syntax::{Call, Caveat, Expr, Function, Joint, Problem, Reach, Result, Span, Term};
 
 /// How many means of one product are looked at, and how many factors after a gradient.
 const MOST_MEANS: usize = 16;
@@ -52,7 +52,9 @@ fn check_reach(builder: &Builder, factors: &[Expr], values: &[Value]) -> Result<
     let (mut random, mut matrix, mut any) = (None, None, None);
     for (factor, &value) in factors.iter().zip(values).rev() {
         let mut head = factor;
-        let is_set_off = any.is_some_and(|next| is_set_off(draft, factor.span, next));
+        // As by the space of `\det A \, A^{-1}`.
+        let is_set_off =
+            later.last().is_some_and(|(next, _)| next.print.joint == Joint::Space || next.print.joint.is_sign());
         while let Some(call) = bare_call(head) {
             let covered = match call.function {
                 Function::Expect => random,
@@ -79,13 +81,6 @@ fn check_reach(builder: &Builder, factors: &[Expr], values: &[Value]) -> Result<
     Ok(())
 }
 
-/// Whether a dot or a printed space stands between two factors, as in `\det A \, A^{-1}`.
-fn is_set_off(draft: &Draft, factor: Span, next: Span) -> bool {
-    let length = next.start.saturating_sub(factor.end) as usize;
-    let between = draft.sources.around(factor).1.get(..length).unwrap_or_default();
-    ["\\,", "\\;", "\\:", "\\ ", "\\cdot", "\\times", "*", "·", "⋅", "×"].iter().any(|sign| between.contains(sign))
-}
-
 /// Whether a factor after a gradient has its variable. The brackets of a function's call end the gradient.
 fn may_be_differentiated(builder: &Builder, gradient: &Call, factor: &Expr, value: Value) -> bool {
     let model = &builder.draft.model;
@@ -110,7 +105,7 @@ fn check_first_factor(builder: &Builder, factors: &[Expr], values: &[Value]) -> 
     for &(at, call) in means.iter().filter(|mean| mean.1.reach == Reach::FirstFactor) {
         // After a plain `E`, or among several means, the brackets are its own unless more brackets follow.
         let is_sure = means.len() > 1 || draft.sources.text(factors[at].span).starts_with('E');
-        let casts_doubt = |factor: &Expr| !is_sure || draft.sources.text(factor.span).starts_with(['(', '[']);
+        let casts_doubt = |factor: &Expr| !is_sure || factor.print.opening.is_some();
         let mut later = factors.iter().zip(values).skip(at + 1);
         if let Some((covered, _)) =
             later.find(|&(factor, &value)| casts_doubt(factor) && would_average(builder, call, value))
@@ -137,22 +132,19 @@ fn also_covers(draft: &Draft, call: &Call, span: Span, covered: Span) -> Box<Pro
 /// A name with brackets right after it, which a product would not need, looks like a function.
 fn check_application(builder: &mut Builder, pair: &[Expr], values: &[Value]) -> Result<()> {
     let (Term::Name(head), draft) = (&pair[0].term, &mut builder.draft) else { return Ok(()) };
-    let (span, between) = (pair[0].span.to(pair[1].span), Span { start: pair[0].span.end, end: pair[1].span.start });
-    let is_sized =
-        |text: &str| ["\\left", "\\big", "\\Big"].iter().any(|size| text.trim_end_matches(['g', 'l']) == *size);
-    let is_joined =
-        between.start == between.end || (between.start < between.end && is_sized(draft.sources.text(between)));
-    if !is_joined || !draft.sources.text(pair[1].span).starts_with(['(', '[']) {
+    let (span, print) = (pair[0].span.to(pair[1].span), pair[1].print);
+    let is_joined = print.joint == Joint::Nothing;
+    if print.opening.is_none() || !(is_joined || print.joint == Joint::Blank) {
         return Ok(());
     }
     let is_scalar = |value| matches!(value, Value::Sized(node) if matches!(draft.op(node), Op::Symbol(_) | Op::Dim(_)) && draft.shape(node).is_scalar());
     let is_let = matches!(builder.setting.get(head), Some(Entry { meaning: Meaning::Let(_), .. }));
     // `V(lambda)` is hardly meant as a product, if `V` is an abbreviation and `lambda` a scalar.
     if is_let
-        && between.start == between.end
+        && is_joined
         && matches!(pair[1].term, Term::Name(_))
         && is_scalar(values[1])
-        && draft.sources.text(pair[1].span).starts_with('(')
+        && print.opening == Some(b'(')
     {
         return Err(Problem::new(span, Ambiguous::CallOrProduct));
     }
@@ -162,11 +154,12 @@ fn check_application(builder: &mut Builder, pair: &[Expr], values: &[Value]) -> 
         term => (term, false),
     };
     let is_single = matches!(inner, Term::Name(_) | Term::Member(_) | Term::Integer(_)) || matches!(&**head, "O" | "o");
-    if is_single || (matches!(inner, Term::Product(_)) && !is_marked && is_scalar(values[0])) {
-        if is_single {
-            let text = draft.excerpt(span);
-            draft.caveat.get_or_insert(Caveat::Call { text });
-        }
+    let is_product = matches!(inner, Term::Product(_)) && !is_marked && is_scalar(values[0]);
+    if is_single {
+        let text = draft.excerpt(span);
+        draft.caveat.get_or_insert(Caveat::Call { text });
+    }
+    if is_joined && (is_single || is_product) {
         draft.note(format!(
             "{} is read as a product, since {} is no function",
             draft.quoted(span),

@@ -7,11 +7,11 @@ use super::{Builder, inference, sizes};
 use crate::domain::{Shape, Size};
 use crate::model::{NodeId, Op};
 use crate::syntax::problem::BadShape;
-use crate::syntax::{Expr, Problem, Result};
+use crate::syntax::{Expr, Problem, Result, Term};
 
-pub(super) fn blocks(builder: &mut Builder, rows: &[Vec<Expr>]) -> Result<NodeId> {
-    let rows: Vec<_> = rows.iter().map(|row| builder.operands(row)).try_collect()?;
-    let (heights, widths) = sides(builder, &rows)?;
+pub(super) fn blocks(builder: &mut Builder, written: &[Vec<Expr>]) -> Result<NodeId> {
+    let rows: Vec<_> = written.iter().map(|row| builder.operands(row)).try_collect()?;
+    let (heights, widths) = sides(builder, written, &rows)?;
     let draft = &mut builder.draft;
     let mut fitted = |block: &Operand, shape: Shape| {
         block.value.fit(draft, &shape).ok_or_else(|| {
@@ -31,7 +31,7 @@ pub(super) fn blocks(builder: &mut Builder, rows: &[Vec<Expr>]) -> Result<NodeId
 }
 
 /// The height of each row, and the width of each column.
-fn sides(builder: &mut Builder, rows: &[Vec<Operand>]) -> Result<(Vec<Size>, Vec<Size>)> {
+fn sides(builder: &mut Builder, written: &[Vec<Expr>], rows: &[Vec<Operand>]) -> Result<(Vec<Size>, Vec<Size>)> {
     let (mut heights, mut widths) = (vec![None; rows.len()], vec![None; rows[0].len()]);
     let blocks =
         || rows.iter().enumerate().flat_map(|(i, row)| row.iter().enumerate().map(move |(j, block)| (i, j, block)));
@@ -51,8 +51,21 @@ fn sides(builder: &mut Builder, rows: &[Vec<Operand>]) -> Result<(Vec<Size>, Vec
         heights[i].get_or_insert_with(|| size.clone());
         widths[j].get_or_insert(size);
     }
-    let mut or_open =
-        |(size, zero): (Option<Size>, &Operand)| size.map_or_else(|| inference::size_of_zero(builder, zero.span), Ok);
-    let heights = heights.into_iter().zip(rows.iter().map(|row| &row[0])).map(&mut or_open).try_collect()?;
-    Ok((heights, widths.into_iter().zip(&rows[0]).map(or_open).try_collect()?))
+    let mut or_open = |size: Option<Size>, zeros: Vec<&Expr>| match zeros.iter().find(|zero| has_subscript(zero)) {
+        _ if let Some(size) = size => Ok(size),
+        Some(zero) => inference::open_size(builder, zero.span),
+        None => inference::size_of_zero(builder, zeros[0].span),
+    };
+    let heights =
+        heights.into_iter().zip(written).map(|(size, row)| or_open(size, row.iter().collect())).try_collect()?;
+    let column = |at: usize| written.iter().map(|row| &row[at]).collect();
+    Ok((heights, widths.into_iter().enumerate().map(|(at, size)| or_open(size, column(at))).try_collect()?))
+}
+
+/// No side of `0_n` is 1 by default.
+fn has_subscript(zero: &Expr) -> bool {
+    match &zero.term {
+        Term::Marked(inner, _) => has_subscript(inner),
+        term => matches!(term, Term::Zero(_)),
+    }
 }

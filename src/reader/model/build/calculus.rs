@@ -87,7 +87,7 @@ fn at_point(
     let note = format!("the derivative of {} is taken at {}", draft.quoted(function.span), draft.quoted(argument.span));
     builder.draft.note(note);
     let term = Term::Apply(Box::new((function.clone(), vec![name.clone()])));
-    Ok(Some((builder.operand(&Expr { term, span: written.span })?, point)))
+    Ok(Some((builder.operand(&Expr::new(term, written.span))?, point)))
 }
 
 /// `min` or `argmin`.

@@ -39,9 +39,7 @@ pub(super) fn check(builder: &mut Builder, expr: &Expr, value: Value) {
         (Term::Name(key), _) if builder.setting.doubtful.contains(&**key) => {
             Some(Caveat::Definition { text: excerpt(name.span) })
         }
-        (Term::Product(factors), _)
-            if let Some(pair) = factors.windows(2).find(|pair| is_mixed_number(draft, pair)) =>
-        {
+        (Term::Product(factors), _) if let Some(pair) = factors.windows(2).find(|pair| is_mixed_number(pair)) => {
             Some(Caveat::MixedNumber { text: excerpt(pair[0].span.to(pair[1].span)) })
         }
         // A definition is made for any shape, and its numbers are exact.
@@ -50,7 +48,7 @@ pub(super) fn check(builder: &mut Builder, expr: &Expr, value: Value) {
         (Term::Marked(_, mark), Value::Sized(node)) if !draft.has_matrix(node) && is_idle(draft, *mark, node) => {
             Some(Caveat::MarkOnScalar { text: excerpt(expr.span) })
         }
-        (Term::Integer(1..) | Term::Identity(None), _) if text(expr.span).starts_with(['(', '[']) => {
+        (Term::Integer(1..) | Term::Identity(None), _) if expr.print.in_brackets => {
             Some(Caveat::Label { text: excerpt(expr.span) })
         }
         (Term::Number(_), _) if text(expr.span).split_once('.').is_some_and(|parts| parts.1.len() > 1) => {
@@ -70,13 +68,11 @@ fn is_idle(draft: &Draft, mark: Mark, scalar: NodeId) -> bool {
 }
 
 /// A whole number right before a proper fraction, with no sign or bracket between them.
-fn is_mixed_number(draft: &Draft, pair: &[Expr]) -> bool {
+fn is_mixed_number(pair: &[Expr]) -> bool {
     let (Term::Integer(_), Term::Fraction(parts)) = (&pair[0].term, &pair[1].term) else { return false };
-    let length = pair[1].span.start.saturating_sub(pair[0].span.end) as usize;
-    let between = draft.sources.around(pair[0].span).1.get(..length).unwrap_or_default();
     matches!((&parts[0].term, &parts[1].term), (Term::Integer(above), Term::Integer(below)) if above < below)
-        && !["\\cdot", "\\times", "*", "·", "×"].iter().any(|sign| between.contains(sign))
-        && !pair.iter().any(|factor| draft.sources.text(factor.span).contains(['(', '[']))
+        && !pair[1].print.joint.is_sign()
+        && !pair.iter().any(|factor| factor.print.in_brackets)
 }
 
 /// With `L(w) = E[(x' w)^2]`, an author's `L(z)` is mostly still random in `z`, though `E` covers all.

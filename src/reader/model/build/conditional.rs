@@ -40,7 +40,6 @@ pub(in crate::model) fn as_covariance(model: &Model, node: NodeId) -> Option<([N
         _ => model.node(node).shape.is_scalar().then_some(node),
     };
     let (right, right_mean) = (unmarked(row)?, unmarked(row_mean)?);
-    let is_real = !model.has_imaginary_unit() && model.symbols.iter().all(|symbol| !symbol.is_complex);
-    (is_real && mean(left_mean)? == (left, given) && mean(right_mean)? == (right, given))
+    (!model.packs_values() && mean(left_mean)? == (left, given) && mean(right_mean)? == (right, given))
         .then_some(([left, right], given))
 }

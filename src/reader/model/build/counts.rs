@@ -111,13 +111,10 @@ pub(super) fn subscript(builder: &mut Builder, terms: &[(i64, String)], constant
 }
 
 /// By an exponent that is neither a whole number nor half of one.
-pub(super) fn power(builder: &mut Builder, base: &Expr, exponent: NodeId, span: Span) -> Result<Value> {
-    let draft = &builder.draft;
-    let linear = draft.linear(exponent).filter(|&linear| linear.clone().multiple(2).is_whole());
-    let (linear, text) = (linear.cloned(), draft.sources.text(span));
-    let is_bracketed =
-        [("{(", ")}"), ("{[", "]}")].iter().any(|ends| text.starts_with(ends.0) && text.ends_with(ends.1));
-    if matches!(base.term, Term::Name(_) | Term::Member(_)) && is_bracketed {
+pub(super) fn power(builder: &mut Builder, base: &Expr, written: &Expr, exponent: NodeId) -> Result<Value> {
+    let linear = builder.draft.linear(exponent).filter(|&linear| linear.clone().multiple(2).is_whole()).cloned();
+    let Expr { span, print, .. } = *written;
+    if matches!(base.term, Term::Name(_) | Term::Member(_)) && print.in_braces && print.in_brackets {
         return Err(Problem::new(span, Ambiguous::IndexOrPower));
     }
     let value = builder.operand(base)?.value;

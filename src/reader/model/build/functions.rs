@@ -60,7 +60,7 @@ pub(super) fn call(builder: &mut Builder, call: &Call, span: Span) -> Result<Val
             let operand = builder.operand(first)?;
             powers::norm(&mut builder.draft, operand, &NormKind::Frobenius, span)?
         }
-        Function::PseudoInverse | Function::Dagger => pseudo_inverse(builder, call, span)?,
+        Function::PseudoInverse | Function::Dagger | Function::RaisedPlus => pseudo_inverse(builder, call, span)?,
         Function::Argmin | Function::Minimum => calculus::minimum(builder, call)?,
         Function::Solve => calculus::solution(builder, call)?,
         Function::Builtin(model::Function::OpNorm) => {
@@ -110,17 +110,17 @@ fn pseudo_inverse(builder: &mut Builder, call: &Call, span: Span) -> Result<Node
         complex::check_dagger(builder, operand, span)?;
     }
     let draft = &mut builder.draft;
-    let has_plus = draft.sources.text(span).trim_end_matches('}').ends_with(['+', '⁺']);
-    if has_plus && draft.shape(operand).is_scalar() && matches!(argument.term, Term::Add(_)) {
-        return Err(Problem::new(span, Ambiguous::PositivePart));
-    }
-    if has_plus && draft.shape(operand).is_scalar() {
-        let text = draft.excerpt(span);
-        draft.caveat.get_or_insert(Caveat::PositivePart { text });
-    }
-    let has_dagger = ["\\dag", "†"].iter().any(|dagger| draft.sources.text(span).contains(dagger));
-    if has_dagger && matches!((draft.op(operand), &argument.term), (Op::Dim(_), Term::Name(_))) {
-        return Err(Problem::new(span, Ambiguous::MarkedDimension));
+    match (call.function, &argument.term) {
+        _ if !draft.shape(operand).is_scalar() => {}
+        (Function::RaisedPlus, Term::Add(_)) => return Err(Problem::new(span, Ambiguous::PositivePart)),
+        (Function::RaisedPlus, _) => {
+            let text = draft.excerpt(span);
+            draft.caveat.get_or_insert(Caveat::PositivePart { text });
+        }
+        (Function::Dagger, Term::Name(_)) if matches!(draft.op(operand), Op::Dim(_)) => {
+            return Err(Problem::new(span, Ambiguous::MarkedDimension));
+        }
+        _ => {}
     }
     Ok(draft.add(Op::PseudoInverse(operand), draft.shape(operand).transposed()))
 }

@@ -7,9 +7,9 @@ use crate::syntax::problem::Ambiguous;
 use crate::syntax::{Expr, Mark, Names, Problem, Result, Span, Term};
 
 pub(super) fn marked(builder: &mut Builder, base: &Expr, mark: Mark, span: Span) -> Result<Value> {
-    let as_power = |builder: &mut Builder| builder.power(base, &Expr { term: Term::Name("H".into()), span });
+    let as_power = |builder: &mut Builder| builder.power(base, &Expr::new(Term::Name("H".into()), span));
     if mark == Mark::RaisedH && builder.bindings.index("H").is_some() && !builder.setting.declares("H") {
-        return builder.power(base, &Expr { term: Term::Index("H".into()), span });
+        return builder.power(base, &Expr::new(Term::Index("H".into()), span));
     } else if mark == Mark::RaisedH && is_h_scalar(builder, span)? {
         return as_power(builder);
     }

@@ -9,6 +9,6 @@ pub(super) fn note_isometry(builder: &mut Builder, symbol: SymbolId, node: NodeI
     let (Some((property, span)), draft) = (declaration.isometry, &mut builder.draft) else { return };
     let inverse = if property == PropertyName::Unitary { draft.adjoint(node) } else { draft.transposed(node) };
     let (left, size) = (draft.like(Op::Product(vec![inverse, node]), node), draft.shape(node).rows.clone());
-    let right = if size.is_one() { draft.integer(1) } else { draft.identity(&size) };
+    let right = draft.identity(&size);
     builder.symbols.ranges.insert(symbol, vec![(Comparison { left, relation: Relation::Equal, right }, span)]);
 }

@@ -7,12 +7,9 @@ use crate::syntax::{Problem, Result, Span, limits};
 
 impl Reader<'_> {
     pub(super) fn long_arrow(&mut self, span: Span) -> Result<()> {
-        let last = self.rest.iter().take(limits::NAME_LENGTH).position(|token| token.kind == Tok::Close(b'['));
-        let (option, rest) = self.rest.split_at(last.filter(|_| self.peek() == Tok::Open(b'[')).map_or(0, |at| at + 1));
-        self.rest = rest;
-        let above = self.argument(span)?;
+        let (below, above) = (self.option(), self.argument(span)?);
         self.emit(Tok::Arrow, span)?;
-        self.script(Tok::Caret, if let [_, below @ .., _] = option { below } else { &[] }, span)?;
+        self.script(Tok::Caret, below, span)?;
         self.script(Tok::Caret, above, span)
     }
 

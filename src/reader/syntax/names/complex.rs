@@ -97,7 +97,7 @@ pub(in crate::syntax) fn with_bars(parser: &mut Parser, piece: Piece, first: usi
     bars(parser, tokens).collect::<Vec<_>>().into_iter().try_fold(name, |name, bar| {
         let (mark, span) =
             if bar.font == COVERS_MORE { (Mark::WideBar, bar.span) } else { (Mark::Conjugate, name.span) };
-        parser.deepen().map(|()| Expr { term: Term::Marked(Box::new(name), mark), span })
+        parser.deepen().map(|()| Expr::new(Term::Marked(Box::new(name), mark), span))
     })
 }
 

@@ -9,6 +9,7 @@ pub enum Ambiguous {
     InverseOfTrace,
     Dash,
     TwoNumbers,
+    RaisedPoint,
     StartOfEquation,
     EndOfDivisor,
     DerivativeOrFraction,

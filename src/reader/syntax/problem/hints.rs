@@ -78,8 +78,6 @@ pub enum Lacking {
     Relation,
     PlusMinus,
     Probability,
-    Norm,
-    Abs,
     Inverse,
     Expectation,
     Transpose,

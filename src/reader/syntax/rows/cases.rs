@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::asides::{self, LineState, Part, Word};
-use super::{Clauses, Link, Row, without_layout};
+use super::{Clauses, Link, Row, unpunctuated, without_layout};
 use crate::syntax::lexer::command_at;
 use crate::syntax::problem::BadDisplay;
 use crate::syntax::token::{Gap, Tok, Token, UNEQUAL, argument_length};
@@ -227,10 +227,6 @@ fn words(tokens: &[Token]) -> String {
         kind => kind.is_relation().then_some('='),
     };
     tokens.iter().filter_map(character).collect()
-}
-
-fn unpunctuated(tokens: &[Token]) -> &[Token] {
-    &tokens[..tokens.iter().rposition(|token| !matches!(token.kind, Tok::Comma | Tok::Stop)).map_or(0, |at| at + 1)]
 }
 
 /// Of one condition with one relation, and the place of that.

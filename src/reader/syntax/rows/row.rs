@@ -1,6 +1,7 @@
 //! One statement of a display, and the clauses that restrict it.
 
 use super::asides::{IndexList, Word, has_mean, is_name, word_at};
+use super::unpunctuated;
 use crate::syntax::names::decorations;
 use crate::syntax::token::{Gap, Tok, Token, argument_length};
 use crate::syntax::vocabulary::lacking_function;
@@ -247,8 +248,7 @@ impl Row {
     /// Makes this row, which starts with a relation, go on from the last side of another.
     pub fn continue_from(&mut self, earlier: &Row) {
         let side = &earlier.tokens[earlier.relations().last().map_or(0, |at| at + 1)..];
-        let end = side.iter().rposition(|token| !matches!(token.kind, Tok::Comma | Tok::Stop)).map_or(0, |at| at + 1);
-        self.tokens.splice(0..0, side[..end].iter().copied());
+        self.tokens.splice(0..0, unpunctuated(side).iter().copied());
         self.clauses.extend(&earlier.clauses);
     }
 
@@ -263,9 +263,7 @@ impl Row {
         let Some((&last, earlier)) = relations.split_last().filter(|(last, _)| names(**last)) else {
             return vec![self];
         };
-        let name = &self.tokens[last + 2..];
-        let name = &name
-            [..name.iter().rposition(|token| !matches!(token.kind, Tok::Comma | Tok::Stop)).map_or(0, |at| at + 1)];
+        let name = unpunctuated(&self.tokens[last + 2..]);
         let tokens =
             [name, &self.tokens[last..=last], &self.tokens[earlier.last().map_or(0, |at| at + 1)..last]].concat();
         let definition = Self { span: tokens[0].span, tokens, ..self.clone() };
@@ -275,8 +273,7 @@ impl Row {
 
     /// Makes another row a condition of this one.
     pub fn require(&mut self, premise: &Row) {
-        let end = premise.tokens.iter().rposition(|token| !matches!(token.kind, Tok::Comma | Tok::Stop));
-        self.clauses.require(premise.tokens[..end.map_or(0, |at| at + 1)].to_vec());
+        self.clauses.require(unpunctuated(&premise.tokens).to_vec());
         self.clauses.parts.extend(premise.clauses.parts.iter().filter(|part| part.0.clause() == Word::If).cloned());
     }
 
