@@ -305,18 +305,13 @@ impl Genericity<'_> {
         Ok(followed)
     }
 
-    /// Of two different letters. Where the index of a sum meets another one, that sum makes a requirement of its own.
+    /// Of two different letters. Only known positions can be kept apart: the index of a sum meets every other one.
     fn may_share_a_member(&self, first: Letter, second: Letter) -> bool {
         let alphabet = self.logic.alphabet;
-        let [first, second] = [first, second].map(|letter| alphabet.meaning(letter));
-        first.owner() == second.owner()
-            && match first.slot().zip(second.slot()) {
-                Some((Slot::Free(_) | Slot::Named(_), Slot::Free(_) | Slot::Named(_))) => false,
-                Some((a, b)) if let Some((a, b)) = alphabet.position(a).zip(alphabet.position(b)) => {
-                    !self.logic.entails(&Predicate::of_size(&(&a - &b), Is::Regular))
-                }
-                _ => true,
-            }
+        let position = |letter| alphabet.position(alphabet.meaning(letter).slot()?);
+        let are_apart = |(a, b): (Size, Size)| self.logic.entails(&Predicate::of_size(&(&a - &b), Is::Regular));
+        alphabet.meaning(first).owner() == alphabet.meaning(second).owner()
+            && !position(first).zip(position(second)).is_some_and(are_apart)
     }
 
     /// Products of traces with no more factors than the matrices have rows satisfy no linear relation.

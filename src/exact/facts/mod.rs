@@ -73,6 +73,7 @@ pub struct Facts {
 #[derive(Clone, Debug, Default)]
 struct Known {
     traces: FxHashMap<Atom, Signed>,
+    arguments: FxHashMap<Letter, Sign>,
     in_dims: FxHashMap<Polynomial, Sign>,
     sums: FxHashMap<Polynomial, Signed>,
 }

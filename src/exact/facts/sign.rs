@@ -345,9 +345,11 @@ impl Signs<'_> {
         let Logic { alphabet, laws, facts, .. } = self.0;
         let is_it =
             |form: &Form| form.only_term().is_some_and(|(word, scalar)| word[..] == [letter] && scalar.is_one());
+        let of_argument = |form| self.remembered(|known| &mut known.arguments, &letter, || self.of_form(form));
         match (alphabet.meaning(letter), alphabet.property(letter)) {
             (_, Property::Positive) => Sign::Positive,
-            (Meaning::Root(square), _) => self.of_form(square).max(Sign::NonNegative),
+            (Meaning::Root(square), _) => of_argument(square).max(Sign::NonNegative),
+            (Meaning::Inverse(matrix), _) if of_argument(matrix) != Sign::Unknown => Sign::Positive,
             _ if let Some(stated) = facts.definite.iter().filter(|fact| is_it(&fact.0)).map(|fact| fact.1).max() => {
                 stated
             }
@@ -359,7 +361,7 @@ impl Signs<'_> {
             (Meaning::Sum { body, .. }, _) if alphabet.is_diagonal(letter) => {
                 body.terms().values().map(|entry| self.of_scalar(entry)).min().unwrap_or(Sign::Unknown)
             }
-            (Meaning::Sum { body, .. }, _) if body.shape().is_square() => self.of_form(body),
+            (Meaning::Sum { body, .. }, _) if body.shape().is_square() => of_argument(body),
             _ if alphabet.shape(&[letter]).is_scalar()
                 && let Some(sign) = self.of_entries(letter) =>
             {

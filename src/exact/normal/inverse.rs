@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use super::power::lasting_sign;
 use super::{Algebra, power_of};
 use crate::Exact;
 use crate::algebra::{Fraction, Polynomial};
@@ -89,7 +90,7 @@ pub fn commute(algebra: &mut Algebra, left: &Form, right: &Form) -> Exact<()> {
 fn inverse_letter(algebra: &mut Algebra, form: Form) -> Exact<Form> {
     let kind = match algebra.function_of(&form, |_, form| Meaning::Inverse(form))? {
         Ok(known) => return algebra.letter(known),
-        Err(kind) if algebra.logic().definiteness(&form) != Sign::Unknown => kind.with(Property::Positive),
+        Err(kind) if lasting_sign(algebra, &form) != Sign::Unknown => kind.with(Property::Positive),
         Err(kind) => kind,
     };
     let letter = algebra.alphabet.insert(Meaning::Inverse(form.clone()), form.shape.clone(), kind);

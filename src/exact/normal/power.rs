@@ -82,12 +82,17 @@ pub fn exponential(algebra: &mut Algebra, base: &Fraction, exponent: &Size) -> E
     Ok(algebra.letter(letter)?.scalar())
 }
 
-/// `kind`, made positive or semidefinite if `form` is. A letter outlives the bounds of a counter, so those do not
+/// The definiteness on which a letter's property may rest. A letter outlives the bounds of a counter, so those do not
 /// count.
-pub fn signed(algebra: &Algebra, kind: Kind, form: &Form) -> Kind {
+pub(super) fn lasting_sign(algebra: &Algebra, form: &Form) -> Sign {
     let is_lasting = |condition: &&Condition| !algebra.is_counted(&algebra.alphabet.size(condition.slack()).into());
     let facts = algebra.facts.within(algebra.facts.range.conditions().iter().filter(is_lasting).cloned().collect());
-    match (Logic { facts: &facts, ..algebra.logic() }).definiteness(form) {
+    Logic { facts: &facts, ..algebra.logic() }.definiteness(form)
+}
+
+/// `kind`, made positive or semidefinite if `form` is.
+pub fn signed(algebra: &Algebra, kind: Kind, form: &Form) -> Kind {
+    match lasting_sign(algebra, form) {
         Sign::Positive => kind.with(Property::Positive),
         Sign::NonNegative => kind.with(Property::Semidefinite),
         // An even power of a skew matrix is not skew.

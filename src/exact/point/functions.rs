@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use num_traits::ToPrimitive;
 
 use super::{Evaluator, Valuation};
-use crate::algebra::{Enclosure, Interval, Matrix, Number, Polynomial, Surd};
+use crate::algebra::{Atom, Enclosure, Fraction, Interval, Matrix, Number, Polynomial, Surd};
 use crate::domain::Size;
 use crate::facts::{Is, Logic};
 use crate::form::{Form, Letter, Meaning};
@@ -41,10 +41,33 @@ impl<T: Number> Evaluator<'_, T> {
     }
 
     /// A value of a continuous random variable speaks for those near it, and at a zero its sign does not.
-    fn may_jump(&self, argument: &Form) -> bool {
+    fn may_jump(&mut self, argument: &Form) -> bool {
         let laws = self.alphabet.parts_of(argument).into_iter().filter_map(|part| self.laws.of(self.alphabet, part));
         let is_discrete = |law: &Distribution| matches!(law, Distribution::Independent(marginal, _) if marginal.values().are_discrete());
-        !laws.into_iter().all(is_discrete)
+        !laws.into_iter().all(is_discrete) && !self.cancels(&argument.scalar())
+    }
+
+    /// Whether the scalar is zero for all values, because indices in it have the same position.
+    fn cancels(&mut self, scalar: &Fraction) -> bool {
+        let (alphabet, atoms) = (self.alphabet, scalar.atoms());
+        let mut are_one = |first: Atom, second: Atom| {
+            let (first, second) = (alphabet.word(first), alphabet.word(second));
+            !first.is_empty()
+                && first.len() == second.len()
+                && first.iter().zip(second).all(|(&a, &b)| a == b || self.coincide(a, b))
+        };
+        let merged = |&atom: &Atom| Some((atom, Fraction::atom(*atoms.iter().find(|&&other| are_one(atom, other))?)));
+        let values = atoms.iter().filter_map(merged).collect();
+        matches!(scalar.substituted(&values, self.budget), Ok(Some(rest)) if rest.is_zero())
+    }
+
+    fn coincide(&mut self, first: Letter, second: Letter) -> bool {
+        let (a, b) = match (self.alphabet.meaning(first), self.alphabet.meaning(second)) {
+            (Meaning::Member(family, a), Meaning::Member(other, b)) if family == other => (*a, *b),
+            (Meaning::Selector(size, a), Meaning::Selector(other, b)) if size == other => (*a, *b),
+            _ => return false,
+        };
+        first.orientation() == second.orientation() && self.position(a).is_some_and(|at| self.position(b) == Some(at))
     }
 }
 

@@ -154,6 +154,38 @@ fn a_sign_is_zero_at_zero() {
 }
 
 #[test]
+fn the_index_of_a_sum_meets_every_other_member() {
+    hold(
+        "dim n; random A_i[2, 2] ~ Normal for i in 1..n; random x[n] ~ Normal; random k ~ Uniform(1..n)
+        refute sum(i in 1..n, sign(tr(A_i) - tr(A_1))^2) = n
+        refute sum(i in 1..n, sum(j in 1..n, step(tr(A_i) - tr(A_j)))) = n^2/2
+        refute sum(i in 1..n, sum(j in 1..n, sign(x_i - x_j)^2)) = n^2
+        refute sign(tr(A_k) - tr(A_1))^2 = 1
+        claim sign(tr(A_2) - tr(A_1))^2 = 1
+        claim sum(i in 1..n, sign(tr(A_i) + tr(A_1))^2) = n
+        claim \"open\": sum(i in 1..n, sign(tr(A_i) - tr(A_1))^2) = n - 1 if n >= 2",
+    );
+}
+
+#[test]
+fn an_inverse_is_definite_only_within_the_bounds_of_its_counter() {
+    hold(
+        "dim n, t; matrix S[n, n], V[n, n] positive; let f(u) = tr(inv(u S + V))
+        claim sum(s in 1..t, sign(f(t - s))) = t
+        refute sum(s in 1..t, sign(f(t - s))) + sum(s in 1..2 t, sign(f(t - s))) = 3 t",
+    );
+}
+
+#[test]
+fn a_hypothesis_may_bound_the_letter_whose_sign_is_sought() {
+    hold(
+        "dim n; vector b[n]; matrix S[n, n] semidefinite; matrix V[n, n] positive
+        claim abs(b' sqrt(S) b) = b' sqrt(S) b if sqrt(S) >= V
+        claim abs(b' inv(S + V) b) = b' inv(S + V) b if inv(S + V) >= S",
+    );
+}
+
+#[test]
 fn angles_have_their_symmetries_and_their_domain() {
     holds(
         "claim arcsin(s) + arccos(s) = pi/2
