@@ -179,6 +179,7 @@ fn faulty_steps_are_refused() {
         vector w_N[n]; section; let w_0 = b; let w_{k+1} = w_k; derive w_N ==> w_N ==> a term of its recursion
         let w_0 = b; let w_{k+1} = z w_k; derive E[w_N | w_{N-1}] ==> w_{N-1} ==> not certain
         let w_0 = b; let w_{k+1} = w_k + x_{k+1}; derive E[x_1 | w_N] ==> w_N ==> not certain
+        scalar q; let w_0 = b; let w_{k+1} = q w_k + x_{k+1}; derive E[diff(w_N, q) | w_N] ==> w_N ==> not certain
         let w_0 = b; let w_{k+1} = w_k + x_{k+1}; derive E_{w_2}[w_N] ==> w_2 ==> cannot be listed
         let a = 1/N; derive sum(N in 0..n, a) ==> N ==> ambiguous
         random y_i ~ Normal for i in 0..N; derive y_j ==> y_j ==> counted from 0

@@ -461,3 +461,18 @@ fn a_power_moves_with_its_base() {
         claim (s^t - 1)/(s^t - 1) = 1 if s > 2",
     );
 }
+
+#[test]
+fn a_given_term_does_not_give_its_derivative_or_its_minimiser() {
+    hold(
+        "dim t; scalar s, r; random g_j ~ Normal for j in 1..t; let w_0 = 0; let w_{k+1} = s w_k + g_{k+1}
+        refute E[diff(w_2, s) | w_2] = g_1
+        claim E[diff(w_2, s) | w_2] = s w_2/(1 + s^2)
+        claim Var[diff(w_2, s) | w_2] = 1/2 where s = 1
+        claim E[argmin(w_2 + s^2, s) | w_2] = -s w_2/(2 + 2 s^2)
+        claim E[g_2 | w_2] = w_2/(1 + s^2)
+        claim E[g_1 | w_1, w_2] = w_1
+        claim diff(E[w_t | w_{t-1}], s) = diff(s w_{t-1}, s)
+        claim E[argmin((r - w_t)^2, r) + diff(s g_t^2, s) | w_{t-1}] = s w_{t-1} + 1",
+    );
+}

@@ -6,7 +6,7 @@ use super::bindings::Binding;
 use super::draft::Draft;
 use super::indices::Selector;
 use super::value::Value;
-use super::{Builder, conditional, functions, laws, markov, names, parameters};
+use super::{Builder, conditional, counts, functions, laws, markov, names, parameters};
 use crate::domain::Shape;
 use crate::model::{Averaged, Comparison, Index, Law, NodeId, Op, Property, Relation, Symbol, SymbolId};
 use crate::syntax::problem::{Ambiguous, BadLaw, BadShape, BadStep, Limit, Role};
@@ -144,7 +144,8 @@ fn bound_variable<'a>(
 }
 
 /// All that is random after the bar, if a formula is among it. Beside a subscript, a whole family or a term of a
-/// recursion there is nothing, and `over` refuses the formula.
+/// recursion at a count there is nothing, and `over` refuses the formula. A numbered term is a formula like any other,
+/// unless its future is all that is left to average.
 fn given_formulas(builder: &mut Builder, call: &Call, bodies: &[NodeId]) -> Result<Option<Vec<NodeId>>> {
     let is_family = |name: &Expr| matches!(&name.term, Term::Name(key) if key.ends_with('_'));
     if call.over.is_some() || call.given.iter().any(is_family) {
@@ -156,7 +157,14 @@ fn given_formulas(builder: &mut Builder, call: &Call, bodies: &[NodeId]) -> Resu
     let nodes = nodes.unique().collect_vec();
     let variables = nodes.iter().filter_map(|&node| single_variable(draft, node)).collect_vec();
     let has_formula = variables.len() < nodes.len() || is_posterior(draft, &variables, bodies);
-    Ok((has_formula && !nodes.iter().any(|&node| matches!(draft.op(node), Op::Term { .. }))).then_some(nodes))
+    let is_at_count =
+        |&node: &NodeId| matches!(*draft.op(node), Op::Term { at, .. } if counts::linear(draft, at).number().is_none());
+    if !has_formula || nodes.iter().any(is_at_count) {
+        return Ok(None);
+    }
+    let is_state =
+        matches!(nodes[..], [term] if markov::future(&mut builder.draft, term, bodies, call.given[0].span).is_some());
+    Ok((!is_state).then_some(nodes))
 }
 
 /// Whether a given normal variable is a formula in what is averaged, through its law.

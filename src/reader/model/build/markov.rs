@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::counts;
@@ -16,13 +17,13 @@ pub(super) fn future(draft: &mut Draft, given: NodeId, bodies: &[NodeId], span: 
     let (offsets, now) = (fresh_members(draft, recursion)?, counts::linear(draft, at));
     let past: FxHashSet<_> = draft.random(given).iter().copied().collect();
     let (mut whole, mut later) = (BTreeSet::new(), BTreeSet::new());
-    let (mut pending, mut seen) = (bodies.to_vec(), FxHashSet::default());
-    while let Some(node) = pending.pop() {
+    let (mut pending, mut seen) = (bodies.iter().map(|&body| (body, false)).collect_vec(), FxHashSet::default());
+    while let Some((node, is_moved)) = pending.pop() {
         match *draft.op(node) {
-            _ if draft.random(node).is_empty() || !seen.insert(node) => {}
+            _ if draft.random(node).is_empty() || !seen.insert((node, is_moved)) => {}
             Op::Term { recursion: ref other, at, .. } if other == recursion => {
                 let steps = counts::linear(draft, at).minus(&now).number()?;
-                (0..=limits::UNROLLED_TERMS).contains(&steps).then_some(())?;
+                (!is_moved && (0..=limits::UNROLLED_TERMS).contains(&steps)).then_some(())?;
                 later.extend(offsets.keys().flat_map(|&family| (1..=steps).map(move |step| (family, step))));
             }
             Op::Member(family, index) if let Some(&offset) = offsets.get(&family) => {
@@ -32,7 +33,11 @@ pub(super) fn future(draft: &mut Draft, given: NodeId, bodies: &[NodeId], span: 
             Op::Symbol(symbol) | Op::Member(symbol, _) => {
                 whole.insert(Some(symbol).filter(|symbol| !past.contains(symbol) && is_alone(draft, *symbol))?);
             }
-            ref op => pending.extend(op.averaged().is_empty().then(|| op.operands())?),
+            ref op => {
+                let (operands, is_moved) =
+                    (op.averaged().is_empty().then(|| op.operands())?, is_moved || moves(draft, op, given));
+                pending.extend(operands.into_iter().map(|operand| (operand, is_moved)));
+            }
         }
     }
     let member = |(family, step): (SymbolId, i64)| {
@@ -43,6 +48,15 @@ pub(super) fn future(draft: &mut Draft, given: NodeId, bodies: &[NodeId], span: 
     };
     let members: Vec<_> = later.into_iter().map(member).collect::<Option<_>>()?;
     Some(whole.into_iter().map(Averaged::Symbol).chain(members).collect())
+}
+
+/// Whether it takes the term at other values of a symbol or a dimension. Those are not given, and tell more of the past.
+fn moves(draft: &Draft, op: &Op, term: NodeId) -> bool {
+    match *op {
+        Op::Diff { variable, .. } => draft.model.names_freely(term, variable),
+        Op::Limit { .. } | Op::Series { .. } => true,
+        _ => op.unknown().is_some_and(|variable| draft.model.names_freely(term, variable)),
+    }
 }
 
 /// For each random family of a first-order recursion, the position of the one member of a step, less its index.
