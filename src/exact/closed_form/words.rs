@@ -211,6 +211,8 @@ impl Printer<'_> {
             }
             Meaning::Family(family) => {
                 let (count, at) = (&self.algebra.laws.members[family], Formula::Name(Name::new(&self.index_name(0))));
+                // A member with an offset makes the index a count, which gives `e_i` no size.
+                let at = if self.model.symbol(*family).first == 1 { at } else { Formula::Count(Box::new(at)) };
                 let row = transposed_if(true, self.unit(at, count));
                 (turned(self.sum(self.index_name(0), count, product(vec![self.member(*family, Slot::All)?, row]))), 2)
             }

@@ -472,7 +472,17 @@ fn a_given_term_does_not_give_its_derivative_or_its_minimiser() {
         claim E[argmin(w_2 + s^2, s) | w_2] = -s w_2/(2 + 2 s^2)
         claim E[g_2 | w_2] = w_2/(1 + s^2)
         claim E[g_1 | w_1, w_2] = w_1
-        claim diff(E[w_t | w_{t-1}], s) = diff(s w_{t-1}, s)
-        claim E[argmin((r - w_t)^2, r) + diff(s g_t^2, s) | w_{t-1}] = s w_{t-1} + 1",
+        let y_0 = 0; let y_{k+1} = s y_k + g_{k+1}^2
+        claim diff(E[y_2 | y_1], s) = y_1
+        claim E[argmin((r - y_2)^2, r) + diff(s g_2^2, s) | y_1] = s y_1 + 2",
     );
+}
+
+#[test]
+fn a_value_with_a_whole_family_from_zero_reads_back() {
+    let setting = "dim t; random g_j ~ Rademacher for j in 0..t
+        let w_0 = g_0; let w_{-1} = g_1; let w_{k+1} = (t - k) w_{k-1} + (k + 1) w_0";
+    let side = "sum(j in 1..t, E[w_j w_{j-1}])";
+    let value = judged(&format!("{setting}; derive {side}")).value.unwrap().text();
+    hold(&format!("{setting}; claim {side} = {value} where t = 3"));
 }
