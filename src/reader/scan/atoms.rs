@@ -198,6 +198,11 @@ pub(super) struct Name {
 }
 
 impl Name {
+    /// Whether it is a number that everyone knows, unless the text says otherwise. Its use alone never declares it.
+    pub fn is_constant(&self) -> bool {
+        self.script.is_none() && is_in(r"\pi e", &self.stem)
+    }
+
     /// The name that the atoms start with, and the atoms after it.
     pub fn read(atoms: &[Atom]) -> Option<(Self, &[Atom])> {
         let (first, mut rest) = atoms.split_first()?;

@@ -98,7 +98,7 @@ fn complete_law(facts: &mut Facts, symbol: &Symbol, line: &Line) -> Option<()> {
         facts.of(only).set_property(Semidefinite, line);
         size.into_iter().for_each(|size| facts.set_sizes(only, vec![size.clone(); 2], line));
     }
-    for name in Name::all(covariance).iter().filter(|name| !named.contains(name)) {
+    for name in Name::all(covariance).iter().filter(|name| !named.contains(name) && !name.is_constant()) {
         facts.of(name).set_kind(Kind::Scalar, line);
         if facts.of(name).kind == Some(Kind::Scalar) {
             facts.of(name).set_property(Positive, line);

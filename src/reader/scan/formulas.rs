@@ -286,7 +286,7 @@ pub(super) fn read_usage(facts: &mut Facts, formula: &Formula) {
         let factor = Name::read(&atoms[at..]).filter(|(_, after)| {
             after.strip_prefix(&["^".into(), "2".into()]).unwrap_or(after).first().is_some_and(|next| next == "I")
         });
-        let is_scalar = |name: &Name| !name.is_capital() && !is_in("d i j", &name.stem);
+        let is_scalar = |name: &Name| !name.is_capital() && !name.is_constant() && !is_in("d i j", &name.stem);
         for name in Name::all(divisor)
             .into_iter()
             .filter(|_| is_plain && !divisor.starts_with(&["d".into()]))

@@ -69,6 +69,9 @@ fn symbols_are_declared_as_the_text_introduces_them() {
         With a step size $\eta$, $b \in \R^d$, $x_t \sim N(0, I_d)$ and $w_0 = b$: \[ w_{t+1} = w_t - \eta x_t x_t^T w_t \] ==> dim d; dim t; scalar \eta; vector b[d]; random x_i[d] ~ Normal for i in 0..t; let w_0 = b; let w_{s + 1} = w_s - \eta x_s x_s^T w_s
         From $w_0 \in \R^d$, take $w_k = 2 w_{k-1}$. \[ w_k = 2^k w_0 \] ==> dim d; dim k; vector w_0[d]; let w_s = 2 w_{s - 1}
         With no start, $w_t \in \R^d$ and $w_{t+1} = 2 w_t$. \[ w_{t+1} - w_t = w_t \] ==> dim d; vector w_t[d]; let w_{t+1} = 2 w_t
+        $g \sim N(0, 1)$ \[ \E[|g|] = \sqrt{2/\pi} \] \[ \E[e^{g - 3/2}] = 1/e \] ==> random g ~ Normal
+        $g \sim N(0, \pi)$ ==> random g ~ Normal(0, \pi)
+        A probability $\pi \in \R$ \[ \pi/\pi = 1 \] ==> scalar \pi
         A random matrix $S \in \R^{k \times n}$. ==> dim k; dim n
         $y = X\beta + \epsilon$ with $\epsilon \mid X \sim N(0, \sigma^2 I_N)$ \[ \E[y] = X\beta \] ==> dim N; dim p; scalar \sigma positive; vector \beta[p]; matrix X[N, p]; random \epsilon[N] ~ Normal(0, \sigma^2 I_N); let y = X\beta + \epsilon
         \[ y = Xw + e \] \[ \tr(X^T X) = d \] ==> dim d; dim n; vector w[d]; matrix X[n, d]
