@@ -113,7 +113,19 @@ fn a_display_that_starts_with_a_sign_may_go_on_from_the_one_before() {
 
 #[test]
 fn what_is_struck_out_or_commented_out_is_not_judged() {
-    hold("a.tex", r"\sout{\[ 2s = s \]} \[ s = s \] ==> proved");
+    hold(
+        "a.tex",
+        r"
+        \sout{\[ 2s = s \]} \[ s = s \] ==> proved
+        \deleted[id=A]{\[ 2s = s \]} \added{\[ s = s \]} ==> proved
+        \replaced[id=A]{\[ s = s \]}{\[ 2s = s \]} {\[ 3s = s \]} ==> proved refuted
+        \newcommand{\fix}[2]{#2} \fix{\[ 2s = s \]}{\[ s = s \]} ==> proved
+        \newcommand{\fix}[2]{\textcolor{red}{\sout{#1}} #2} \fix{\[ 2s = s \]}{\[ s = s \]} ==> proved
+        \if0¶\[ 2s = s \] \else \[ s = s \] \fi \if11 \[ 2s = s \] \fi ==> proved refuted
+        \ifnum 1=0 \[ 2s = s \] \fi \ifnum1=1 \[ s = s \] \fi ==> proved
+        \excludecomment{old}¶\begin{old}¶\[ 2s = s \]¶\end{old}¶\[ s = s \] ==> proved
+        \excludecomment{old}\includecomment{old}¶\begin{old}¶\[ 2s = s \]¶\end{old} ==> refuted",
+    );
     hold(
         "a.md",
         r"
@@ -121,6 +133,9 @@ fn what_is_struck_out_or_commented_out_is_not_judged() {
         $$s ~~= s$$¶$$2s~~ = s$$ ==> proved refuted
         [//]: # ($$2(s) = s$$)¶[comment]: <> '$$3s = s$$'¶¶$$s = s$$ ==> proved
         [//]: # (old:¶$$2s = s$$)¶¶$$s = s$$ ==> proved
+        Old %% so¶¶$$2s = s$$¶¶%% and¶¶$$s = s$$ ==> proved unchecked
+        %%¶$$2s = s$$¶%%¶¶$$3s = s$$¶¶%% note %% ==> refuted unchecked
+        {% comment %}¶¶$$2s = s$$¶¶{%- endcomment -%}¶¶$$s = s$$ ==> proved
         [//]: # (never closed¶¶$$2s = s$$ (so) ==> refuted
         % $$¶% 2s = s¶% $$¶¶$$s = s$$ ==> proved unchecked",
     );
@@ -135,6 +150,8 @@ fn notation_with_a_second_meaning_is_not_refuted() {
         \[ \E[g g'] = 0 \] \[ (s^2)' = 2s \] \[ \E[x' x] = 0 \] ==> undecided undecided refuted
         \[ s/2 t = \frac{s}{2t} \] \[ s/2 \cdot t = \frac{s}{2t} \] ==> undecided refuted
         % wick: random \epsilon ~ Normal¶\[ \E[\epsilon \varepsilon] = 0 \] \[ \E[\varepsilon^2] = 0 \] ==> undecided refuted
+        \def\third{0.333} \[ \frac{1}{3} = \third \] \[ \frac{1}{3} = (\third) \] ==> undecided undecided
+        \def\half{0.5} \[ \frac{1}{3} = \half \] ==> refuted
         \[ \frac{1}{3} = 0.333 \] ==> undecided
         \[ m = s + 1 \] \[ m(1) = 2 \] ==> undecided
         \[ L(w) = \E[(x^T w)^2] \] \[ L(z) = z^T z \] \[ \Var[L(z)] = 2n \] ==> undecided undecided

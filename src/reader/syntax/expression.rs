@@ -297,7 +297,8 @@ pub(super) fn closed(parser: &Parser, start: Span, mut inner: Expr) -> Expr {
         _ => {}
     }
     let in_braces = parser.token(parser.at - 1).kind == Tok::Close(b'{');
-    let print = Print { in_braces, in_brackets: !in_braces || inner.print.in_brackets, ..Print::default() };
+    let (in_brackets, has_decimals) = (!in_braces || inner.print.in_brackets, inner.print.has_decimals);
+    let print = Print { in_braces, in_brackets, has_decimals, ..Print::default() };
     Expr { print, ..parser.expr(start, inner.term) }
 }
 

@@ -12,6 +12,8 @@ mod outline;
 mod spelling;
 mod tex;
 
+use std::collections::BTreeSet;
+
 pub use self::inputs::Input;
 pub use self::markdown::link_comment_length;
 pub use self::mathematics::Mathematics;
@@ -55,6 +57,8 @@ struct State {
     at_was_letter: bool,
     /// The code and headings of Markdown that are still to come, the next one last.
     marks: Vec<Mark>,
+    /// Where the arguments start that are still to come, and are dropped or struck out.
+    withdrawn: BTreeSet<usize>,
     /// A command or environment of an unread package has come since the last statement or formula.
     after_foreign: bool,
     /// An `\endinput` may have been carried out.
@@ -117,6 +121,7 @@ impl State {
             depth: macros.depth(),
             at_was_letter,
             marks,
+            withdrawn: BTreeSet::new(),
             after_foreign: false,
             may_have_ended: false,
             is_jekyll: false,

@@ -401,7 +401,9 @@ impl<'a> Parser<'a> {
         let value = BigInt::from_radix_be(num_bigint::Sign::Plus, &digits, 10).unwrap_or_default();
         let scale = BigInt::from(10).pow(shift.unsigned_abs());
         let value = if shift < 0 { BigRational::new(value, scale) } else { BigRational::from(value * scale) };
-        Ok(self.expr(start, Term::Number(Box::new(value))))
+        let mut number = self.expr(start, Term::Number(Box::new(value)));
+        number.print.has_decimals = digits.len() > whole + 1 || (digits.len() > whole && shift != -1);
+        Ok(number)
     }
 
     /// The `e-3` of `1e-3`.

@@ -59,6 +59,8 @@ pub struct Print {
     pub in_brackets: bool,
     /// Braces do, outside any such brackets.
     pub in_braces: bool,
+    /// Of a number: more than one digit, or a digit and an exponent, stand after its point.
+    pub has_decimals: bool,
 }
 
 /// What stands between a factor, a term or an item and the one before it.

@@ -33,7 +33,7 @@ pub(super) fn check(builder: &mut Builder, expr: &Expr, value: Value) {
     if draft.caveat.is_some() {
         return;
     }
-    let (text, excerpt) = (|span| draft.sources.text(span), |span| draft.sources.excerpt(span));
+    let excerpt = |span| draft.sources.excerpt(span);
     let name = if let Term::Apply(call) = &expr.term { &call.0 } else { expr };
     draft.caveat = match (&name.term, value) {
         (Term::Name(key), _) if builder.setting.doubtful.contains(&**key) => {
@@ -51,9 +51,7 @@ pub(super) fn check(builder: &mut Builder, expr: &Expr, value: Value) {
         (Term::Integer(1..) | Term::Identity(None), _) if expr.print.in_brackets => {
             Some(Caveat::Label { text: excerpt(expr.span) })
         }
-        (Term::Number(_), _) if text(expr.span).split_once('.').is_some_and(|parts| parts.1.len() > 1) => {
-            Some(Caveat::Rounded { text: excerpt(expr.span) })
-        }
+        (Term::Number(_), _) if expr.print.has_decimals => Some(Caveat::Rounded { text: excerpt(expr.span) }),
         _ => None,
     };
 }

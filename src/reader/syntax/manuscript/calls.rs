@@ -3,7 +3,8 @@
 use super::cursor::{braced_name, commands, name_with_at};
 use super::definitions::form;
 use super::mathematics::{Closing, is_display};
-use super::{Input, Passage, Scan, conditionals, find_statements, mathematics};
+use super::{Input, Passage, Scan, conditionals, find_statements, mathematics, tex};
+use crate::syntax::Span;
 use crate::syntax::macros::{Group, Macro, Parameter};
 use crate::syntax::vocabulary::lists;
 
@@ -106,6 +107,11 @@ pub(super) fn expanded_text(scan: &mut Scan, text: &str) -> Option<String> {
 
 /// Takes the arguments of a macro, and gives their texts.
 pub(super) fn arguments<'a>(scan: &mut Scan<'a>, name: &str) -> Vec<&'a str> {
+    let spans = argument_spans(scan, name);
+    spans.into_iter().map(|span| span.map_or("", |span| scan.sources.text(span))).collect()
+}
+
+fn argument_spans(scan: &mut Scan, name: &str) -> Vec<Option<Span>> {
     let Some(Macro::Plain(definition)) = scan.macros.meaning(name).cloned() else { return Vec::new() };
     let mut arguments = Vec::new();
     for parameter in &definition.parameters {
@@ -118,7 +124,7 @@ pub(super) fn arguments<'a>(scan: &mut Scan<'a>, name: &str) -> Vec<&'a str> {
                 None
             }
         };
-        arguments.push(argument.map_or("", |argument| scan.sources.text(argument)));
+        arguments.push(argument);
     }
     arguments
 }
@@ -159,6 +165,9 @@ fn call_in_text(scan: &mut Scan, name: &str, text: &str, start: usize) -> Option
             _ => is_plain &= form(command).is_none() && !lists("input include ensuremath", command),
         }
     }
+    if text.contains('#') {
+        withdraw_arguments(scan, name, text);
+    }
     if is_plain && !text.contains('$') {
         return None;
     }
@@ -183,6 +192,24 @@ fn call_in_text(scan: &mut Scan, name: &str, text: &str, start: usize) -> Option
     let path = commands(&printed, true).find(|command| lists("input include", command.0))?.1;
     let path = expanded_text(scan, braced_name(path)?.0)?;
     Some(Passage::Input(Input::optional(path, scan.since(start))))
+}
+
+/// Finds the arguments that a macro with this body drops, or only strikes out.
+fn withdraw_arguments(scan: &mut Scan, name: &str, body: &str) {
+    let Some(Macro::Plain(definition)) = scan.macros.meaning(name).cloned() else { return };
+    let struck = commands(body, true).filter(|command| lists(tex::STRIKING, command.0));
+    let struck: String = struck.filter_map(|command| Some(braced_name(command.1)?.0)).collect();
+    let is_withdrawn = |index: &usize| {
+        let parameter = format!("#{}", index + 1);
+        body.matches(&parameter).count() == struck.matches(&parameter).count()
+    };
+    let withdrawn: Vec<_> = (0..definition.parameters.len()).filter(is_withdrawn).collect();
+    if !withdrawn.is_empty() {
+        let start = scan.at;
+        let arguments = argument_spans(scan, name);
+        withdrawn.into_iter().for_each(|index| tex::withdraw(scan, arguments[index]));
+        scan.rewind(start);
+    }
 }
 
 /// A definition inside a macro is not carried out, and leaves the name in doubt.

@@ -67,6 +67,16 @@ fn value(scan: &mut Scan, name: &str) -> Option<bool> {
     match name {
         "iftrue" => Some(true),
         "ifmmode" => Some(false),
+        // It compares two characters, and in `\if0 ...` the second is the space.
+        "if" => match *scan.rest().trim_start().as_bytes() {
+            [first, second, ..] if first.is_ascii_alphanumeric() && !b"\\%#".contains(&second) => Some(first == second),
+            _ => None,
+        },
+        "ifnum" => {
+            let (left, rest) = scan.ahead(40).split_once('=')?;
+            let right = rest.split_whitespace().next()?;
+            Some(left.trim().parse::<i32>().ok()? == right.parse::<i32>().ok()?)
+        }
         "ifdefined" => definitions::name(scan).and_then(|name| is_defined(scan, &name)),
         "ifcsname" => definitions::name_until_end(scan).and_then(|name| is_defined(scan, &name)),
         "ifx" => {

@@ -26,6 +26,19 @@ fn struck_length(text: &str) -> Option<usize> {
     Some(text.find(end)? + end.len())
 }
 
+/// The length of the `%% words %%` that a text starts with, unless it holds statements.
+fn obsidian_comment_length(text: &str) -> Option<usize> {
+    let (inner, _) = text.strip_prefix("%%")?.split_once("%%")?;
+    (!inner.contains("wick:")).then_some(inner.len() + "%%%%".len())
+}
+
+/// The length of the `{% name %}` that a text starts with.
+fn liquid_tag_length(text: &str, name: &str) -> Option<usize> {
+    let is_padding = |c: char| c == '-' || c.is_whitespace();
+    let after = text.strip_prefix("{%")?.trim_start_matches(is_padding).strip_prefix(name)?;
+    Some(text.len() - after.trim_start_matches(is_padding).strip_prefix("%}")?.len())
+}
+
 /// The length of the `[//]: # (words)` that a line starts with. It defines a link that nobody uses, and prints nothing.
 pub fn link_comment_length(text: &str) -> Option<usize> {
     let (label, rest) = line(text).strip_prefix('[')?.split_once("]:")?;
@@ -66,10 +79,21 @@ pub(super) fn markdown_step(scan: &mut Scan) -> Option<Passage> {
         b'%' if line_before(scan, start).trim().is_empty() && statements_start(line(rest)).is_some() => {
             return tex::comments(scan);
         }
+        b'%' if let Some(length) = obsidian_comment_length(rest) => {
+            scan.at += length;
+            return perhaps_hidden(scan, start);
+        }
         b'%' if line_before(scan, start).trim().is_empty() && !line(rest).contains("<!--") => {
             return percent_lines(scan);
         }
         b':' if rest.starts_with(":::") => return colon_fence(scan),
+        b'{' if liquid_tag_length(rest, "comment").is_some() => {
+            scan.at += 1;
+            let mut tags = rest.match_indices("{%");
+            let end = tags.find_map(|(at, _)| Some(at + liquid_tag_length(&rest[at..], "endcomment")?));
+            scan.state.work += end.unwrap_or(rest.len());
+            return tex::struck_out(scan, start, start + end?);
+        }
         b'{' if scan.eat("{{< include ") => {
             let path = line(scan.ahead(400)).split_once(">}}")?.0.trim().trim_matches('"');
             return Some(included(scan, path.into(), start));
@@ -140,7 +164,7 @@ fn marked(scan: &mut Scan, Mark { range, kind }: Mark) -> Option<Passage> {
     }
 }
 
-/// MyST hides these lines and other Markdown prints them, so a display in them is listed but not judged.
+/// The comment lines of MyST.
 fn percent_lines(scan: &mut Scan) -> Option<Passage> {
     let start = scan.at;
     scan.at += line(scan.rest()).len();
@@ -151,6 +175,11 @@ fn percent_lines(scan: &mut Scan) -> Option<Passage> {
     {
         scan.at = scan.text.len() - rest.len() + line(rest).len();
     }
+    perhaps_hidden(scan, start)
+}
+
+/// One dialect hides the text that was just taken and others print it, so a display in it is listed but not judged.
+fn perhaps_hidden(scan: &Scan, start: usize) -> Option<Passage> {
     let text = &scan.text[start..scan.at];
     let displayed = ["$$", "\\[", "\\begin"].iter().any(|mark| text.contains(mark));
     (displayed || text.contains('$')).then(|| Passage::Unrecognised { span: scan.since(start), displayed })

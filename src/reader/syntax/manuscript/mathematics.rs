@@ -6,7 +6,7 @@ use super::calls::{Edges, has_relation};
 use super::cursor::{braced_name, commands, ends_paragraph};
 use super::{Passage, Scan, calls, definitions, find_statements, markdown, statements_start, tex};
 use crate::syntax::lexer::{command_at, line};
-use crate::syntax::macros::{Group, Moment};
+use crate::syntax::macros::{Group, Macro, Moment};
 use crate::syntax::token::{Gap, Tok, Token};
 use crate::syntax::vocabulary::{MATH_ENVIRONMENTS, WITH_COLUMNS, lists};
 use crate::syntax::{Format, Lexer, Macros, Result, Sources, Span};
@@ -122,7 +122,11 @@ pub(super) fn opening(scan: &mut Scan, command: &str, start: usize) -> Option<Pa
     scan.at = scan.text.len() - after.len();
     let (mut plain, macro_name) = (name.trim_end_matches('*'), format!("{{{name}}}"));
     let mut is_understood = !lists(OTHER_DISPLAYS, plain);
-    if lists(VERBATIM, plain) {
+    let is_printed = match scan.macros.get(&macro_name) {
+        Some(Macro::Switch(is_included)) => *is_included,
+        _ => !lists(VERBATIM, plain),
+    };
+    if !is_printed {
         return scan.skip_past(&format!("\\end{{{name}}}"), start);
     } else if plain == "empheq" {
         // These options print a part of the formula.

@@ -3,7 +3,7 @@
 use super::cursor::braced_name;
 use super::{Passage, Scan, calls, conditionals, definitions, inputs, mathematics, statements_start};
 use crate::syntax::lexer::line;
-use crate::syntax::macros::Group;
+use crate::syntax::macros::{Group, Macro};
 use crate::syntax::token::Tok;
 use crate::syntax::vocabulary::{self, Command, lists};
 use crate::syntax::{Format, Span};
@@ -14,6 +14,8 @@ const OF_TEXT: &str = "emph textbf textit textsc texttt textrm text underline fo
     document abstract proof theorem lemma proposition corollary definition remark example itemize enumerate";
 /// What authors commonly call their `\begin{equation}`, in a file that was not found.
 const OPENERS: &str = "be beq beqn beqa bea ben bee bal";
+/// Commands that strike out their argument.
+pub(super) const STRIKING: &str = "sout xout st deleted";
 
 pub(super) fn tex_step(scan: &mut Scan) -> Option<Passage> {
     let start = scan.at;
@@ -21,6 +23,11 @@ pub(super) fn tex_step(scan: &mut Scan) -> Option<Passage> {
         b'%' => return comments(scan),
         b'\\' => return command(scan),
         b'$' if scan.format != Format::Package => return mathematics::dollars(scan),
+        b'{' if scan.state.withdrawn.remove(&start) => {
+            let end = scan.group().map(|_| scan.at)?;
+            scan.rewind(start);
+            return struck_out(scan, start, end);
+        }
         b'{' => scan.macros.open(Group::Braces),
         b'}' => scan.macros.close(&Group::Braces, scan.sources),
         b'^' | b'=' if scan.state.after_foreign => {
@@ -63,6 +70,10 @@ fn command(scan: &mut Scan) -> Option<Passage> {
         "makeatletter" | "makeatother" => scan.macros.at_is_letter = name == "makeatletter",
         "begingroup" | "bgroup" => scan.macros.open(Group::Environment(String::new())),
         "endgroup" | "egroup" => scan.macros.close(&Group::Environment(String::new()), scan.sources),
+        "excludecomment" | "excludeversion" | "includecomment" | "includeversion" => {
+            let environment = format!("{{{}}}", braced_name(scan.rest())?.0);
+            definitions::define(scan, &environment, Macro::Switch(name.starts_with("include")), false);
+        }
         "endinput" => end_file(scan),
         "else" | "or" | "fi" => conditionals::end_branch(scan, name),
         _ if conditionals::is_conditional(scan, name) => return conditionals::conditional(scan, name, start),
@@ -91,10 +102,15 @@ fn text_command(scan: &mut Scan, name: &str, start: usize) -> Option<Passage> {
             skip_verb(scan);
         }
         _ if scan.macros.meaning(name).is_some() => return calls::call(scan, name, start),
-        "sout" | "xout" | "st" if scan.rest().starts_with('{') => {
-            let end = scan.group().map(|_| scan.at)?;
-            scan.rewind(start + 1 + name.len());
-            return struck_out(scan, start, end);
+        _ if name == "replaced" || lists(STRIKING, name) => {
+            scan.optional();
+            let first = scan.at;
+            if name == "replaced" {
+                scan.group();
+            }
+            let old = scan.group();
+            withdraw(scan, old);
+            scan.rewind(first);
         }
         _ if lists(OPENERS, name) || needs_mathematics(name) => {
             return Some(Passage::Unrecognised { span: scan.since(start), displayed: lists(OPENERS, name) });
@@ -102,6 +118,12 @@ fn text_command(scan: &mut Scan, name: &str, start: usize) -> Option<Passage> {
         _ => note_foreign(scan, name),
     }
     None
+}
+
+/// Notes that an argument, if it is a group of this file, is to be passed over when its turn comes.
+pub(super) fn withdraw(scan: &mut Scan, argument: Option<Span>) {
+    let brace = argument.and_then(|argument| argument.start.checked_sub(scan.file.start + 1));
+    scan.state.withdrawn.extend(brace.map(|brace| brace as usize).filter(|&brace| brace < scan.at));
 }
 
 /// Passes over text that its author has withdrawn. A statement that waits must not take the formula after it.
