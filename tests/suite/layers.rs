@@ -85,7 +85,7 @@ fn what_a_proof_trusts_neither_prints_nor_searches() {
         let untrusted = ["exact/closed_form/", "exact/derivation/", "exact/bounds/search/"];
         // These two only hand the work on.
         untrusted.iter().any(|folder| file.starts_with(folder))
-            || ["exact/mod.rs", "exact/bounds/mod.rs"].contains(&file.as_str())
+            || ["exact/lib.rs", "exact/bounds/mod.rs"].contains(&file.as_str())
     };
     assert!(users.iter().any(|file| file == "exact/bounds/mod.rs"));
     assert_eq!(users.iter().filter(|file| !is_apart(file)).collect::<Vec<_>>(), Vec::<&String>::new());
