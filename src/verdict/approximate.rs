@@ -65,10 +65,9 @@ pub(crate) fn value_at(statement: &Statement, point: &Point, budget: &Budget) ->
             budget.check().map_err(|cause| cause.to_string())?;
             let is_lost = value.is_none()
                 && trial.speaks_of(point)
-                && trial
-                    .evaluation
-                    .known_form(side)
-                    .is_some_and(|form| trial.rounded(form, &valuation(&statement.model, point)).is_some());
+                && trial.evaluation.known_form(side).is_some_and(|form| {
+                    Evaluator::new(&trial.evaluation, &valuation(&statement.model, point)).form(form).is_some()
+                });
             if is_lost {
                 Err("the closed form overflows or cancels too far in floating point".into())
             } else {

@@ -108,8 +108,7 @@ impl Printer<'_> {
 
     /// `E[form]`, or the form if nothing in it is random.
     pub fn mean(&self, form: &Form) -> Exact<Formula> {
-        let is_random =
-            self.algebra.alphabet.parts_of(form).into_iter().any(|part| self.algebra.law_of(part).is_some());
-        Ok(if is_random { Formula::call("E", Vec::new(), vec![self.form(form)?]) } else { self.form(form)? })
+        let formula = self.form(form)?;
+        Ok(if self.algebra.is_random(form) { Formula::call("E", Vec::new(), vec![formula]) } else { formula })
     }
 }
